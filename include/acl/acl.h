@@ -1,0 +1,8 @@
+/* The host runtime's C interface. */
+#ifndef ASCSIM_ACL_ACL_H
+#define ASCSIM_ACL_ACL_H
+
+#include "acl/acl_base.h"
+#include "acl/acl_rt.h"
+
+#endif

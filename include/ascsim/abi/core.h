@@ -1,0 +1,60 @@
+// The runtime's entry points for code that runs on a core. A fault does not return.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/isa/core_state.h"
+#include "ascsim/isa/instruction.h"
+
+namespace ascsim {
+
+ASCSIM_EXPORT void Issue(Instruction& instruction);
+ASCSIM_EXPORT Registers& CoreRegisters();
+
+// Results that stay in the vector unit live here, so that instructions can name them as operands.
+inline constexpr uint32_t kRegisterFileBytes = 256;
+ASCSIM_EXPORT View RegisterView(uint32_t offset, uint32_t bytes);
+
+ASCSIM_EXPORT View GlobalView(Address address);
+ASCSIM_EXPORT View LocalView(uint64_t offset, uint64_t bytes, Site site);
+// A raw pointer to UB is about to exist.
+ASCSIM_EXPORT void ExposeLocalMemory();
+// Checks and announces a scalar access. The caller makes it, unless it bypasses the cache.
+ASCSIM_EXPORT void AnnounceScalar(const ScalarAccess& access);
+ASCSIM_EXPORT void AccessUncached(const ScalarAccess& access, void* value);
+// Writes back and drops the data cache's line at `address`, or all lines.
+ASCSIM_EXPORT void FlushDataCache(Address address, bool entire, Site site);
+
+ASCSIM_EXPORT void SetEvent(Route route, int32_t id, Site site);
+ASCSIM_EXPORT void WaitEvent(Route route, int32_t id, Site site);
+ASCSIM_EXPORT void DrainPipe(Pipe pipe, Site site);
+// The lowest free event id. Unless it is reserved, the next call gives the same.
+ASCSIM_EXPORT int32_t FindEventId(Route route, bool reserve, Site site);
+ASCSIM_EXPORT void ReleaseEventId(Route route, int32_t id, Site site);
+
+// A counter that cores signal and await; all synchronisation between cores is made of these.
+// `scope` is the GM address that it stands for, or 0, and `index` tells counters apart within it.
+struct Channel {
+  uint64_t scope;
+  uint64_t index;
+};
+// Publishes the work that `pipe` has completed; Pipe::kAll drains the core first.
+ASCSIM_EXPORT void Signal(Channel channel, Pipe pipe, Site site);
+// Stalls the core until the channel has had `signals` signals. `what` names the call in reports.
+ASCSIM_EXPORT void Await(Channel channel, uint32_t signals, const char* what, Site site);
+// How often this block has asked about `channel` before: numbers the rounds of a repeated meeting.
+ASCSIM_EXPORT uint32_t NextRound(Channel channel);
+// Drains the core and waits until `parties` cores have come to the same `scope`.
+ASCSIM_EXPORT void Meet(uint64_t scope, uint32_t parties, const char* what, Site site);
+
+// Reports a bad-parameter finding. The kernel goes on, as on the chip.
+ASCSIM_EXPORT void ReportRange(const char* name, int64_t value, int64_t low, int64_t high,
+                               Site site);
+ASCSIM_EXPORT void ReportParameter(const char* message, Site site);
+ASCSIM_EXPORT void ReportTruncatedCopy(uint64_t bytes, Site site);
+
+inline void CheckRange(const char* name, int64_t value, int64_t low, int64_t high, Site site) {
+  if (__builtin_expect(value < low || value > high, 0)) ReportRange(name, value, low, high, site);
+}
+
+}  // namespace ascsim

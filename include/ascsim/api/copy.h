@@ -1,0 +1,89 @@
+// DataCopy: whole 32-byte blocks between GM and UB, or within UB.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/abi/core.h"
+#include "ascsim/api/global_tensor.h"
+#include "ascsim/api/local_tensor.h"
+#include "ascsim/api/support.h"
+
+namespace AscendC {
+
+struct DataCopyParams {
+  DataCopyParams() = default;
+  constexpr DataCopyParams(uint16_t count, uint16_t len, uint16_t srcStrideIn, uint16_t dstStrideIn)
+      : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn) {}
+
+  uint16_t blockCount = 1;
+  uint16_t blockLen = 0;
+  union {
+    uint16_t srcStride = 0;
+    uint16_t srcGap;
+  };
+  union {
+    uint16_t dstStride = 0;
+    uint16_t dstGap;
+  };
+};
+
+}  // namespace AscendC
+
+namespace ascsim {
+
+inline constexpr int64_t kMaxBursts = 4095;
+
+// A copy's bursts, in bytes.
+struct Bursts {
+  uint32_t count;
+  uint64_t bytes;
+  uint64_t dst_stride;
+  uint64_t src_stride;
+};
+
+template <typename T>
+Bursts BurstsOf(uint32_t count, Site site) {
+  const uint64_t bytes = BytesFor<T>(count);
+  if (__builtin_expect(bytes % kBlockBytes != 0, 0)) ReportTruncatedCopy(bytes, site);
+  return {1, bytes / kBlockBytes * kBlockBytes, 0, 0};
+}
+
+inline Bursts BurstsOf(const AscendC::DataCopyParams& params, Site site) {
+  CheckRange("blockCount", params.blockCount, 0, kMaxBursts, site);
+  const uint64_t bytes = uint64_t{params.blockLen} * kBlockBytes;
+  return {params.blockCount, bytes, bytes + uint64_t{params.dstStride} * kBlockBytes,
+          bytes + uint64_t{params.srcStride} * kBlockBytes};
+}
+
+template <typename T, Pipe pipe>
+void IssueCopy(const View& dst, const View& src, const Bursts& bursts, Site site) {
+  RequireSupport<Op::kDataCopy, T>();
+  Instruction copy(Op::kDataCopy, pipe, site);
+  copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, bursts.count, bursts.bytes, bursts.dst_stride,
+                 pipe == Pipe::kMte3 ? sizeof(T) : kBlockBytes);
+  copy.AddBursts(src, kDTypeOf<T>, Use::kRead, bursts.count, bursts.bytes, bursts.src_stride,
+                 pipe == Pipe::kMte2 ? sizeof(T) : kBlockBytes);
+  Issue(copy);
+}
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+#define ASCSIM_DATA_COPY(Dst, Src, pipe)                                                        \
+  template <typename T>                                                                         \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ascsim::Site site = {}) { \
+    ascsim::IssueCopy<T, pipe>(dst.view(), src.view(), ascsim::BurstsOf<T>(count, site), site); \
+  }                                                                                             \
+  template <typename T>                                                                         \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
+                ascsim::Site site = {}) {                                                       \
+    ascsim::IssueCopy<T, pipe>(dst.view(), src.view(), ascsim::BurstsOf(params, site), site);   \
+  }
+
+ASCSIM_DATA_COPY(LocalTensor, GlobalTensor, ascsim::Pipe::kMte2)
+ASCSIM_DATA_COPY(GlobalTensor, LocalTensor, ascsim::Pipe::kMte3)
+ASCSIM_DATA_COPY(LocalTensor, LocalTensor, ascsim::Pipe::kV)
+#undef ASCSIM_DATA_COPY
+
+}  // namespace AscendC

@@ -1,0 +1,133 @@
+// DataCopyPad: exact byte counts. Every burst takes whole blocks on the UB side.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/api/copy.h"
+
+namespace AscendC {
+
+struct DataCopyExtParams {
+  DataCopyExtParams() = default;
+  constexpr DataCopyExtParams(uint16_t count, uint32_t len, uint32_t srcStrideIn,
+                              uint32_t dstStrideIn, uint32_t rsvIn)
+      : blockCount(count),
+        blockLen(len),
+        srcStride(srcStrideIn),
+        dstStride(dstStrideIn),
+        rsv(rsvIn) {}
+
+  uint16_t blockCount = 1;
+  uint32_t blockLen = 0;
+  uint32_t srcStride = 0;
+  uint32_t dstStride = 0;
+  uint32_t rsv = 0;
+};
+
+template <typename T>
+struct DataCopyPadExtParams {
+  DataCopyPadExtParams() = default;
+  constexpr DataCopyPadExtParams(bool isPadValue, uint8_t left, uint8_t right, T value)
+      : isPad(isPadValue), leftPadding(left), rightPadding(right), paddingValue(value) {}
+
+  bool isPad = false;
+  uint8_t leftPadding = 0;
+  uint8_t rightPadding = 0;
+  T paddingValue{};
+};
+
+// The older form: its value is the element's bit pattern.
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+  using DataCopyPadExtParams::DataCopyPadExtParams;
+};
+
+}  // namespace AscendC
+
+namespace ascsim {
+
+template <typename T, typename Params>
+Instruction BeginPaddedCopy(Pipe pipe, const Params& params, Site site) {
+  RequireSupport<Op::kDataCopyPad, T>();
+  CheckRange("blockCount", params.blockCount, 0, kMaxBursts, site);
+  CheckRange("blockLen", params.blockLen, 0, 2097151, site);
+  if (params.blockLen % sizeof(T) != 0) {
+    ReportParameter("blockLen counts bytes, and must be a whole number of elements", site);
+  }
+  return {Op::kDataCopyPad, pipe, site};
+}
+
+template <typename T, typename Params, typename Value>
+void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
+                     const AscendC::DataCopyPadExtParams<Value>& pad, Site site) {
+  Instruction copy = BeginPaddedCopy<T>(Pipe::kMte2, params, site);
+  CheckRange("leftPadding", pad.leftPadding, 0, kBlockBytes / sizeof(T), site);
+  CheckRange("rightPadding", pad.rightPadding, 0, kBlockBytes / sizeof(T), site);
+  copy.scalar = ScalarBits(pad.paddingValue);
+  if (sizeof(T) == sizeof(uint64_t) && pad.isPad && copy.scalar != 0) {
+    ReportParameter("a 64-bit type can only be padded with 0", site);
+  }
+  const uint64_t padding = (uint64_t{pad.leftPadding} + pad.rightPadding) * sizeof(T);
+  const uint64_t bytes = params.blockLen;
+  const uint64_t padded = bytes == 0 ? 0 : RoundUp(bytes + padding, kBlockBytes);
+  if (padded != bytes) {
+    const Filler asked = pad.isPad ? Filler::kValue : Filler::kRegister;
+    copy.mode = static_cast<uint8_t>(padding == 0 ? Filler::kFirstElement : asked);
+    copy.argument = static_cast<uint32_t>(pad.leftPadding * sizeof(T));
+  }
+  copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, params.blockCount, padded,
+                 padded + uint64_t{params.dstStride} * kBlockBytes, kBlockBytes);
+  copy.AddBursts(src, kDTypeOf<T>, Use::kRead, params.blockCount, bytes, bytes + params.srcStride,
+                 1);
+  Issue(copy);
+}
+
+template <typename T, typename Params>
+void IssueExactStore(const View& dst, const View& src, const Params& params, Site site) {
+  Instruction copy = BeginPaddedCopy<T>(Pipe::kMte3, params, site);
+  const uint64_t bytes = params.blockLen;
+  copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, params.blockCount, bytes, bytes + params.dstStride,
+                 1);
+  copy.AddBursts(src, kDTypeOf<T>, Use::kRead, params.blockCount, bytes,
+                 RoundUp(bytes, kBlockBytes) + uint64_t{params.srcStride} * kBlockBytes,
+                 kBlockBytes);
+  Issue(copy);
+}
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+template <typename T>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+                 const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad,
+                 ascsim::Site site = {}) {
+  ascsim::IssuePaddedLoad<T>(dst.view(), src.view(), params, pad, site);
+}
+
+template <typename T>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+                 const DataCopyParams& params, const DataCopyPadParams& pad,
+                 ascsim::Site site = {}) {
+  ascsim::IssuePaddedLoad<T>(dst.view(), src.view(), params, pad, site);
+}
+
+template <typename T>
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+                 const DataCopyExtParams& params, ascsim::Site site = {}) {
+  ascsim::IssueExactStore<T>(dst.view(), src.view(), params, site);
+}
+
+template <typename T>
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+                 const DataCopyParams& params, ascsim::Site site = {}) {
+  ascsim::IssueExactStore<T>(dst.view(), src.view(), params, site);
+}
+
+template <typename T, TPosition pos = TPosition::MAX>
+void SetPadValue(T paddingValue) {
+  ascsim::Registers& registers = ascsim::CoreRegisters();
+  registers.has_pad_value = true;
+  registers.pad_value = ascsim::ScalarBits(paddingValue);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,2 @@
+// The vector operations that move or combine data across lanes.
+#pragma once

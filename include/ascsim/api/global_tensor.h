@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/abi/core.h"
+
+namespace AscendC {
+
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_PERSISTENT = 4 };
+enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
+
+template <typename T>
+class GlobalTensor {
+ public:
+  using PrimType = T;
+
+  GlobalTensor() = default;
+  GlobalTensor(const ascsim::View& view, uint64_t size) : view_(view), size_(size) {}
+
+  // The chip does not enforce the size; accesses are checked against the allocation.
+  void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
+    view_ = ascsim::GlobalView(reinterpret_cast<ascsim::Address>(buffer));
+    size_ = bufferSize;
+  }
+
+  T GetValue(uint64_t offset, ascsim::Site site = {}) const {
+    return *Element(offset, ascsim::Use::kRead, site);
+  }
+  void SetValue(uint64_t offset, T value, ascsim::Site site = {}) const {
+    *Element(offset, ascsim::Use::kWrite, site) = value;
+  }
+  T& operator()(uint64_t offset, ascsim::Site site = {}) const {
+    return *Element(offset, ascsim::Use::kReadWrite, site);
+  }
+
+  GlobalTensor operator[](uint64_t offset) const {
+    return {view_.Advanced(ascsim::BytesFor<T>(offset)), offset < size_ ? size_ - offset : 0};
+  }
+  template <typename U>
+  GlobalTensor<U> ReinterpretCast() const {
+    return {view_, ascsim::BytesFor<T>(size_) * 2 / ascsim::BytesFor<U>(2)};
+  }
+
+  const T* GetPhyAddr() const { return GetPhyAddr(0); }
+  T* GetPhyAddr(uint64_t offset) const {
+    return reinterpret_cast<T*>(view_.address + ascsim::BytesFor<T>(offset));
+  }
+  uint64_t GetSize() const { return size_; }
+
+  template <CacheRwMode rwMode = CacheRwMode::RW>
+  void SetL2CacheHint(CacheMode mode) {
+    const bool bypass = mode == CacheMode::CACHE_MODE_DISABLE;
+    if (rwMode != CacheRwMode::WRITE) view_.bypass_l2_read = bypass;
+    if (rwMode != CacheRwMode::READ) view_.bypass_l2_write = bypass;
+  }
+
+  // ascsim's own: what instructions are made from.
+  const ascsim::View& view() const { return view_; }
+
+ private:
+  T* Element(uint64_t offset, ascsim::Use use, ascsim::Site site) const {
+    const ascsim::Address address = view_.address + offset * sizeof(T);
+    ascsim::CoreState& core = ascsim::core_state;
+    if (__builtin_expect(--core.poll_budget < 0 || !core.direct || !view_.Holds(address, sizeof(T)),
+                         0)) {
+      ascsim::AnnounceScalar({view_.Advanced(address - view_.address), sizeof(T), use, true, site});
+    }
+    return reinterpret_cast<T*>(address);
+  }
+
+  ascsim::View view_{0, 0, 0, 0, ascsim::Memory::kGm, false, false};
+  uint64_t size_ = 0;
+};
+
+}  // namespace AscendC

@@ -1,0 +1,33 @@
+// Function and address-space qualifiers. Under the driver some become markers for its rewriter.
+#pragma once
+
+#include <cstdint>
+
+#ifdef ASCSIM_REWRITER
+#define __global__ __ascsim_global__
+#define __aicore__ __ascsim_device__
+#define __vector__ __ascsim_device__
+#define __cube__ __ascsim_kind__(KERNEL_TYPE_AIC_ONLY)
+#define __mix__(cubes, vectors) __ascsim_kind__(KERNEL_TYPE_MIX_AIC_##cubes##_##vectors)
+#define KERNEL_TASK_TYPE_DEFAULT(kind) __ascsim_kind__(kind)
+#else
+#define __global__
+#define __aicore__
+#define __vector__
+#define __cube__
+#define __mix__(cubes, vectors)
+#define KERNEL_TASK_TYPE_DEFAULT(kind)
+#endif
+
+#define __host__
+#define __gm__
+#define __ubuf__
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __schedmode__(mode)
+#define __forceinline__ inline
+
+#ifndef GM_ADDR
+#define GM_ADDR __gm__ uint8_t*
+#endif

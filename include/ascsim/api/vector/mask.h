@@ -1,0 +1,124 @@
+// Masks, repeats and strides: how a vector call says which elements it works on.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/abi/core.h"
+
+namespace AscendC {
+
+inline constexpr uint64_t MASK_PLACEHOLDER = 0;
+inline constexpr int32_t DEFAULT_BLK_NUM = 8;
+inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
+inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
+
+enum class MaskMode : uint8_t { NORMAL, COUNTER };
+
+struct UnaryRepeatParams {
+  UnaryRepeatParams() = default;
+  constexpr UnaryRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint8_t dstRep, uint8_t srcRep,
+                              bool halfBlockIn = false)
+      : dstBlkStride(dstBlk),
+        srcBlkStride(srcBlk),
+        dstRepStride(dstRep),
+        srcRepStride(srcRep),
+        halfBlock(halfBlockIn) {}
+
+  uint32_t blockNumber = DEFAULT_BLK_NUM;
+  uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
+  uint16_t srcBlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t dstRepStride = DEFAULT_REPEAT_STRIDE;
+  uint8_t srcRepStride = DEFAULT_REPEAT_STRIDE;
+  bool repeatStrideMode = false;
+  bool strideSizeMode = false;
+  bool halfBlock = false;
+};
+
+struct BinaryRepeatParams {
+  BinaryRepeatParams() = default;
+  constexpr BinaryRepeatParams(uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep,
+                               uint8_t src0Rep, uint8_t src1Rep)
+      : dstBlkStride(dstBlk),
+        src0BlkStride(src0Blk),
+        src1BlkStride(src1Blk),
+        dstRepStride(dstRep),
+        src0RepStride(src0Rep),
+        src1RepStride(src1Rep) {}
+
+  uint32_t blockNumber = DEFAULT_BLK_NUM;
+  uint8_t dstBlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t src0BlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t src1BlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t dstRepStride = DEFAULT_REPEAT_STRIDE;
+  uint8_t src0RepStride = DEFAULT_REPEAT_STRIDE;
+  uint8_t src1RepStride = DEFAULT_REPEAT_STRIDE;
+  bool repeatStrideMode = false;
+  bool strideSizeMode = false;
+};
+
+}  // namespace AscendC
+
+namespace ascsim {
+
+// The mask of a call's strided forms: a length, or an array of two words. One parameter of this
+// type stands for both overloads.
+class MaskArgument {
+ public:
+  constexpr MaskArgument(uint64_t length) : form_(Lanes::Form::kLength), words_{length, 0} {}
+  // A template, so that a literal 0 is a length and not a null pointer.
+  template <typename Word, std::enable_if_t<sizeof(Word) == sizeof(uint64_t), int> = 0>
+  constexpr MaskArgument(const Word* bits)
+      : form_(Lanes::Form::kBits), words_{bits[0], 0}, bits_(bits) {}
+
+  // `T` is the widest element type of the call.
+  template <typename T, bool kSetsMask>
+  Lanes ToLanes(uint32_t repeats) const {
+    constexpr uint16_t kPerRepeat = kRepeatBytes / sizeof(T);
+    // Callers may pass a single word for types that need no more.
+    const uint64_t high =
+        kPerRepeat > 64 && bits_ != nullptr ? static_cast<const uint64_t*>(bits_)[1] : 0;
+    return {kSetsMask ? form_ : Lanes::Form::kRegister, kPerRepeat, repeats, 0, {words_[0], high}};
+  }
+
+ private:
+  Lanes::Form form_;
+  uint64_t words_[2];
+  const void* bits_ = nullptr;
+};
+
+// The lanes of a call's count form.
+template <typename T, bool kSetsMask = true>
+Lanes FirstLanes(int64_t count, Site site) {
+  constexpr uint16_t kPerRepeat = kRepeatBytes / sizeof(T);
+  if (!kSetsMask) return {Lanes::Form::kRegister, kPerRepeat, 1, 0, {0, 0}};
+  CheckRange("count", count, 0, UINT32_MAX, site);
+  return {Lanes::Form::kCount, kPerRepeat, 0, static_cast<uint64_t>(count < 0 ? 0 : count), {0, 0}};
+}
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+inline void SetMaskCount() { ascsim::CoreRegisters().counter_mode = true; }
+inline void SetMaskNorm() { ascsim::CoreRegisters().counter_mode = false; }
+
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+void SetVectorMask(uint64_t maskHigh, uint64_t maskLow) {
+  ascsim::Registers& registers = ascsim::CoreRegisters();
+  registers.mask[0] = maskLow;
+  registers.mask[1] = maskHigh;
+}
+
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+void SetVectorMask(int32_t len, ascsim::Site site = {}) {
+  const auto low_bits = [](int32_t n) {
+    return n <= 0 ? 0 : ~uint64_t{0} >> (n < 64 ? 64 - n : 0);
+  };
+  if (mode == MaskMode::COUNTER) return SetVectorMask<T, mode>(0, static_cast<uint32_t>(len));
+  ascsim::CheckRange("the mask length", len, 0, ascsim::kRepeatBytes / sizeof(T), site);
+  SetVectorMask<T, mode>(low_bits(len - 64), low_bits(len));
+}
+
+inline void ResetMask() { SetVectorMask<half>(~uint64_t{0}, ~uint64_t{0}); }
+
+}  // namespace AscendC

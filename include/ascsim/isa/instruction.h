@@ -1,0 +1,170 @@
+// The plain value that every API call lowers to.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/isa/operations.h"
+#include "ascsim/isa/pipes.h"
+#include "ascsim/isa/site.h"
+#include "ascsim/isa/types.h"
+
+namespace ascsim {
+
+using Address = uintptr_t;  // A host address; kept as a number because kernels compute wild ones.
+
+inline constexpr uint32_t kBlockBytes = 32;
+inline constexpr uint32_t kRepeatBytes = 256;
+
+constexpr uint64_t RoundUp(uint64_t value, uint64_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
+
+enum class Memory : uint8_t {
+  kGm,
+  kUb,
+  kRegister,  // Results that stay in the vector unit, such as the compare mask.
+};
+
+// Where a tensor points, and the buffer or allocation that it must stay inside.
+struct View {
+  Address address;
+  Address begin;
+  Address end;
+  uint32_t lease;  // Names the AllocTensor or aclrtMalloc that it came from; 0 for none.
+  Memory memory;
+  bool bypass_l2_read;
+  bool bypass_l2_write;
+
+  constexpr View Advanced(uint64_t bytes) const {
+    View view = *this;
+    view.address += bytes;
+    return view;
+  }
+  constexpr bool Holds(Address first, uint64_t bytes) const {
+    return first >= begin && first <= end && bytes <= end - first;
+  }
+};
+
+enum class Use : uint8_t {
+  kRead,
+  kWrite,
+  kReadWrite,
+  kAtomic,   // A copy that combines with what GM holds.
+  kScratch,  // Written, with contents that mean nothing afterwards.
+};
+constexpr bool Reads(Use use) { return use != Use::kWrite && use != Use::kScratch; }
+constexpr bool Writes(Use use) { return use != Use::kRead; }
+
+// Which bytes of an operand an instruction touches.
+enum class Walk : uint8_t {
+  kBursts,  // `bursts` runs of `burst_bytes`, starting `stride` apart.
+  kLanes,   // The instruction's lanes: repeats start `stride` apart, blocks `block_stride` apart.
+  kListed,  // Depends on data, so the operation lists them.
+};
+
+struct Operand {
+  View view;
+  uint64_t stride;
+  uint64_t burst_bytes;
+  uint32_t bursts;
+  uint32_t block_stride;
+  DType type;
+  Use use;
+  Walk walk;
+  uint8_t alignment;
+};
+
+// The elements that a vector instruction works on.
+struct Lanes {
+  // The runtime folds the mask registers in, so only the first three forms get past it.
+  enum class Form : uint8_t {
+    kNone,
+    kCount,     // The first `count` elements, over as many repeats as that takes.
+    kBits,      // The lanes in `mask`, in each of `repeats`.
+    kLength,    // The first mask[0] lanes of each repeat.
+    kRegister,  // Whatever SetVectorMask left.
+  };
+  Form form;
+  uint16_t per_repeat;
+  uint32_t repeats;
+  uint64_t count;
+  uint64_t mask[2];
+};
+
+// What a padded load puts around each burst.
+enum class Filler : uint8_t { kNone, kValue, kRegister, kFirstElement };
+
+inline constexpr int kMaxOperands = 6;
+
+// Operand 0 is the destination. Members past `operand_count` are left unset, for speed.
+struct Instruction {
+  Op op;
+  Pipe pipe;
+  uint8_t operand_count = 0;
+  uint8_t mode = 0;              // The operation's own: rounding, comparison, Filler, ...
+  uint32_t argument = 0;         // The operation's own; for a padded load, the left padding.
+  uint64_t scalar = 0;           // See ScalarBits.
+  const void* detail = nullptr;  // Parameters that fit nowhere else; valid during Issue only.
+  Site site;
+  Lanes lanes;
+  Operand operands[kMaxOperands];
+
+  Instruction(Op opcode, Pipe unit, Site call_site) : op(opcode), pipe(unit), site(call_site) {
+    lanes.form = Lanes::Form::kNone;
+  }
+
+  void AddBursts(const View& view, DType type, Use use, uint32_t bursts, uint64_t burst_bytes,
+                 uint64_t stride, uint32_t alignment) {
+    operands[operand_count++] = {view,
+                                 stride,
+                                 burst_bytes,
+                                 bursts,
+                                 0,
+                                 type,
+                                 use,
+                                 Walk::kBursts,
+                                 static_cast<uint8_t>(alignment)};
+  }
+  // Strides count 32-byte blocks, as the API's do.
+  void AddLanes(const View& view, DType type, Use use, uint32_t block_stride,
+                uint32_t repeat_stride) {
+    operands[operand_count++] = {view,
+                                 uint64_t{repeat_stride} * kBlockBytes,
+                                 0,
+                                 0,
+                                 block_stride * kBlockBytes,
+                                 type,
+                                 use,
+                                 Walk::kLanes,
+                                 kBlockBytes};
+  }
+  void AddListed(const View& view, DType type, Use use, uint32_t alignment = kBlockBytes) {
+    operands[operand_count++] = {
+        view, 0, 0, 0, 0, type, use, Walk::kListed, static_cast<uint8_t>(alignment)};
+  }
+};
+
+// A load or store by the scalar unit.
+struct ScalarAccess {
+  View view;
+  uint32_t bytes;
+  Use use;      // kReadWrite stands for a reference, which may be used either way.
+  bool cached;  // False for the calls that bypass the data cache.
+  Site site;
+};
+
+enum class AtomicMode : uint8_t { kNone, kAdd, kMax, kMin };
+
+// The control registers of a core. Setting them needs no synchronisation.
+struct Registers {
+  uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
+  bool counter_mode = false;
+  bool saturate = false;
+  bool has_pad_value = false;
+  AtomicMode atomic_mode = AtomicMode::kNone;
+  DType atomic_type = DType::kFloat;
+  uint64_t pad_value = 0;
+  uint64_t dequant_scale = 0;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,61 @@
+// The table of operations. The rows are in the .def files beside this one.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/isa/arch.h"
+#include "ascsim/isa/types.h"
+
+namespace ascsim {
+
+// How an operation's results depend on its inputs. Execution and the tracking of unwritten data
+// are both derived from it.
+enum class Shape : uint8_t {
+  kCopy,       // Operand 1's bursts move to operand 0's.
+  kLanewise,   // Lane i of operand 0 depends on lane i of the operands that are read.
+  kReduction,  // Every lane that is read matters to the result.
+  kIrregular,  // The operation lists its own data flow.
+};
+
+// What one repeat costs, as a class that the time model prices.
+enum class Cost : uint8_t {
+  kTransfer,      // Priced by the bytes that move.
+  kSimple,        // 256 bytes a cycle.
+  kHalfRate,      // 128 bytes a cycle.
+  kIterative,     // 32 elements a cycle.
+  kRepeatReduce,  // A whole repeat reduced to one value.
+  kBlockReduce,   // Each block reduced to one value.
+  kElementwise,   // Addressed element by element, as gathers and sorts are.
+};
+
+enum class Op : uint8_t {
+#define ASCSIM_OP(name, ...) k##name,
+#include "ascsim/isa/operations.def"
+#undef ASCSIM_OP
+};
+
+struct OpInfo {
+  const char* name;
+  Shape shape;
+  Cost cost;
+  TypeSet on_2201, on_2002, on_3002, on_1001;
+};
+
+namespace sets {
+inline constexpr OpInfo kOperations[] = {
+#define ASCSIM_OP(name, shape, cost, ...) {#name, Shape::k##shape, Cost::k##cost, __VA_ARGS__},
+#include "ascsim/isa/operations.def"
+#undef ASCSIM_OP
+};
+}  // namespace sets
+
+inline constexpr int kOpCount = sizeof(sets::kOperations) / sizeof(OpInfo);
+
+constexpr const OpInfo& InfoOf(Op op) { return sets::kOperations[static_cast<int>(op)]; }
+
+constexpr TypeSet TypesOf(Op op, Arch arch) {
+  const OpInfo& info = InfoOf(op);
+  return ForArch(arch, info.on_2201, info.on_2002, info.on_3002, info.on_1001);
+}
+
+}  // namespace ascsim

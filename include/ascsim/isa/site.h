@@ -1,0 +1,17 @@
+#pragma once
+
+namespace ascsim {
+
+// A line of the user's source. Every API call takes one as a trailing `Site site = {}`, which the
+// compiler fills in at the caller. A call made of other calls forwards it.
+struct Site {
+  const char* file;
+  int line;
+
+  constexpr Site(const char* file_name = __builtin_FILE(), int line_number = __builtin_LINE())
+      : file(file_name), line(line_number) {}
+};
+
+inline constexpr Site kNoSite{"", 0};
+
+}  // namespace ascsim

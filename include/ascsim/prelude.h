@@ -1,0 +1,16 @@
+// The driver includes this ahead of every source: what the device compiler has built in.
+#pragma once
+
+#include "ascsim/abi/launch.h"
+#include "ascsim/abi/print.h"
+#include "ascsim/api/qualifiers.h"
+
+#ifdef ASCSIM_DEVICE_LANGUAGE
+#include "ascsim/api/builtins.h"
+#endif
+
+namespace ascsim {
+#ifdef ASCSIM_SOC_NAME
+[[maybe_unused]] static const bool kTargetDeclared = DeclareTarget(kTargetArch, ASCSIM_SOC_NAME);
+#endif
+}  // namespace ascsim

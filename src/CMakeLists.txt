@@ -1,0 +1,53 @@
+find_package(Boost 1.74 REQUIRED COMPONENTS context)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+
+# A layer is a folder. It can include only the layers that it names: its include path holds a link
+# to each of those and to nothing else.
+function(ascsim_add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/driver/(main\\.cpp$|commands/)")
+  add_library(ascsim_${name} STATIC ${sources})
+  set(window "${CMAKE_CURRENT_BINARY_DIR}/layers/${name}")
+  file(MAKE_DIRECTORY "${window}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${name}" "${window}/${name}" SYMBOLIC)
+  target_include_directories(ascsim_${name} PUBLIC "${window}" "${PROJECT_SOURCE_DIR}/include")
+  target_link_libraries(ascsim_${name} PUBLIC ${ARGN})
+endfunction()
+
+ascsim_add_layer(support fmt::fmt)
+ascsim_add_layer(machine ascsim_support Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+ascsim_add_layer(exec ascsim_machine hwy::hwy)
+ascsim_add_layer(check ascsim_machine nlohmann_json::nlohmann_json)
+ascsim_add_layer(runtime ascsim_exec ascsim_check)
+ascsim_add_layer(driver ascsim_machine nlohmann_json::nlohmann_json)
+
+# SSSE3 would add build time for processors that the SSE4 and scalar targets already cover.
+target_compile_definitions(ascsim_exec PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
+target_compile_definitions(ascsim_driver PUBLIC
+  ASCSIM_VERSION="${PROJECT_VERSION}" ASCSIM_TOOLKIT_DIR="${ASCSIM_TOOLKIT_DIR}")
+# The driver waits for the compiler, and its option parser is slow to optimise.
+target_compile_options(ascsim_driver PRIVATE -O1)
+
+# Everything in the runtime is an entry point, though nothing in the library calls it.
+add_library(ascsim_whole_runtime INTERFACE)
+target_link_libraries(ascsim_whole_runtime INTERFACE
+  -Wl,--whole-archive $<TARGET_FILE:ascsim_runtime> -Wl,--no-whole-archive ascsim_runtime)
+
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(ascsim_library SHARED "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+target_link_libraries(ascsim_library PRIVATE ascsim_whole_runtime)
+# It owns threads, signal handlers and the exit code, so it must outlive a dlclose.
+target_link_options(ascsim_library PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+set_target_properties(ascsim_library PROPERTIES
+  OUTPUT_NAME ascsim LIBRARY_OUTPUT_DIRECTORY "${ASCSIM_BUILT_TOOLKIT}/lib64")
+
+file(GLOB commands CONFIGURE_DEPENDS driver/commands/*.cpp)
+add_executable(ascsim driver/main.cpp ${commands})
+target_link_libraries(ascsim PRIVATE ascsim_driver CLI11::CLI11)
+target_compile_options(ascsim PRIVATE -O0)
+set_target_properties(ascsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(ascsim ascsim_library)

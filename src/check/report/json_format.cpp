@@ -1,0 +1,32 @@
+#include <nlohmann/json.hpp>
+
+#include "check/report/formats.h"
+
+namespace ascsim {
+
+std::string FormatJson(const std::vector<Finding>& findings) {
+  using Json = nlohmann::ordered_json;
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    Json sites = Json::array();
+    for (const Place& place : finding.places) {
+      sites.push_back({{"file", place.file},
+                       {"line", place.line},
+                       {"block", place.block},
+                       {"pipe", place.block == kHostBlock ? "host" : NameOf(place.pipe)},
+                       {"note", place.note}});
+    }
+    list.push_back({{"rule", NameOf(finding.rule)},
+                    {"severity", NameOf(finding.severity)},
+                    {"message", finding.message},
+                    {"kernel", finding.kernel},
+                    {"count", finding.count},
+                    {"sites", sites},
+                    {"fix", finding.fix}});
+  }
+  const Json report = {{"version", 1}, {"findings", list}};
+  // File names need not be UTF-8.
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace ascsim

@@ -1,0 +1,13 @@
+// Programs that `ascsim run` has built, by everything that went into them.
+#pragma once
+
+#include <filesystem>
+
+#include "driver/compiler.h"
+
+namespace ascsim {
+
+// The path of the program, built now or found in the user's cache.
+std::filesystem::path BuildCached(Compiler& compiler);
+
+}  // namespace ascsim

@@ -1,0 +1,34 @@
+// The options that every command which builds and runs a program shares.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "driver/process.h"
+
+namespace CLI {
+class App;
+}
+
+namespace ascsim {
+
+struct ProgramOptions {
+  Command sources;
+  Command definitions;
+  Command include_directories;
+  Command checks;
+  std::string soc;
+  std::string arch;
+  std::string auto_sync;
+  std::string report;
+  bool no_dcache_flush = false;
+  unsigned threads = 0;
+
+  void AddTo(CLI::App& command);
+  // Compiles the sources, or finds them compiled, and gives the program.
+  std::filesystem::path Build() const;
+  // Sets the variables that the program reads.
+  void Export() const;
+};
+
+}  // namespace ascsim

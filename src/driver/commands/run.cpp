@@ -1,0 +1,32 @@
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <memory>
+
+#include "driver/commands/commands.h"
+#include "driver/commands/program_options.h"
+
+namespace ascsim {
+namespace {
+
+void AddRunCommand(CLI::App& app, const Command& program_arguments) {
+  CLI::App* command = app.add_subcommand(
+      "run", "Compile a program (cached), run it, and report what would go wrong on the chip");
+  const auto options = std::make_shared<ProgramOptions>();
+  options->AddTo(*command);
+  const CLI::Option* fast = command->add_flag("--fast", "Run at memory speed, without the checker");
+  command->footer(
+      "Arguments after -- go to the program. A program with an error finding exits 66, not 0.\n\n"
+      "Example:\n  ascsim run add.asc -DTILE=256 -- input.bin");
+  command->callback([=] {
+    Command program = {options->Build()};
+    Append(program, program_arguments);
+    options->Export();
+    if (fast->count() != 0) setenv("ASCSIM_FAST", "1", 1);
+    ExecuteCommand(program);
+  });
+}
+
+const Subcommand kRun(10, AddRunCommand);
+
+}  // namespace
+}  // namespace ascsim

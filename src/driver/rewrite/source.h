@@ -1,0 +1,56 @@
+// A tokenised source with a list of edits. Edits keep every token on its line.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/rewrite/lexer.h"
+
+namespace ascsim {
+
+// Its message has the form of a compiler's: "file:line: error: ...".
+struct SourceError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Source {
+ public:
+  static constexpr size_t kNone = static_cast<size_t>(-1);
+
+  explicit Source(std::string_view text) : text_(text), tokens_(Tokenize(text)) {}
+
+  size_t size() const { return tokens_.size(); }
+  // Out of range, this gives an empty token, so that callers need not check their look-ahead.
+  const Token& operator[](size_t index) const;
+  // Whether `count` tokens from `first` on are `c`, with nothing between them.
+  bool IsRun(size_t first, char c, size_t count) const;
+  // The bracket that pairs with the one at `index`, in either direction, or kNone.
+  size_t Partner(size_t index) const;
+  // The tokens from `first` up to `end`, on one line.
+  std::string Spell(size_t first, size_t end) const;
+
+  void InsertBefore(size_t index, std::string text);
+  void InsertAfter(size_t index, std::string text);
+  void Replace(size_t index, std::string text);
+  void Erase(size_t first, size_t end);
+  std::string Edited();
+
+  [[noreturn]] void Fail(size_t index, const std::string& message) const;
+
+ private:
+  struct Edit {
+    size_t offset;
+    size_t erased;
+    std::string text;
+  };
+  size_t OffsetOf(size_t index) const { return tokens_[index].text.data() - text_.data(); }
+
+  std::string_view text_;
+  std::vector<Token> tokens_;
+  std::vector<Edit> edits_;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,22 @@
+#include "exec/executor.h"
+
+#include "exec/copy.h"
+#include "exec/lanewise.h"
+
+namespace ascsim {
+
+HandlerTable::HandlerTable() {
+  for (int index = 0; index < kOpCount; ++index) {
+    const Shape shape = InfoOf(static_cast<Op>(index)).shape;
+    if (shape == Shape::kCopy) handlers_[index] = {RunCopy, nullptr, ListCopyFlows};
+    if (shape == Shape::kLanewise) handlers_[index] = {RunLanewise, nullptr, ListLanewiseFlows};
+    if (shape == Shape::kReduction) handlers_[index].list_flows = ListReductionFlows;
+  }
+}
+
+const HandlerTable& Handlers() {
+  static const HandlerTable table;
+  return table;
+}
+
+}  // namespace ascsim

@@ -1,0 +1,33 @@
+#include "exec/simd/lane_kernels.h"
+
+#include <hwy/targets.h>
+
+namespace ascsim {
+namespace {
+
+LaneKernelTable BuildTable() {
+  LaneKernelTable table{};
+  RegisterArithmetic(table);
+  return table;
+}
+
+}  // namespace
+
+LaneKernelTable& LaneKernels() {
+  static LaneKernelTable table = BuildTable();
+  return table;
+}
+
+std::vector<int64_t> SimdTargets() {
+  hwy::SetSupportedTargetsForTest(0);
+  return hwy::SupportedAndGeneratedTargets();
+}
+
+void UseSimdTarget(int64_t target) {
+  hwy::SetSupportedTargetsForTest(target);
+  LaneKernels() = BuildTable();
+}
+
+const char* SimdTargetName(int64_t target) { return hwy::TargetName(target); }
+
+}  // namespace ascsim

@@ -1,0 +1,44 @@
+// The lane arithmetic of the regular operations, on the best SIMD target that the machine has.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ascsim/isa/operations.h"
+
+namespace ascsim {
+
+// Consecutive lanes. Pointers need no alignment; `dst` equals a source or is apart from it.
+struct LaneArguments {
+  uint8_t* dst;
+  const uint8_t* src[2];
+  uint64_t count;
+  uint64_t scalar;
+  DType src_type;
+  uint8_t mode;
+  bool saturate;
+  bool stream;  // A hint that `dst` is too large for the caches.
+};
+
+using LaneKernel = void (*)(const LaneArguments&);
+
+// By operation and destination type.
+struct LaneKernelTable {
+  LaneKernel kernels[kOpCount][kDTypeCount];
+
+  LaneKernel& At(Op op, DType type) {
+    return kernels[static_cast<int>(op)][static_cast<int>(type)];
+  }
+};
+
+LaneKernelTable& LaneKernels();
+inline LaneKernel FindLaneKernel(Op op, DType type) { return LaneKernels().At(op, type); }
+
+// For tests: the targets that this machine can run, and a switch to one of them (0 for the best).
+std::vector<int64_t> SimdTargets();
+void UseSimdTarget(int64_t target);
+const char* SimdTargetName(int64_t target);
+
+void RegisterArithmetic(LaneKernelTable& table);
+
+}  // namespace ascsim

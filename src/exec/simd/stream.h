@@ -1,0 +1,13 @@
+// Stores that bypass the host's caches.
+#pragma once
+
+#include <cstdint>
+
+namespace ascsim {
+
+// The ranges must not overlap.
+void StreamCopy(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+// Other threads may not see streamed stores until this has run.
+void FinishStreaming();
+
+}  // namespace ascsim

@@ -1,0 +1,115 @@
+// How TPipe and its pools divide a core's UB, and the queues that pass the pieces around.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ascsim/abi/buffers.h"
+
+namespace ascsim {
+
+class Core;
+
+class Buffers {
+ public:
+  static constexpr uint32_t kMaxPerArena = 64;
+
+  explicit Buffers(Core& core) : core_(core) {}
+
+  void Clear();
+  // What a kernel that returns with its TPipe still open leaves behind.
+  void Finish(Site site);
+
+  ArenaId OpenPipe(void* pipe, Site site);
+  void ClosePipe(ArenaId arena, bool drain, Site site);
+  void* current_pipe() const { return pipe_; }
+  void ResetArena(ArenaId arena, Site site);
+  View CutBuffer(ArenaId arena, uint64_t bytes, Site site);
+  QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, uint32_t buffers, uint64_t bytes,
+                    Site site);
+
+  // These are in queues.cpp.
+  void Allocate(QueueId id, View& tensor, Site site);
+  void Enqueue(QueueId id, const View& tensor, Route route, Site site);
+  void Dequeue(QueueId id, View& tensor, bool in_place, Site site);
+  void Free(QueueId id, const View& tensor, Site site);
+  void FreeEvents(QueueId id, Site site);
+  QueueStatus Inspect(QueueId id, Site site);
+  // Reports a use of a tensor that has gone back to its queue.
+  void CheckLease(const View& tensor, Pipe pipe, Site site) {
+    if (tensor.lease != 0 && BufferOf(tensor.lease).lease != tensor.lease)
+      ReportFreed(tensor, pipe, site);
+  }
+
+  // "bytes 0..511 of VECIN buffer 1 from add.asc:20", or plain UB offsets outside any buffer.
+  std::string Describe(Address first, uint64_t bytes) const;
+
+ private:
+  // Ids and leases hold a slot in their low bits and a serial above, so that stale ones show.
+  static constexpr uint32_t kSlots = 256;
+  static constexpr int8_t kNoEvent = -1;
+
+  struct Arena {
+    uint64_t begin;  // UB offsets.
+    uint64_t end;
+    uint64_t next;
+    uint32_t buffers;
+    Site opened;
+  };
+
+  struct Buffer {
+    Address begin = 0;
+    Address end = 0;
+    uint32_t lease = 0;  // 0 while nobody holds it.
+    ArenaId arena = 0;   // 0 for an unused slot.
+    QueueId queue = 0;
+    bool enqueued = false;
+    int8_t event = kNoEvent;  // The flag that its next holder waits for.
+    Route event_route{};
+    Site declared = kNoSite;
+    Site allocated = kNoSite;
+    Site freed = kNoSite;
+  };
+
+  struct Queue {
+    QueueId id = 0;  // 0 for an unused slot.
+    ArenaId arena = 0;
+    Route route{};
+    uint8_t depth = 0;
+    uint8_t buffer_count = 0;
+    uint8_t next = 0;  // Buffers are handed out in turn.
+    uint8_t waiting = 0;
+    uint8_t buffers[kMaxPerArena] = {};
+    uint8_t fifo[kMaxPerArena] = {};
+  };
+
+  Buffer& BufferOf(uint32_t lease) { return buffers_[lease % kSlots]; }
+  uint32_t NextHandle(uint32_t slot) {
+    serial_ = serial_ == UINT32_MAX / kSlots ? 1 : serial_ + 1;
+    return serial_ * kSlots + slot;
+  }
+  Arena& ArenaOf(ArenaId arena, Site site);
+  uint32_t Cut(ArenaId arena, uint64_t bytes, Site site);
+
+  Queue& QueueOf(QueueId id, Site site);
+  Buffer& HeldBuffer(const Queue& queue, const View& tensor, bool freeing, Site site);
+  void SetBufferEvent(Buffer& buffer, Route route, Site site);
+  void WaitBufferEvent(Buffer& buffer, Site site);
+  [[noreturn]] void FailMisuse(Site site, const char* message, const char* fix);
+  [[noreturn]] void FailNoBuffer(const Queue& queue, Site site);
+  [[noreturn]] void FailNotHeld(const Queue& queue, const View& tensor, bool freeing, Site site);
+  void ReportFreed(const View& tensor, Pipe pipe, Site site);
+
+  Core& core_;
+  void* pipe_ = nullptr;
+  ArenaId pipe_arena_ = 0;
+  uint32_t serial_ = 0;
+  uint32_t buffer_slots_ = 0;  // One past the last slot in use.
+  uint32_t queue_slots_ = 0;
+  std::vector<Arena> arenas_;  // An ArenaId is an index plus one.
+  Buffer buffers_[kSlots];
+  Queue queues_[kSlots];
+};
+
+}  // namespace ascsim

@@ -1,0 +1,39 @@
+// The chips that can be simulated. They are data; nothing else may branch on a chip's name.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ascsim/isa/arch.h"
+
+namespace ascsim {
+
+struct Architecture {
+  Arch arch;
+  uint32_t ub_bytes;
+  int event_ids;                    // Per pair of pipes.
+  std::vector<const char*> macros;  // What the device compiler defines.
+};
+
+struct Chip {
+  const char* name;
+  const Architecture* architecture;
+  uint32_t cube_cores;
+  uint32_t vector_cores;  // The cores that a vector kernel runs on.
+  uint32_t clock_mhz;
+  uint64_t l2_bytes;
+  uint64_t gm_bytes;
+
+  Arch arch() const { return architecture->arch; }
+  std::string ArchName() const { return "dav-" + std::to_string(static_cast<int>(arch())); }
+};
+
+// The first is the default, and the first of each architecture is that one's default.
+const std::vector<Chip>& AllChips();
+const Chip* FindChip(std::string_view name);  // In any letter case.
+const Chip* FindChip(Arch arch);
+std::string ChipNames();
+
+}  // namespace ascsim

@@ -1,0 +1,79 @@
+#include "machine/fiber.h"
+
+#include <boost/context/fiber.hpp>
+
+#ifdef ASCSIM_SANITIZE
+#include <sanitizer/common_interface_defs.h>
+#endif
+
+namespace ascsim {
+namespace {
+
+constexpr size_t kStackBytes = size_t{1} << 20;
+
+struct BorrowedStack {
+  boost::context::stack_context stack;
+  boost::context::stack_context allocate() const { return stack; }
+  void deallocate(boost::context::stack_context& /*stack*/) const noexcept {}
+};
+
+// AddressSanitizer must be told which stack is in use.
+struct StackBounds {
+  const void* bottom = nullptr;
+  size_t bytes = 0;
+};
+
+void BeforeSwitch([[maybe_unused]] void** saved, [[maybe_unused]] const StackBounds& to) {
+#ifdef ASCSIM_SANITIZE
+  __sanitizer_start_switch_fiber(saved, to.bottom, to.bytes);
+#endif
+}
+
+void AfterSwitch([[maybe_unused]] void* saved, [[maybe_unused]] StackBounds& from) {
+#ifdef ASCSIM_SANITIZE
+  __sanitizer_finish_switch_fiber(saved, &from.bottom, &from.bytes);
+#endif
+}
+
+}  // namespace
+
+struct Fiber::Contexts {
+  boost::context::fiber inside;
+  boost::context::fiber outside;
+  StackBounds outside_stack;
+};
+
+Fiber::Fiber() : stack_(kStackBytes), contexts_(std::make_unique<Contexts>()) {}
+Fiber::~Fiber() = default;
+
+void Fiber::Prepare(void (*function)(void*), void* argument) {
+  BorrowedStack stack;
+  stack.stack.sp = Pointer(stack_.end());
+  stack.stack.size = kStackBytes;
+  contexts_->inside = boost::context::fiber(
+      std::allocator_arg, stack, [this, function, argument](boost::context::fiber&& outside) {
+        AfterSwitch(nullptr, contexts_->outside_stack);
+        contexts_->outside = std::move(outside);
+        function(argument);
+        BeforeSwitch(nullptr, contexts_->outside_stack);
+        return std::move(contexts_->outside);
+      });
+}
+
+bool Fiber::Resume() {
+  StackBounds inside{Pointer(stack_.begin()), kStackBytes};
+  void* saved = nullptr;
+  BeforeSwitch(&saved, inside);
+  contexts_->inside = std::move(contexts_->inside).resume();
+  AfterSwitch(saved, inside);
+  return static_cast<bool>(contexts_->inside);
+}
+
+void Fiber::Pause() {
+  void* saved = nullptr;
+  BeforeSwitch(&saved, contexts_->outside_stack);
+  contexts_->outside = std::move(contexts_->outside).resume();
+  AfterSwitch(saved, contexts_->outside_stack);
+}
+
+}  // namespace ascsim

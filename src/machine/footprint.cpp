@@ -1,0 +1,86 @@
+#include "machine/footprint.h"
+
+#include "machine/lanes.h"
+
+namespace ascsim {
+
+void Footprint::Add(int operand, Address address, uint64_t bytes) {
+  if (bytes == 0) return;
+  if (!spans.empty() && spans.back().operand == operand) {
+    Span& last = spans.back();
+    if (bytes == last.bytes && address == last.address + (last.count - 1) * last.stride) return;
+    if (last.count == 1 && address == last.address + last.bytes) {
+      last.bytes += bytes;
+      return;
+    }
+    if (last.count == 1 && bytes == last.bytes && address > last.address)
+      last.stride = address - last.address;
+    if (bytes == last.bytes && address == last.address + last.count * last.stride) {
+      ++last.count;
+      return;
+    }
+  }
+  spans.push_back({address, bytes, 0, 1, static_cast<uint8_t>(operand)});
+}
+
+void Footprint::AddRegular(const Instruction& instruction) {
+  for (uint8_t i = 0; i < instruction.operand_count; ++i) {
+    const Operand& operand = instruction.operands[i];
+    if (operand.walk == Walk::kLanes) {
+      ForEachSegment(instruction.lanes, &operand, 1, [&](const Address* at, uint64_t lanes) {
+        Add(i, at[0], LaneBytes(operand, lanes));
+      });
+    } else if (operand.walk == Walk::kBursts) {
+      const uint64_t extent = ExtentOf(instruction.lanes, operand);
+      if (extent == 0) continue;
+      if (operand.bursts == 1 || operand.stride <= operand.burst_bytes) {
+        spans.push_back({operand.view.address, extent, 0, 1, i});
+      } else {
+        spans.push_back(
+            {operand.view.address, operand.burst_bytes, operand.stride, operand.bursts, i});
+      }
+    }
+  }
+}
+
+void ListCopyFlows(const Instruction& copy, const Footprint& footprint, std::vector<Flow>& flows) {
+  const Operand& dst = copy.operands[0];
+  const Operand& src = copy.operands[1];
+  const uint64_t data_end = copy.argument + src.burst_bytes;
+  for (uint32_t burst = 0; burst < dst.bursts; ++burst) {
+    const Address to = dst.view.address + burst * dst.stride;
+    const Address from = src.view.address + burst * src.stride;
+    flows.push_back(Flow::Bytes(0, to + copy.argument, 1, from, src.burst_bytes));
+    if (dst.use == Use::kAtomic) flows.push_back(Flow::Bytes(0, to, 0, to, dst.burst_bytes));
+    if (footprint.leaves_arbitrary) {
+      flows.push_back(Flow::Arbitrary(0, to, copy.argument));
+      flows.push_back(Flow::Arbitrary(0, to + data_end, dst.burst_bytes - data_end));
+    }
+  }
+}
+
+void ListLanewiseFlows(const Instruction& instruction, const Footprint& /*footprint*/,
+                       std::vector<Flow>& flows) {
+  const Operand* operands = instruction.operands;
+  const auto bits = [&](int i) { return static_cast<uint16_t>(BitsOf(operands[i].type)); };
+  ForEachSegment(instruction.lanes, operands, instruction.operand_count,
+                 [&](const Address* at, uint64_t lanes) {
+                   for (uint8_t i = 0; i < instruction.operand_count; ++i) {
+                     if (!Reads(operands[i].use)) continue;
+                     flows.push_back(
+                         {Flow::Kind::kLanes, 0, i, bits(0), bits(i), at[0] * 8, at[i] * 8, lanes});
+                   }
+                 });
+}
+
+void ListReductionFlows(const Instruction& instruction, const Footprint& footprint,
+                        std::vector<Flow>& flows) {
+  for (const Span& span : footprint.spans) {
+    if (!Reads(instruction.operands[span.operand].use)) continue;
+    for (uint32_t run = 0; run < span.count; ++run) {
+      flows.push_back(Flow::Consumed(span.operand, span.address + run * span.stride, span.bytes));
+    }
+  }
+}
+
+}  // namespace ascsim

@@ -1,0 +1,81 @@
+// The bytes that an instruction reads and writes, and which of its results come from which.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ascsim/isa/instruction.h"
+
+namespace ascsim {
+
+// `count` runs of `bytes`, starting `stride` apart.
+struct Span {
+  Address address;
+  uint64_t bytes;
+  uint64_t stride;
+  uint32_t count;
+  uint8_t operand;
+
+  uint64_t Extent() const { return (count - 1) * stride + bytes; }
+};
+
+// Consecutive lanes that pass from a source to a destination. Positions are addresses times 8,
+// since a lane can be as narrow as one bit. Written bytes that no flow reaches are defined.
+struct Flow {
+  enum class Kind : uint8_t {
+    kLanes,      // Destination lane i depends on source lane i.
+    kConsumed,   // The source decides a result as a whole: a reduction, an index, a sort key.
+    kArbitrary,  // The destination is left with whatever the hardware put there.
+  };
+  Kind kind;
+  uint8_t dst_operand;
+  uint8_t src_operand;
+  uint16_t dst_bits;
+  uint16_t src_bits;
+  uint64_t dst;
+  uint64_t src;
+  uint64_t lanes;
+
+  static Flow Bytes(int dst_operand, Address dst, int src_operand, Address src, uint64_t bytes) {
+    return {Kind::kLanes,
+            static_cast<uint8_t>(dst_operand),
+            static_cast<uint8_t>(src_operand),
+            8,
+            8,
+            dst * 8,
+            src * 8,
+            bytes};
+  }
+  static Flow Consumed(int operand, Address src, uint64_t bytes) {
+    return {Kind::kConsumed, 0, static_cast<uint8_t>(operand), 8, 8, 0, src * 8, bytes};
+  }
+  static Flow Arbitrary(int operand, Address dst, uint64_t bytes) {
+    return {Kind::kArbitrary, static_cast<uint8_t>(operand), 0, 8, 8, dst * 8, 0, bytes};
+  }
+};
+
+struct Footprint;
+using FlowLister = void (*)(const Instruction&, const Footprint&, std::vector<Flow>&);
+
+struct Footprint {
+  std::vector<Span> spans;
+  // Flows are listed only on demand: they matter once a source holds unwritten data, or when
+  // `leaves_arbitrary` is set.
+  FlowLister list_flows = nullptr;
+  bool leaves_arbitrary = false;
+  bool ordered = false;  // It may carry a message between cores, so it runs in Core::InOrder.
+
+  // Adds a run, and folds it into the last span where it continues that.
+  void Add(int operand, Address address, uint64_t bytes);
+  // Adds the spans of every operand that is not listed.
+  void AddRegular(const Instruction& instruction);
+};
+
+// The flows of the regular shapes.
+void ListCopyFlows(const Instruction& copy, const Footprint& footprint, std::vector<Flow>& flows);
+void ListLanewiseFlows(const Instruction& instruction, const Footprint& footprint,
+                       std::vector<Flow>& flows);
+void ListReductionFlows(const Instruction& instruction, const Footprint& footprint,
+                        std::vector<Flow>& flows);
+
+}  // namespace ascsim

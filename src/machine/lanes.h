@@ -1,0 +1,98 @@
+// Masks, strides and repeats, written once for validation, execution and the observers.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "ascsim/isa/instruction.h"
+
+namespace ascsim {
+
+class Core;
+
+void ResolveMaskedLanes(Core& core, Instruction& instruction);
+
+constexpr uint64_t LaneBytes(const Operand& operand, uint64_t lanes) {
+  return lanes * BitsOf(operand.type) / 8;
+}
+
+// Whether the operand's lanes lie end to end.
+inline bool IsDense(const Lanes& lanes, const Operand& operand) {
+  return lanes.form == Lanes::Form::kCount && operand.block_stride == kBlockBytes &&
+         (lanes.count <= lanes.per_repeat ||
+          operand.stride == LaneBytes(operand, lanes.per_repeat));
+}
+
+inline uint64_t RepeatsOf(const Lanes& lanes) {
+  if (lanes.form != Lanes::Form::kCount) return lanes.repeats;
+  return (lanes.count + lanes.per_repeat - 1) / lanes.per_repeat;
+}
+
+inline Address LaneAddress(const Operand& operand, uint64_t repeat, uint32_t lane) {
+  const uint64_t byte = LaneBytes(operand, lane);
+  return operand.view.address + repeat * operand.stride +
+         byte / kBlockBytes * operand.block_stride + byte % kBlockBytes;
+}
+
+// Calls visit(first_lane, lanes) for each run of active lanes in one repeat.
+template <typename Visit>
+void ForEachLaneRun(const Lanes& lanes, uint64_t repeat, Visit visit) {
+  if (lanes.form == Lanes::Form::kCount) {
+    const uint64_t left = lanes.count - repeat * lanes.per_repeat;
+    visit(0U, static_cast<uint32_t>(std::min<uint64_t>(left, lanes.per_repeat)));
+    return;
+  }
+  // The first lane from `lane` on whose bit is `set`.
+  const auto find = [&](uint32_t lane, bool set) {
+    for (; lane < 128; lane = (lane | 63) + 1) {
+      const uint64_t word = (set ? lanes.mask[lane / 64] : ~lanes.mask[lane / 64]) >> lane % 64;
+      if (word != 0) return lane + __builtin_ctzll(word);
+    }
+    return 128U;
+  };
+  for (uint32_t first = find(0, true); first < 128;) {
+    const uint32_t end = find(first, false);
+    visit(first, end - first);
+    first = find(end, true);
+  }
+}
+
+// Calls visit(addresses, lanes) for each stretch of active lanes that is contiguous in all the
+// given operands, in the order that the chip works through them.
+template <typename Visit>
+void ForEachSegment(const Lanes& lanes, const Operand* operands, int count, Visit visit) {
+  Address addresses[kMaxOperands] = {};
+  bool dense = true;
+  uint32_t unbroken = lanes.per_repeat;  // Lanes between the breaks that block strides make.
+  for (int i = 0; i < count; ++i) {
+    addresses[i] = operands[i].view.address;
+    dense = dense && IsDense(lanes, operands[i]);
+    if (operands[i].block_stride != kBlockBytes) {
+      unbroken = std::min(unbroken, kBlockBytes * 8 / BitsOf(operands[i].type));
+    }
+  }
+  if (dense) return visit(addresses, lanes.count);
+  for (uint64_t repeat = 0, repeats = RepeatsOf(lanes); repeat < repeats; ++repeat) {
+    ForEachLaneRun(lanes, repeat, [&](uint32_t first, uint32_t length) {
+      for (uint32_t lane = first; lane < first + length;) {
+        const uint32_t end = std::min(first + length, (lane | (unbroken - 1)) + 1);
+        for (int i = 0; i < count; ++i) addresses[i] = LaneAddress(operands[i], repeat, lane);
+        visit(addresses, uint64_t{end - lane});
+        lane = end;
+      }
+    });
+  }
+}
+
+uint64_t SparseExtent(const Lanes& lanes, const Operand& operand);
+
+// Bytes from an operand's address to the end of the last one that is touched. Not for listed ones.
+inline uint64_t ExtentOf(const Lanes& lanes, const Operand& operand) {
+  if (operand.walk == Walk::kBursts) {
+    if (operand.bursts == 0 || operand.burst_bytes == 0) return 0;
+    return (operand.bursts - 1) * operand.stride + operand.burst_bytes;
+  }
+  return IsDense(lanes, operand) ? LaneBytes(operand, lanes.count) : SparseExtent(lanes, operand);
+}
+
+}  // namespace ascsim

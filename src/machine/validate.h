@@ -1,0 +1,42 @@
+// The checks that are always on, so that a faulty kernel can never corrupt the host.
+#pragma once
+
+#include "machine/core.h"
+#include "machine/lanes.h"
+
+namespace ascsim {
+
+// A range of bytes that something is about to touch.
+struct Touch {
+  const View& view;
+  Address first;
+  uint64_t bytes;
+  Use use;
+  Pipe pipe;
+  Site site;
+  const char* call;
+};
+
+// Throws a Fault, unless the bytes are outside their buffer but inside UB, where the chip goes on.
+void RejectBounds(Core& core, const Touch& touch);
+[[noreturn]] void RejectAlignment(Core& core, const Instruction& instruction, int operand);
+Finding ExplainTrap(const Core& core, const Trap& trap, bool on_stack_guard);
+
+// Listed operands are left to ValidateListed.
+inline void Validate(Core& core, const Instruction& instruction) {
+  for (int i = 0; i < instruction.operand_count; ++i) {
+    const Operand& operand = instruction.operands[i];
+    const View& view = operand.view;
+    if ((view.address & (operand.alignment - 1U)) != 0) RejectAlignment(core, instruction, i);
+    if (operand.walk == Walk::kListed) continue;
+    const uint64_t extent = ExtentOf(instruction.lanes, operand);
+    if (!view.Holds(view.address, extent) && extent != 0) {
+      RejectBounds(core, {view, view.address, extent, operand.use, instruction.pipe,
+                          instruction.site, InfoOf(instruction.op).name});
+    }
+  }
+}
+
+void ValidateListed(Core& core, const Instruction& instruction, const Footprint& footprint);
+
+}  // namespace ascsim

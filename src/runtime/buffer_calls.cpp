@@ -1,0 +1,46 @@
+// The entry points of ascsim/abi/buffers.h.
+#include "ascsim/abi/buffers.h"
+#include "runtime/engine.h"
+
+namespace ascsim {
+namespace {
+
+template <typename Method, typename... Arguments>
+auto OnBuffers(Method method, Arguments&&... arguments) {
+  return OnCore([&](Engine& engine) { return (engine.buffers.*method)(arguments...); });
+}
+
+}  // namespace
+
+ArenaId OpenPipe(void* pipe, Site site) { return OnBuffers(&Buffers::OpenPipe, pipe, site); }
+void ClosePipe(ArenaId arena, bool drain, Site site) {
+  OnBuffers(&Buffers::ClosePipe, arena, drain, site);
+}
+void* CurrentPipe() { return OnBuffers(&Buffers::current_pipe); }
+void ResetArena(ArenaId arena, Site site) { OnBuffers(&Buffers::ResetArena, arena, site); }
+View CutBuffer(ArenaId arena, uint64_t bytes, Site site) {
+  return OnBuffers(&Buffers::CutBuffer, arena, bytes, site);
+}
+
+QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, uint32_t buffers, uint64_t bytes,
+                  Site site) {
+  return OnBuffers(&Buffers::MakeQueue, arena, route, depth, buffers, bytes, site);
+}
+void AllocateTensor(QueueId queue, View& tensor, Site site) {
+  OnBuffers(&Buffers::Allocate, queue, tensor, site);
+}
+void Enqueue(QueueId queue, const View& tensor, Route route, Site site) {
+  OnBuffers(&Buffers::Enqueue, queue, tensor, route, site);
+}
+void Dequeue(QueueId queue, View& tensor, bool in_place, Site site) {
+  OnBuffers(&Buffers::Dequeue, queue, tensor, in_place, site);
+}
+void FreeTensor(QueueId queue, const View& tensor, Site site) {
+  OnBuffers(&Buffers::Free, queue, tensor, site);
+}
+void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
+QueueStatus InspectQueue(QueueId queue, Site site) {
+  return OnBuffers(&Buffers::Inspect, queue, site);
+}
+
+}  // namespace ascsim

@@ -1,0 +1,186 @@
+#include "runtime/engine.h"
+
+#include <cstring>
+
+#include "exec/simd/stream.h"
+
+namespace ascsim {
+namespace {
+
+constexpr uint64_t kCacheLineBytes = 64;
+// Prime, so that the samples of a loop over several tensors do not all hit the same one.
+constexpr int32_t kPollBudget = 1021;
+constexpr uint32_t kSuspiciousRepeats = 64;
+constexpr uint32_t kLoadsPerPoll = 64;
+constexpr uint64_t kHashedBytes = 2048;
+constexpr TypeSet kFlagTypes = sets::kI32 | sets::kU32 | sets::kI64 | sets::kU64;
+
+}  // namespace
+
+void Engine::BeginBlock() {
+  last_global_[0] = last_global_[1] = 0;
+  repeated_loads_ = loads_not_looked_at_ = 0;
+  ub_exposed_ = false;
+}
+
+void Engine::Publish() {
+  forwarder_.MakeAllReal();
+  FinishStreaming();
+}
+
+void Engine::EndBlock() {
+  forwarder_.Reset();
+  FinishStreaming();
+}
+
+void Engine::ExposeLocalMemory() {
+  forwarder_.Disable();
+  ub_exposed_ = true;
+}
+
+// False if no lane is active.
+inline bool Engine::PrepareLanes(Instruction& instruction) {
+  Lanes& lanes = instruction.lanes;
+  if (lanes.form == Lanes::Form::kCount) {
+    // The count form goes through counter mode, and leaves the default mask behind.
+    registers.mask[0] = registers.mask[1] = ~uint64_t{0};
+    registers.counter_mode = false;
+  } else {
+    ResolveMaskedLanes(*this, instruction);
+  }
+  return lanes.form != Lanes::Form::kCount || lanes.count != 0;
+}
+
+// Copies are how cores send each other flags: a few integers, at most one block for each core.
+inline bool Engine::MayCarryMessage(Instruction& copy) {
+  const bool store = copy.pipe == Pipe::kMte3;
+  Operand& global = copy.operands[store ? 0 : 1];
+  if (store && registers.atomic_mode != AtomicMode::kNone) {
+    global.use = Use::kAtomic;
+    return true;
+  }
+  if (Contains(kFlagTypes, global.type) && launch().Cores() > 1 &&
+      global.bursts * global.burst_bytes <= kCacheLineBytes * (store ? 1 : launch().Cores())) {
+    return true;
+  }
+  if (std::exchange(last_global_[store ? 1 : 0], global.view.address) == global.view.address) {
+    return !store && ++repeated_loads_ > kSuspiciousRepeats;
+  }
+  repeated_loads_ = 0;
+  NoteProgress();
+  return false;
+}
+
+void Engine::Describe(const Instruction& instruction, const Handler& handler) {
+  footprint_.spans.clear();
+  footprint_.list_flows = handler.list_flows;
+  footprint_.ordered = false;
+  footprint_.leaves_arbitrary = InfoOf(instruction.op).shape == Shape::kCopy &&
+                                !registers.has_pad_value &&
+                                static_cast<Filler>(instruction.mode) == Filler::kRegister;
+  if (observed()) footprint_.AddRegular(instruction);
+  if (handler.list_spans == nullptr) return;
+  forwarder_.MakeAllReal();
+  handler.list_spans(*this, instruction, footprint_);
+  ValidateListed(*this, instruction, footprint_);
+}
+
+void Engine::Observe(const Instruction& instruction) {
+  for (int i = 0; checking() && i < instruction.operand_count; ++i) {
+    const View& view = instruction.operands[i].view;
+    if (view.memory == Memory::kUb) buffers.CheckLease(view, instruction.pipe, instruction.site);
+  }
+  Notify([&](BlockObserver& observer) { observer.OnInstruction(instruction, footprint_); });
+}
+
+void Engine::IssueOrdered(const Instruction& copy, const Handler& handler) {
+  const bool store = copy.pipe == Pipe::kMte3;
+  const Operand& global = copy.operands[store ? 0 : 1];
+  Describe(copy, handler);
+  footprint_.ordered = true;
+  // A loop can only be polling if it looks at what it loads.
+  if (!store && ++loads_not_looked_at_ > kLoadsPerPoll && !ub_exposed_) NoteProgress();
+  InOrder([&] {
+    Observe(copy);
+    handler.run(*this, copy);
+    const uint64_t extent = global.walk == Walk::kListed ? 0 : ExtentOf(copy.lanes, global);
+    NotePoll(global.view.address, std::min(extent, kHashedBytes), false, copy.site);
+  });
+}
+
+void Engine::Issue(Instruction& instruction) {
+  CountStep();
+  if (instruction.lanes.form != Lanes::Form::kNone) {
+    if (!PrepareLanes(instruction)) return;
+  } else if (const Operand& dst = instruction.operands[0];
+             dst.walk == Walk::kBursts && (dst.bursts == 0 || dst.burst_bytes == 0)) {
+    return;
+  }
+  const bool ordered = instruction.pipe != Pipe::kV && MayCarryMessage(instruction);
+  Validate(*this, instruction);
+  const Handler& handler = handlers_[instruction.op];
+  if (ordered) return IssueOrdered(instruction, handler);
+  if (observed() || handler.list_spans != nullptr) {
+    Describe(instruction, handler);
+    Observe(instruction);
+  } else if (forwarder_.Take(instruction)) {
+    return;
+  }
+  handler.run(*this, instruction);
+}
+
+inline void Engine::ValidateScalar(const ScalarAccess& access) {
+  CountStep();
+  const View& view = access.view;
+  if (!view.Holds(view.address, access.bytes)) {
+    RejectBounds(*this, {view, view.address, access.bytes, access.use, Pipe::kS, access.site,
+                         "a scalar access"});
+  }
+}
+
+void Engine::AnnounceScalar(const ScalarAccess& access) {
+  ValidateScalar(access);
+  if (access.view.memory != Memory::kGm) {
+    loads_not_looked_at_ = 0;
+    if (checking()) buffers.CheckLease(access.view, Pipe::kS, access.site);
+  } else if (core_state.poll_budget < 0) {
+    core_state.poll_budget = kPollBudget;
+    if (NotePoll(access.view.address, access.bytes, true, access.site)) InOrder([] {});
+  }
+  if (observed()) return Notify([&](BlockObserver& observer) { observer.OnScalar(access); });
+  forwarder_.MakeAllReal();
+  core_state.direct = true;
+}
+
+void Engine::AccessUncached(const ScalarAccess& access, void* value) {
+  ValidateScalar(access);
+  void* memory = Pointer(access.view.address);
+  InOrder([&] {
+    Notify([&](BlockObserver& observer) { observer.OnScalar(access); });
+    std::memcpy(Writes(access.use) ? memory : value, Writes(access.use) ? value : memory,
+                access.bytes);
+    NotePoll(access.view.address, access.bytes, false, access.site);
+  });
+}
+
+void Engine::FlushDataCache(Address address, bool entire, Site site) {
+  CountStep();
+  const bool readable = !entire && launch().memory.ViewAt(address).Holds(address, 1);
+  if (!entire && !readable) return;
+  InOrder([&] {
+    NotifySync(
+        {SyncEvent::Kind::kFlushCache, {Pipe::kS, Pipe::kS}, 0, site, {entire ? 0 : address, 0}});
+    NotePoll(address / kCacheLineBytes * kCacheLineBytes, readable ? kCacheLineBytes : 0, false,
+             site);
+  });
+}
+
+void Issue(Instruction& instruction) {
+  OnCore([&](Engine& engine) { engine.Issue(instruction); });
+}
+
+void AnnounceScalar(const ScalarAccess& access) {
+  OnCore([&](Engine& engine) { engine.AnnounceScalar(access); });
+}
+
+}  // namespace ascsim

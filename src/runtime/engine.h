@@ -1,0 +1,60 @@
+// A core wired to the executor and the observers: the path that every instruction takes.
+#pragma once
+
+#include "exec/executor.h"
+#include "exec/forwarder.h"
+#include "machine/core.h"
+#include "machine/validate.h"
+
+namespace ascsim {
+
+class Engine final : public Core {
+ public:
+  using Core::Core;
+
+  void Issue(Instruction& instruction);
+  void AnnounceScalar(const ScalarAccess& access);
+  void AccessUncached(const ScalarAccess& access, void* value);
+  void FlushDataCache(Address address, bool entire, Site site);
+  // The scalar pipe has waited, so the kernel may now use raw pointers on what it waited for.
+  void CatchUp() { forwarder_.MakeAllReal(); }
+  void ExposeLocalMemory();
+
+ private:
+  void BeginBlock() override;
+  void Publish() override;
+  void EndBlock() override;
+
+  bool PrepareLanes(Instruction& instruction);
+  bool MayCarryMessage(Instruction& copy);
+  void IssueOrdered(const Instruction& copy, const Handler& handler);
+  void Describe(const Instruction& instruction, const Handler& handler);
+  void Observe(const Instruction& instruction);
+  void ValidateScalar(const ScalarAccess& access);
+
+  const HandlerTable& handlers_ = Handlers();
+  Forwarder forwarder_{*this};
+  Footprint footprint_;
+  // For telling polling loops from work.
+  Address last_global_[2] = {};  // Of the last load and the last store.
+  uint32_t repeated_loads_ = 0;
+  uint32_t loads_not_looked_at_ = 0;
+  bool ub_exposed_ = false;
+};
+
+[[noreturn]] void FailOffCore();
+
+// Runs a kernel's call on the current core. A fault becomes a finding, and ends the core.
+template <typename Call>
+inline decltype(auto) OnCore(Call call) {
+  auto* engine = static_cast<Engine*>(Core::Current());
+  if (engine == nullptr) FailOffCore();
+  try {
+    return call(*engine);
+  } catch (Fault& fault) {
+    engine->Record(std::move(fault.finding));
+  }
+  engine->Abandon();
+}
+
+}  // namespace ascsim

@@ -1,0 +1,47 @@
+"""End-to-end tests drive the built `ascsim` command, as users do."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("ASCSIM_BUILD_DIR", ROOT / "build")).resolve()
+ASCSIM = BUILD / "bin" / "ascsim"
+
+
+def call(*command, env=None, check=False, timeout=300, **options):
+    """Runs a command and captures its output. `env` adds to the environment."""
+    done = subprocess.run(
+        [str(part) for part in command],
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=timeout,
+        **options,
+    )
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def in_toolkit(script, ascsim=ASCSIM, **options):
+    """Runs shell lines after `eval "$(ascsim env)"`."""
+    setup = f'eval "$({shlex.quote(str(ascsim))} env)"'
+    return call("bash", "-euc", f"{setup}\n{script}", **options)
+
+
+def findings_in(report):
+    document = json.loads(Path(report).read_text())
+    assert document["version"] == 1
+    return document["findings"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_environment(tmp_path_factory):
+    for name in [name for name in os.environ if name.startswith(("ASCSIM_", "ASCEND_"))]:
+        del os.environ[name]
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
