@@ -4,6 +4,7 @@
 
 #include "ascsim/api/atomic.h"
 #include "ascsim/api/builtins.h"
+#include "ascsim/api/constants.h"
 #include "ascsim/api/copy.h"
 #include "ascsim/api/copy_pad.h"
 #include "ascsim/api/cross_core.h"
@@ -17,4 +18,6 @@
 #include "ascsim/api/qualifiers.h"
 #include "ascsim/api/queue.h"
 #include "ascsim/api/system.h"
+#include "ascsim/api/workspace.h"
+#include "utils/debug/asc_assert.h"
 #include "utils/debug/asc_printf.h"

@@ -15,6 +15,11 @@ const char* PositionName(Route route) {
 }  // namespace
 
 void Buffers::Clear() {
+  ForgetPipe();
+  system_workspace = 0;
+}
+
+void Buffers::ForgetPipe() {
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot)
     buffers_[slot].arena = buffers_[slot].lease = 0;
   for (uint32_t slot = 0; slot < queue_slots_; ++slot) queues_[slot].id = 0;
@@ -48,7 +53,7 @@ ArenaId Buffers::OpenPipe(void* pipe, Site site) {
 void Buffers::ClosePipe(ArenaId arena, bool drain, Site site) {
   for (ArenaId each = 1; each <= arenas_.size(); ++each) ResetArena(each, site);
   if (drain) core_.Drain(Pipe::kAll, site);
-  if (arena == pipe_arena_) Clear();
+  if (arena == pipe_arena_) ForgetPipe();
 }
 
 Buffers::Arena& Buffers::ArenaOf(ArenaId arena, Site site) {

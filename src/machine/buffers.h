@@ -42,6 +42,8 @@ class Buffers {
       ReportFreed(tensor, pipe, site);
   }
 
+  Address system_workspace = 0;  // Like the buffers, it lasts until the block ends.
+
   // "bytes 0..511 of VECIN buffer 1 from add.asc:20", or plain UB offsets outside any buffer.
   std::string Describe(Address first, uint64_t bytes) const;
 
@@ -89,6 +91,7 @@ class Buffers {
     serial_ = serial_ == UINT32_MAX / kSlots ? 1 : serial_ + 1;
     return serial_ * kSlots + slot;
   }
+  void ForgetPipe();
   Arena& ArenaOf(ArenaId arena, Site site);
   uint32_t Cut(ArenaId arena, uint64_t bytes, Site site);
 

@@ -2,24 +2,46 @@
 
 #include <strings.h>
 
+#include "ascsim/isa/capacities.h"
+
 namespace ascsim {
 namespace {
 
 constexpr uint32_t kKib = 1024;
 constexpr uint64_t kMib = uint64_t{1} << 20;
 constexpr uint64_t kGib = uint64_t{1} << 30;
+constexpr uint64_t kGb = 1000000000;
 
+// Figures are from the platform configuration in the vendor's open runtime. It leaves out the GM of
+// the 910B2C, 310B4 and 910A; those are the sizes of the usual boards, or of a sibling.
 std::vector<Chip> ListChips() {
+  // clang-format off
   static const auto& dav_2201 = *new Architecture{
-      Arch::k2201, 192 * kKib, 8, {"__CCE_AICORE__=220", "__DAV_C220__", "__DAV_C220_VEC__"}};
+      Arch::k2201, UbBytes(Arch::k2201), 8, {"__CCE_AICORE__=220", "__DAV_C220__", "__DAV_C220_VEC__"},
+      "Ascend910B", true, 512 * kKib, 128 * kKib, kKib, 2 * kKib};
+  static const auto& dav_2002 = *new Architecture{
+      Arch::k2002, UbBytes(Arch::k2002), 8, {"__CCE_AICORE__=200", "__DAV_M200__"},
+      "Ascend310P", false, 1024 * kKib, 256 * kKib, 0, 0};
+  static const auto& dav_3002 = *new Architecture{
+      Arch::k3002, UbBytes(Arch::k3002), 8, {"__CCE_AICORE__=300", "__DAV_M300__"},
+      "Ascend310B", false, 1024 * kKib, 128 * kKib, kKib, 2 * kKib};
+  static const auto& dav_1001 = *new Architecture{
+      Arch::k1001, UbBytes(Arch::k1001), 4, {"__CCE_AICORE__=100", "__DAV_C100__"},
+      "Ascend910", false, 1024 * kKib, 256 * kKib, 0, 0};
   return {
-      {"Ascend910B1", &dav_2201, 24, 48, 1850, 192 * kMib, 64 * kGib},
-      {"Ascend910B2", &dav_2201, 24, 48, 1800, 192 * kMib, 64 * kGib},
-      {"Ascend910B2C", &dav_2201, 24, 48, 1800, 192 * kMib, 64 * kGib},
-      {"Ascend910B3", &dav_2201, 20, 40, 1800, 192 * kMib, 64 * kGib},
-      {"Ascend910B4", &dav_2201, 20, 40, 1500, 96 * kMib, 32 * kGib},
-      {"Ascend910_9391", &dav_2201, 24, 48, 1850, 192 * kMib, 64 * kGib},
+      {"Ascend910B1",    &dav_2201, 24, 48, 1850, 192 * kMib, 64 * kGib, 48, 32, 110},
+      {"Ascend910B2",    &dav_2201, 24, 48, 1800, 192 * kMib, 64 * kGib, 48, 32, 110},
+      {"Ascend910B2C",   &dav_2201, 24, 48, 1800, 192 * kMib, 64 * kGib, 48, 32, 110},
+      {"Ascend910B3",    &dav_2201, 20, 40, 1800, 192 * kMib, 64 * kGib, 40, 32, 110},
+      {"Ascend910B4",    &dav_2201, 20, 40, 1500,  96 * kMib, 32 * kGib, 40, 32, 110},
+      {"Ascend910_9391", &dav_2201, 24, 48, 1850, 192 * kMib, 64 * kGib, 48, 32, 110},
+      {"Ascend310P3",    &dav_2002,  8,  8, 1060,  16 * kMib, 24 * kGb,   7, 17, 114},
+      {"Ascend310P1",    &dav_2002, 10, 10, 1060,  16 * kMib, 24 * kGb,   8, 17, 114},
+      {"Ascend310B1",    &dav_3002,  1,  1, 1224,   4 * kMib, 32 * kGib,  1, 17, 256},
+      {"Ascend310B4",    &dav_3002,  1,  1,  500,   4 * kMib, 32 * kGib,  1,  8, 256},
+      {"Ascend910A",     &dav_1001, 32, 32, 1000,  32 * kMib, 32 * kGib,  0, 32, 110},
   };
+  // clang-format on
 }
 
 }  // namespace

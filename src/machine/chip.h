@@ -15,6 +15,13 @@ struct Architecture {
   uint32_t ub_bytes;
   int event_ids;                    // Per pair of pipes.
   std::vector<const char*> macros;  // What the device compiler defines.
+  const char* family;               // As operator projects name it, such as "Ascend910B".
+  bool split_cores;                 // False where one AI core holds the cube and the vector unit.
+  // The cube unit's memories. Hosts ask for them, though nothing simulates them.
+  uint32_t l1_bytes;
+  uint32_t l0c_bytes;
+  uint32_t bias_table_bytes;
+  uint32_t fixpipe_bytes;
 };
 
 struct Chip {
@@ -25,6 +32,9 @@ struct Chip {
   uint32_t clock_mhz;
   uint64_t l2_bytes;
   uint64_t gm_bytes;
+  uint32_t bare_vector_cores;   // Cores without a cube unit. Beside whole AI cores, they stay idle.
+  uint32_t gm_bytes_per_cycle;  // Per core, as the platform reports them.
+  uint32_t l2_bytes_per_cycle;
 
   Arch arch() const { return architecture->arch; }
   std::string ArchName() const { return "dav-" + std::to_string(static_cast<int>(arch())); }

@@ -1,4 +1,4 @@
-#include "ascsim/abi/print.h"
+#include "runtime/print.h"
 
 #include <cstdio>
 #include <cstring>
@@ -43,6 +43,8 @@ void AppendArgument(std::string& text, const std::string& flags, char letter,
          static_cast<unsigned long long>(argument.integer & width_mask));
 }
 
+}  // namespace
+
 std::string Format(const char* format, const PrintArgument* next, const PrintArgument* end) {
   std::string text;
   for (const char* at = format; *at != '\0';) {
@@ -65,8 +67,6 @@ std::string Format(const char* format, const PrintArgument* next, const PrintArg
   }
   return text;
 }
-
-}  // namespace
 
 int PrintFormatted(const char* format, const PrintArgument* arguments, size_t count) {
   const std::string text = Format(format, arguments, arguments + count);

@@ -1,0 +1,49 @@
+// The vendor's named sizes, and the kind of core that the source is compiled for.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/isa/capacities.h"
+
+namespace AscendC {
+
+inline constexpr uint16_t ONE_BLK_SIZE = 32;
+inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
+inline constexpr uint8_t MAX_REPEAT_TIMES = 255;
+inline constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
+inline constexpr int32_t DEFAULT_C0_SIZE = 32;
+inline constexpr int32_t BLOCK_CUBE = 16;
+inline constexpr uint8_t B8_BYTE_SIZE = 1;
+inline constexpr uint8_t B16_BYTE_SIZE = 2;
+inline constexpr uint8_t B32_BYTE_SIZE = 4;
+inline constexpr uint8_t B64_BYTE_SIZE = 8;
+inline constexpr uint8_t B16_DATA_NUM_PER_BLOCK = 16;
+inline constexpr uint8_t B32_DATA_NUM_PER_BLOCK = 8;
+inline constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
+inline constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
+inline constexpr uint32_t ONE_BLK_HALF_NUM = 16;
+inline constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
+inline constexpr uint32_t ONE_REPEAT_HALF_SIZE = 128;
+inline constexpr uint32_t ONE_REPEAT_FLOAT_SIZE = 64;
+
+inline constexpr uint32_t TOTAL_UB_SIZE = ascsim::UbBytes(ascsim::kTargetArch);
+// The part of UB that no operation takes as scratch.
+inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE =
+    ascsim::ForArch<uint32_t>(ascsim::kTargetArch, 184, 248, 248, 248) * 1024;
+inline constexpr uint32_t RESERVED_WORKSPACE = ascsim::SystemWorkspaceBytes(ascsim::kTargetArch);
+
+inline constexpr int32_t MIX = 0;
+inline constexpr int32_t AIC = 1;
+inline constexpr int32_t AIV = 2;
+
+}  // namespace AscendC
+
+// Only dav-2201 splits its cores, and only their vector side is compiled.
+constexpr int32_t g_coreType =
+    ascsim::kTargetArch == ascsim::Arch::k2201 ? AscendC::AIV : AscendC::MIX;
+
+// Written as `if ASCEND_IS_AIV { ... }`.
+#define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
+#define ASCEND_IS_NOT_AIV constexpr(g_coreType != AscendC::AIV)
+#define ASCEND_IS_NOT_AIC constexpr(g_coreType != AscendC::AIC)
