@@ -18,8 +18,6 @@ ASCSIM_THREAD_LOCAL Core* Core::current_;
 
 namespace {
 
-// A NaN in every floating type, so that a result which depends on it cannot look right.
-constexpr int kUnwrittenByte = 0xFF;
 constexpr size_t kRememberedPolls = 256;
 
 // At a multiple of 4 GiB, the low word of a UB pointer is its offset, as kernels assume.
@@ -117,10 +115,11 @@ void Core::FailWait(Route route, int id, Site site) {
        {Here(site, route.to, "waits")}}};
 }
 
-void Core::Signal(Channel channel, Pipe pipe, Site site) {
+uint32_t Core::Signal(Channel channel, Pipe pipe, Site site) {
   if (pipe == Pipe::kAll) Drain(pipe, site);
   request_.signalled = &channel;
   InOrder([&] { NotifySync({SyncEvent::Kind::kSignal, {pipe, pipe}, 0, site, channel}); });
+  return request_.signals;
 }
 
 void Core::Await(Channel channel, uint32_t signals, const char* what, Site site) {

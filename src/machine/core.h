@@ -31,6 +31,14 @@ struct Trap {
 
 class Core {
  public:
+  // A NaN in every floating type, so that a result which depends on it cannot look right.
+  static constexpr uint8_t kUnwrittenByte = 0xFF;
+
+  struct OlderByte {
+    Address address;
+    uint8_t value;
+  };
+
   explicit Core(uint32_t ub_bytes);
   virtual ~Core();
 
@@ -54,6 +62,7 @@ class Core {
   // Memory. UB holds a fixed pattern when a block first touches it, whatever ran before.
   Address ub_begin() const { return ub_.begin(); }
   uint32_t ub_bytes() const { return ub_bytes_; }
+  bool ub_exposed() const { return ub_exposed_; }  // The block has a raw pointer to UB.
   View LocalView(uint64_t offset, uint64_t bytes);
   View RegisterView(uint32_t offset, uint32_t bytes);
   // "bytes 0..511 of ...", in whichever memory the view names.
@@ -85,7 +94,7 @@ class Core {
     request_.closure = &work;
     Pause();
   }
-  void Signal(Channel channel, Pipe pipe, Site site);
+  uint32_t Signal(Channel channel, Pipe pipe, Site site);
   void Await(Channel channel, uint32_t signals, const char* what, Site site);
   uint32_t NextRound(Channel channel) { return rounds_[channel]++; }
   // A look at GM that may belong to a polling loop. True if it saw nothing new.
@@ -111,12 +120,17 @@ class Core {
   Flags flags;
   Buffers buffers{*this};
   std::string output;  // What the block has printed.
+  // An observer may have the current load of GM see these in place of what memory holds. Later
+  // entries win.
+  std::vector<OlderByte> older_bytes;
 
  protected:
   virtual void BeginBlock() = 0;
   // Makes every effect of the block so far visible to other cores.
   virtual void Publish() = 0;
   virtual void EndBlock() = 0;
+
+  bool ub_exposed_ = false;
 
  private:
   friend class Scheduler;

@@ -17,6 +17,12 @@ struct Span {
   uint8_t operand;
 
   uint64_t Extent() const { return (count - 1) * stride + bytes; }
+  // Calls visit(begin, end).
+  template <typename Visit>
+  void ForEachRun(Visit visit) const {
+    for (uint32_t run = 0; run < count; ++run)
+      visit(address + run * stride, address + run * stride + bytes);
+  }
 };
 
 // Consecutive lanes that pass from a source to a destination. Positions are addresses times 8,

@@ -128,7 +128,7 @@ bool Scheduler::ServeRequests() {
     core->moment_.phase = phase_;
     if (request.work != nullptr) std::exchange(request.work, nullptr)(request.closure);
     if (request.signalled != nullptr) {
-      ++signals_[*std::exchange(request.signalled, nullptr)];
+      request.signals = signals_[*std::exchange(request.signalled, nullptr)]++;
       progressed = true;
     }
     progressed = std::exchange(request.progressed, false) || progressed;

@@ -102,8 +102,8 @@ void ReleaseEventId(Route route, int32_t id, Site site) {
   });
 }
 
-void Signal(Channel channel, Pipe pipe, Site site) {
-  OnCore([&](Engine& engine) { engine.Signal(channel, pipe, site); });
+uint32_t Signal(Channel channel, Pipe pipe, Site site) {
+  return OnCore([&](Engine& engine) { return engine.Signal(channel, pipe, site); });
 }
 
 void Await(Channel channel, uint32_t signals, const char* what, Site site) {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "check/checker.h"
 #include "runtime/engine.h"
 
 namespace ascsim {
@@ -84,6 +85,12 @@ const Chip& Device::chip() {
 }
 
 void Device::StartObservers() {
+  if (!options_.fast) {
+    owned_observers_.push_back(MakeChecker(memory_, [this](Finding finding) {
+      const std::lock_guard lock(mutex_);
+      Report(std::move(finding));
+    }));
+  }
   for (const auto& observer : owned_observers_) observers_.push_back(observer.get());
 }
 

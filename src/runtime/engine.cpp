@@ -103,6 +103,15 @@ void Engine::IssueOrdered(const Instruction& copy, const Handler& handler) {
   InOrder([&] {
     Observe(copy);
     handler.run(*this, copy);
+    for (const OlderByte& older : older_bytes) {
+      if (InfoOf(copy.op).shape != Shape::kCopy) break;
+      const uint64_t offset = older.address - global.view.address;
+      const uint64_t burst = global.bursts > 1 ? offset / global.stride : 0;
+      const Operand& dst = copy.operands[0];
+      *Pointer(dst.view.address + burst * dst.stride + copy.argument + offset -
+               burst * global.stride) = older.value;
+    }
+    older_bytes.clear();
     const uint64_t extent = global.walk == Walk::kListed ? 0 : ExtentOf(copy.lanes, global);
     NotePoll(global.view.address, std::min(extent, kHashedBytes), false, copy.site);
   });
@@ -138,7 +147,13 @@ inline void Engine::ValidateScalar(const ScalarAccess& access) {
   }
 }
 
-void Engine::AnnounceScalar(const ScalarAccess& access) {
+void Engine::ShowOlderBytes(Address source, void* loaded) {
+  for (const OlderByte& older : older_bytes)
+    static_cast<uint8_t*>(loaded)[older.address - source] = older.value;
+  older_bytes.clear();
+}
+
+Address Engine::AnnounceScalar(const ScalarAccess& access) {
   ValidateScalar(access);
   if (access.view.memory != Memory::kGm) {
     loads_not_looked_at_ = 0;
@@ -147,9 +162,18 @@ void Engine::AnnounceScalar(const ScalarAccess& access) {
     core_state.poll_budget = kPollBudget;
     if (NotePoll(access.view.address, access.bytes, true, access.site)) InOrder([] {});
   }
-  if (observed()) return Notify([&](BlockObserver& observer) { observer.OnScalar(access); });
-  forwarder_.MakeAllReal();
-  core_state.direct = true;
+  if (!observed()) {
+    forwarder_.MakeAllReal();
+    core_state.direct = true;
+  }
+  Notify([&](BlockObserver& observer) { observer.OnScalar(access); });
+  if (older_bytes.empty() || access.bytes > sizeof(loaded_value_)) {
+    older_bytes.clear();
+    return access.view.address;
+  }
+  std::memcpy(&loaded_value_, Pointer(access.view.address), access.bytes);
+  ShowOlderBytes(access.view.address, &loaded_value_);
+  return AddressOf(&loaded_value_);
 }
 
 void Engine::AccessUncached(const ScalarAccess& access, void* value) {
@@ -159,6 +183,7 @@ void Engine::AccessUncached(const ScalarAccess& access, void* value) {
     Notify([&](BlockObserver& observer) { observer.OnScalar(access); });
     std::memcpy(Writes(access.use) ? memory : value, Writes(access.use) ? value : memory,
                 access.bytes);
+    ShowOlderBytes(access.view.address, value);
     NotePoll(access.view.address, access.bytes, false, access.site);
   });
 }
@@ -179,8 +204,8 @@ void Issue(Instruction& instruction) {
   OnCore([&](Engine& engine) { engine.Issue(instruction); });
 }
 
-void AnnounceScalar(const ScalarAccess& access) {
-  OnCore([&](Engine& engine) { engine.AnnounceScalar(access); });
+Address AnnounceScalar(const ScalarAccess& access) {
+  return OnCore([&](Engine& engine) { return engine.AnnounceScalar(access); });
 }
 
 }  // namespace ascsim

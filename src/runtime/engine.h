@@ -13,7 +13,7 @@ class Engine final : public Core {
   using Core::Core;
 
   void Issue(Instruction& instruction);
-  void AnnounceScalar(const ScalarAccess& access);
+  Address AnnounceScalar(const ScalarAccess& access);
   void AccessUncached(const ScalarAccess& access, void* value);
   void FlushDataCache(Address address, bool entire, Site site);
   // The scalar pipe has waited, so the kernel may now use raw pointers on what it waited for.
@@ -31,6 +31,7 @@ class Engine final : public Core {
   void Describe(const Instruction& instruction, const Handler& handler);
   void Observe(const Instruction& instruction);
   void ValidateScalar(const ScalarAccess& access);
+  void ShowOlderBytes(Address source, void* loaded);
 
   const HandlerTable& handlers_ = Handlers();
   Forwarder forwarder_{*this};
@@ -39,7 +40,7 @@ class Engine final : public Core {
   Address last_global_[2] = {};  // Of the last load and the last store.
   uint32_t repeated_loads_ = 0;
   uint32_t loads_not_looked_at_ = 0;
-  bool ub_exposed_ = false;
+  uint64_t loaded_value_ = 0;
 };
 
 [[noreturn]] void FailOffCore();

@@ -19,8 +19,8 @@ ASCSIM_EXPORT View GlobalView(Address address);
 ASCSIM_EXPORT View LocalView(uint64_t offset, uint64_t bytes, Site site);
 // A raw pointer to UB is about to exist.
 ASCSIM_EXPORT void ExposeLocalMemory();
-// Checks and announces a scalar access. The caller makes it, unless it bypasses the cache.
-ASCSIM_EXPORT void AnnounceScalar(const ScalarAccess& access);
+// Checks and announces a scalar access, which the caller then makes at the returned address.
+ASCSIM_EXPORT Address AnnounceScalar(const ScalarAccess& access);
 ASCSIM_EXPORT void AccessUncached(const ScalarAccess& access, void* value);
 // Writes back and drops the data cache's line at `address`, or all lines.
 ASCSIM_EXPORT void FlushDataCache(Address address, bool entire, Site site);
@@ -38,8 +38,9 @@ struct Channel {
   uint64_t scope;
   uint64_t index;
 };
-// Publishes the work that `pipe` has completed; Pipe::kAll drains the core first.
-ASCSIM_EXPORT void Signal(Channel channel, Pipe pipe, Site site);
+// Publishes the work that `pipe` has completed; Pipe::kAll drains the core first. Returns the
+// number of signals that the channel had before.
+ASCSIM_EXPORT uint32_t Signal(Channel channel, Pipe pipe, Site site);
 // Stalls the core until the channel has had `signals` signals. `what` names the call in reports.
 ASCSIM_EXPORT void Await(Channel channel, uint32_t signals, const char* what, Site site);
 // How often this block has asked about `channel` before: numbers the rounds of a repeated meeting.

@@ -1,0 +1,28 @@
+// Hands what one block does to the checks that care.
+#pragma once
+
+#include "check/races/global_tracker.h"
+#include "check/races/pipe_races.h"
+#include "check/unwritten/taint_tracker.h"
+
+namespace ascsim {
+
+class BlockChecker final : public BlockObserver {
+ public:
+  BlockChecker(Core& core, LaunchTraffic& traffic, GlobalTaint& taint)
+      : core_(core), ub_(core, Memory::kUb), global_(core, order_, traffic), taint_(core, taint) {}
+
+  void OnInstruction(const Instruction& instruction, const Footprint& footprint) override;
+  void OnScalar(const ScalarAccess& access) override;
+  void OnSync(const SyncEvent& event) override;
+  void OnEnd(bool completed) override;
+
+ private:
+  Core& core_;
+  PipeOrder order_;
+  PipeShadow ub_;
+  GlobalTracker global_;
+  TaintTracker taint_;
+};
+
+}  // namespace ascsim

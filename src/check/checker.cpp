@@ -1,0 +1,112 @@
+#include "check/checker.h"
+
+#include "check/block_checker.h"
+#include "check/races/core_races.h"
+#include "check/races/host_guard.h"
+#include "check/races/host_races.h"
+
+namespace ascsim {
+namespace {
+
+class Checker final : public Observer {
+ public:
+  Checker(const GlobalMemory& memory, std::function<void(Finding)> report)
+      : memory_(memory), guard_(memory, std::move(report)) {}
+
+  void OnHost(const HostEvent& event, std::vector<Finding>& findings) override {
+    switch (event.kind) {
+      case HostEvent::Kind::kAllocate:
+        if (event.allocation->on_device) taint_.Allocate(*event.allocation);
+        return;
+      case HostEvent::Kind::kFree:
+        host_.Free(*event.allocation, event.site, findings);
+        guard_.Forget(*event.allocation);
+        return taint_.Free(*event.allocation);
+      case HostEvent::Kind::kCopy:
+      case HostEvent::Kind::kSet:
+        return OnTransfer(event, findings);
+      default:
+        host_.Synchronize(event);
+        return guard_.LiftCompleted(host_);
+    }
+  }
+
+  void AfterHost(const HostEvent& event) override {
+    if (event.dst != 0) guard_.Restore(event.dst, event.dst + event.bytes);
+    if (event.src != 0) guard_.Restore(event.src, event.src + event.bytes);
+  }
+
+  void BeginLaunch(const Launch& /*launch*/) override {
+    traffic_ = std::make_unique<LaunchTraffic>();
+  }
+
+  std::unique_ptr<BlockObserver> Watch(Core& core) override {
+    return std::make_unique<BlockChecker>(core, *traffic_, taint_);
+  }
+
+  void EndLaunch(const Launch& launch, std::vector<Finding>& findings) override {
+    std::vector<GlobalAccess>& accesses = traffic_->accesses;
+    // Blocks end in any order.
+    std::stable_sort(accesses.begin(), accesses.end(),
+                     [](const GlobalAccess& a, const GlobalAccess& b) {
+                       return std::tie(a.moment.phase, a.moment.block) <
+                              std::tie(b.moment.phase, b.moment.block);
+                     });
+    FindCoreRaces(launch, *traffic_, findings);
+    const HostRaces::Work work = host_.Issue(launch.stream, launch.site, launch.kernel.name);
+    for (const GlobalAccess& access : accesses) {
+      host_.Use(work, *memory_.Find(access.span.address),
+                {access.span, Writes(access.work.use), access.work.site, access.moment.block,
+                 access.work.pipe},
+                findings);
+    }
+    traffic_.reset();
+    DropConsequences(findings);
+  }
+
+ private:
+  void OnTransfer(const HostEvent& event, std::vector<Finding>& findings) {
+    const HostRaces::Work work = host_.Issue(event.stream, event.site, nullptr);
+    const auto use = [&](Address address, bool writes) {
+      const Allocation* allocation = memory_.Find(address);
+      if (allocation == nullptr) return allocation;
+      host_.Use(work, *allocation,
+                {{address, event.bytes, 0, 1, 0}, writes, event.site, kHostBlock, Pipe::kS},
+                findings);
+      if (allocation->on_device) return allocation;
+      guard_.Suspend(address, address + event.bytes);
+      if (event.stream != kNoStream)
+        guard_.Guard(*allocation, address, address + event.bytes, work, writes);
+      return allocation;
+    };
+    const Allocation* src = use(event.src, false);
+    const Allocation* dst = use(event.dst, true);
+    taint_.OnHostWrite(event, dst, src, findings);
+  }
+
+  void DropConsequences(std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) {
+      if (finding.rule == Rule::kCoreRace) taint_.Excuse(finding.allocation);
+    }
+    const auto follows_from_race = [&](const Finding& finding) {
+      return finding.rule == Rule::kUninitializedRead && taint_.IsExcused(finding.allocation);
+    };
+    findings.erase(std::remove_if(findings.begin(), findings.end(), follows_from_race),
+                   findings.end());
+  }
+
+  const GlobalMemory& memory_;
+  GlobalTaint taint_;
+  HostRaces host_;
+  HostGuard guard_;
+  std::unique_ptr<LaunchTraffic> traffic_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> MakeChecker(const GlobalMemory& memory,
+                                      std::function<void(Finding)> report) {
+  return std::make_unique<Checker>(memory, std::move(report));
+}
+
+}  // namespace ascsim

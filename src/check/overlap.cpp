@@ -1,0 +1,92 @@
+#include "check/overlap.h"
+
+#include <fmt/core.h>
+
+#include "check/interval_map.h"
+#include "machine/lanes.h"
+
+namespace ascsim {
+namespace {
+
+using Runs = std::vector<std::pair<Address, Address>>;
+
+void ListRuns(const Lanes& lanes, const Operand& operand, uint64_t repeat, Runs& runs) {
+  Lanes one = lanes;
+  one.repeats = 1;
+  one.count = std::min<uint64_t>(lanes.count - repeat * lanes.per_repeat, lanes.per_repeat);
+  Operand moved = operand;
+  moved.view.address += repeat * operand.stride;
+  runs.clear();
+  ForEachSegment(one, &moved, 1, [&](const Address* at, uint64_t count) {
+    runs.emplace_back(at[0], at[0] + LaneBytes(operand, count));
+  });
+}
+
+bool Intersect(const Runs& some, const Runs& others) {
+  return std::any_of(some.begin(), some.end(), [&](const auto& a) {
+    return std::any_of(others.begin(), others.end(),
+                       [&](const auto& b) { return a.first < b.second && b.first < a.second; });
+  });
+}
+
+const char* FindViolation(const Instruction& instruction, int index) {
+  const Lanes& lanes = instruction.lanes;
+  const Operand& dst = instruction.operands[0];
+  const Operand& src = instruction.operands[index];
+  const Address to = dst.view.address;
+  const Address from = src.view.address;
+  const bool same_width = BitsOf(dst.type) == BitsOf(src.type);
+  if (to == from && same_width && IsDense(lanes, dst) && IsDense(lanes, src)) return nullptr;
+  if (to >= from + ExtentOf(lanes, src) || from >= to + ExtentOf(lanes, dst)) return nullptr;
+  if (to == from && BitsOf(dst.type) > BitsOf(src.type)) return "widens its source in place";
+  const bool accumulates = index == 2 && (dst.stride == 0 || src.stride == 0);
+  IntervalMap<bool> written;
+  Runs dst_runs;
+  Runs src_runs;
+  for (uint64_t repeat = 0; repeat < RepeatsOf(lanes); ++repeat) {
+    ListRuns(lanes, dst, repeat, dst_runs);
+    ListRuns(lanes, src, repeat, src_runs);
+    if (same_width && dst_runs != src_runs && Intersect(dst_runs, src_runs)) {
+      return "has a source that partly overlaps its destination";
+    }
+    for (const auto& [begin, end] : src_runs) {
+      if (!accumulates && written.Overlaps(begin, end))
+        return "reads what an earlier repeat of it wrote";
+    }
+    for (const auto& [begin, end] : dst_runs) written.AssignJoined(begin, end, true);
+  }
+  return nullptr;
+}
+
+bool WritesOneBlockTwice(const Instruction& instruction) {
+  const Operand& dst = instruction.operands[0];
+  if (dst.block_stride != 0) return false;
+  Runs runs;
+  ListRuns(instruction.lanes, dst, 0, runs);
+  std::sort(runs.begin(), runs.end());
+  return std::adjacent_find(runs.begin(), runs.end(), [](const auto& a, const auto& b) {
+           return b.first < a.second;
+         }) != runs.end();
+}
+
+}  // namespace
+
+void CheckOverlap(Core& core, const Instruction& instruction) {
+  const char* violation =
+      WritesOneBlockTwice(instruction) ? "has a destination block stride of 0" : nullptr;
+  for (int index = 1; violation == nullptr && index < instruction.operand_count; ++index) {
+    violation = FindViolation(instruction, index);
+  }
+  if (violation == nullptr) return;
+  core.Report(Rule::kBadParameter, instruction.site, kNoSite, [&](Finding& finding) {
+    const Operand& dst = instruction.operands[0];
+    finding.message = fmt::format("{} {}, which is undefined on the chip",
+                                  InfoOf(instruction.op).name, violation);
+    finding.fix = "write the result to a separate buffer, or exactly over one source";
+    finding.places = {core.Here(
+        instruction.site, Pipe::kV,
+        "writes " + core.Describe(dst.view, dst.view.address, ExtentOf(instruction.lanes, dst)))};
+  });
+}
+
+}  // namespace ascsim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "machine/core.h"
+
+namespace ascsim {
+
+// The rules on how a regular vector instruction's destination may overlap itself and its sources.
+void CheckOverlap(Core& core, const Instruction& instruction);
+
+}  // namespace ascsim

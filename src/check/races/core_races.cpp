@@ -1,0 +1,156 @@
+#include "check/races/core_races.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <tuple>
+
+namespace ascsim {
+namespace {
+
+using Kind = GlobalAccess::Kind;
+using Accesses = std::vector<const GlobalAccess*>;
+
+// How far back a block's earlier access is looked for: every core, on two pipes.
+constexpr size_t kReplaceWithin = 96;
+
+struct Cell {
+  const GlobalAccess* write = nullptr;
+  Accesses reads;    // Since that write,
+  Accesses atomics;  // likewise.
+};
+
+void Remember(Accesses& list, const GlobalAccess& access) {
+  for (size_t back = 1; back <= std::min(kReplaceWithin, list.size()); ++back) {
+    const GlobalAccess*& known = list[list.size() - back];
+    if (known->moment.block == access.moment.block && known->work.pipe == access.work.pipe &&
+        known->kind == access.kind && known->work.site.line == access.work.site.line) {
+      known = &access;
+      return;
+    }
+  }
+  list.push_back(&access);
+}
+
+bool HappensBefore(const GlobalAccess& earlier, const GlobalAccess& later) {
+  const int32_t block = earlier.moment.block;
+  return block == later.moment.block ||
+         later.remote.Knows(block, earlier.work.pipe, earlier.work.sequence) ||
+         (earlier.message != 0 && later.remote.Knows(block, kMessages, earlier.message));
+}
+
+void Explain(Finding& finding, const GlobalAccess& earlier, const GlobalAccess& later) {
+  if (earlier.kind == Kind::kWriteBack || later.kind == Kind::kWriteBack) {
+    finding.message =
+        "a scalar store shares a 64-byte cache line with another core's write, and its write-back "
+        "can undo that";
+    finding.fix = "give each core whole 64-byte lines, or write the values with DataCopyPad";
+  } else if (later.kind == Kind::kStaleRead) {
+    finding.message =
+        "a scalar read can be stale: its line was cached before another core wrote to it";
+    finding.fix =
+        "call DataCacheCleanAndInvalid on the line after the cores synchronise and before the read";
+  } else if (Writes(earlier.work.use) && Writes(later.work.use)) {
+    finding.message = "two cores write the same GM, and nothing orders them";
+    finding.fix =
+        "give each core its own range, with an exact tail; or add SyncAll between the two";
+  } else {
+    const GlobalAccess& write = Writes(earlier.work.use) ? earlier : later;
+    finding.message = "a core reads GM that another writes, and nothing orders them";
+    finding.fix =
+        write.work.pipe == Pipe::kS
+            ? "flush the store with DataCacheCleanAndInvalid, then call SyncAll before the read"
+            : "add SyncAll between the two; a flag in GM orders only work that was complete when "
+              "it was sent";
+  }
+}
+
+class Replay {
+ public:
+  Replay(const Launch& launch, const MessageBoard& board, std::vector<Finding>& findings)
+      : launch_(launch), board_(board), findings_(findings) {}
+
+  void Add(const GlobalAccess& access) {
+    const Use use = access.work.use;
+    access.span.ForEachRun([&](Address begin, Address end) {
+      cells_.ForEach(begin, end, [&](Address first, Address last, const Cell& cell) {
+        const auto check = [&](const Accesses& list) {
+          for (const GlobalAccess* earlier : list) Check(*earlier, access, first, last);
+        };
+        if (cell.write != nullptr) Check(*cell.write, access, first, last);
+        if (Writes(use)) check(cell.reads);
+        if (use != Use::kAtomic) check(cell.atomics);
+      });
+      if (use == Use::kWrite) return cells_.Assign(begin, end, {&access, {}, {}});
+      cells_.Update(begin, end, [&](Address, Address, Cell& cell) {
+        Remember(use == Use::kAtomic ? cell.atomics : cell.reads, access);
+      });
+    });
+  }
+
+ private:
+  struct Known {
+    size_t index;
+    const GlobalAccess* last_counted;
+  };
+
+  // A poll is meant to run while the flag is written.
+  bool IsPollOf(const GlobalAccess& read, const GlobalAccess& write) const {
+    return !Writes(read.work.use) && read.kind == Kind::kMessage && write.message != 0 &&
+           board_.IsPoll(read.span.address, read.work.site);
+  }
+
+  void Check(const GlobalAccess& earlier, const GlobalAccess& later, Address begin, Address end) {
+    if (HappensBefore(earlier, later) || IsPollOf(earlier, later) || IsPollOf(later, earlier))
+      return;
+    if (earlier.clears && later.clears) return;
+    const auto key = std::tuple(earlier.work.site.file, earlier.work.site.line,
+                                later.work.site.file, later.work.site.line);
+    const auto [entry, fresh] = known_.try_emplace(key, Known{findings_.size(), &later});
+    if (!fresh) {
+      if (std::exchange(entry->second.last_counted, &later) != &later)
+        ++findings_[entry->second.index].count;
+      return;
+    }
+    const auto place = [&](const GlobalAccess& access, const std::string& bytes) {
+      const char* verb = access.kind == Kind::kWriteBack ? "writes back" : VerbOf(access.work.use);
+      return Place(access.work.site, access.moment.block, access.work.pipe,
+                   fmt::format("{} {}", verb, bytes));
+    };
+    // The read is where a person looks first.
+    const bool swap = !Writes(earlier.work.use);
+    Finding finding{
+        Rule::kCoreRace,
+        "",
+        "",
+        {place(swap ? earlier : later, launch_.memory.Find(begin)->Describe(begin, end - begin)),
+         place(swap ? later : earlier, "them")}};
+    Explain(finding, earlier, later);
+    finding.moment = later.moment < earlier.moment ? earlier.moment : later.moment;
+    finding.allocation = later.allocation;
+    findings_.push_back(std::move(finding));
+  }
+
+  const Launch& launch_;
+  const MessageBoard& board_;
+  std::vector<Finding>& findings_;
+  IntervalMap<Cell> cells_;
+  std::map<std::tuple<const char*, int, const char*, int>, Known> known_;
+};
+
+}  // namespace
+
+void FindCoreRaces(const Launch& launch, const LaunchTraffic& traffic,
+                   std::vector<Finding>& findings) {
+  if (launch.VectorBlocks() == 1) return;
+  std::set<uint32_t> written;
+  for (const GlobalAccess& access : traffic.accesses) {
+    if (Writes(access.work.use)) written.insert(access.allocation);
+  }
+  Replay replay(launch, traffic.board, findings);
+  for (const GlobalAccess& access : traffic.accesses) {
+    if (written.count(access.allocation) != 0) replay.Add(access);
+  }
+}
+
+}  // namespace ascsim

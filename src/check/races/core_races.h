@@ -1,0 +1,14 @@
+// Races between the blocks of a launch.
+#pragma once
+
+#include <vector>
+
+#include "check/races/global_tracker.h"
+
+namespace ascsim {
+
+// Replays the launch's GM accesses, which must be sorted by phase.
+void FindCoreRaces(const Launch& launch, const LaunchTraffic& traffic,
+                   std::vector<Finding>& findings);
+
+}  // namespace ascsim

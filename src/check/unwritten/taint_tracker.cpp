@@ -1,0 +1,131 @@
+#include "check/unwritten/taint_tracker.h"
+
+#include <fmt/core.h>
+
+namespace ascsim {
+namespace {
+
+std::string Describe(const Core& core, const View& view, const TaintedRange& range) {
+  return core.Describe(view, range.begin / 8, (range.end + 7) / 8 - range.begin / 8);
+}
+
+}  // namespace
+
+TaintTracker::TaintTracker(Core& core, GlobalTaint& global) : core_(core), global_(global) {
+  local_.Assign(core.ub_begin() * 8, (core.ub_begin() + core.ub_bytes()) * 8, nullptr);
+}
+
+void TaintTracker::Find(const View& view, uint64_t begin, uint64_t end) {
+  found_.clear();
+  if (view.memory == Memory::kGm) return global_.Find(view.lease, begin, end, found_);
+  local_.ForEach(begin, end, [&](uint64_t first, uint64_t last, const Taint& taint) {
+    // Stores through raw pointers are not seen, but they show in the data.
+    if (!core_.ub_exposed() || IsFilledWith(first, last, Core::kUnwrittenByte))
+      found_.push_back({first, last, taint});
+  });
+}
+
+void TaintTracker::Clear(const View& view, const Span& span) {
+  if (view.memory == Memory::kGm) return global_.Clear(view.lease, span);
+  if (!local_.Overlaps(span.address * 8, (span.address + span.Extent()) * 8)) return;
+  span.ForEachRun([&](Address begin, Address end) { local_.Erase(begin * 8, end * 8); });
+}
+
+void TaintTracker::Mark(const View& view, const TaintedRange& range) {
+  if (view.memory == Memory::kGm) return global_.Mark(view.lease, range);
+  local_.AssignJoined(range.begin, range.end, range.taint);
+}
+
+Taint TaintTracker::Attribute(const TaintedRange& range, const View& view, Site site, Pipe pipe) {
+  if (range.taint) return range.taint;
+  const uint32_t allocation = view.memory == Memory::kGm ? view.lease : 0;
+  for (const auto& [known, taint] : first_reads_) {
+    if (known.line == site.line && known.file == site.file && taint->allocation == allocation)
+      return taint;
+  }
+  const Place place = core_.Here(site, pipe, "reads unwritten " + Describe(core_, view, range));
+  return first_reads_
+      .emplace_back(site, std::make_shared<FirstRead>(
+                              FirstRead{place, core_.launch().kernel.name, allocation}))
+      .second;
+}
+
+void TaintTracker::Report(const TaintedRange& range, const View& view, Site site, Pipe pipe,
+                          const char* call) {
+  const Taint taint = Attribute(range, view, site, pipe);
+  core_.Report(Rule::kUninitializedRead, site, {"", taint->place.line}, [&](Finding& finding) {
+    finding.message = fmt::format("data that was never written reaches {}", call);
+    finding.fix =
+        "initialise it first, with Duplicate in UB or aclrtMemset in GM, or leave the padding out "
+        "of the count";
+    finding.places = {taint->place};
+    if (range.taint)
+      finding.places.push_back(
+          core_.Here(site, pipe, "depends on it, in " + Describe(core_, view, range)));
+    finding.allocation = taint->allocation;
+  });
+}
+
+bool TaintTracker::ReadsTaint(const Instruction& instruction, const Footprint& footprint) {
+  return std::any_of(footprint.spans.begin(), footprint.spans.end(), [&](const Span& span) {
+    const Operand& operand = instruction.operands[span.operand];
+    if (!Reads(operand.use)) return false;
+    const uint64_t begin = span.address * 8;
+    const uint64_t end = begin + span.Extent() * 8;
+    if (operand.view.memory != Memory::kGm) return local_.Overlaps(begin, end);
+    return global_.MayHaveTaint(operand.view.lease, begin, end);
+  });
+}
+
+void TaintTracker::Follow(const Instruction& instruction, const Flow& flow) {
+  if (flow.lanes == 0) return;
+  if (flow.kind == Flow::Kind::kArbitrary) {
+    return results_.push_back(
+        {flow.dst_operand, {flow.dst, flow.dst + flow.lanes * flow.dst_bits, nullptr}});
+  }
+  const View& source = instruction.operands[flow.src_operand].view;
+  Find(source, flow.src, flow.src + flow.lanes * flow.src_bits);
+  for (const TaintedRange& range : found_) {
+    if (flow.kind == Flow::Kind::kConsumed) {
+      return Report(range, source, instruction.site, instruction.pipe, InfoOf(instruction.op).name);
+    }
+    const uint64_t first = (range.begin - flow.src) / flow.src_bits;
+    const uint64_t last = (range.end - flow.src + flow.src_bits - 1) / flow.src_bits;
+    results_.push_back({flow.dst_operand,
+                        {flow.dst + first * flow.dst_bits, flow.dst + last * flow.dst_bits,
+                         Attribute(range, source, instruction.site, instruction.pipe)}});
+  }
+}
+
+void TaintTracker::OnInstruction(const Instruction& instruction, const Footprint& footprint) {
+  results_.clear();
+  if (footprint.list_flows != nullptr &&
+      (footprint.leaves_arbitrary || ReadsTaint(instruction, footprint))) {
+    flows_.clear();
+    footprint.list_flows(instruction, footprint, flows_);
+    for (const Flow& flow : flows_) Follow(instruction, flow);
+  }
+  for (const Span& span : footprint.spans) {
+    const Operand& operand = instruction.operands[span.operand];
+    if (operand.use != Use::kScratch) continue;
+    span.ForEachRun([&](Address begin, Address end) {
+      Mark(operand.view, {begin * 8, end * 8, nullptr});
+    });
+  }
+  for (const Span& span : footprint.spans) {
+    const Operand& operand = instruction.operands[span.operand];
+    if (Writes(operand.use) && operand.use != Use::kScratch) Clear(operand.view, span);
+  }
+  for (const Result& result : results_)
+    Mark(instruction.operands[result.operand].view, result.range);
+}
+
+void TaintTracker::OnScalar(const ScalarAccess& access) {
+  const View& view = access.view;
+  // A reference may be stored through, so it gets the benefit of the doubt.
+  if (Writes(access.use)) return Clear(view, {view.address, access.bytes, 0, 1, 0});
+  Find(view, view.address * 8, (view.address + access.bytes) * 8);
+  if (!found_.empty()) Report(found_.front(), view, access.site, Pipe::kS, "a scalar read");
+}
+
+}  // namespace ascsim

@@ -1,0 +1,44 @@
+// Follows unwritten data through one block, lane by lane. Computing on it is normal; it is an error
+// only once it decides something.
+#pragma once
+
+#include <vector>
+
+#include "check/unwritten/global_taint.h"
+#include "machine/core.h"
+
+namespace ascsim {
+
+class TaintTracker {
+ public:
+  TaintTracker(Core& core, GlobalTaint& global);
+
+  void OnInstruction(const Instruction& instruction, const Footprint& footprint);
+  void OnScalar(const ScalarAccess& access);
+
+ private:
+  struct Result {
+    uint8_t operand;
+    TaintedRange range;
+  };
+
+  void Find(const View& view, uint64_t begin, uint64_t end);
+  bool ReadsTaint(const Instruction& instruction, const Footprint& footprint);
+  void Follow(const Instruction& instruction, const Flow& flow);
+  void Clear(const View& view, const Span& span);
+  void Mark(const View& view, const TaintedRange& range);
+  // The range's taint, or this call as its first reader.
+  Taint Attribute(const TaintedRange& range, const View& view, Site site, Pipe pipe);
+  void Report(const TaintedRange& range, const View& view, Site site, Pipe pipe, const char* call);
+
+  Core& core_;
+  GlobalTaint& global_;
+  TaintMap local_;  // UB and the registers.
+  std::vector<std::pair<Site, Taint>> first_reads_;
+  // Kept between calls for their capacity.
+  std::vector<TaintedRange> found_;
+  std::vector<Flow> flows_;
+  std::vector<Result> results_;
+};
+
+}  // namespace ascsim
