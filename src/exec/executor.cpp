@@ -1,6 +1,7 @@
 #include "exec/executor.h"
 
 #include "exec/copy.h"
+#include "exec/crosslane/crosslane.h"
 #include "exec/lanewise.h"
 
 namespace ascsim {
@@ -12,6 +13,8 @@ HandlerTable::HandlerTable() {
     if (shape == Shape::kLanewise) handlers_[index] = {RunLanewise, nullptr, ListLanewiseFlows};
     if (shape == Shape::kReduction) handlers_[index].list_flows = ListReductionFlows;
   }
+  RegisterReductions(*this);
+  RegisterSpreads(*this);
 }
 
 const HandlerTable& Handlers() {

@@ -1,2 +1,6 @@
 // The vector operations that move or combine data across lanes.
 #pragma once
+
+#include "ascsim/api/vector/reduce.h"
+#include "ascsim/api/vector/reduce_groups.h"
+#include "ascsim/api/vector/spread.h"

@@ -1,0 +1,148 @@
+// Calls that lay elements out by a fixed rule: Brcb, Copy, CreateVecIndex and VectorPadding.
+#pragma once
+
+#include "ascsim/api/vector/crosslane_support.h"
+
+namespace AscendC {
+
+struct BrcbRepeatParams {
+  BrcbRepeatParams() = default;
+  constexpr BrcbRepeatParams(uint16_t dstBlk, uint16_t dstRep)
+      : dstBlkStride(dstBlk), dstRepStride(dstRep) {}
+
+  uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
+  uint16_t dstRepStride = DEFAULT_REPEAT_STRIDE;
+  // The chip ignores the rest.
+  uint32_t blockNumber = DEFAULT_BLK_NUM;
+  uint8_t src0BlkStride = DEFAULT_BLK_STRIDE, src1BlkStride = DEFAULT_BLK_STRIDE;
+  uint8_t src0RepStride = DEFAULT_REPEAT_STRIDE, src1RepStride = DEFAULT_REPEAT_STRIDE;
+  bool repeatStrideMode = false, strideSizeMode = false;
+};
+
+struct CopyRepeatParams {
+  CopyRepeatParams() = default;
+  constexpr CopyRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep)
+      : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep) {}
+
+  uint16_t dstStride = DEFAULT_BLK_STRIDE;
+  uint16_t srcStride = DEFAULT_BLK_STRIDE;
+  uint16_t dstRepeatSize = DEFAULT_REPEAT_STRIDE;
+  uint16_t srcRepeatSize = DEFAULT_REPEAT_STRIDE;
+};
+
+}  // namespace AscendC
+
+namespace ascsim {
+
+inline void IssueBrcb(DType type, const View& dst, const View& src, uint32_t repeats,
+                      const AscendC::BrcbRepeatParams& params, Site site) {
+  const uint32_t per_repeat = kRepeatBytes * 8 / BitsOf(type);
+  CheckRange("dstBlkStride", params.dstBlkStride, 1, kMaxStrideField, site);
+  Instruction instruction(Op::kBrcb, Pipe::kV, site);
+  instruction.AddLanes(dst, type, Use::kWrite, params.dstBlkStride == 0 ? 1 : params.dstBlkStride,
+                       params.dstRepStride);
+  AddRun(instruction, src, type, Use::kRead, repeats * kBlocksPerRepeat * BitsOf(type) / 8);
+  IssueUnmasked(instruction, repeats * per_repeat, per_repeat);
+}
+
+inline void IssueCopy(DType type, const View& dst, const View& src, const Lanes& lanes,
+                      const AscendC::CopyRepeatParams& params, Site site) {
+  constexpr int64_t kMaxRepeatSize = 4095;
+  Instruction instruction(Op::kCopy, Pipe::kV, site);
+  instruction.lanes = lanes;
+  instruction.AddLanes(dst, type, Use::kWrite, params.dstStride,
+                       InField("dstRepeatSize", params.dstRepeatSize, kMaxRepeatSize, site));
+  instruction.AddLanes(src, type, Use::kRead, params.srcStride,
+                       InField("srcRepeatSize", params.srcRepeatSize, kMaxRepeatSize, site));
+  Registers& registers = CoreRegisters();
+  if (!registers.counter_mode) return Issue(instruction);
+  // Unlike other calls, this one counts the elements of each repeat.
+  if (lanes.form != Lanes::Form::kRegister) registers.mask[0] = lanes.mask[0];
+  const Rows rows{lanes.repeats, static_cast<uint32_t>(registers.mask[0])};
+  instruction.detail = &rows;
+  instruction.operands[0].walk = instruction.operands[1].walk = Walk::kListed;
+  IssueUnmasked(instruction, rows.count * RoundUp(rows.elements, lanes.per_repeat),
+                lanes.per_repeat);
+}
+
+template <typename T>
+void IssueVecIndex(const View& dst, const T& first, const Lanes& lanes, uint32_t block_stride,
+                   uint32_t repeat_stride, Site site) {
+  RequireSupport<Op::kCreateVecIndex, T>();
+  Instruction instruction(Op::kCreateVecIndex, Pipe::kV, site);
+  instruction.lanes = lanes;
+  instruction.scalar = ScalarBits(first);
+  instruction.AddLanes(dst, kDTypeOf<T>, Use::kWrite, block_stride, repeat_stride);
+  Issue(instruction);
+}
+
+template <typename T>
+void IssuePadding(const View& dst, const View& src, uint8_t mode, bool from_right,
+                  const Lanes& lanes, const AscendC::UnaryRepeatParams& params, Site site) {
+  RequireSupport<Op::kVectorPadding, T>();
+  CheckRange("padMode", mode, 0, 2, site);
+  Instruction instruction(Op::kVectorPadding, Pipe::kV, site);
+  instruction.lanes = lanes;
+  instruction.mode = mode;
+  instruction.argument = from_right;
+  instruction.AddLanes(dst, kDTypeOf<T>, Use::kWrite, params.dstBlkStride, params.dstRepStride);
+  AddStrided(instruction, src, kDTypeOf<T>, Use::kRead, params.srcBlkStride * kBlockBytes,
+             params.srcRepStride * kBlockBytes);
+  Issue(instruction);
+}
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+template <typename T>
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTime,
+          const BrcbRepeatParams& repeatParams, ascsim::Site site = {}) {
+  ascsim::RequireSupport<ascsim::Op::kBrcb, T>();
+  ascsim::IssueBrcb(ascsim::kDTypeOf<T>, dst.view(), src.view(), repeatTime, repeatParams, site);
+}
+
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::MaskArgument mask,
+          uint8_t repeatTime, const CopyRepeatParams& repeatParams, ascsim::Site site = {}) {
+  ascsim::RequireSupport<ascsim::Op::kCopy, T>();
+  ascsim::IssueCopy(ascsim::kDTypeOf<T>, dst.view(), src.view(),
+                    mask.ToLanes<T, isSetMask>(repeatTime), repeatParams, site);
+}
+
+template <typename T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& /*dst*/, const LocalTensor<T>& /*src*/, uint32_t /*count*/) {
+  static_assert(sizeof(T) == 0, "Copy has no count form on " ASCSIM_CHIP_LABEL "; use DataCopy");
+}
+
+template <typename T>
+void CreateVecIndex(const LocalTensor<T>& dst, const T& firstValue, uint32_t count,
+                    ascsim::Site site = {}) {
+  ascsim::IssueVecIndex(dst.view(), firstValue, ascsim::FirstLanes<T>(count, site),
+                        DEFAULT_BLK_STRIDE, DEFAULT_REPEAT_STRIDE, site);
+}
+
+template <typename T>
+void CreateVecIndex(const LocalTensor<T>& dst, const T& firstValue, ascsim::MaskArgument mask,
+                    uint8_t repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride,
+                    ascsim::Site site = {}) {
+  ascsim::IssueVecIndex(dst.view(), firstValue, mask.ToLanes<T, true>(repeatTime), dstBlkStride,
+                        dstRepStride, site);
+}
+
+template <typename T>
+void VectorPadding(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t padMode,
+                   bool padSide, uint32_t count, ascsim::Site site = {}) {
+  ascsim::IssuePadding<T>(dst.view(), src.view(), padMode, padSide,
+                          ascsim::FirstLanes<T>(count, site), {}, site);
+}
+
+template <typename T, bool isSetMask = true>
+void VectorPadding(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t padMode,
+                   bool padSide, ascsim::MaskArgument mask, uint8_t repeatTime,
+                   const UnaryRepeatParams& repeatParams, ascsim::Site site = {}) {
+  ascsim::IssuePadding<T>(dst.view(), src.view(), padMode, padSide,
+                          mask.ToLanes<T, isSetMask>(repeatTime), repeatParams, site);
+}
+
+}  // namespace AscendC

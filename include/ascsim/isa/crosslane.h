@@ -1,0 +1,69 @@
+// What cross-lane instructions carry besides their operands.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/isa/instruction.h"
+
+namespace AscendC {
+
+enum class ReduceType : uint8_t { SUM, MAX, MIN };
+enum class ReduceOrder : uint8_t {
+  ORDER_VALUE_INDEX,
+  ORDER_INDEX_VALUE,
+  ORDER_ONLY_VALUE,
+  ORDER_ONLY_INDEX
+};
+
+}  // namespace AscendC
+
+namespace ascsim {
+
+inline constexpr uint32_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
+
+constexpr uint64_t UnitsFor(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit; }
+
+// Results that the scalar unit can ask for later. They lie in the upper half of the register file.
+struct CrosslaneResults {
+  uint64_t kept_by_gather_mask;
+  uint32_t sum;  // These three hold an element's bits.
+  uint32_t extreme;
+  uint32_t extreme_index;
+  uint16_t merged[4];
+};
+inline constexpr uint32_t kCrosslaneResultsOffset = 128;
+
+// A reduction's `mode` is its ReduceType, and its `argument` the ReduceOrder of its results.
+constexpr uint32_t ResultBytes(AscendC::ReduceOrder order, uint32_t element_bytes) {
+  if (order == AscendC::ReduceOrder::ORDER_ONLY_INDEX) return sizeof(uint32_t);
+  return order == AscendC::ReduceOrder::ORDER_ONLY_VALUE ? element_bytes : 2 * element_bytes;
+}
+
+// The `detail` of Copy and GatherMask in counter mode, where a repeat is a row of any length.
+struct Rows {
+  uint64_t count;
+  uint64_t elements;
+};
+
+inline constexpr uint32_t kTransposeSide = 16;
+
+// The `detail` of TransDataTo5HD: where the first repeat's blocks are.
+struct BlockLists {
+  Address dst[kTransposeSide];
+  Address src[kTransposeSide];
+  bool dst_high_half;
+  bool src_high_half;
+};
+
+// The `detail` of BilinearInterpolation.
+struct Interpolation {
+  uint32_t terms;  // Products that add up to one repeat of the result.
+  bool weight_per_block;
+};
+
+// Sort32 and MrgSort work on a score and an index; the other sorts on proposals.
+inline constexpr uint32_t kScoredIndexBytes = 8;
+inline constexpr uint32_t kProposalFields = 8;
+inline constexpr uint32_t kProposalScoreField = 4;
+
+}  // namespace ascsim

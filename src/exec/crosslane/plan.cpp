@@ -1,0 +1,196 @@
+#include "exec/crosslane/plan.h"
+
+#include <string>
+
+namespace ascsim {
+namespace {
+
+// A set of UB's bytes. It turns moves in any order into the few runs that they cover.
+class ByteSet {
+ public:
+  void Clear(Address begin, Address end) {
+    begin_ = begin;
+    words_.assign((end - begin) / 64 + 1, 0);
+  }
+  void Insert(Address first, uint64_t bytes) {
+    ForEachWord(first, bytes, [&](size_t word, uint64_t bits) { words_[word] |= bits; });
+  }
+  bool Intersects(Address first, uint64_t bytes) const {
+    const Address from = std::max(first, begin_);
+    const Address to = std::min(first + bytes, begin_ + words_.size() * 64);
+    bool found = false;
+    if (from >= to) return false;
+    ForEachWord(from, to - from,
+                [&](size_t word, uint64_t bits) { found = found || (words_[word] & bits) != 0; });
+    return found;
+  }
+  template <typename Visit>
+  void ForEachRun(Visit visit) const {
+    uint64_t start = 0;
+    uint64_t inside = 0;
+    for (size_t word = 0; word < words_.size(); ++word) {
+      for (uint64_t edges = words_[word] ^ (words_[word] << 1 | inside); edges != 0;
+           edges &= edges - 1) {
+        const uint64_t at = word * 64 + __builtin_ctzll(edges);
+        if (inside != 0) visit(begin_ + start, at - start);
+        start = at;
+        inside ^= 1;
+      }
+    }
+  }
+
+ private:
+  template <typename Visit>
+  void ForEachWord(Address first, uint64_t bytes, Visit visit) const {
+    for (uint64_t at = first - begin_, end = at + bytes; at < end;) {
+      const uint64_t some = std::min(end - at, 64 - at % 64);
+      visit(at / 64, ~uint64_t{0} >> (64 - some) << at % 64);
+      at += some;
+    }
+  }
+
+  Address begin_ = 0;
+  std::vector<uint64_t> words_;
+};
+
+struct Workspace {
+  Plan plan;
+  ByteSet bytes;
+  std::vector<uint8_t> staged;
+};
+
+Workspace& ThisThread() {
+  thread_local Workspace workspace;
+  return workspace;
+}
+
+template <typename Visit>
+void ForEachAccess(const Plan& plan, int operand, Visit visit) {
+  for (const Plan::Move& move : plan.moves) {
+    if (operand == 0 || move.operand == operand)
+      visit(operand == 0 ? move.to : move.from, move.bytes);
+  }
+}
+
+struct Extent {
+  Address begin = UINTPTR_MAX;
+  Address end = 0;
+};
+
+Extent ExtentIn(const Plan& plan, int operand) {
+  Extent extent;
+  ForEachAccess(plan, operand, [&](Address first, uint32_t bytes) {
+    extent.begin = std::min(extent.begin, first);
+    extent.end = std::max(extent.end, first + bytes < first ? UINTPTR_MAX : first + bytes);
+  });
+  return extent;
+}
+
+void Collect(const Plan& plan, int operand, const Extent& extent, ByteSet& set) {
+  set.Clear(extent.begin, extent.end);
+  ForEachAccess(plan, operand, [&](Address first, uint32_t bytes) { set.Insert(first, bytes); });
+}
+
+// False if the operand leaves UB. Then only the first such access is added, for validation to find.
+bool ListOperand(const Core& core, const Instruction& instruction, int operand,
+                 Footprint& footprint) {
+  auto& [plan, set, staged] = ThisThread();
+  const Extent extent = ExtentIn(plan, operand);
+  if (extent.end == 0) return true;
+  const uint64_t bytes = extent.end - extent.begin;
+  if (LeavesUb(core, extent.begin, bytes)) {
+    bool added = false;
+    ForEachAccess(plan, operand, [&](Address first, uint32_t some) {
+      if (added || !LeavesUb(core, first, some)) return;
+      footprint.spans.push_back({first, some, 0, 1, static_cast<uint8_t>(operand)});
+      added = true;
+    });
+    return false;
+  }
+  if (!core.observed() && instruction.operands[operand].view.Holds(extent.begin, bytes))
+    return true;
+  Collect(plan, operand, extent, set);
+  set.ForEachRun([&](Address first, uint64_t some) { footprint.Add(operand, first, some); });
+  return true;
+}
+
+void CheckOperandsApart(Core& core, const Instruction& instruction) {
+  Workspace& workspace = ThisThread();
+  const Extent written = ExtentIn(workspace.plan, 0);
+  bool collected = false;
+  for (const Plan::Move& move : workspace.plan.moves) {
+    if (move.from >= written.end || move.from + move.bytes <= written.begin) continue;
+    if (!std::exchange(collected, true)) Collect(workspace.plan, 0, written, workspace.bytes);
+    if (!workspace.bytes.Intersects(move.from, move.bytes)) continue;
+    return ReportOverlap(core, instruction);
+  }
+}
+
+// Most moves are one element, which a call of memcpy would take longer over.
+void MoveBytes(uint8_t* to, const uint8_t* from, uint32_t bytes) {
+  if (bytes == 2) {
+    std::memcpy(to, from, 2);
+  } else if (bytes == 4) {
+    std::memcpy(to, from, 4);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+}  // namespace
+
+void ReportOverlap(Core& core, const Instruction& instruction) {
+  const std::string name = InfoOf(instruction.op).name;
+  core.ReportParameter((name + "'s destination must not overlap its source").c_str(),
+                       instruction.site);
+}
+
+void MakePlan(Planner planner, Core& core, const Instruction& instruction, Footprint& footprint) {
+  Plan& plan = ThisThread().plan;
+  plan.moves.clear();
+  plan.deciding.clear();
+  plan.operands_apart = false;
+  try {
+    planner(core, instruction, plan);
+  } catch (const Plan::TooLong&) {
+    throw Fault{{Rule::kBadParameter,
+                 std::string(InfoOf(instruction.op).name) + " moves many times what UB holds",
+                 "check the count, the repeats and the strides",
+                 {core.Here(instruction.site, instruction.pipe, "")}}};
+  }
+  for (int operand = 0; operand < instruction.operand_count; ++operand) {
+    if (instruction.operands[operand].walk != Walk::kListed) continue;
+    if (!ListOperand(core, instruction, operand, footprint)) return;
+  }
+  if (plan.operands_apart) CheckOperandsApart(core, instruction);
+}
+
+void ListPlannedFlows(const Instruction& /*instruction*/, const Footprint& /*footprint*/,
+                      std::vector<Flow>& flows) {
+  const Plan& plan = ThisThread().plan;
+  flows.insert(flows.end(), plan.deciding.begin(), plan.deciding.end());
+  for (const Plan::Move& move : plan.moves) {
+    if (move.operand != 0)
+      flows.push_back(Flow::Bytes(0, move.to, move.operand, move.from, move.bytes));
+  }
+}
+
+void RunPlan(Core& /*core*/, const Instruction& instruction) {
+  auto& [plan, set, staged] = ThisThread();
+  size_t total = 0;
+  for (const Plan::Move& move : plan.moves) total += move.bytes;
+  staged.assign(total, 0);
+  uint8_t* at = staged.data();
+  for (const Plan::Move& move : plan.moves) {
+    if (move.operand != 0) MoveBytes(at, Pointer(move.from), move.bytes);
+    at += move.bytes;
+  }
+  SpoilScratch(instruction);
+  at = staged.data();
+  for (const Plan::Move& move : plan.moves) {
+    MoveBytes(Pointer(move.to), at, move.bytes);
+    at += move.bytes;
+  }
+}
+
+}  // namespace ascsim

@@ -1,0 +1,121 @@
+#include "exec/simd/fold.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "exec/simd/fold.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "exec/simd/elements-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ascsim::HWY_NAMESPACE {
+namespace {
+
+// Two vectors never hold more than the first level leaves of one repeat.
+using Floats = hn::CappedTag<float, 16>;
+using Integers = hn::RebindToSigned<Floats>;
+using Vector = hn::Vec<Floats>;
+
+template <typename T, bool kSaturate>
+struct Summing {
+  HWY_INLINE Vector Enter(Vector lanes) const { return lanes; }
+  HWY_INLINE Vector Leave(Vector lanes) const { return lanes; }
+  HWY_INLINE Vector Combine(Vector a, Vector b) const {
+    const Floats d;
+    Vector sum = hn::Add(a, b);
+    if constexpr (kSaturate) {
+      const Vector largest = hn::Set(d, 65504.0F);
+      sum = hn::Min(hn::Max(hn::IfThenZeroElse(hn::IsNaN(sum), sum), hn::Neg(largest)), largest);
+    }
+    return Element<T>::Widen(d, Element<T>::Narrow(d, sum));
+  }
+};
+
+// Compares integers that are ordered as the floats are, since targets disagree about the maximum
+// of NaNs and zeros. A minimum is the maximum with every sign flipped.
+struct Comparing {
+  int32_t flip;
+
+  static HWY_INLINE hn::Vec<Integers> MirrorNegatives(hn::Vec<Integers> bits) {
+    return hn::Xor(bits, hn::And(hn::ShiftRight<31>(bits), hn::Set(Integers(), INT32_MAX)));
+  }
+  HWY_INLINE Vector Enter(Vector lanes) const {
+    const Integers di;
+    const auto keys = MirrorNegatives(hn::Xor(hn::BitCast(di, lanes), hn::Set(di, flip)));
+    return hn::BitCast(Floats(), hn::IfThenElse(hn::RebindMask(di, hn::IsNaN(lanes)),
+                                                hn::Set(di, INT32_MAX), keys));
+  }
+  HWY_INLINE Vector Leave(Vector keys) const {
+    const Integers di;
+    return hn::BitCast(Floats(),
+                       hn::Xor(MirrorNegatives(hn::BitCast(di, keys)), hn::Set(di, flip)));
+  }
+  HWY_INLINE Vector Combine(Vector a, Vector b) const {
+    const Integers di;
+    return hn::BitCast(Floats(), hn::Max(hn::BitCast(di, a), hn::BitCast(di, b)));
+  }
+};
+
+template <class Rule>
+HWY_INLINE Vector CombineNeighbours(Rule rule, Vector low, Vector high) {
+#if HWY_TARGET == HWY_SCALAR
+  return rule.Combine(low, high);
+#else
+  return rule.Combine(hn::ConcatEven(Floats(), high, low), hn::ConcatOdd(Floats(), high, low));
+#endif
+}
+
+template <typename T, class Rule>
+void FoldWith(Rule rule, uint32_t group, const uint8_t* lanes, size_t repeats, float* results) {
+  const Floats d;
+  const size_t width = hn::Lanes(d);
+  size_t count = repeats * (kRepeatBytes / sizeof(T)) / 2;
+  for (size_t at = 0; at < count; at += width) {
+    const Vector low = rule.Enter(LoadLanes<T>(d, lanes + 2 * at * sizeof(T)));
+    const Vector high = rule.Enter(LoadLanes<T>(d, lanes + (2 * at + width) * sizeof(T)));
+    hn::StoreU(CombineNeighbours(rule, low, high), d, results + at);
+  }
+  // A level's last vector may run into what the level before left, which harms nothing.
+  for (; group > 2; group /= 2) {
+    count /= 2;
+    for (size_t at = 0; at < count; at += width) {
+      const float* from = results + 2 * at;
+      hn::StoreU(CombineNeighbours(rule, hn::LoadU(d, from), hn::LoadU(d, from + width)), d,
+                 results + at);
+    }
+  }
+  for (size_t at = 0; at < count; at += width) {
+    hn::StoreU(rule.Leave(hn::LoadU(d, results + at)), d, results + at);
+  }
+}
+
+}  // namespace
+
+void FoldOnTarget(const Fold& fold, const uint8_t* lanes, size_t repeats, float* results) {
+  const bool halves = fold.type == DType::kHalf;
+  if (fold.kind != AscendC::ReduceType::SUM) {
+    const Comparing rule{fold.kind == AscendC::ReduceType::MIN ? INT32_MIN : 0};
+    halves ? FoldWith<half>(rule, fold.group, lanes, repeats, results)
+           : FoldWith<float>(rule, fold.group, lanes, repeats, results);
+  } else if (!halves) {
+    FoldWith<float>(Summing<float, false>(), fold.group, lanes, repeats, results);
+  } else if (fold.saturate) {
+    FoldWith<half>(Summing<half, true>(), fold.group, lanes, repeats, results);
+  } else {
+    FoldWith<half>(Summing<half, false>(), fold.group, lanes, repeats, results);
+  }
+}
+
+}  // namespace ascsim::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ascsim {
+
+HWY_EXPORT(FoldOnTarget);
+void FoldRepeats(const Fold& fold, const uint8_t* lanes, size_t repeats, float* results) {
+  HWY_DYNAMIC_DISPATCH(FoldOnTarget)(fold, lanes, repeats, results);
+}
+
+}  // namespace ascsim
+#endif
