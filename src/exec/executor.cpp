@@ -14,6 +14,8 @@ HandlerTable::HandlerTable() {
     if (shape == Shape::kReduction) handlers_[index].list_flows = ListReductionFlows;
   }
   RegisterReductions(*this);
+  RegisterGathers(*this);
+  RegisterReorderings(*this);
   RegisterSpreads(*this);
 }
 

@@ -23,13 +23,15 @@ inline constexpr uint32_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
 
 constexpr uint64_t UnitsFor(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit; }
 
+inline constexpr int kMergeQueues = 4;
+
 // Results that the scalar unit can ask for later. They lie in the upper half of the register file.
 struct CrosslaneResults {
   uint64_t kept_by_gather_mask;
   uint32_t sum;  // These three hold an element's bits.
   uint32_t extreme;
   uint32_t extreme_index;
-  uint16_t merged[4];
+  uint16_t merged[kMergeQueues];
 };
 inline constexpr uint32_t kCrosslaneResultsOffset = 128;
 
@@ -55,15 +57,15 @@ struct BlockLists {
   bool src_high_half;
 };
 
-// The `detail` of BilinearInterpolation.
-struct Interpolation {
-  uint32_t terms;  // Products that add up to one repeat of the result.
-  bool weight_per_block;
-};
-
 // Sort32 and MrgSort work on a score and an index; the other sorts on proposals.
 inline constexpr uint32_t kScoredIndexBytes = 8;
 inline constexpr uint32_t kProposalFields = 8;
 inline constexpr uint32_t kProposalScoreField = 4;
+inline constexpr uint32_t kSortedAtOnce = 32;
+inline constexpr uint32_t kProposalsAtOnce = 16;
+
+constexpr uint32_t RecordBytes(Op op, DType score) {
+  return op == Op::kMrgSort ? kScoredIndexBytes : kProposalFields * BitsOf(score) / 8;
+}
 
 }  // namespace ascsim

@@ -12,6 +12,8 @@
 namespace ascsim {
 
 void RegisterReductions(HandlerTable& table);
+void RegisterGathers(HandlerTable& table);
+void RegisterReorderings(HandlerTable& table);
 void RegisterSpreads(HandlerTable& table);
 
 inline uint32_t ElementBytes(const Operand& operand) { return BitsOf(operand.type) / 8; }
@@ -44,9 +46,11 @@ T Rounded(double value, bool saturate) {
   }
 }
 
-// Adds the spans of a listed operand whose repeats are rows.
-void AddRowSpans(const Instruction& instruction, uint8_t operand, const Rows& rows,
-                 Footprint& footprint);
+// Blocks are counted over all repeats.
+inline Address BlockAddress(const Operand& operand, uint64_t block) {
+  return operand.view.address + block / kBlocksPerRepeat * operand.stride +
+         block % kBlocksPerRepeat * operand.block_stride;
+}
 
 // Calls visit(repeat, lane) for each active lane, in order.
 template <typename Visit>

@@ -1,6 +1,7 @@
 #include "exec/crosslane/plan.h"
 
 #include <string>
+#include <utility>
 
 namespace ascsim {
 namespace {
@@ -72,6 +73,11 @@ void ForEachAccess(const Plan& plan, int operand, Visit visit) {
   }
 }
 
+bool LeavesUb(const Core& core, Address first, uint64_t bytes) {
+  const uint64_t offset = first - core.ub_begin();
+  return offset > core.ub_bytes() || bytes > core.ub_bytes() - offset;
+}
+
 struct Extent {
   Address begin = UINTPTR_MAX;
   Address end = 0;
@@ -126,6 +132,15 @@ void CheckOperandsApart(Core& core, const Instruction& instruction) {
   }
 }
 
+void CheckWritesOnce(Core& core, const Instruction& instruction) {
+  Workspace& workspace = ThisThread();
+  Collect(workspace.plan, 0, ExtentIn(workspace.plan, 0), workspace.bytes);
+  uint64_t distinct = 0;
+  workspace.bytes.ForEachRun([&](Address /*first*/, uint64_t bytes) { distinct += bytes; });
+  if (distinct == workspace.plan.total_bytes) return;
+  core.ReportParameter("two offsets are the same, so either element may win", instruction.site);
+}
+
 // Most moves are one element, which a call of memcpy would take longer over.
 void MoveBytes(uint8_t* to, const uint8_t* from, uint32_t bytes) {
   if (bytes == 2) {
@@ -149,20 +164,26 @@ void MakePlan(Planner planner, Core& core, const Instruction& instruction, Footp
   Plan& plan = ThisThread().plan;
   plan.moves.clear();
   plan.deciding.clear();
-  plan.operands_apart = false;
+  plan.total_bytes = 0;
+  plan.operands_apart = plan.writes_once = false;
+  bool complete = true;
   try {
     planner(core, instruction, plan);
   } catch (const Plan::TooLong&) {
-    throw Fault{{Rule::kBadParameter,
-                 std::string(InfoOf(instruction.op).name) + " moves many times what UB holds",
-                 "check the count, the repeats and the strides",
-                 {core.Here(instruction.site, instruction.pipe, "")}}};
+    complete = false;
   }
   for (int operand = 0; operand < instruction.operand_count; ++operand) {
     if (instruction.operands[operand].walk != Walk::kListed) continue;
     if (!ListOperand(core, instruction, operand, footprint)) return;
   }
+  if (!complete) {
+    throw Fault{{Rule::kBadParameter,
+                 std::string(InfoOf(instruction.op).name) + " moves many times what UB holds",
+                 "check the count, the repeats and the strides",
+                 {core.Here(instruction.site, instruction.pipe, "")}}};
+  }
   if (plan.operands_apart) CheckOperandsApart(core, instruction);
+  if (plan.writes_once) CheckWritesOnce(core, instruction);
 }
 
 void ListPlannedFlows(const Instruction& /*instruction*/, const Footprint& /*footprint*/,
@@ -177,9 +198,7 @@ void ListPlannedFlows(const Instruction& /*instruction*/, const Footprint& /*foo
 
 void RunPlan(Core& /*core*/, const Instruction& instruction) {
   auto& [plan, set, staged] = ThisThread();
-  size_t total = 0;
-  for (const Plan::Move& move : plan.moves) total += move.bytes;
-  staged.assign(total, 0);
+  staged.assign(plan.total_bytes, 0);
   uint8_t* at = staged.data();
   for (const Plan::Move& move : plan.moves) {
     if (move.operand != 0) MoveBytes(at, Pointer(move.from), move.bytes);

@@ -17,31 +17,30 @@ struct Plan {
     int32_t operand;  // The source's; 0 for bytes that are set to zero.
   };
 
+  // Only a wild count moves this much, which is many times what UB holds.
+  static constexpr uint64_t kMaxBytes = uint64_t{4} << 20;
+  struct TooLong {};
+
   void Add(Address to, int operand, Address from, uint32_t bytes) {
+    if (total_bytes > kMaxBytes) throw TooLong{};
+    total_bytes += bytes;
     if (!moves.empty()) {
       Move& last = moves.back();
-      if (last.operand == operand && last.to + last.bytes == to && last.from + last.bytes == from) {
+      if (last.from + last.bytes == from && last.to + last.bytes == to && last.operand == operand) {
         last.bytes += bytes;
         return;
       }
     }
-    Push({to, from, bytes, operand});
+    moves.push_back({to, from, bytes, operand});
   }
-  void AddZeros(Address to, uint32_t bytes) { Push({to, 0, bytes, 0}); }
-
-  void Push(const Move& move) {
-    if (moves.size() == kMaxMoves) throw TooLong{};
-    moves.push_back(move);
-  }
-
-  // Only strides of 0 under a wild count can move this much, several times what UB holds.
-  static constexpr size_t kMaxMoves = size_t{1} << 21;
-  struct TooLong {};
+  void AddZeros(Address to, uint32_t bytes) { Add(to, 0, 0, bytes); }
 
   std::vector<Move> moves;
+  uint64_t total_bytes = 0;
   // What the moves depend on: offsets, patterns and scores. Such operands are never listed.
   std::vector<Flow> deciding;
   bool operands_apart = false;  // The chip cannot read bytes that the same instruction writes.
+  bool writes_once = false;     // Which of two moves to one place wins is not defined.
 };
 
 // It may read the operands that are not listed, and must not touch the others: the plan is
@@ -65,11 +64,5 @@ Handler Planned() {
 }
 
 void ReportOverlap(Core& core, const Instruction& instruction);
-
-// Whether an access would end the block.
-inline bool LeavesUb(const Core& core, Address first, uint64_t bytes) {
-  const uint64_t offset = first - core.ub_begin();
-  return offset > core.ub_bytes() || bytes > core.ub_bytes() - offset;
-}
 
 }  // namespace ascsim

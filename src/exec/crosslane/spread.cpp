@@ -13,9 +13,7 @@ void ForEachBroadcast(const Instruction& brcb, Visit visit) {
   const Operand& src = brcb.operands[1];
   const uint32_t bytes = ElementBytes(src);
   for (uint64_t i = 0, count = src.burst_bytes / bytes; i < count; ++i) {
-    visit(dst.view.address + i / kBlocksPerRepeat * dst.stride +
-              i % kBlocksPerRepeat * dst.block_stride,
-          src.view.address + i * bytes);
+    visit(BlockAddress(dst, i), src.view.address + i * bytes);
   }
 }
 
@@ -54,6 +52,25 @@ void ForEachRowPiece(const Instruction& copy, Visit visit) {
             src.view.address + row * src.stride + at / kBlockBytes * src.block_stride,
             std::min(piece, row_bytes - at));
     }
+  }
+}
+
+void AddRowSpans(const Instruction& instruction, uint8_t index, const Rows& rows,
+                 Footprint& footprint) {
+  const Operand& operand = instruction.operands[index];
+  const uint64_t row_bytes = rows.elements * ElementBytes(operand);
+  const auto blocks = static_cast<uint32_t>(row_bytes / kBlockBytes);
+  for (uint64_t row = 0; row < rows.count; ++row) {
+    const Address start = operand.view.address + row * operand.stride;
+    if (operand.block_stride == kBlockBytes) {
+      footprint.Add(index, start, row_bytes);
+      continue;
+    }
+    if (blocks != 0) {
+      footprint.spans.push_back({start, kBlockBytes, operand.block_stride,
+                                 operand.block_stride == 0 ? 1 : blocks, index});
+    }
+    footprint.Add(index, start + uint64_t{blocks} * operand.block_stride, row_bytes % kBlockBytes);
   }
 }
 
@@ -127,25 +144,6 @@ void PlanPadding(Core& /*core*/, const Instruction& instruction, Plan& plan) {
 }
 
 }  // namespace
-
-void AddRowSpans(const Instruction& instruction, uint8_t index, const Rows& rows,
-                 Footprint& footprint) {
-  const Operand& operand = instruction.operands[index];
-  const uint64_t row_bytes = rows.elements * ElementBytes(operand);
-  const auto blocks = static_cast<uint32_t>(row_bytes / kBlockBytes);
-  for (uint64_t row = 0; row < rows.count; ++row) {
-    const Address start = operand.view.address + row * operand.stride;
-    if (operand.block_stride == kBlockBytes) {
-      footprint.Add(index, start, row_bytes);
-      continue;
-    }
-    if (blocks != 0) {
-      footprint.spans.push_back({start, kBlockBytes, operand.block_stride,
-                                 operand.block_stride == 0 ? 1 : blocks, index});
-    }
-    footprint.Add(index, start + uint64_t{blocks} * operand.block_stride, row_bytes % kBlockBytes);
-  }
-}
 
 void RegisterSpreads(HandlerTable& table) {
   table[Op::kBrcb] = {RunBrcb, nullptr, ListBrcbFlows};

@@ -47,13 +47,11 @@ inline void IssueUnmasked(Instruction& instruction, uint64_t count, uint32_t per
   registers = before;
 }
 
-// For calls whose two operands must lie apart.
-inline void CheckApart(const View& a, uint64_t a_bytes, const View& b, uint64_t b_bytes,
-                       const char* message, Site site) {
-  if (a.address < b.address + b_bytes && b.address < a.address + a_bytes && a_bytes != 0 &&
-      b_bytes != 0) {
-    ReportParameter(message, site);
-  }
-}
+// Members of some parameter structures that the chip no longer looks at.
+struct IgnoredRepeatParams {
+  uint32_t blockNumber = 0;
+  uint8_t src0BlkStride = 0, src1BlkStride = 0, src0RepStride = 0, src1RepStride = 0;
+  bool repeatStrideMode = false, strideSizeMode = false;
+};
 
 }  // namespace ascsim

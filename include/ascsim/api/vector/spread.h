@@ -5,18 +5,13 @@
 
 namespace AscendC {
 
-struct BrcbRepeatParams {
+struct BrcbRepeatParams : ascsim::IgnoredRepeatParams {
   BrcbRepeatParams() = default;
   constexpr BrcbRepeatParams(uint16_t dstBlk, uint16_t dstRep)
       : dstBlkStride(dstBlk), dstRepStride(dstRep) {}
 
   uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
   uint16_t dstRepStride = DEFAULT_REPEAT_STRIDE;
-  // The chip ignores the rest.
-  uint32_t blockNumber = DEFAULT_BLK_NUM;
-  uint8_t src0BlkStride = DEFAULT_BLK_STRIDE, src1BlkStride = DEFAULT_BLK_STRIDE;
-  uint8_t src0RepStride = DEFAULT_REPEAT_STRIDE, src1RepStride = DEFAULT_REPEAT_STRIDE;
-  bool repeatStrideMode = false, strideSizeMode = false;
 };
 
 struct CopyRepeatParams {
