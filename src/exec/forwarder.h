@@ -32,6 +32,8 @@ class Forwarder {
   // Below this, copying costs less than keeping track.
   static constexpr uint64_t kSmallestNoteBytes = 1024;
   static constexpr int kMaxNotes = 16;
+  static constexpr int kMaxForwardedOperands = 3;
+  static constexpr int kNone = -1;
 
   struct Range {
     Address begin;
@@ -40,14 +42,13 @@ class Forwarder {
     uint64_t bytes() const { return end - begin; }
     bool Overlaps(const Range& other) const { return begin < other.end && other.begin < end; }
     bool Covers(const Range& other) const { return begin <= other.begin && other.end <= end; }
-    bool ClashesWith(const Range& other) const {
-      return Overlaps(other) && (begin != other.begin || end != other.end);
-    }
+    bool operator==(const Range& other) const { return begin == other.begin && end == other.end; }
+    bool operator!=(const Range& other) const { return !(*this == other); }
+    bool ClashesWith(const Range& other) const { return Overlaps(other) && *this != other; }
   };
 
   // What a UB range would hold: a copy of sources[0], or a kernel's result on the sources.
   struct Note {
-    Range ub;
     Range sources[2];
     LaneKernel kernel;
     LaneArguments arguments;
@@ -59,18 +60,22 @@ class Forwarder {
   bool TakeLanewise(const Instruction& instruction);
   void PrepareOperands(const Instruction& instruction);
 
-  void Add(const Note& note);
-  const Note* FindCovering(const Range& ub) const;
-  template <typename Predicate>
-  void MakeRealIf(Predicate predicate);
+  int FindCovering(const Range& ub) const;
+  // The note to fill in for a range that is about to be overwritten.
+  Note& NoteFor(const Range& ub);
+  void NoteCopy(const Range& ub, Address gm);
+  void Drop(int index);
+  void MakeReal(int index);
   void BeforeRead(const Range& ub);
   void BeforeOverwrite(const Range& ub);
-  void BeforeGlobalWrite(const Range& gm);
+  // The note of the UB range `spared` is left to the caller.
+  void BeforeGlobalWrite(const Range& gm, const Range& spared);
 
   const Core& core_;
   bool enabled_ = true;
   int count_ = 0;
-  Note notes_[kMaxNotes] = {};  // Their UB ranges are disjoint, and they depend on GM alone.
+  Range ranges_[kMaxNotes] = {};  // Of UB; disjoint.
+  Note notes_[kMaxNotes] = {};    // They depend on GM alone, so on none of the others.
 };
 
 }  // namespace ascsim

@@ -24,6 +24,12 @@ void FailOffCore() {
                 kFindingsExitCode);
 }
 
+bool RequireInstructionSet(uint64_t id) {
+  if (id == InstructionSetId()) return true;
+  ExitWithError("this program was compiled with another version of ascsim; build it again",
+                kUsageExitCode);
+}
+
 Registers& CoreRegisters() {
   return OnCore([](Engine& engine) -> Registers& { return engine.registers; });
 }

@@ -8,6 +8,11 @@
 
 namespace ascsim {
 
+// Ends a program whose kernels were compiled against other headers than this runtime's.
+ASCSIM_EXPORT bool RequireInstructionSet(uint64_t id);
+[[maybe_unused]] static const bool kInstructionSetMatches =
+    RequireInstructionSet(std::integral_constant<uint64_t, InstructionSetId()>::value);
+
 ASCSIM_EXPORT void Issue(Instruction& instruction);
 ASCSIM_EXPORT Registers& CoreRegisters();
 

@@ -19,7 +19,8 @@ constexpr uint64_t RoundUp(uint64_t value, uint64_t unit) {
   return (value + unit - 1) / unit * unit;
 }
 
-enum class Memory : uint8_t {
+// Two bytes, so that View has no padding: copies of odd-sized structs stall the host's processor.
+enum class Memory : uint16_t {
   kGm,
   kUb,
   kRegister,  // Results that stay in the vector unit, such as the compare mask.
@@ -144,6 +145,15 @@ struct Instruction {
   }
 };
 
+// Differs between versions of ascsim whose instructions are not interchangeable.
+constexpr uint64_t InstructionSetId() {
+  uint64_t hash = sizeof(Instruction);
+  for (const OpInfo& info : sets::kOperations) {
+    for (const char* letter = info.name; *letter != '\0'; ++letter) hash = hash * 131 + *letter;
+  }
+  return hash;
+}
+
 // A load or store by the scalar unit.
 struct ScalarAccess {
   View view;
@@ -160,6 +170,7 @@ struct Registers {
   uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
   bool counter_mode = false;
   bool saturate = false;
+  bool saturate_casts = true;
   bool has_pad_value = false;
   AtomicMode atomic_mode = AtomicMode::kNone;
   DType atomic_type = DType::kFloat;

@@ -24,7 +24,9 @@ std::string FixFor(Route route, Memory memory) {
 template <typename Visit>
 void PipeShadow::ForEachConflict(Address begin, Address end, Use use, Visit visit) const {
   cells_.ForEach(begin, end, [&](Address first, Address last, const Cell& cell) {
-    if (use != Use::kAtomic || cell.write.use != Use::kAtomic) visit(first, last, cell.write);
+    // Atomics may pass each other, and nobody cares what scratch space ends up holding.
+    const bool commute = use == cell.write.use && (use == Use::kAtomic || use == Use::kScratch);
+    if (!commute) visit(first, last, cell.write);
     if (!Writes(use)) return;
     for (const PipeAccess& read : cell.reads) visit(first, last, read);
   });
