@@ -17,6 +17,7 @@ HandlerTable::HandlerTable() {
   RegisterGathers(*this);
   RegisterReorderings(*this);
   RegisterSpreads(*this);
+  RegisterElementwiseHandlers(*this);
 }
 
 const HandlerTable& Handlers() {

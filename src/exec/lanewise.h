@@ -16,13 +16,20 @@ inline LaneArguments ArgumentsOf(const Core& core, const Instruction& instructio
           instruction.operands[last].type,
           instruction.mode,
           core.registers.saturate,
-          false};
+          false,
+          core.registers.saturate_casts};
 }
 
 inline LaneKernel KernelOf(const Instruction& instruction) {
-  return FindLaneKernel(instruction.op, instruction.operands[0].type);
+  const Operand* operands = instruction.operands;
+  if (instruction.op == Op::kCast) return LaneKernels().Cast(operands[0].type, operands[1].type);
+  return FindLaneKernel(instruction.op, operands[0].type);
 }
 
 void RunLanewise(Core& core, const Instruction& instruction);
+
+// For the element-wise operations whose shape is irregular.
+class HandlerTable;
+void RegisterElementwiseHandlers(HandlerTable& handlers);
 
 }  // namespace ascsim

@@ -104,6 +104,10 @@ inline constexpr TypeSet k16Bit = kI16 | kU16 | kF16;  // bfloat16 is listed whe
 inline constexpr TypeSet k32Bit = kI32 | kU32 | kF32;
 inline constexpr TypeSet k64Bit = kI64 | kU64 | kF64;
 inline constexpr TypeSet kAnyWidth = k8Bit | k16Bit | k32Bit | k64Bit;
+inline constexpr TypeSet kShorts = kI16 | kU16;
+inline constexpr TypeSet kInts = kI32 | kU32;
+inline constexpr TypeSet kCastable = kArithmetic | kI8 | kU8;
+inline constexpr TypeSet kFillable = k16Bit | k32Bit | kBf16;
 }  // namespace sets
 
 }  // namespace ascsim

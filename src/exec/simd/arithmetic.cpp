@@ -1,3 +1,4 @@
+#include "exec/scalar_kernels.h"
 #include "exec/simd/lane_kernels.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -6,81 +7,180 @@
 #include <hwy/highway.h>
 
 #include "exec/simd/elements-inl.h"
+#include "exec/simd/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ascsim::HWY_NAMESPACE {
 namespace {
 
-#define ASCSIM_LANE_ARITHMETIC(Name, expression) \
-  struct Name {                                  \
-    template <class V>                           \
-    static HWY_INLINE V Apply(V a, V b) {        \
-      return expression;                         \
-    }                                            \
+// NaN wins, and +0 is above -0. Highway leaves both to the target.
+template <bool kLarger, class V>
+HWY_INLINE V Extreme(V a, V b) {
+  if constexpr (std::is_integral_v<hn::TFromV<V>>) {
+    return kLarger ? hn::Max(a, b) : hn::Min(a, b);
+  } else {
+    const auto first = hn::Or(kLarger ? hn::Gt(a, b) : hn::Lt(a, b), hn::IsNaN(a));
+    return hn::IfThenElse(hn::Eq(a, b), kLarger ? hn::And(a, b) : hn::Or(a, b),
+                          hn::IfThenElse(first, a, b));
   }
-
-ASCSIM_LANE_ARITHMETIC(Sum, hn::Add(a, b));
-ASCSIM_LANE_ARITHMETIC(Difference, hn::Sub(a, b));
-ASCSIM_LANE_ARITHMETIC(Product, hn::Mul(a, b));
-ASCSIM_LANE_ARITHMETIC(Quotient, hn::Div(a, b));
-#undef ASCSIM_LANE_ARITHMETIC
-
-template <class Arithmetic, typename T>
-void Binary(const LaneArguments& arguments) {
-  MapLanes<T, T>(arguments, [](auto /*d*/, auto load)
-                                HWY_ATTR { return Arithmetic::Apply(load(0), load(1)); });
 }
 
-template <class Arithmetic, typename T>
-void WithScalar(const LaneArguments& arguments) {
-  const auto scalar =
-      BroadcastScalar<T>(hn::ScalableTag<typename Element<T>::Lane>(), arguments.scalar);
-  MapLanes<T, T>(arguments, [&](auto /*d*/, auto load)
-                                HWY_ATTR { return Arithmetic::Apply(load(0), scalar); });
+// NaN stays, and -0 becomes +0.
+template <class V>
+HWY_INLINE V Rectify(V a) {
+  const auto zero = hn::Zero(hn::DFromV<V>());
+  if constexpr (std::is_integral_v<hn::TFromV<V>>) {
+    return hn::Max(a, zero);
+  } else {
+    return hn::IfThenZeroElse(hn::Le(a, zero), a);
+  }
+}
+
+// -0 counts as negative.
+template <class V>
+HWY_INLINE V Leak(V a, V slope) {
+  const hn::DFromV<V> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  const auto negative = hn::RebindMask(d, hn::Lt(hn::BitCast(di, a), hn::Zero(di)));
+  return hn::IfThenElse(negative, hn::Mul(a, slope), a);
+}
+
+// The lane arithmetic of an operation, from its source `a` and its second source or scalar `b`.
+template <Op op>
+struct Lane;
+#define ASCSIM_LANE(Name, expression)                                \
+  template <>                                                        \
+  struct Lane<Op::k##Name> {                                         \
+    template <class V>                                               \
+    static HWY_INLINE V Apply(V a, [[maybe_unused]] V b) {           \
+      [[maybe_unused]] const auto one = hn::Set(hn::DFromV<V>(), 1); \
+      return expression;                                             \
+    }                                                                \
+  }
+ASCSIM_LANE(Add, hn::Add(a, b));
+ASCSIM_LANE(Sub, hn::Sub(a, b));
+ASCSIM_LANE(Mul, hn::Mul(a, b));
+ASCSIM_LANE(Div, hn::Div(a, b));
+ASCSIM_LANE(Max, Extreme<true>(a, b));
+ASCSIM_LANE(Min, Extreme<false>(a, b));
+ASCSIM_LANE(AddRelu, Rectify(hn::Add(a, b)));
+ASCSIM_LANE(SubRelu, Rectify(hn::Sub(a, b)));
+ASCSIM_LANE(LeakyRelu, Leak(a, b));
+ASCSIM_LANE(Abs, hn::Abs(a));
+ASCSIM_LANE(Relu, Rectify(a));
+ASCSIM_LANE(Exp, Exponential(a));
+ASCSIM_LANE(Ln, Logarithm(a));
+ASCSIM_LANE(Sqrt, hn::Sqrt(a));
+ASCSIM_LANE(Rsqrt, hn::Div(one, hn::Sqrt(a)));
+ASCSIM_LANE(Reciprocal, hn::Div(one, a));
+ASCSIM_LANE(And, hn::And(a, b));
+ASCSIM_LANE(Or, hn::Or(a, b));
+ASCSIM_LANE(Not, hn::Not(a));
+#undef ASCSIM_LANE
+
+template <Op op, typename T>
+constexpr bool kCanOverflow = std::is_integral_v<T> &&
+                              (op == Op::kAdd || op == Op::kSub || op == Op::kMul);
+
+template <typename T>
+HWY_INLINE auto ScalarOf(const LaneArguments& arguments) {
+  return BroadcastScalar<T>(hn::ScalableTag<typename Element<T>::Lane>(), arguments.scalar);
+}
+
+template <Op op, typename T>
+void Binary(const LaneArguments& arguments) {
+  if (kCanOverflow<op, T> && arguments.saturate) return SaturateIntegers(op, false, arguments);
+  MapLanes<T, T>(arguments,
+                 [](auto /*d*/, auto load) HWY_ATTR { return Lane<op>::Apply(load(0), load(1)); });
+}
+
+// Also for the operations with one input, which ignore the scalar.
+template <Op op, typename T>
+void Unary(const LaneArguments& arguments) {
+  if (kCanOverflow<op, T> && arguments.saturate) return SaturateIntegers(op, true, arguments);
+  const auto scalar = ScalarOf<T>(arguments);
+  MapLanes<T, T>(arguments,
+                 [&](auto /*d*/, auto load) HWY_ATTR { return Lane<op>::Apply(load(0), scalar); });
+}
+
+// Not fused: the reference's tables show the product overflowing and saturating on its own.
+template <Op op, typename Dst, typename Src>
+void MultiplyAdd(const LaneArguments& arguments) {
+  if constexpr (std::is_same_v<Src, float> && (op == Op::kAxpy || op == Op::kMulAddDst)) {
+    if (arguments.src_type == DType::kHalf) return MultiplyAdd<op, Dst, half>(arguments);
+  }
+  const auto scalar = ScalarOf<Src>(arguments);
+  const bool saturate = arguments.saturate;
+  MapLanes<Dst, Src>(arguments, [&](auto d, auto load) HWY_ATTR {
+    constexpr bool kAddsToOld = op == Op::kAxpy || op == Op::kMulAddDst;
+    const auto old = load(OldResult());
+    const auto other = op == Op::kAxpy ? scalar : load(1);
+    const auto product = Saturate<Dst>(d, hn::Mul(load(0), kAddsToOld ? other : old), saturate);
+    const auto sum =
+        hn::Add(Element<Dst>::Widen(d, Element<Dst>::Narrow(d, product)), kAddsToOld ? old : other);
+    return op == Op::kMulAddRelu ? Rectify(sum) : sum;
+  });
 }
 
 template <typename Bits>
 void Fill(const LaneArguments& arguments) {
-  const auto scalar = BroadcastScalar<Bits>(hn::ScalableTag<Bits>(), arguments.scalar);
+  const auto scalar = ScalarOf<Bits>(arguments);
   MapLanes<Bits, Bits>(arguments, [&](auto /*d*/, auto /*load*/) HWY_ATTR { return scalar; });
 }
 
-template <typename Dst, typename Src>
-void Convert(const LaneArguments& arguments) {
-  MapLanes<Dst, Src>(arguments, [](auto /*d*/, auto load) HWY_ATTR { return load(0); });
-}
-
-void ConvertToFloat(const LaneArguments& arguments) {
-  arguments.src_type == DType::kHalf ? Convert<float, half>(arguments)
-                                     : Convert<float, bfloat16_t>(arguments);
+template <typename T>
+void RegisterOrdered(LaneKernelTable& table) {
+  constexpr DType kType = kDTypeOf<T>;
+  table.At(Op::kAdd, kType) = Binary<Op::kAdd, T>;
+  table.At(Op::kSub, kType) = Binary<Op::kSub, T>;
+  table.At(Op::kMul, kType) = Binary<Op::kMul, T>;
+  table.At(Op::kMax, kType) = Binary<Op::kMax, T>;
+  table.At(Op::kMin, kType) = Binary<Op::kMin, T>;
+  table.At(Op::kAdds, kType) = Unary<Op::kAdd, T>;
+  table.At(Op::kMuls, kType) = Unary<Op::kMul, T>;
+  table.At(Op::kMaxs, kType) = Unary<Op::kMax, T>;
+  table.At(Op::kMins, kType) = Unary<Op::kMin, T>;
 }
 
 template <typename T>
-void RegisterFor(LaneKernelTable& table) {
+void RegisterFloating(LaneKernelTable& table) {
   constexpr DType kType = kDTypeOf<T>;
-  table.At(Op::kAdd, kType) = Binary<Sum, T>;
-  table.At(Op::kSub, kType) = Binary<Difference, T>;
-  table.At(Op::kMul, kType) = Binary<Product, T>;
-  table.At(Op::kAdds, kType) = WithScalar<Sum, T>;
-  table.At(Op::kMuls, kType) = WithScalar<Product, T>;
-  if constexpr (!std::is_integral_v<T>) table.At(Op::kDiv, kType) = Binary<Quotient, T>;
+  RegisterOrdered<T>(table);
+  table.At(Op::kDiv, kType) = Binary<Op::kDiv, T>;
+  table.At(Op::kAddRelu, kType) = Binary<Op::kAddRelu, T>;
+  table.At(Op::kSubRelu, kType) = Binary<Op::kSubRelu, T>;
+  table.At(Op::kLeakyRelu, kType) = Unary<Op::kLeakyRelu, T>;
+  table.At(Op::kAbs, kType) = Unary<Op::kAbs, T>;
+  table.At(Op::kRelu, kType) = Unary<Op::kRelu, T>;
+  table.At(Op::kExp, kType) = Unary<Op::kExp, T>;
+  table.At(Op::kLn, kType) = Unary<Op::kLn, T>;
+  table.At(Op::kSqrt, kType) = Unary<Op::kSqrt, T>;
+  table.At(Op::kRsqrt, kType) = Unary<Op::kRsqrt, T>;
+  table.At(Op::kReciprocal, kType) = Unary<Op::kReciprocal, T>;
+  table.At(Op::kAxpy, kType) = MultiplyAdd<Op::kAxpy, T, T>;
+  table.At(Op::kMulAddDst, kType) = MultiplyAdd<Op::kMulAddDst, T, T>;
+  table.At(Op::kFusedMulAdd, kType) = MultiplyAdd<Op::kFusedMulAdd, T, T>;
+  table.At(Op::kMulAddRelu, kType) = MultiplyAdd<Op::kMulAddRelu, T, T>;
 }
 
 }  // namespace
 
 void RegisterArithmeticKernels(LaneKernelTable* table) {
-  RegisterFor<half>(*table);
-  RegisterFor<float>(*table);
-  RegisterFor<int16_t>(*table);
-  RegisterFor<int32_t>(*table);
+  RegisterFloating<half>(*table);
+  RegisterFloating<float>(*table);
+  RegisterOrdered<int16_t>(*table);
+  RegisterOrdered<int32_t>(*table);
+  table->At(Op::kRelu, DType::kInt32) = Unary<Op::kRelu, int32_t>;
+  for (const DType type : {DType::kInt16, DType::kUint16}) {
+    table->At(Op::kAnd, type) = Binary<Op::kAnd, uint16_t>;
+    table->At(Op::kOr, type) = Binary<Op::kOr, uint16_t>;
+    table->At(Op::kNot, type) = Unary<Op::kNot, uint16_t>;
+  }
   for (int index = 0; index < kDTypeCount; ++index) {
     const auto type = static_cast<DType>(index);
     if (BitsOf(type) == 16) table->At(Op::kDuplicate, type) = Fill<uint16_t>;
     if (BitsOf(type) == 32) table->At(Op::kDuplicate, type) = Fill<uint32_t>;
   }
-  table->At(Op::kCast, DType::kFloat) = ConvertToFloat;
-  table->At(Op::kCast, DType::kHalf) = Convert<half, float>;
-  table->At(Op::kCast, DType::kBfloat16) = Convert<bfloat16_t, float>;
 }
 
 }  // namespace ascsim::HWY_NAMESPACE

@@ -45,6 +45,7 @@ template <>
 struct Element<half> {
   using Stored = uint16_t;
   using Lane = float;
+  static constexpr float kLargest = 65504;
 
   template <class D, class V>
   static HWY_INLINE hn::Vec<D> Widen(D d, V stored) {
@@ -92,6 +93,7 @@ template <>
 struct Element<bfloat16_t> {
   using Stored = uint16_t;
   using Lane = float;
+  static constexpr float kLargest = 0x1.FEp127F;
 
   template <class D, class V>
   static HWY_INLINE hn::Vec<D> Widen(D d, V stored) {
@@ -137,39 +139,118 @@ HWY_INLINE auto BroadcastScalar(D d, uint64_t bits) {
   return hn::Set(d, static_cast<hn::TFromD<D>>(value));
 }
 
+// Fewer lanes than a vector has. The bytes beyond them may not exist.
+template <typename T, class D>
+HWY_INLINE auto LoadFirstLanes(D d, const uint8_t* from, size_t count) {
+  using Stored = typename Element<T>::Stored;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  const hn::Rebind<Stored, D> stored;
+  return Element<T>::Widen(
+      d, hn::MaskedLoad(hn::FirstN(stored, count), stored, reinterpret_cast<const Stored*>(from)));
+#else
+  HWY_ALIGN uint8_t buffer[HWY_MAX_BYTES] = {};
+  std::memcpy(buffer, from, count * sizeof(Stored));
+  return LoadLanes<T>(d, buffer);
+#endif
+}
+
+template <typename T, class D, class V>
+HWY_INLINE void StoreFirstLanes(D d, V lanes, uint8_t* to, size_t count) {
+  using Stored = typename Element<T>::Stored;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  const hn::Rebind<Stored, D> stored;
+  hn::BlendedStore(Element<T>::Narrow(d, lanes), hn::FirstN(stored, count), stored,
+                   reinterpret_cast<Stored*>(to));
+#else
+  HWY_ALIGN uint8_t buffer[HWY_MAX_BYTES];
+  StoreLanes<T, false>(d, lanes, buffer);
+  std::memcpy(to, buffer, count * sizeof(Stored));
+#endif
+}
+
+// NaN becomes 0.
+template <class D>
+HWY_INLINE hn::Vec<D> ClampNumber(D d, hn::Vec<D> lanes, float low, float high) {
+  const auto number = hn::IfThenZeroElse(hn::IsNaN(lanes), lanes);
+  return hn::Min(hn::Max(number, hn::Set(d, low)), hn::Set(d, high));
+}
+
+// What saturation mode makes of a result. It concerns only the 16-bit floats.
+template <typename T, class D>
+HWY_INLINE hn::Vec<D> Saturate([[maybe_unused]] D d, hn::Vec<D> lanes, [[maybe_unused]] bool on) {
+  if constexpr (kIsFloat16<T>) {
+    if (HWY_UNLIKELY(on)) return ClampNumber(d, lanes, -Element<T>::kLargest, Element<T>::kLargest);
+  }
+  return lanes;
+}
+
+inline constexpr size_t kPrefetchBytes = 2048;
+
+// An index for MapLanes' `load` that gives the destination's old lanes.
+struct OldResult {};
+
 // Stores compute(d, load) to every lane, where load(i) gives the lanes of source i.
 template <typename Dst, typename Src, class Compute>
 HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
-  using Lane = typename Element<Src>::Lane;
-  const hn::ScalableTag<Lane> d;
+  constexpr size_t kDstBytes = sizeof(typename Element<Dst>::Stored);
+  constexpr size_t kSrcBytes = sizeof(typename Element<Src>::Stored);
+  const hn::ScalableTag<typename Element<Src>::Lane> d;
   const size_t lanes = hn::Lanes(d);
-  uint8_t* const dst = arguments.dst;
-  const uint8_t* const src[2] = {arguments.src[0], arguments.src[1]};
   const size_t count = arguments.count;
-
-  // Fewer lanes than a vector go through a buffer, since the bytes beyond them may not exist.
-  const auto partial = [&](size_t first, size_t some) HWY_ATTR {
-    HWY_ALIGN uint8_t buffer[HWY_MAX_BYTES] = {};
-    const auto result = compute(d, [&](int i) HWY_ATTR {
-      std::memcpy(buffer, src[i] + first * sizeof(Src), some * sizeof(Src));
-      return LoadLanes<Src>(d, buffer);
-    });
-    StoreLanes<Dst, false>(d, result, buffer);
-    std::memcpy(dst + first * sizeof(Dst), buffer, some * sizeof(Dst));
-  };
+  const bool saturate = arguments.saturate;
+  uint8_t* dst = arguments.dst;
+  const uint8_t* src[2] = {arguments.src[0], arguments.src[1]};
+  const auto address = reinterpret_cast<uintptr_t>(dst);
+  const bool stream = arguments.stream && address % kDstBytes == 0 && arguments.rows == 1;
+  const bool unusual = stream || saturate;
 
   size_t at = 0;
-  const auto load = [&](int i) HWY_ATTR { return LoadLanes<Src>(d, src[i] + at * sizeof(Src)); };
-  const auto address = reinterpret_cast<uintptr_t>(dst);
-  if (arguments.stream && address % sizeof(Dst) == 0) {
-    at = std::min(count, -address % (lanes * sizeof(Dst)) / sizeof(Dst));
-    if (at != 0) partial(0, at);
-    for (; at + lanes <= count; at += lanes)
-      StoreLanes<Dst, true>(d, compute(d, load), dst + at * sizeof(Dst));
+  size_t some = stream ? std::min(count, -address % (lanes * kDstBytes) / kDstBytes) : 0;
+  const auto load_all = [&](auto i) HWY_ATTR {
+    if constexpr (std::is_same_v<decltype(i), OldResult>) {
+      return LoadLanes<Dst>(d, dst + at * kDstBytes);
+    } else {
+      return LoadLanes<Src>(d, src[i] + at * kSrcBytes);
+    }
+  };
+  const auto load_some = [&](auto i) HWY_ATTR {
+    if constexpr (std::is_same_v<decltype(i), OldResult>) {
+      return LoadFirstLanes<Dst>(d, dst + at * kDstBytes, some);
+    } else {
+      return LoadFirstLanes<Src>(d, src[i] + at * kSrcBytes, some);
+    }
+  };
+
+  // One loop for heads, tails and rows, so that each kernel has few copies of `compute`.
+  for (uint32_t rows = arguments.rows;;) {
+    if (some != 0) {
+      const auto result = Saturate<Dst>(d, compute(d, load_some), saturate);
+      StoreFirstLanes<Dst>(d, result, dst + at * kDstBytes, some);
+      at += some;
+    }
+    if (at == count) {
+      if (--rows == 0) return;
+      at = 0;
+      dst += arguments.row_strides[0];
+      src[0] += arguments.row_strides[1];
+      src[1] += arguments.row_strides[2];
+    }
+    const size_t end = count - (count - at) % lanes;
+    for (; HWY_UNLIKELY(unusual) && at != end; at += lanes) {
+      const auto result = Saturate<Dst>(d, compute(d, load_all), saturate);
+      if (stream) {
+        // Reaches into the next tile, which the hardware's own prefetcher would not.
+        for (const uint8_t* from : src)
+          __builtin_prefetch(from + at * kSrcBytes + kPrefetchBytes, 0, 2);
+        StoreLanes<Dst, true>(d, result, dst + at * kDstBytes);
+      } else {
+        StoreLanes<Dst, false>(d, result, dst + at * kDstBytes);
+      }
+    }
+    for (; at != end; at += lanes)
+      StoreLanes<Dst, false>(d, compute(d, load_all), dst + at * kDstBytes);
+    some = count - at;
   }
-  for (; at + lanes <= count; at += lanes)
-    StoreLanes<Dst, false>(d, compute(d, load), dst + at * sizeof(Dst));
-  if (at != count) partial(at, count - at);
 }
 
 }  // namespace ascsim::HWY_NAMESPACE

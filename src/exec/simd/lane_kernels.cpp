@@ -2,12 +2,16 @@
 
 #include <hwy/targets.h>
 
+#include "exec/scalar_kernels.h"
+
 namespace ascsim {
 namespace {
 
 LaneKernelTable BuildTable() {
   LaneKernelTable table{};
+  RegisterScalarKernels(table);
   RegisterArithmetic(table);
+  RegisterConversions(table);
   return table;
 }
 

@@ -18,16 +18,28 @@ struct LaneArguments {
   uint8_t mode;
   bool saturate;
   bool stream;  // A hint that `dst` is too large for the caches.
+  bool saturate_casts = true;
+  // The same lanes again in each further row, in order. Strides are of dst, src[0] and src[1].
+  uint32_t rows = 1;
+  uint32_t row_strides[3] = {};
+  const uint8_t* bits = nullptr;  // For Select: bit i chooses lane i's source.
 };
+
+// A comparison's `dst` takes one bit for each lane, and its `count` is a multiple of this.
+inline constexpr uint32_t kComparedLanes = 64;
 
 using LaneKernel = void (*)(const LaneArguments&);
 
-// By operation and destination type.
+// By operation and destination type, except that comparisons go by their sources' type.
 struct LaneKernelTable {
   LaneKernel kernels[kOpCount][kDTypeCount];
+  LaneKernel casts[kDTypeCount][kDTypeCount];
 
   LaneKernel& At(Op op, DType type) {
     return kernels[static_cast<int>(op)][static_cast<int>(type)];
+  }
+  LaneKernel& Cast(DType dst, DType src) {
+    return casts[static_cast<int>(dst)][static_cast<int>(src)];
   }
 };
 
@@ -40,5 +52,6 @@ void UseSimdTarget(int64_t target);
 const char* SimdTargetName(int64_t target);
 
 void RegisterArithmetic(LaneKernelTable& table);
+void RegisterConversions(LaneKernelTable& table);
 
 }  // namespace ascsim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "ascsim/api/local_tensor.h"
 #include "ascsim/api/support.h"
@@ -9,64 +10,148 @@
 
 namespace ascsim {
 
-template <Op op, typename T>
-void IssueBinary(const View& dst, const View& src0, const View& src1, const Lanes& lanes,
+template <typename T>
+inline constexpr DType kLaneType = kDTypeOf<AscendC::PrimT<T>>;
+
+// The wider of two types decides how many lanes a repeat has.
+template <typename A, typename B>
+using Wider =
+    AscendC::PrimT<std::conditional_t<(BitsOf(kLaneType<A>) > BitsOf(kLaneType<B>)), A, B>>;
+
+// The repeat stride that lays T's lanes end to end, in a call that also has Other.
+template <typename T, typename Other>
+inline constexpr uint8_t kDenseStride = BitsOf(kLaneType<T>) / sizeof(Wider<T, Other>);
+
+template <typename Dst, typename Src>
+inline constexpr AscendC::UnaryRepeatParams kDenseUnary{1, 1, kDenseStride<Dst, Src>,
+                                                        kDenseStride<Src, Dst>};
+template <typename Dst, typename Src>
+inline constexpr AscendC::BinaryRepeatParams kDenseBinary{
+    1, 1, 1, kDenseStride<Dst, Src>, kDenseStride<Src, Dst>, kDenseStride<Src, Dst>};
+
+constexpr Use UseOfDestination(Op op) {
+  const bool accumulates =
+      op == Op::kAxpy || op == Op::kMulAddDst || op == Op::kFusedMulAdd || op == Op::kMulAddRelu;
+  return accumulates ? Use::kReadWrite : Use::kWrite;
+}
+
+// The last 8 KiB of UB, which a few calls overwrite on some chips.
+inline void AddScratch(Instruction& instruction) {
+  constexpr uint32_t kBytes = 8 * 1024;
+  constexpr uint32_t kOffset = ForArch(kTargetArch, 184, 248, 0, 0) * 1024;
+  if (kOffset == 0) return;
+  instruction.AddBursts(LocalView(kOffset, kBytes, instruction.site), DType::kUint8, Use::kScratch,
+                        1, kBytes, 0, kBlockBytes);
+}
+
+template <Op op, typename Dst, typename Src>
+void IssueBinary(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src0,
+                 const AscendC::LocalTensor<Src>& src1, const Lanes& lanes,
                  const AscendC::BinaryRepeatParams& params, Site site) {
-  RequireSupport<op, T>();
+  RequirePair<op, AscendC::PrimT<Dst>, AscendC::PrimT<Src>>();
   Instruction instruction(op, Pipe::kV, site);
   instruction.lanes = lanes;
-  instruction.AddLanes(dst, kDTypeOf<T>, Use::kWrite, params.dstBlkStride, params.dstRepStride);
-  instruction.AddLanes(src0, kDTypeOf<T>, Use::kRead, params.src0BlkStride, params.src0RepStride);
-  instruction.AddLanes(src1, kDTypeOf<T>, Use::kRead, params.src1BlkStride, params.src1RepStride);
+  instruction.AddLanes(dst.view(), kLaneType<Dst>, UseOfDestination(op), params.dstBlkStride,
+                       params.dstRepStride);
+  instruction.AddLanes(src0.view(), kLaneType<Src>, Use::kRead, params.src0BlkStride,
+                       params.src0RepStride);
+  instruction.AddLanes(src1.view(), kLaneType<Src>, Use::kRead, params.src1BlkStride,
+                       params.src1RepStride);
+  if constexpr (op == Op::kAddDeqRelu) {
+    instruction.scalar = CoreRegisters().dequant_scale;
+    AddScratch(instruction);
+  }
   Issue(instruction);
 }
 
-template <Op op, typename Dst, typename Src = Dst>
-void IssueUnary(const View& dst, const View& src, uint64_t scalar, uint8_t mode, const Lanes& lanes,
+template <Op op, typename Dst, typename Src>
+void IssueUnary(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
+                uint64_t scalar, uint8_t mode, const Lanes& lanes,
                 const AscendC::UnaryRepeatParams& params, Site site) {
-  RequireSupport<op, Src>();
+  RequirePair<op, AscendC::PrimT<Dst>, AscendC::PrimT<Src>>();
   Instruction instruction(op, Pipe::kV, site);
   instruction.lanes = lanes;
   instruction.scalar = scalar;
   instruction.mode = mode;
-  instruction.AddLanes(dst, kDTypeOf<Dst>, Use::kWrite, params.dstBlkStride, params.dstRepStride);
-  instruction.AddLanes(src, kDTypeOf<Src>, Use::kRead, params.srcBlkStride, params.srcRepStride);
+  instruction.AddLanes(dst.view(), kLaneType<Dst>, UseOfDestination(op), params.dstBlkStride,
+                       params.dstRepStride);
+  instruction.AddLanes(src.view(), kLaneType<Src>, Use::kRead, params.srcBlkStride,
+                       params.srcRepStride);
   Issue(instruction);
 }
 
+template <Op op, typename Dst, typename Src, typename Scalar>
+void IssueWithScalar(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
+                     const Scalar& scalar, const Lanes& lanes,
+                     const AscendC::UnaryRepeatParams& params, Site site, uint8_t mode = 0) {
+  if constexpr (op == Op::kShiftLeft || op == Op::kShiftRight) {
+    CheckRange("the shift", static_cast<int64_t>(scalar), 0, 8 * sizeof(Scalar), site);
+  }
+  IssueUnary<op>(dst, src, ScalarBits(scalar), mode, lanes, params, site);
+}
+
+template <typename T, typename U>
+using IfScalarOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U>, bool>;
+
 }  // namespace ascsim
 
-// dst = src0 op src1
-#define ASCSIM_BINARY_CALLS(Name)                                                               \
-  template <typename T>                                                                         \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,  \
-            int32_t count, ascsim::Site site = {}) {                                            \
-    ascsim::IssueBinary<ascsim::Op::k##Name, T>(dst.view(), src0.view(), src1.view(),           \
-                                                ascsim::FirstLanes<T>(count, site), {}, site);  \
-  }                                                                                             \
-  template <typename T, bool isSetMask = true>                                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,  \
-            ascsim::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params,    \
-            ascsim::Site site = {}) {                                                           \
-    ascsim::IssueBinary<ascsim::Op::k##Name, T>(dst.view(), src0.view(), src1.view(),           \
-                                                mask.ToLanes<T, isSetMask>(repeatTime), params, \
-                                                site);                                          \
+// dst = op src
+#define ASCSIM_UNARY_CALLS(Name)                                                                  \
+  template <typename T>                                                                           \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,                  \
+            ascsim::Site site = {}) {                                                             \
+    ascsim::IssueUnary<ascsim::Op::k##Name>(dst, src, 0, 0,                                       \
+                                            ascsim::FirstLanes<PrimT<T>>(count, site), {}, site); \
+  }                                                                                               \
+  template <typename T, bool isSetMask = true>                                                    \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::MaskArgument mask,      \
+            uint8_t repeatTime, const UnaryRepeatParams& params, ascsim::Site site = {}) {        \
+    ascsim::IssueUnary<ascsim::Op::k##Name>(                                                      \
+        dst, src, 0, 0, mask.ToLanes<PrimT<T>, isSetMask>(repeatTime), params, site);             \
   }
 
-// dst = src op scalar
-#define ASCSIM_SCALAR_CALLS(Name)                                                           \
-  template <typename T, bool isSetMask = true>                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalarValue,     \
-            int32_t count, ascsim::Site site = {}) {                                        \
-    ascsim::IssueUnary<ascsim::Op::k##Name, T>(                                             \
-        dst.view(), src.view(), ascsim::ScalarBits(scalarValue), 0,                         \
-        ascsim::FirstLanes<T, isSetMask>(count, site), {}, site);                           \
-  }                                                                                         \
-  template <typename T, bool isSetMask = true>                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalarValue,     \
-            ascsim::MaskArgument mask, uint8_t repeatTime, const UnaryRepeatParams& params, \
-            ascsim::Site site = {}) {                                                       \
-    ascsim::IssueUnary<ascsim::Op::k##Name, T>(                                             \
-        dst.view(), src.view(), ascsim::ScalarBits(scalarValue), 0,                         \
-        mask.ToLanes<T, isSetMask>(repeatTime), params, site);                              \
+// The variable arguments are the leading template parameters.
+#define ASCSIM_STRIDED_BINARY_FORM(Name, Operation, Src, ...)                                      \
+  template <__VA_ARGS__, bool isSetMask = true>                                                    \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Src>& src0, const LocalTensor<Src>& src1, \
+            ascsim::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params,       \
+            ascsim::Site site = {}) {                                                              \
+    ascsim::IssueBinary<ascsim::Op::k##Operation>(                                                 \
+        dst, src0, src1, mask.ToLanes<ascsim::Wider<T, Src>, isSetMask>(repeatTime), params,       \
+        site);                                                                                     \
   }
+#define ASCSIM_BINARY_FORMS(Name, Operation, Src, ...)                                             \
+  template <__VA_ARGS__>                                                                           \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Src>& src0, const LocalTensor<Src>& src1, \
+            int32_t count, ascsim::Site site = {}) {                                               \
+    ascsim::IssueBinary<ascsim::Op::k##Operation>(                                                 \
+        dst, src0, src1, ascsim::FirstLanes<ascsim::Wider<T, Src>>(count, site),                   \
+        ascsim::kDenseBinary<T, Src>, site);                                                       \
+  }                                                                                                \
+  ASCSIM_STRIDED_BINARY_FORM(Name, Operation, Src, __VA_ARGS__)
+// dst = src0 op src1, in one type or in two.
+#define ASCSIM_BINARY_CALLS(Name) ASCSIM_BINARY_FORMS(Name, Name, T, typename T)
+#define ASCSIM_MIXED_BINARY_CALLS(Name) ASCSIM_BINARY_FORMS(Name, Name, U, typename T, typename U)
+
+// The variable arguments are the template parameters.
+#define ASCSIM_SCALAR_FORMS(Name, Src, Scalar, ...)                                                \
+  template <__VA_ARGS__>                                                                           \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Src>& src, const Scalar& scalarValue,     \
+            int32_t count, ascsim::Site site = {}) {                                               \
+    ascsim::IssueWithScalar<ascsim::Op::k##Name>(                                                  \
+        dst, src, scalarValue, ascsim::FirstLanes<ascsim::Wider<T, Src>, isSetMask>(count, site),  \
+        ascsim::kDenseUnary<T, Src>, site);                                                        \
+  }                                                                                                \
+  template <__VA_ARGS__>                                                                           \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Src>& src, const Scalar& scalarValue,     \
+            ascsim::MaskArgument mask, uint8_t repeatTime, const UnaryRepeatParams& params,        \
+            ascsim::Site site = {}) {                                                              \
+    ascsim::IssueWithScalar<ascsim::Op::k##Name>(                                                  \
+        dst, src, scalarValue, mask.ToLanes<ascsim::Wider<T, Src>, isSetMask>(repeatTime), params, \
+        site);                                                                                     \
+  }
+// dst = src op scalar, spelled Name<T, isSetMask> or Name<T, U, isSetMask>.
+#define ASCSIM_SCALAR_CALLS(Name)                                                \
+  ASCSIM_SCALAR_FORMS(Name, T, T, typename T, bool isSetMask = true)             \
+  ASCSIM_SCALAR_FORMS(Name, T, U, typename T, typename U, bool isSetMask = true, \
+                      ascsim::IfScalarOf<T, U> = true)

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "ascsim/abi/core.h"
 
 namespace AscendC {
 
 inline constexpr uint64_t MASK_PLACEHOLDER = 0;
+inline constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 inline constexpr int32_t DEFAULT_BLK_NUM = 8;
 inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
@@ -65,18 +67,21 @@ namespace ascsim {
 class MaskArgument {
  public:
   constexpr MaskArgument(uint64_t length) : form_(Lanes::Form::kLength), words_{length, 0} {}
-  // A template, so that a literal 0 is a length and not a null pointer.
-  template <typename Word, std::enable_if_t<sizeof(Word) == sizeof(uint64_t), int> = 0>
-  constexpr MaskArgument(const Word* bits)
+  template <typename Word, size_t kWords, std::enable_if_t<sizeof(Word) == 8, int> = 0>
+  constexpr MaskArgument(const Word (&bits)[kWords])
+      : form_(Lanes::Form::kBits), words_{bits[0], kWords > 1 ? bits[kWords > 1] : 0} {}
+  // By reference, so that an array does not decay, and a literal 0 is no null pointer.
+  template <typename Word, std::enable_if_t<sizeof(Word) == 8, int> = 0>
+  constexpr MaskArgument(Word* const& bits)
       : form_(Lanes::Form::kBits), words_{bits[0], 0}, bits_(bits) {}
 
   // `T` is the widest element type of the call.
   template <typename T, bool kSetsMask>
   Lanes ToLanes(uint32_t repeats) const {
     constexpr uint16_t kPerRepeat = kRepeatBytes / sizeof(T);
-    // Callers may pass a single word for types that need no more.
+    // A pointer may lead to a single word, for types that need no more.
     const uint64_t high =
-        kPerRepeat > 64 && bits_ != nullptr ? static_cast<const uint64_t*>(bits_)[1] : 0;
+        kPerRepeat > 64 && bits_ != nullptr ? static_cast<const uint64_t*>(bits_)[1] : words_[1];
     return {kSetsMask ? form_ : Lanes::Form::kRegister, kPerRepeat, repeats, 0, {words_[0], high}};
   }
 
@@ -86,11 +91,17 @@ class MaskArgument {
   const void* bits_ = nullptr;
 };
 
+// The lanes of a call that takes its mask from the register.
+template <typename T>
+constexpr Lanes RegisterLanes(uint32_t repeats) {
+  return {Lanes::Form::kRegister, kRepeatBytes / sizeof(T), repeats, 0, {0, 0}};
+}
+
 // The lanes of a call's count form.
 template <typename T, bool kSetsMask = true>
 Lanes FirstLanes(int64_t count, Site site) {
   constexpr uint16_t kPerRepeat = kRepeatBytes / sizeof(T);
-  if (!kSetsMask) return {Lanes::Form::kRegister, kPerRepeat, 1, 0, {0, 0}};
+  if (!kSetsMask) return RegisterLanes<T>(1);
   CheckRange("count", count, 0, UINT32_MAX, site);
   return {Lanes::Form::kCount, kPerRepeat, 0, static_cast<uint64_t>(count < 0 ? 0 : count), {0, 0}};
 }
@@ -122,3 +133,9 @@ void SetVectorMask(int32_t len, ascsim::Site site = {}) {
 inline void ResetMask() { SetVectorMask<half>(~uint64_t{0}, ~uint64_t{0}); }
 
 }  // namespace AscendC
+
+inline void set_mask_count() { AscendC::SetMaskCount(); }
+inline void set_mask_norm() { AscendC::SetMaskNorm(); }
+inline void set_vector_mask(uint64_t high, uint64_t low) {
+  AscendC::SetVectorMask<half>(high, low);
+}

@@ -1,0 +1,95 @@
+// Exp and Ln on float lanes. Highway's own mishandle overflow, zero, negatives and NaN.
+#if defined(ASCSIM_MATH_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef ASCSIM_MATH_INL_H
+#undef ASCSIM_MATH_INL_H
+#else
+#define ASCSIM_MATH_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <limits>
+
+HWY_BEFORE_NAMESPACE();
+namespace ascsim::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// ln 2 in two parts. The first is so short that its product with any exponent is exact.
+inline constexpr float kLn2High = 0x1.62E4p-1F;
+inline constexpr float kLn2Low = 0x1.7F7D1Cp-20F;
+
+// The coefficients start with the constant term.
+template <class V, typename... Rest>
+HWY_INLINE V Polynomial([[maybe_unused]] V x, float first, Rest... rest) {
+  const auto constant = hn::Set(hn::DFromV<V>(), first);
+  if constexpr (sizeof...(rest) == 0) {
+    return constant;
+  } else {
+    return hn::MulAdd(Polynomial(x, rest...), x, constant);
+  }
+}
+
+// x * 2^n for a whole n, rounded once even if the result is subnormal.
+template <class V>
+HWY_INLINE V ScaleByPowerOfTwo(V x, V n) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return V{_mm512_maskz_scalef_ps(0xFFFF, x.raw, n.raw)};
+#else
+  const hn::DFromV<V> d;
+  const hn::RebindToUnsigned<decltype(d)> du;
+  // Adding 2^23 leaves the sum of two biased exponents in the mantissa.
+  const auto sum = hn::BitCast(du, hn::Add(n, hn::Set(d, 0x1p23F + 2 * 127)));
+  const auto first = hn::ShiftRight<1>(sum);
+  return hn::Mul(hn::Mul(x, hn::BitCast(d, hn::ShiftLeft<23>(first))),
+                 hn::BitCast(d, hn::ShiftLeft<23>(hn::Sub(sum, first))));
+#endif
+}
+
+// Within 2 ulp, for every input.
+template <class V>
+HWY_INLINE V Exponential(V x) {
+  const hn::DFromV<V> d;
+  // Hosts are slow to underflow, and masked scores make these lanes common.
+  const auto vanishes = hn::Lt(x, hn::Set(d, -104.0F));
+  x = hn::IfThenZeroElse(vanishes,
+                         hn::IfThenElse(hn::Gt(x, hn::Set(d, 89.0F)), hn::Set(d, 89.0F), x));
+  const auto rounder = hn::Set(d, 0x1.8p23F);
+  const auto n = hn::Sub(hn::MulAdd(x, hn::Set(d, 1.44269504F), rounder), rounder);
+  const auto r = hn::NegMulAdd(n, hn::Set(d, kLn2Low), hn::NegMulAdd(n, hn::Set(d, kLn2High), x));
+  const auto series =
+      Polynomial(r, 1.0F, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
+  return hn::IfThenZeroElse(vanishes, ScaleByPowerOfTwo(series, n));
+}
+
+// Within 2 ulp, for every input.
+template <class V>
+HWY_INLINE V Logarithm(V x) {
+  using Limits = std::numeric_limits<float>;
+  const hn::DFromV<V> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  const auto subnormal = hn::Lt(x, hn::Set(d, Limits::min()));
+  const auto normal = hn::Abs(hn::IfThenElse(subnormal, hn::Mul(x, hn::Set(d, 0x1p24F)), x));
+  // x = 2^n * (1 + f), with 1 + f between the square roots of 1/2 and 2.
+  const auto root_of_half = hn::Set(di, 0x3F3504F3);
+  const auto bits = hn::Sub(hn::BitCast(di, normal), root_of_half);
+  const auto n = hn::Sub(hn::ConvertTo(d, hn::ShiftRight<23>(bits)),
+                         hn::IfThenElseZero(subnormal, hn::Set(d, 24.0F)));
+  const auto f =
+      hn::Sub(hn::BitCast(d, hn::Add(hn::And(bits, hn::Set(di, 0x7FFFFF)), root_of_half)),
+              hn::Set(d, 1.0F));
+  // ln(1 + f) = 2 atanh(s), and 2s = f - sf.
+  const auto s = hn::Div(f, hn::Add(f, hn::Set(d, 2.0F)));
+  const auto z = hn::Mul(s, s);
+  const auto rest = hn::NegMulAdd(z, Polynomial(z, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9), f);
+  const auto small = hn::NegMulAdd(s, rest, hn::Mul(n, hn::Set(d, kLn2Low)));
+  auto result = hn::MulAdd(n, hn::Set(d, kLn2High), hn::Add(f, small));
+  result = hn::IfThenElse(hn::Lt(x, hn::Set(d, Limits::infinity())), result, x);
+  result = hn::IfThenElse(hn::Eq(x, hn::Zero(d)), hn::Set(d, -Limits::infinity()), result);
+  return hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::Set(d, Limits::quiet_NaN()), result);
+}
+
+}  // namespace ascsim::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
