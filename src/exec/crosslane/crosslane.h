@@ -66,7 +66,7 @@ void ForEachLane(const Lanes& lanes, Visit visit) {
 inline void SpoilScratch(const Instruction& instruction) {
   const Operand& last = instruction.operands[instruction.operand_count - 1];
   if (last.use == Use::kScratch && last.burst_bytes != 0) {
-    std::memset(Pointer(last.view.address), 0xFF, last.burst_bytes);
+    std::memset(Pointer(last.view.address), Core::kUnwrittenByte, last.burst_bytes);
   }
 }
 

@@ -1,0 +1,178 @@
+#include "exec/crosslane_model.h"
+
+#include <map>
+
+namespace ascsim::test::crosslane {
+namespace {
+
+using AscendC::DataCopy;
+using AscendC::PipeBarrier;
+
+// Fills UB from `image`, except for the block at `hole`.
+void Load(const Array<uint8_t>& image, uint32_t hole = kArena) {
+  DataCopy(At<uint8_t>(0), image.Tensor(), hole);
+  if (hole < kArena)
+    DataCopy(At<uint8_t>(hole + 32), image.Tensor()[hole + 32], kArena - hole - 32);
+  PipeBarrier<PIPE_ALL>();
+}
+
+// Probes are told apart by the line that they claim to be on.
+enum Probe { kMustPass = 1000000, kMustFail };
+
+Site SiteOf(bool must_fail) { return {"probe", must_fail ? kMustFail : kMustPass}; }
+
+std::map<int, uint64_t> CountByProbe(const std::vector<Finding>& findings, Rule rule) {
+  std::map<int, uint64_t> counts;
+  for (const Finding& finding : findings) {
+    int line = 0;
+    for (const Place& place : finding.places) line = std::max(line, place.line);
+    if (finding.rule == rule) counts[line < kMustPass ? 0 : line] += finding.count;
+  }
+  return counts;
+}
+
+}  // namespace
+
+void Model::Move(uint32_t to, uint32_t from, uint32_t bytes) {
+  Touch(from, bytes);
+  for (uint32_t i = 0; i < bytes; ++i) {
+    after_.at(to + i) = before_.at(from + i);
+    origin_.at(to + i) = static_cast<int32_t>(from + i);
+  }
+}
+
+void Model::Scratch(uint32_t at, uint32_t bytes) {
+  std::fill_n(&after_.at(at), bytes, 0xFF);
+  std::fill_n(&origin_.at(at), bytes, kSpoilt);
+}
+
+void Model::ExpectResults(const std::function<void()>& call, const char* soc) const {
+  for (const bool fast : {false, true}) {
+    Simulator simulator({fast, 1, soc});
+    const Array<uint8_t> input(before_);
+    const Array<uint8_t> output(kArena);
+    ASSERT_EQ(simulator.Run(1,
+                            [&] {
+                              Load(input);
+                              call();
+                              PipeBarrier<PIPE_ALL>();
+                              DataCopy(output.Tensor(), At<uint8_t>(0), kArena);
+                            }),
+              ACL_SUCCESS);
+    ASSERT_THAT(simulator.TakeRules(), ::testing::IsEmpty());
+    const std::vector<uint8_t> actual = output.Download();
+    simulator.TakeFindings();  // Scratch is copied back with the rest.
+    if (actual == after_) continue;
+    const auto [got, wanted] = std::mismatch(actual.begin(), actual.end(), after_.begin());
+    FAIL() << "byte " << got - actual.begin() << " is " << +*got << ", not " << +*wanted
+           << (fast ? " in fast mode" : "");
+  }
+}
+
+// With nothing to order them, a scalar access races with the call exactly where the call has been.
+void Model::ExpectFootprint(const std::function<void()>& call, const char* soc) const {
+  Simulator simulator({false, 1, soc, false});
+  const Array<uint8_t> input(before_);
+  uint64_t races = 0;
+  simulator.Run(1, [&] {
+    Load(input);
+    call();
+    const AscendC::LocalTensor<uint8_t> ub = At<uint8_t>(0);
+    for (uint32_t at = 0; at < kArena; ++at) {
+      const bool written = origin_[at] != kUntouched;
+      ub.GetValue(at, SiteOf(written));
+      if (!written) ub.SetValue(at, 0, SiteOf(read_[at] != 0));
+      races += written || read_[at] != 0 ? 1 : 0;
+    }
+  });
+  auto counts = CountByProbe(simulator.TakeFindings(), Rule::kPipeRace);
+  EXPECT_EQ(counts[kMustPass], 0U) << "the footprint is too large";
+  EXPECT_EQ(counts[kMustFail], races) << "the footprint is too small";
+}
+
+void Model::ExpectFlow(const std::function<void()>& call, uint32_t hole, const char* soc) const {
+  Simulator simulator({false, 1, soc});
+  const Array<uint8_t> input(before_);
+  const bool consumed = std::count(&consumed_[hole], &consumed_[hole + 32], 1) != 0;
+  uint64_t unwritten = 0;
+  simulator.Run(1, [&] {
+    Load(input, hole);
+    call();
+    const AscendC::LocalTensor<uint8_t> ub = At<uint8_t>(0);
+    for (uint32_t at = 0; at < kArena && !consumed; ++at) {
+      if (origin_[at] == kUntouched) continue;
+      const bool carries = origin_[at] == kSpoilt || static_cast<uint32_t>(origin_[at]) - hole < 32;
+      ub.GetValue(at, SiteOf(carries));
+      unwritten += carries ? 1 : 0;
+    }
+  });
+  auto counts = CountByProbe(simulator.TakeFindings(), Rule::kUninitializedRead);
+  EXPECT_EQ(counts[0] != 0, consumed) << "unwritten block at " << hole;
+  EXPECT_EQ(counts[kMustPass], 0U) << "unwritten block at " << hole;
+  EXPECT_EQ(counts[kMustFail], unwritten) << "unwritten block at " << hole;
+}
+
+void Model::ExpectEverything(const std::function<void()>& call, Random& random,
+                             const char* soc) const {
+  ExpectResults(call, soc);
+  if (random.OneIn(2)) return ExpectFootprint(call, soc);
+  uint32_t end = kAux;
+  while (end > kSrc && read_[end - 1] == 0) end -= 1;
+  ExpectFlow(call, random.In(kSrc, end) / 32 * 32, soc);
+}
+
+std::vector<uint8_t> RandomImage(Random& random) {
+  std::vector<uint8_t> image(kArena);
+  for (uint32_t at = 0; at < kArena; at += sizeof(uint64_t)) Put(image, at, random.Bits());
+  return image;
+}
+
+Mask::Mask(Random& random, uint32_t lanes, uint32_t max_repeats, bool may_count)
+    : per_repeat(lanes),
+      repeats(random.In(1, max_repeats)),
+      counts(may_count && random.OneIn(4)),
+      by_bits(!counts && random.OneIn(2)),
+      in_register(random.OneIn(3)),
+      length(counts            ? random.In(1, max_repeats * lanes)
+             : random.OneIn(3) ? lanes
+                               : random.In(1, lanes)),
+      bits{random.Bits() | 1, lanes > 64 ? random.Bits() : 0} {
+  // Leaves whole blocks idle.
+  if (random.OneIn(2)) bits[0] &= 0xFFFF00FF000000FF;
+}
+
+void Mask::ForEachLane(const std::function<void(uint32_t, uint32_t)>& visit) const {
+  for (uint32_t i = 0; i < Repeats() * per_repeat; ++i) {
+    if (Active(i / per_repeat, i % per_repeat)) visit(i / per_repeat, i % per_repeat);
+  }
+}
+
+MaskArgument Mask::Argument() const {
+  if (counts) AscendC::SetMaskCount();
+  return by_bits ? MaskArgument(bits) : MaskArgument(length);
+}
+
+void Mask::SetRegister() const {
+  if (by_bits) return AscendC::SetVectorMask<half>(bits[1], bits[0]);
+  if (counts) return AscendC::SetVectorMask<half>(0, length);
+  AscendC::SetVectorMask<half>(static_cast<int32_t>(length));
+}
+
+void ForEachSeed(uint32_t seeds, const std::function<void(Random&)>& test) {
+  for (uint32_t seed = 0; seed < seeds && !::testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    test(random);
+  }
+}
+
+std::vector<std::string> RulesOf(const std::function<void()>& kernel, const Settings& settings) {
+  Simulator simulator(settings);
+  simulator.Run(1, [&] {
+    AscendC::Duplicate(At<uint32_t>(0), 0U, kArena / 4);
+    kernel();
+  });
+  return simulator.TakeRules();
+}
+
+}  // namespace ascsim::test::crosslane
