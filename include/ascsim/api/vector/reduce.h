@@ -104,6 +104,14 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
             int32_t srcRepStride, bool calIndex = false, ascsim::Site site = {}) {                 \
     ascsim::ReduceStrided<ascsim::Op::k##Name, T>(dst.view(), src.view(), sharedTmpBuffer.view(),  \
                                                   mask, repeatTime, srcRepStride, calIndex, site); \
+  }                                                                                                \
+  /* Without this one, a stride of literal 0 could also pass for the count form's site. */         \
+  template <typename T>                                                                            \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                  \
+            const LocalTensor<T>& sharedTmpBuffer, int32_t mask, int32_t repeatTime,               \
+            int32_t srcRepStride, bool calIndex = false, ascsim::Site site = {}) {                 \
+    Name(dst, src, sharedTmpBuffer, ascsim::MaskArgument(mask), repeatTime, srcRepStride,          \
+         calIndex, site);                                                                          \
   }
 ASCSIM_EXTREME_CALLS(ReduceMax)
 ASCSIM_EXTREME_CALLS(ReduceMin)
