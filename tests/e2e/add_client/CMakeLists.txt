@@ -1,0 +1,9 @@
+# Another project that uses the operator, as ops/add/README.md describes.
+cmake_minimum_required(VERSION 3.16)
+find_package(ASC REQUIRED)
+project(client LANGUAGES ASC CXX)
+set(CMAKE_CXX_FLAGS -Werror)
+
+add_subdirectory(../../../ops/add add)
+add_executable(client client.cpp)
+target_link_libraries(client PRIVATE custom_add)
