@@ -1,5 +1,62 @@
-// Host-side tiling. Valid C++11.
+// Host-side tiling. That of the high-level library is not supported yet: including this is
+// harmless, and using it is one plain error. Valid C++11.
 #pragma once
 
+#include "ascsim/api/unsupported/refusal.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
+
+#define ASCSIM_TILING_CALL(Name) ASCSIM_STUB(RefuseLibrary, Name, typename T = void)
+
+namespace matmul_tiling {
+
+enum class TPosition { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, TSCM };
+enum class CubeFormat { ND, NZ };
+enum class DataType { DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_BF16, DT_BFLOAT16, DT_INT4 };
+enum class MatrixTraverse { NOSET, FIRSTM, FIRSTN };
+
+struct MatmulApiTiling {
+  template <typename... Arguments>
+  explicit MatmulApiTiling(const Arguments&... /*arguments*/) {
+    ascsim::RefuseLibrary<Arguments...>();
+  }
+  ASCSIM_TILING_CALL(EnableBias)
+  ASCSIM_TILING_CALL(GetBaseM)
+  ASCSIM_TILING_CALL(GetBaseN)
+  ASCSIM_TILING_CALL(GetCoreNum)
+  ASCSIM_TILING_CALL(GetTiling)
+  ASCSIM_TILING_CALL(SetAType)
+  ASCSIM_TILING_CALL(SetBType)
+  ASCSIM_TILING_CALL(SetBias)
+  ASCSIM_TILING_CALL(SetBiasType)
+  ASCSIM_TILING_CALL(SetBufferSpace)
+  ASCSIM_TILING_CALL(SetCType)
+  ASCSIM_TILING_CALL(SetDim)
+  ASCSIM_TILING_CALL(SetFixSplit)
+  ASCSIM_TILING_CALL(SetOrgShape)
+  ASCSIM_TILING_CALL(SetShape)
+  ASCSIM_TILING_CALL(SetSingleShape)
+  ASCSIM_TILING_CALL(SetTraverse)
+};
+using MultiCoreMatmulTiling = MatmulApiTiling;
+using BatchMatmulTiling = MatmulApiTiling;
+
+}  // namespace matmul_tiling
+
+namespace AscendC {
+
+ASCSIM_TILING_CALL(GetBroadCastMaxMinTmpSize)
+ASCSIM_TILING_CALL(GetCumSumMaxMinTmpSize)
+ASCSIM_TILING_CALL(GetGeluMaxMinTmpSize)
+ASCSIM_TILING_CALL(GetMeanMaxMinTmpSize)
+ASCSIM_TILING_CALL(GetPowerMaxMinTmpSize)
+ASCSIM_TILING_CALL(GetSigmoidMaxMinTmpSize)
+ASCSIM_TILING_CALL(GetSoftMaxMaxTmpSize)
+ASCSIM_TILING_CALL(GetSoftMaxMinTmpSize)
+ASCSIM_TILING_CALL(GetSumMaxMinTmpSize)
+ASCSIM_TILING_CALL(GetTanhMaxMinTmpSize)
+ASCSIM_TILING_CALL(SoftMaxTilingFunc)
+
+}  // namespace AscendC
+
+#undef ASCSIM_TILING_CALL

@@ -42,16 +42,15 @@ ArenaId Buffers::OpenPipe(void* pipe, Site site) {
          {core_.Here(site, Pipe::kS, "makes a second TPipe"),
           core_.Here(ArenaOf(pipe_arena_, site).opened, Pipe::kS, "the first is still live")}}};
   }
-  core_.registers = {};
   core_.flags.ReleaseAll();
-  arenas_.push_back({0, core_.ub_bytes(), 0, 0, site});
+  arenas_.push_back({0, core_.ub_bytes(), 0, 0, kMaxPerArena, site});
   pipe_ = pipe;
   pipe_arena_ = static_cast<ArenaId>(arenas_.size());
   return pipe_arena_;
 }
 
 void Buffers::ClosePipe(ArenaId arena, bool drain, Site site) {
-  for (ArenaId each = 1; each <= arenas_.size(); ++each) ResetArena(each, site);
+  for (ArenaId each = 1; each <= arenas_.size(); ++each) TakeBack(each, site);
   if (drain) core_.Drain(Pipe::kAll, site);
   if (arena == pipe_arena_) ForgetPipe();
 }
@@ -64,10 +63,25 @@ Buffers::Arena& Buffers::ArenaOf(ArenaId arena, Site site) {
   return arenas_[arena - 1];
 }
 
+Buffers::Arena& Buffers::ArenaToCut(ArenaId arena, Site site) {
+  Arena& state = ArenaOf(arena, site);
+  if (std::exchange(state.lingers, false)) DropBuffers(arena);
+  return state;
+}
+
 void Buffers::ResetArena(ArenaId arena, Site site) {
+  TakeBack(arena, site);
+  if (arena != pipe_arena_) return;
+  for (ArenaId pool = arena + 1; pool <= arenas_.size(); ++pool) TakeBack(pool, site);
+  ArenaToCut(arena, site);
+  core_.flags.ReleaseAll();
+}
+
+void Buffers::TakeBack(ArenaId arena, Site site) {
   Arena& state = ArenaOf(arena, site);
   state.next = state.begin;
   state.buffers = 0;
+  state.lingers = true;
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
     Buffer& buffer = buffers_[slot];
     if (buffer.arena != arena) continue;
@@ -83,94 +97,144 @@ void Buffers::ResetArena(ArenaId arena, Site site) {
       });
     }
     WaitBufferEvent(buffer, site);
+    if (buffer.lease != 0) buffer.freed = site;
+    buffer.lease = 0;
+    buffer.enqueued = false;
+  }
+  for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
+    if (queues_[slot].arena == arena) queues_[slot].waiting = 0;
+  }
+}
+
+void Buffers::DropBuffers(ArenaId arena) {
+  for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
+    Buffer& buffer = buffers_[slot];
+    if (buffer.arena != arena) continue;
+    WaitBufferEvent(buffer, buffer.freed);
     buffer.arena = buffer.lease = 0;
-    buffer.freed = site;
   }
   for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
     if (queues_[slot].arena == arena) queues_[slot].id = 0;
   }
 }
 
-uint32_t Buffers::Cut(ArenaId arena, uint64_t bytes, Site site) {
-  Arena& state = ArenaOf(arena, site);
-  const uint64_t rounded = RoundUp(bytes, kBlockBytes);
+// Gives the UB offset. A buffer at an offset of the user's choice takes nothing from its arena.
+uint64_t Buffers::Reserve(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+  Arena& state = ArenaToCut(arena, site);
+  const bool placed = offset != kNextFree;
+  const uint64_t floor = placed ? 0 : state.begin;
+  const uint64_t first = placed ? offset : state.next;
+  const uint64_t limit = placed ? core_.ub_bytes() : state.end;
+  if (first > limit || bytes > limit - first) {
+    const std::string owner = placed || arena == pipe_arena_
+                                  ? fmt::format("the UB of {}", core_.launch().chip.name)
+                                  : fmt::format("the pool from {}", ShortName(state.opened));
+    throw Fault{{Rule::kBufferOverflow,
+                 fmt::format("buffers need at least {} bytes, but {} has {}", first - floor + bytes,
+                             owner, limit - floor),
+                 "use smaller tiles or fewer buffers; double buffering takes twice the room",
+                 {core_.Here(site, Pipe::kS,
+                             fmt::format("asks for {} bytes, with {} left", bytes,
+                                         limit - std::min(first, limit)))}}};
+  }
+  if (!placed) state.next += bytes;
+  return first;
+}
+
+uint32_t Buffers::Cut(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+  Arena& state = ArenaToCut(arena, site);
   uint32_t slot = 0;
   while (slot < buffer_slots_ && buffers_[slot].arena != 0) ++slot;
-  if (state.buffers == kMaxPerArena || slot == kSlots) {
+  if (state.buffers == state.max_buffers || slot == kSlots) {
+    const bool pool = arena != pipe_arena_ && slot != kSlots;
     throw Fault{{Rule::kBufferOverflow,
-                 fmt::format("a kernel may have at most {} buffers", kMaxPerArena),
-                 "cut several tensors from one TBuf with GetWithOffset",
+                 fmt::format("{} may have at most {} buffers", pool ? "this pool" : "a kernel",
+                             pool ? state.max_buffers : kMaxPerArena),
+                 pool ? "raise bufIDSize, the second template argument of TBufPool"
+                      : "cut several tensors from one TBuf with GetWithOffset",
                  {core_.Here(site, Pipe::kS, "asks for one more")}}};
   }
-  if (rounded > state.end - state.next) {
-    throw Fault{
-        {Rule::kBufferOverflow,
-         fmt::format("buffers need at least {} bytes, but {} has {}",
-                     state.next - state.begin + rounded,
-                     arena == pipe_arena_ ? fmt::format("the UB of {}", core_.launch().chip.name)
-                                          : std::string("the pool"),
-                     state.end - state.begin),
-         "use smaller tiles or fewer buffers; double buffering takes twice the room",
-         {core_.Here(
-             site, Pipe::kS,
-             fmt::format("asks for {} bytes, with {} left", rounded, state.end - state.next))}}};
-  }
-  const View view = core_.LocalView(state.next, rounded);
-  state.next += rounded;
+  const uint64_t rounded = RoundUp(bytes, kBlockBytes);
+  const View view = core_.LocalView(Reserve(arena, offset, rounded, site), rounded);
   ++state.buffers;
   buffers_[slot] = {view.begin, view.end, 0, arena, 0, false, kNoEvent, {}, site, site, site};
   buffer_slots_ = std::max(buffer_slots_, slot + 1);
   return slot;
 }
 
-View Buffers::CutBuffer(ArenaId arena, uint64_t bytes, Site site) {
-  const Buffer& buffer = buffers_[Cut(arena, bytes, site)];
+void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site) {
+  const uint64_t rounded = RoundUp(bytes, kBlockBytes);
+  uint64_t offset = kNextFree;
+  if (shared != nullptr) {
+    const Arena& other = ArenaOf(shared->arena, site);
+    offset = other.begin;
+    if (rounded > other.end - other.begin) {
+      throw Fault{{Rule::kBufferOverflow,
+                   fmt::format("a pool of {} bytes cannot share one of {}", rounded,
+                               other.end - other.begin),
+                   "make the larger pool first, and let the smaller share it",
+                   {core_.Here(site, Pipe::kS, "shares it"),
+                    core_.Here(other.opened, Pipe::kS, "makes the first pool")}}};
+    }
+  }
+  offset = Reserve(parent, offset, rounded, site);
+  // Pools that are made anew in a loop would otherwise use up the slots.
+  for (ArenaId each = 1; buffer_slots_ > kSlots - kMaxPerArena && each <= arenas_.size(); ++each) {
+    if (arenas_[each - 1].lingers) ArenaToCut(each, site);
+  }
+  arenas_.push_back(
+      {offset, offset + rounded, offset, 0, std::min(pool.max_buffers, kMaxPerArena), site});
+  pool.arena = static_cast<ArenaId>(arenas_.size());
+  pool.offset = static_cast<uint32_t>(offset);
+}
+
+View Buffers::CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+  const Buffer& buffer = buffers_[Cut(arena, offset, bytes, site)];
   return {buffer.begin, buffer.begin, buffer.end, 0, Memory::kUb, false, false};
 }
 
-QueueId Buffers::MakeQueue(ArenaId arena, Route route, int32_t depth, uint32_t buffers,
-                           uint64_t bytes, Site site) {
-  if (buffers == 0) {
-    FailMisuse(site, "InitBuffer gives this queue no buffers", "pass 1, or 2 for double buffering");
+View Buffers::UnusedMemory(Site site) {
+  if (pipe_arena_ == 0) {
+    FailMisuse(site, "this call takes scratch memory from the TPipe, but there is none",
+               "make a TPipe first");
   }
-  uint32_t slot = 0;
-  while (slot + 1 < kSlots && queues_[slot].id != 0) ++slot;
-  Queue& queue = queues_[slot];
-  const QueueId id = NextHandle(slot);
-  for (uint32_t i = 0; i < buffers; ++i) {
-    const uint32_t cut = Cut(arena, bytes, site);
-    buffers_[cut].queue = id;
-    queue.buffers[i] = static_cast<uint8_t>(cut);
+  const Arena& state = ArenaOf(pipe_arena_, site);
+  return core_.LocalView(state.next, state.end - state.next);
+}
+
+const Buffers::Buffer* Buffers::BufferAt(Address address) const {
+  const Buffer* found = nullptr;
+  for (const Buffer* buffer = buffers_; buffer != buffers_ + buffer_slots_; ++buffer) {
+    if (buffer->arena == 0 || address < buffer->begin || address >= buffer->end) continue;
+    if (!arenas_[buffer->arena - 1].lingers) return buffer;
+    found = buffer;
   }
-  queue.id = id;
-  queue.arena = arena;
-  queue.route = route;
-  // Depth 0 selects the in-place calls, which keep no order and so have no limit.
-  queue.depth =
-      static_cast<uint8_t>(depth <= 0 ? kMaxPerArena : std::min<uint32_t>(depth, kMaxPerArena));
-  queue.buffer_count = static_cast<uint8_t>(buffers);
-  queue.next = queue.waiting = 0;
-  queue_slots_ = std::max(queue_slots_, slot + 1);
-  return id;
+  return found;
+}
+
+int32_t* Buffers::FindUserTag(const View& tensor, Site site) {
+  const Buffer* buffer = tensor.lease != 0 ? &BufferOf(tensor.lease) : BufferAt(tensor.begin);
+  if (buffer == nullptr) {
+    FailMisuse(site, "a user tag is kept with a TPipe's buffer, and this tensor has none",
+               "tag a tensor that comes from a queue or a TBuf");
+  }
+  return &buffers_[buffer - buffers_].user_tag;
 }
 
 std::string Buffers::Describe(Address first, uint64_t bytes) const {
   const auto offset = static_cast<int64_t>(first - core_.ub_begin());
   const auto last = static_cast<int64_t>(bytes) - 1;
-  for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
-    const Buffer& buffer = buffers_[slot];
-    if (buffer.arena == 0 || first < buffer.begin || first >= buffer.end) continue;
-    std::string name = "the TBuf";
-    if (buffer.queue != 0) {
-      const Queue& queue = queues_[buffer.queue % kSlots];
-      const auto index =
-          std::find(queue.buffers, queue.buffers + queue.buffer_count, slot) - queue.buffers;
-      name = fmt::format("buffer {} of the {} queue", index, PositionName(queue.route));
-    }
-    return fmt::format("bytes {}..{} of {} from {}", first - buffer.begin,
-                       first - buffer.begin + last, name, ShortName(buffer.declared));
+  const Buffer* buffer = BufferAt(first);
+  if (buffer == nullptr) return fmt::format("bytes {}..{} of UB", offset, offset + last);
+  std::string name = "the TBuf";
+  if (buffer->queue != 0) {
+    const Queue& queue = queues_[buffer->queue % kSlots];
+    const uint8_t* slots = queue.buffers;
+    const auto index = std::find(slots, slots + queue.buffer_count, buffer - buffers_) - slots;
+    name = fmt::format("buffer {} of the {} queue", index, PositionName(queue.route));
   }
-  return fmt::format("bytes {}..{} of UB", offset, offset + last);
+  return fmt::format("bytes {}..{} of {} from {}", first - buffer->begin,
+                     first - buffer->begin + last, name, ShortName(buffer->declared));
 }
 
 }  // namespace ascsim

@@ -25,11 +25,14 @@ class Buffers {
   void ClosePipe(ArenaId arena, bool drain, Site site);
   void* current_pipe() const { return pipe_; }
   void ResetArena(ArenaId arena, Site site);
-  View CutBuffer(ArenaId arena, uint64_t bytes, Site site);
-  QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, uint32_t buffers, uint64_t bytes,
-                    Site site);
+  void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site);
+  View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site);
+  View UnusedMemory(Site site);
+  int32_t* FindUserTag(const View& tensor, Site site);
 
   // These are in queues.cpp.
+  QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site);
+  void AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes, Site site);
   void Allocate(QueueId id, View& tensor, Site site);
   void Enqueue(QueueId id, const View& tensor, Route route, Site site);
   void Dequeue(QueueId id, View& tensor, bool in_place, Site site);
@@ -57,7 +60,9 @@ class Buffers {
     uint64_t end;
     uint64_t next;
     uint32_t buffers;
+    uint32_t max_buffers;
     Site opened;
+    bool lingers = false;  // A pool that was reset, whose old buffers are still there.
   };
 
   struct Buffer {
@@ -72,6 +77,7 @@ class Buffers {
     Site declared = kNoSite;
     Site allocated = kNoSite;
     Site freed = kNoSite;
+    int32_t user_tag = 0;
   };
 
   struct Queue {
@@ -93,7 +99,14 @@ class Buffers {
   }
   void ForgetPipe();
   Arena& ArenaOf(ArenaId arena, Site site);
-  uint32_t Cut(ArenaId arena, uint64_t bytes, Site site);
+  // The arena, cleared of what lingers in it.
+  Arena& ArenaToCut(ArenaId arena, Site site);
+  void TakeBack(ArenaId arena, Site site);
+  void DropBuffers(ArenaId arena);
+  uint64_t Reserve(ArenaId arena, uint64_t offset, uint64_t bytes, Site site);
+  uint32_t Cut(ArenaId arena, uint64_t offset, uint64_t bytes, Site site);
+  // Where pools share memory, the one in use comes first.
+  const Buffer* BufferAt(Address address) const;
 
   Queue& QueueOf(QueueId id, Site site);
   Buffer& HeldBuffer(const Queue& queue, const View& tensor, bool freeing, Site site);

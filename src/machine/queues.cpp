@@ -19,6 +19,36 @@ inline Buffers::Queue& Buffers::QueueOf(QueueId id, Site site) {
   return queue;
 }
 
+QueueId Buffers::MakeQueue(ArenaId arena, Route route, int32_t depth, Site site) {
+  ArenaToCut(arena, site);
+  uint32_t slot = 0;
+  while (slot + 1 < kSlots && queues_[slot].id != 0) ++slot;
+  Queue& queue = queues_[slot];
+  queue.id = NextHandle(slot);
+  queue.arena = arena;
+  queue.route = route;
+  // Depth 0 selects the in-place calls, which keep no order and so have no limit.
+  queue.depth =
+      static_cast<uint8_t>(depth <= 0 ? kMaxPerArena : std::min<uint32_t>(depth, kMaxPerArena));
+  queue.buffer_count = queue.next = queue.waiting = 0;
+  queue_slots_ = std::max(queue_slots_, slot + 1);
+  return queue.id;
+}
+
+void Buffers::AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes,
+                              Site site) {
+  ArenaToCut(QueueOf(id, site).arena, site);
+  Queue& queue = QueueOf(id, site);  // Again, since that drops the queues of a pool that was reset.
+  if (count == 0) {
+    FailMisuse(site, "InitBuffer gives this queue no buffers", "pass 1, or 2 for double buffering");
+  }
+  for (uint32_t i = 0; i < count; ++i) {
+    const uint32_t slot = Cut(queue.arena, offset, bytes, site);
+    buffers_[slot].queue = id;
+    queue.buffers[queue.buffer_count++] = static_cast<uint8_t>(slot);
+  }
+}
+
 inline void Buffers::SetBufferEvent(Buffer& buffer, Route route, Site site) {
   if (route.from == route.to) return;
   const int id = core_.flags.LowestFreeId(route);

@@ -18,13 +18,32 @@ void ClosePipe(ArenaId arena, bool drain, Site site) {
 }
 void* CurrentPipe() { return OnBuffers(&Buffers::current_pipe); }
 void ResetArena(ArenaId arena, Site site) { OnBuffers(&Buffers::ResetArena, arena, site); }
-View CutBuffer(ArenaId arena, uint64_t bytes, Site site) {
-  return OnBuffers(&Buffers::CutBuffer, arena, bytes, site);
+void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site) {
+  OnBuffers(&Buffers::CutPool, parent, pool, bytes, shared, site);
+}
+View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+  return OnBuffers(&Buffers::CutBuffer, arena, offset, bytes, site);
+}
+View UnusedMemory(Site site) { return OnBuffers(&Buffers::UnusedMemory, site); }
+int32_t& UserTag(const View& tensor, Site site) {
+  return *OnBuffers(&Buffers::FindUserTag, tensor, site);
 }
 
-QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, uint32_t buffers, uint64_t bytes,
-                  Site site) {
-  return OnBuffers(&Buffers::MakeQueue, arena, route, depth, buffers, bytes, site);
+void RefuseCubeMemory(Site site) {
+  OnCore([&](Engine& engine) {
+    throw Fault{{Rule::kBadParameter,
+                 "ascsim: the cube unit's memories are not supported yet",
+                 "a vector kernel's tensors are at VECIN, VECOUT or VECCALC",
+                 {engine.Here(site, Pipe::kS, "makes a tensor outside UB")}}};
+  });
+  __builtin_unreachable();
+}
+
+QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site) {
+  return OnBuffers(&Buffers::MakeQueue, arena, route, depth, site);
+}
+void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes, Site site) {
+  OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
 }
 void AllocateTensor(QueueId queue, View& tensor, Site site) {
   OnBuffers(&Buffers::Allocate, queue, tensor, site);

@@ -15,13 +15,31 @@ using QueueId = uint32_t;
 ASCSIM_EXPORT ArenaId OpenPipe(void* pipe, Site site);
 ASCSIM_EXPORT void ClosePipe(ArenaId arena, bool drain, Site site);
 ASCSIM_EXPORT void* CurrentPipe();
-// Takes back every buffer of the arena.
+// Takes back every buffer of the arena. Those of a pool stay usable until it hands out new ones.
 ASCSIM_EXPORT void ResetArena(ArenaId arena, Site site);
-ASCSIM_EXPORT View CutBuffer(ArenaId arena, uint64_t bytes, Site site);
+
+// A part of another arena.
+struct Pool {
+  uint32_t max_buffers = 0;
+  ArenaId arena = 0;
+  uint32_t offset = 0;  // In UB.
+};
+// With `shared`, the pool lies over that one and takes no room of its own.
+ASCSIM_EXPORT void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared,
+                           Site site);
+
+// A buffer's offset is one of UB, or this for the arena's next free byte.
+inline constexpr uint64_t kNextFree = UINT64_MAX;
+ASCSIM_EXPORT View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site);
+// What no buffer has taken yet. It stays free.
+ASCSIM_EXPORT View UnusedMemory(Site site);
+ASCSIM_EXPORT int32_t& UserTag(const View& tensor, Site site);
+[[noreturn]] ASCSIM_EXPORT void RefuseCubeMemory(Site site);
 
 // A queue's events follow from its route; one from a pipe to itself has none.
-ASCSIM_EXPORT QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, uint32_t buffers,
-                                uint64_t bytes, Site site);
+ASCSIM_EXPORT QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site);
+ASCSIM_EXPORT void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes,
+                                   Site site);
 ASCSIM_EXPORT void AllocateTensor(QueueId queue, View& tensor, Site site);
 ASCSIM_EXPORT void Enqueue(QueueId queue, const View& tensor, Route route, Site site);
 // With `in_place`, `tensor` names the one to take; otherwise it is the oldest.

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "ascsim/abi/core.h"
+#include "ascsim/api/support.h"
 
 namespace ascsim {
 
-template <typename T>
+template <Op op, typename T>
 void SetAtomicMode(AtomicMode mode) {
-  constexpr TypeSet kTypes = sets::kArithmetic | sets::kBf16 | sets::kI8;
-  static_assert(Contains(kTypes, kDTypeOf<T>),
-                "atomic copies do not support this type on " ASCSIM_CHIP_LABEL);
+  RequireSupport<op, T>();
   Registers& registers = CoreRegisters();
   registers.atomic_mode = mode;
   registers.atomic_type = kDTypeOf<T>;
@@ -21,19 +20,19 @@ namespace AscendC {
 
 template <typename T>
 void SetAtomicAdd() {
-  ascsim::SetAtomicMode<T>(ascsim::AtomicMode::kAdd);
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicAdd, T>(ascsim::AtomicMode::kAdd);
 }
 template <typename T>
 void SetAtomicMax() {
-  ascsim::SetAtomicMode<T>(ascsim::AtomicMode::kMax);
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMax, T>(ascsim::AtomicMode::kMax);
 }
 template <typename T>
 void SetAtomicMin() {
-  ascsim::SetAtomicMode<T>(ascsim::AtomicMode::kMin);
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMin, T>(ascsim::AtomicMode::kMin);
 }
 template <typename T>
 void SetAtomicType() {
-  ascsim::SetAtomicMode<T>(ascsim::CoreRegisters().atomic_mode);
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicType, T>(ascsim::CoreRegisters().atomic_mode);
 }
 inline void DisableDmaAtomic() { ascsim::CoreRegisters().atomic_mode = ascsim::AtomicMode::kNone; }
 inline void SetAtomicNone() { DisableDmaAtomic(); }

@@ -6,15 +6,16 @@
 
 namespace ascsim {
 
-template <typename... Dependent>
-inline constexpr bool kNever = false;
+// A type to depend on, for templates that have only values.
+template <auto value>
+struct Constant;
 
-template <typename Dependent, Arch... archs>
-inline constexpr bool kTargetIsOneOf = ((kTargetArch == archs) || ...);
+template <typename Dependent, int... archs>
+inline constexpr bool kTargetIsOneOf = ((ASCSIM_ARCH == archs) || ...);
 
 }  // namespace ascsim
 
-// ASCSIM_ONLY_ON(T, "SyncAll", ascsim::Arch::k2201, ...)
+// ASCSIM_ONLY_ON(T, "IBSet", 2201, 2002)
 #define ASCSIM_ONLY_ON(Dependent, name, ...)                      \
   static_assert(::ascsim::kTargetIsOneOf<Dependent, __VA_ARGS__>, \
                 name " is not supported on " ASCSIM_CHIP_LABEL)

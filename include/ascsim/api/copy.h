@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ascsim/abi/core.h"
+#include "ascsim/api/builtins.h"
 #include "ascsim/api/global_tensor.h"
 #include "ascsim/api/local_tensor.h"
 #include "ascsim/api/support.h"
@@ -25,6 +26,39 @@ struct DataCopyParams {
     uint16_t dstStride = 0;
     uint16_t dstGap;
   };
+};
+
+enum class BlockMode : uint8_t {
+  BLOCK_MODE_NORMAL,
+  BLOCK_MODE_MATRIX,
+  BLOCK_MODE_VECTOR,
+  BLOCK_MODE_SMALL_CHANNEL,
+  BLOCK_MODE_DEPTHWISE,
+};
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+
+// These act only on the cube unit's results; a copy between GM and UB ignores them.
+struct DataCopyEnhancedParams {
+  DataCopyEnhancedParams() = default;
+  constexpr DataCopyEnhancedParams(BlockMode blockModeIn, DeqScale deqScaleIn, uint64_t deqValueIn,
+                                   uint8_t sidStoreModeIn, bool isReluIn, pad_t padModeIn,
+                                   uint64_t padValueIn)
+      : blockMode(blockModeIn),
+        deqScale(deqScaleIn),
+        deqValue(deqValueIn),
+        sidStoreMode(sidStoreModeIn),
+        isRelu(isReluIn),
+        padMode(padModeIn),
+        padValue(padValueIn) {}
+
+  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+  DeqScale deqScale = DeqScale::DEQ_NONE;
+  uint64_t deqValue = 0;
+  uint8_t sidStoreMode = 0;
+  bool isRelu = false;
+  pad_t padMode = PAD_NONE;
+  uint64_t padValue = 0;
+  uint64_t deqTensorAddr = 0;
 };
 
 }  // namespace AscendC
@@ -79,6 +113,11 @@ namespace AscendC {
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
                 ascsim::Site site = {}) {                                                       \
     ascsim::IssueCopy<T, pipe>(dst.view(), src.view(), ascsim::BurstsOf(params, site), site);   \
+  }                                                                                             \
+  template <typename T>                                                                         \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
+                const DataCopyEnhancedParams& /*enhancedParams*/, ascsim::Site site = {}) {     \
+    DataCopy(dst, src, params, site);                                                           \
   }
 
 ASCSIM_DATA_COPY(LocalTensor, GlobalTensor, ascsim::Pipe::kMte2)

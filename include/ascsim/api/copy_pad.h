@@ -125,6 +125,7 @@ void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
 
 template <typename T, TPosition pos = TPosition::MAX>
 void SetPadValue(T paddingValue) {
+  ASCSIM_ONLY_ON(T, "SetPadValue", 2201);
   ascsim::Registers& registers = ascsim::CoreRegisters();
   registers.has_pad_value = true;
   registers.pad_value = ascsim::ScalarBits(paddingValue);

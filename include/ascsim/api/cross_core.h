@@ -1,18 +1,100 @@
-// Synchronisation between cores.
+// Synchronisation between cores, and between kernels.
 #pragma once
 
 #include <cstdint>
 
 #include "ascsim/abi/core.h"
+#include "ascsim/abi/cross_core.h"
+#include "ascsim/api/builtins.h"
+#include "ascsim/api/global_tensor.h"
+#include "ascsim/api/local_tensor.h"
 #include "ascsim/api/system.h"
+#include "ascsim/api/unsupported/refusal.h"
 
 namespace AscendC {
 
 template <bool isAIVOnly = true>
 void SyncAll(ascsim::Site site = {}) {
-  static_assert(ascsim::kTargetArch == ascsim::Arch::k2201 || (isAIVOnly && !isAIVOnly),
-                "SyncAll without a workspace is not supported on " ASCSIM_CHIP_LABEL);
+  ASCSIM_ONLY_ON(ascsim::Constant<isAIVOnly>, "SyncAll without a workspace", 2201);
   ascsim::Meet(0, static_cast<uint32_t>(GetBlockNum() * GetTaskRatio()), "SyncAll", site);
 }
+
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
+             int32_t usedCores = 0, ascsim::Site site = {}) {
+  ASCSIM_ONLY_ON(ascsim::Constant<isAIVOnly>, "SyncAll", 2201, 2002, 1001);
+  ascsim::MeetThroughMemory({gmWorkspace.view(), ubWorkspace.view()}, usedCores, site);
+}
+
+#define ASCSIM_MAILBOX_CALL(Name, EntryPoint)                                                  \
+  template <bool isAIVOnly = true>                                                             \
+  void Name(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, \
+            int32_t blockIdx, int32_t eventID, ascsim::Site site = {}) {                       \
+    ASCSIM_ONLY_ON(ascsim::Constant<isAIVOnly>, #Name, 2201, 2002, 1001);                      \
+    ascsim::EntryPoint({gmWorkspace.view(), ubWorkspace.view()},                               \
+                       {GetBlockNum() * (isAIVOnly ? 1 : 2), blockIdx, eventID}, site);        \
+  }
+ASCSIM_MAILBOX_CALL(IBSet, PostToMailbox)
+ASCSIM_MAILBOX_CALL(IBWait, TakeFromMailbox)
+#undef ASCSIM_MAILBOX_CALL
+
+#define ASCSIM_TURN_CALL(Name, EntryPoint)                                                     \
+  template <typename Deferred = void>                                                          \
+  void Name(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, \
+            ascsim::Site site = {}) {                                                          \
+    ASCSIM_ONLY_ON(Deferred, #Name, 2201, 2002);                                               \
+    ascsim::EntryPoint({gmWorkspace.view(), ubWorkspace.view()}, site);                        \
+  }
+ASCSIM_TURN_CALL(InitDetermineComputeWorkspace, PrepareTurns)
+ASCSIM_TURN_CALL(WaitPreBlock, AwaitTurn)
+ASCSIM_TURN_CALL(NotifyNextBlock, PassTurn)
+#undef ASCSIM_TURN_CALL
+
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
+
+template <PipeMode pipeMode>
+class GroupBarrier {
+  ASCSIM_ONLY_ON(GroupBarrier, "GroupBarrier", 2201);
+  static_assert(pipeMode == PipeMode::MTE3_MODE, "GroupBarrier takes only PipeMode::MTE3_MODE");
+
+ public:
+  GroupBarrier(uint8_t* groupWorkspace, uint32_t arriveSizeIn, uint32_t waitSizeIn)
+      : group_{ascsim::GlobalView(reinterpret_cast<ascsim::Address>(groupWorkspace)), arriveSizeIn,
+               waitSizeIn} {}
+
+  void Arrive(uint32_t arriveIndex, ascsim::Site site = {}) {
+    ascsim::ArriveAtGroup(group_, arriveIndex, site);
+  }
+  void Wait(uint32_t waitIndex, ascsim::Site site = {}) {
+    ascsim::AwaitGroup(group_, waitIndex, site);
+  }
+  uint64_t GetWorkspaceLen() const { return group_.WorkspaceBytes(); }
+
+ private:
+  ascsim::Group group_;
+};
+
+// Mode 0 is among all vector cores, 1 among those of a block, and 2 is with the cube core.
+template <uint8_t modeId, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t flagId, ascsim::Site site = {}) {
+  ASCSIM_ONLY_ON(ascsim::Constant<modeId>, "CrossCoreSetFlag", 2201);
+  static_assert(pipe != PIPE_S && pipe != PIPE_ALL,
+                "CrossCoreSetFlag takes neither PIPE_S nor PIPE_ALL");
+  if constexpr (modeId > 1) ascsim::RefuseCubeUnit<ascsim::Constant<modeId>>();
+  ascsim::SetCoreFlag(flagId, modeId == 1, static_cast<ascsim::Pipe>(pipe), site);
+}
+
+template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t flagId, ascsim::Site site = {}) {
+  ASCSIM_ONLY_ON(ascsim::Constant<modeId>, "CrossCoreWaitFlag", 2201);
+  if constexpr (modeId > 1) ascsim::RefuseCubeUnit<ascsim::Constant<modeId>>();
+  ascsim::AwaitCoreFlag(flagId, site);
+}
+
+// These let the parts of a fused SuperKernel overlap. In an ordinary launch they do nothing.
+template <bool FORCE = false>
+void WaitPreTaskEnd() {}
+template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>
+void SetNextTaskStart() {}
 
 }  // namespace AscendC

@@ -4,31 +4,78 @@
 #include <cstdint>
 
 #include "ascsim/abi/core.h"
+#include "ascsim/api/builtins.h"
 #include "ascsim/api/global_tensor.h"
+#include "ascsim/api/local_tensor.h"
+
+namespace ascsim {
+
+template <typename T>
+void BypassDataCache(const T* address, T& value, Use use, Site site) {
+  ASCSIM_ONLY_ON(T, "bypassing the data cache", 2201);
+  static_assert(std::is_integral_v<T>, "only integers can bypass the data cache");
+  const View view = GlobalView(reinterpret_cast<Address>(address));
+  AccessUncached({view, sizeof(T), use, false, site}, &value);
+}
+
+}  // namespace ascsim
 
 namespace AscendC {
 
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
 
-template <typename T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_OUT>
+template <typename T, CacheLine entireType>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst, ascsim::Site site = {}) {
-  if (dcciDst == DcciDst::CACHELINE_UB) return;
-  ascsim::FlushDataCache(dst.view().address, entireType == CacheLine::ENTIRE_DATA_CACHE, site);
+  ASCSIM_ONLY_ON(T, "DataCacheCleanAndInvalid", 2201, 2002, 3002);
+  dcci(dst.GetPhyAddr(), static_cast<uint64_t>(entireType), CACHELINE_OUT, site);
+}
+
+template <typename T, CacheLine entireType, DcciDst dcciDst>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst, ascsim::Site site = {}) {
+  ASCSIM_ONLY_ON(T, "DataCacheCleanAndInvalid with a DcciDst", 2201, 3002);
+  dcci(dst.GetPhyAddr(), static_cast<uint64_t>(entireType), static_cast<uint64_t>(dcciDst), site);
+}
+
+// No line of GM lies at a UB address, so only the form for the entire cache has an effect.
+template <typename T, CacheLine entireType, DcciDst dcciDst>
+void DataCacheCleanAndInvalid(const LocalTensor<T>& /*dst*/, ascsim::Site site = {}) {
+  DataCacheCleanAndInvalid<T, entireType, dcciDst>(GlobalTensor<T>(), site);
 }
 
 template <typename T>
 T ReadGmByPassDCache(const T* addr, ascsim::Site site = {}) {
-  const ascsim::View view = ascsim::GlobalView(reinterpret_cast<ascsim::Address>(addr));
   T value{};
-  ascsim::AccessUncached({view, sizeof(T), ascsim::Use::kRead, false, site}, &value);
+  ascsim::BypassDataCache(addr, value, ascsim::Use::kRead, site);
   return value;
 }
 
 template <typename T>
 void WriteGmByPassDCache(T* addr, T value, ascsim::Site site = {}) {
-  const ascsim::View view = ascsim::GlobalView(reinterpret_cast<ascsim::Address>(addr));
-  ascsim::AccessUncached({view, sizeof(T), ascsim::Use::kWrite, false, site}, &value);
+  ascsim::BypassDataCache(addr, value, ascsim::Use::kWrite, site);
+}
+
+template <MemDsbT memory>
+void DataSyncBarrier() {
+  ASCSIM_ONLY_ON(ascsim::Constant<memory>, "DataSyncBarrier", 2201, 3002);
+  dsb(static_cast<mem_dsb_t>(memory));
+}
+
+// Preloading changes no result.
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>& /*src*/, T /*cacheOffset*/) {
+  ASCSIM_ONLY_ON(T, "DataCachePreload", 2201, 2002, 3002);
+}
+template <typename Deferred = void>
+void ICachePreLoad(int64_t /*preFetchLen*/) {
+  ASCSIM_ONLY_ON(Deferred, "ICachePreLoad", 2201, 2002);
+}
+// 0 means that the preload has finished.
+template <typename Deferred = void>
+int64_t GetICachePreloadStatus() {
+  ASCSIM_ONLY_ON(Deferred, "GetICachePreloadStatus", 2201);
+  return 0;
 }
 
 }  // namespace AscendC

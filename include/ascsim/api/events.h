@@ -77,4 +77,11 @@ void PipeBarrier(ascsim::Site site = {}) {
   pipe_barrier(pipe, site);
 }
 
+template <pipe_t src, pipe_t dst>
+class TQueSync {
+ public:
+  void SetFlag(TEventID id, ascsim::Site site = {}) { set_flag(src, dst, id, site); }
+  void WaitFlag(TEventID id, ascsim::Site site = {}) { wait_flag(src, dst, id, site); }
+};
+
 }  // namespace AscendC

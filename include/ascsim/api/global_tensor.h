@@ -3,11 +3,13 @@
 #include <cstdint>
 
 #include "ascsim/abi/core.h"
+#include "ascsim/abi/tensors.h"
+#include "ascsim/api/availability.h"
 
 namespace AscendC {
 
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_PERSISTENT = 4 };
-enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
+enum CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
 
 template <typename T>
 class GlobalTensor {
@@ -15,7 +17,8 @@ class GlobalTensor {
   using PrimType = T;
 
   GlobalTensor() = default;
-  GlobalTensor(const ascsim::View& view, uint64_t size) : view_(view), size_(size) {}
+  GlobalTensor(const ascsim::View& view, uint64_t size, uint64_t shape = 0)
+      : view_(view), size_(size), shape_(shape) {}
 
   // The chip does not enforce the size; accesses are checked against the allocation.
   void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
@@ -34,7 +37,8 @@ class GlobalTensor {
   }
 
   GlobalTensor operator[](uint64_t offset) const {
-    return {view_.Advanced(ascsim::BytesFor<T>(offset)), offset < size_ ? size_ - offset : 0};
+    return {view_.Advanced(ascsim::BytesFor<T>(offset)), offset < size_ ? size_ - offset : 0,
+            shape_};
   }
   template <typename U>
   GlobalTensor<U> ReinterpretCast() const {
@@ -47,8 +51,16 @@ class GlobalTensor {
   }
   uint64_t GetSize() const { return size_; }
 
+  void SetShapeInfo(const ShapeInfo& shapeInfo, ascsim::Site site = {}) {
+    shape_ = ascsim::RememberShape(shapeInfo, site);
+  }
+  ShapeInfo GetShapeInfo() const {
+    return ascsim::RecallShape(static_cast<ascsim::ShapeId>(shape_));
+  }
+
   template <CacheRwMode rwMode = CacheRwMode::RW>
   void SetL2CacheHint(CacheMode mode) {
+    ASCSIM_ONLY_ON(T, "SetL2CacheHint", 2201);
     const bool bypass = mode == CacheMode::CACHE_MODE_DISABLE;
     if (rwMode != CacheRwMode::WRITE) view_.bypass_l2_read = bypass;
     if (rwMode != CacheRwMode::READ) view_.bypass_l2_write = bypass;
@@ -61,15 +73,18 @@ class GlobalTensor {
   T* Element(uint64_t offset, ascsim::Use use, ascsim::Site site) const {
     const ascsim::Address address = view_.address + offset * sizeof(T);
     ascsim::CoreState& core = ascsim::core_state;
-    if (__builtin_expect(--core.poll_budget < 0 || !core.direct || !view_.Holds(address, sizeof(T)),
-                         0)) {
-      ascsim::AnnounceScalar({view_.Advanced(address - view_.address), sizeof(T), use, true, site});
+    // Only loads can poll.
+    const bool may_poll = use != ascsim::Use::kWrite && --core.poll_budget < 0;
+    if (__builtin_expect(may_poll || !core.direct || !view_.Holds(address, sizeof(T)), 0)) {
+      return reinterpret_cast<T*>(ascsim::AnnounceScalar(
+          {view_.Advanced(address - view_.address), sizeof(T), use, true, site}));
     }
     return reinterpret_cast<T*>(address);
   }
 
   ascsim::View view_{0, 0, 0, 0, ascsim::Memory::kGm, false, false};
   uint64_t size_ = 0;
+  uint64_t shape_ = 0;  // A ShapeId, widened so that the class has no padding.
 };
 
 }  // namespace AscendC

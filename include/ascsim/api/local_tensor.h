@@ -2,13 +2,16 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/buffers.h"
 #include "ascsim/abi/core.h"
+#include "ascsim/abi/tensors.h"
 #include "ascsim/api/positions.h"
 
 namespace AscendC {
 
 template <typename T>
 using PrimT = T;
+using TTagType = int32_t;
 
 template <typename T>
 class LocalTensor {
@@ -18,9 +21,19 @@ class LocalTensor {
   LocalTensor() = default;
   LocalTensor(TPosition position, uint32_t address, uint32_t tileSize, ascsim::Site site = {})
       : LocalTensor(ascsim::LocalView(address, ascsim::BytesFor<T>(tileSize), site), position,
-                    ascsim::BytesFor<T>(tileSize)) {}
-  LocalTensor(const ascsim::View& view, TPosition position, uint64_t bytes)
-      : view_(view), bytes_(static_cast<uint32_t>(bytes)), position_(position) {}
+                    ascsim::BytesFor<T>(tileSize)) {
+    if (!ascsim::IsInUb(position)) ascsim::RefuseCubeMemory(site);
+  }
+  LocalTensor(const ascsim::View& view, TPosition position, uint64_t bytes,
+              ascsim::ShapeId shape = 0)
+      : view_(view), bytes_(static_cast<uint32_t>(bytes)), labels_(LabelsOf(position, shape)) {}
+
+  // `dst = a + b` and the like.
+  template <typename Expression, typename = typename Expression::IsTensorExpression>
+  const LocalTensor& operator=(const Expression& expression) const {
+    expression.AssignTo(*this);
+    return *this;
+  }
 
   T GetValue(uint32_t index, ascsim::Site site = {}) const {
     return *Element(index, ascsim::Use::kRead, site);
@@ -35,18 +48,22 @@ class LocalTensor {
 
   LocalTensor operator[](uint32_t offset) const {
     const uint64_t skipped = ascsim::BytesFor<T>(offset);
-    return {view_.Advanced(skipped), position_, skipped < bytes_ ? bytes_ - skipped : 0};
+    return {view_.Advanced(skipped), position(), skipped < bytes_ ? bytes_ - skipped : 0, shape()};
+  }
+  template <typename U>
+  void SetAddrWithOffset(const LocalTensor<U>& src, uint32_t offset) {
+    *this = src[offset].template ReinterpretCast<T>();
   }
   template <typename U>
   LocalTensor<U> ReinterpretCast() const {
-    return {view_, position_, bytes_};
+    return {view_, position(), bytes_};
   }
 
   uint64_t GetPhyAddr(uint32_t offset = 0) const {
     ascsim::ExposeLocalMemory();
     return view_.address + ascsim::BytesFor<T>(offset);
   }
-  int32_t GetPosition() const { return static_cast<int32_t>(position_); }
+  int32_t GetPosition() const { return static_cast<int32_t>(position()); }
   uint32_t GetSize() const {
     return static_cast<uint32_t>(bytes_ * uint64_t{2} / ascsim::BytesFor<T>(2));
   }
@@ -54,11 +71,43 @@ class LocalTensor {
   void SetSize(uint32_t size) { bytes_ = static_cast<uint32_t>(ascsim::BytesFor<T>(size)); }
   void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
 
+  void SetShapeInfo(const ShapeInfo& shapeInfo, ascsim::Site site = {}) {
+    labels_ = LabelsOf(position(), ascsim::RememberShape(shapeInfo, site));
+  }
+  ShapeInfo GetShapeInfo() const { return ascsim::RecallShape(shape()); }
+  // The tag belongs to the buffer, so it passes through a queue.
+  void SetUserTag(TTagType tag, ascsim::Site site = {}) const {
+    ascsim::UserTag(view_, site) = tag;
+  }
+  TTagType GetUserTag(ascsim::Site site = {}) const { return ascsim::UserTag(view_, site); }
+
+#ifdef ASCENDC_CPU_DEBUG
+  void Print(ascsim::Site site = {}) const { Print(GetSize(), site); }
+  void Print(uint32_t len, ascsim::Site site = {}) const {
+    ascsim::PrintElements(ascsim::ElementsOf<T>(view_, len), site);
+  }
+  int32_t ToFile(const char* fileName, ascsim::Site site = {}) const {
+    return ascsim::SaveElements(ascsim::ElementsOf<uint8_t>(view_, bytes_), fileName, site) ? 0
+                                                                                            : -1;
+  }
+  template <typename String, typename = typename String::value_type>
+  int32_t ToFile(const String& fileName, ascsim::Site site = {}) const {
+    return ToFile(fileName.c_str(), site);
+  }
+#endif
+
   // ascsim's own: what instructions are made from.
   const ascsim::View& view() const { return view_; }
   ascsim::View& view() { return view_; }
 
  private:
+  // One word for both: padding or a narrow member would stall every copy of a tensor.
+  static constexpr uint32_t LabelsOf(TPosition position, ascsim::ShapeId shape) {
+    return shape << 8 | static_cast<uint32_t>(position);
+  }
+  TPosition position() const { return static_cast<TPosition>(labels_ & UINT8_MAX); }
+  ascsim::ShapeId shape() const { return labels_ >> 8; }
+
   T* Element(uint32_t index, ascsim::Use use, ascsim::Site site) const {
     const ascsim::Address address = view_.address + uint64_t{index} * sizeof(T);
     if (__builtin_expect(!ascsim::core_state.direct || address + sizeof(T) > view_.end, 0)) {
@@ -69,7 +118,7 @@ class LocalTensor {
 
   ascsim::View view_{0, 0, 0, 0, ascsim::Memory::kUb, false, false};
   uint32_t bytes_ = 0;
-  TPosition position_ = TPosition::MAX;
+  uint32_t labels_ = LabelsOf(TPosition::MAX, 0);
 };
 
 }  // namespace AscendC

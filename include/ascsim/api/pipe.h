@@ -5,11 +5,13 @@
 
 #include "ascsim/abi/buffers.h"
 #include "ascsim/api/events.h"
-#include "ascsim/api/queue.h"
+#include "ascsim/api/pool.h"
+#include "ascsim/api/std.h"
+#include "ascsim/api/system.h"
 
 namespace AscendC {
 
-class TPipe {
+class TPipe : public ascsim::BufferOwner<TPipe> {
  public:
   TPipe(ascsim::Site site = {}) : site_(site) { Init(site); }
   ~TPipe() { Destroy(site_); }
@@ -18,19 +20,27 @@ class TPipe {
 
   void Init(ascsim::Site site = {}) {
     if (arena_ == 0) arena_ = ascsim::OpenPipe(this, site);
+    InitSocState();
   }
   void Destroy(ascsim::Site site = {}) { Close(true, site); }
   void DestroyWithoutPipeAll(ascsim::Site site = {}) { Close(false, site); }
-  void Reset(ascsim::Site site = {}) { ascsim::ResetArena(arena_, site); }
-
-  template <class Queue>
-  bool InitBuffer(Queue& que, uint8_t num, uint32_t len, ascsim::Site site = {}) {
-    que.Attach(arena_, num, len, site);
-    return true;
+  void Reset(ascsim::Site site = {}) {
+    ascsim::ResetArena(arena_, site);
+    InitSocState();
   }
-  template <TPosition pos>
-  bool InitBuffer(TBuf<pos>& buf, uint32_t len, ascsim::Site site = {}) {
-    buf.Attach(arena_, len, site);
+
+  using BufferOwner::InitBuffer;
+  // Each tuple is a buffer's address and length. No call site can follow them, so findings name the
+  // TPipe's line.
+  template <class Queue, class Offset, class Length, class... More>
+  bool InitBuffer(Queue& que, const Std::tuple<Offset, Length>& addr0, const More&... addrs) {
+    const auto place = [&](const auto& where) {
+      que.Place(static_cast<uint32_t>(Std::get<0>(where)),
+                static_cast<uint32_t>(Std::get<1>(where)), site_);
+    };
+    que.Open(arena_, site_);
+    place(addr0);
+    (place(addrs), ...);
     return true;
   }
 
@@ -50,6 +60,8 @@ class TPipe {
     return static_cast<TEventID>(ascsim::FindEventId(ascsim::RouteOf(event), false, site));
   }
 
+  ascsim::ArenaId arena() const { return arena_; }  // ascsim's own.
+
  private:
   void Close(bool drain, ascsim::Site site) {
     if (arena_ != 0) ascsim::ClosePipe(arena_, drain, site);
@@ -62,9 +74,11 @@ class TPipe {
 
 template <Hardware hard = Hardware::UB>
 class LocalMemAllocator {
-  static_assert(hard == Hardware::UB, "ascsim: the cube unit's memories are not supported yet");
-
  public:
+  LocalMemAllocator() {
+    if (hard != Hardware::UB) ascsim::RefuseCubeUnitIfReached();
+  }
+
   uint32_t GetCurAddr() const { return next_; }
 
   template <TPosition pos, class T>
@@ -89,6 +103,14 @@ class LocalMemAllocator {
  private:
   uint32_t next_ = 0;
 };
+
+template <typename T, TPosition pos>
+bool PopStackBuffer(LocalTensor<T>& popLocal, ascsim::Site site = {}) {
+  if constexpr (!ascsim::IsInUb(pos)) ascsim::RefuseCubeUnit<T>();
+  const ascsim::View view = ascsim::UnusedMemory(site);
+  popLocal = {view, pos, view.end - view.begin};
+  return view.end != view.begin;
+}
 
 }  // namespace AscendC
 

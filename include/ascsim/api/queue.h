@@ -4,7 +4,9 @@
 #include <cstdint>
 
 #include "ascsim/abi/buffers.h"
+#include "ascsim/api/availability.h"
 #include "ascsim/api/local_tensor.h"
+#include "ascsim/api/unsupported/refusal.h"
 
 namespace ascsim {
 
@@ -22,22 +24,33 @@ constexpr Route QueueRoute(AscendC::TPosition src, AscendC::TPosition dst) {
 
 namespace AscendC {
 
+using TBufHandle = uint8_t*;
+
+// Only the sizes matter to a vector kernel. 0 leaves them to InitBuffer.
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
+
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 class TQueBind {
-  static_assert((ascsim::IsInUb(src) || src == TPosition::GM) &&
-                    (ascsim::IsInUb(dst) || dst == TPosition::GM),
-                "ascsim: the cube unit and its queues are not supported yet");
-
  public:
   template <typename T>
   LocalTensor<T> AllocTensor(ascsim::Site site = {}) {
-    LocalTensor<T> tensor({}, kPosition, bytes_);
-    ascsim::AllocateTensor(id_, tensor.view(), site);
-    return tensor;
+    static_assert(depth != 0, "a queue of depth 0 works in place: call AllocTensor(tensor)");
+    return Allocate<T>(site);
   }
   template <typename T>
   void AllocTensor(LocalTensor<T>& tensor, ascsim::Site site = {}) {
-    tensor = AllocTensor<T>(site);
+    static_assert(depth == 0, "only a queue of depth 0 works in place: call AllocTensor<T>()");
+    tensor = Allocate<T>(site);
   }
 
   template <typename T>
@@ -52,9 +65,10 @@ class TQueBind {
 
   template <typename T>
   LocalTensor<T> DeQue(ascsim::Site site = {}) {
-    LocalTensor<T> tensor({}, kPosition, bytes_);
-    ascsim::Dequeue(id_, tensor.view(), false, site);
-    return tensor;
+    static_assert(depth != 0, "a queue of depth 0 works in place: call DeQue(tensor)");
+    ascsim::View view;
+    ascsim::Dequeue(id_, view, false, site);
+    return Whole<T>(view);
   }
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   LocalTensor<T> DeQue(ascsim::Site site = {}) {
@@ -62,8 +76,9 @@ class TQueBind {
   }
   template <typename T>
   void DeQue(LocalTensor<T>& tensor, ascsim::Site site = {}) {
-    ascsim::Dequeue(id_, tensor.view(), depth == 0, site);
-    tensor = LocalTensor<T>(tensor.view(), kPosition, bytes_);
+    static_assert(depth == 0, "only a queue of depth 0 works in place: call DeQue<T>()");
+    ascsim::Dequeue(id_, tensor.view(), true, site);
+    tensor = Whole<T>(tensor.view());
   }
 
   template <typename T>
@@ -81,16 +96,50 @@ class TQueBind {
     return ascsim::InspectQueue(id_, site).idle_buffers > 0;
   }
 
+  // For a user's own pool, which places each buffer. See EXTERN_IMPL_BUFPOOL.
+  void InitStartBufHandle(TBufHandle /*start*/, uint8_t /*num*/, uint32_t /*len*/) { id_ = 0; }
+  template <typename Pool>
+  void InitBufHandle(Pool* bufPool, uint32_t /*index*/, TBufHandle /*handle*/, uint32_t curPoolAddr,
+                     uint32_t len, ascsim::Site site = {}) {
+    if (id_ == 0) Open(bufPool->ascsim_pool.arena, site);
+    Place(curPoolAddr, len, site);
+  }
+
   // ascsim's own: the work of InitBuffer.
-  void Attach(ascsim::ArenaId arena, uint32_t buffers, uint32_t bytes, ascsim::Site site) {
-    id_ = ascsim::MakeQueue(arena, ascsim::QueueRoute(src, dst), depth, buffers, bytes, site);
-    bytes_ = static_cast<uint32_t>(ascsim::RoundUp(bytes, ascsim::kBlockBytes));
+  void Open(ascsim::ArenaId arena, ascsim::Site site) {
+    if constexpr (!kIsVectorQueue) ascsim::RefuseCubeUnit<ascsim::Constant<src>>();
+    id_ = ascsim::MakeQueue(arena, ascsim::QueueRoute(src, dst), depth, site);
+  }
+  void Place(uint64_t offset, uint32_t bytes, ascsim::Site site) {
+    ascsim::AddQueueBuffers(id_, 1, offset, bytes, site);
+  }
+  void Cut(uint32_t buffers, uint32_t bytes, ascsim::Site site) {
+    if constexpr (std::is_pointer_v<decltype(mask)>) {
+      if ((mask->bufferNumber != 0 && mask->bufferNumber != buffers) ||
+          (mask->bufferLen != 0 && mask->bufferLen != bytes)) {
+        ascsim::ReportParameter("InitBuffer's sizes differ from those in the queue's TQueConfig",
+                                site);
+      }
+    }
+    ascsim::AddQueueBuffers(id_, buffers, ascsim::kNextFree, bytes, site);
   }
 
  private:
-  static constexpr TPosition kPosition = src == TPosition::GM ? dst : src;
+  static constexpr bool kIsVectorQueue = (ascsim::IsInUb(src) || src == TPosition::GM) &&
+                                         (ascsim::IsInUb(dst) || dst == TPosition::GM);
+
+  template <typename T>
+  static LocalTensor<T> Whole(const ascsim::View& view) {
+    return {view, src == TPosition::GM ? dst : src, view.end - view.begin};
+  }
+  template <typename T>
+  LocalTensor<T> Allocate(ascsim::Site site) {
+    ascsim::View view;
+    ascsim::AllocateTensor(id_, view, site);
+    return Whole<T>(view);
+  }
+
   ascsim::QueueId id_ = 0;
-  uint32_t bytes_ = 0;
 };
 
 template <TPosition pos, int32_t depth, auto mask = 0>
@@ -99,8 +148,6 @@ class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
 
 template <TPosition pos = TPosition::LCM>
 class TBuf {
-  static_assert(ascsim::IsInUb(pos), "ascsim: the cube unit and its buffers are not supported yet");
-
  public:
   template <typename T>
   LocalTensor<T> Get() const {
@@ -127,9 +174,20 @@ class TBuf {
   template <typename T>
   void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
 
+  void InitStartBufHandle(TBufHandle /*start*/, uint8_t num, uint32_t /*len*/,
+                          ascsim::Site site = {}) {
+    ascsim::CheckRange("a TBuf's number of buffers", num, 1, 1, site);
+  }
+  template <typename Pool>
+  void InitBufHandle(Pool* bufPool, uint32_t /*index*/, TBufHandle /*handle*/, uint32_t curPoolAddr,
+                     uint32_t len, ascsim::Site site = {}) {
+    Attach(bufPool->ascsim_pool.arena, curPoolAddr, len, site);
+  }
+
   // ascsim's own: the work of InitBuffer.
-  void Attach(ascsim::ArenaId arena, uint32_t bytes, ascsim::Site site) {
-    view_ = ascsim::CutBuffer(arena, bytes, site);
+  void Attach(ascsim::ArenaId arena, uint64_t offset, uint32_t bytes, ascsim::Site site) {
+    if constexpr (!ascsim::IsInUb(pos)) ascsim::RefuseCubeUnit<ascsim::Constant<pos>>();
+    view_ = ascsim::CutBuffer(arena, offset, bytes, site);
   }
 
  private:

@@ -5,8 +5,9 @@
 #include <cassert>
 
 #include "ascsim/abi/system.h"
+#include "utils/debug/asc_printf.h"
 
-#if defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0
+#if !ASCSIM_DUMP_ENABLED
 #define ascendc_assert(...) static_cast<void>(0)
 #else
 #define ascendc_assert(condition, ...) \

@@ -1,0 +1,39 @@
+// DataCopy of a slice, and between the ND and NZ layouts.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/abi/layouts.h"
+#include "ascsim/api/copy.h"
+
+namespace AscendC {
+
+#define ASCSIM_SLICE_COPY(Dst, Src)                                                              \
+  template <typename T>                                                                          \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo[],            \
+                const SliceInfo srcSliceInfo[], uint32_t dimValue = 1, ascsim::Site site = {}) { \
+    ascsim::RequireSupport<ascsim::Op::kDataCopySlice, T>();                                     \
+    ascsim::CopySlice({dst.view(), dstSliceInfo, dst.GetShapeInfo()},                            \
+                      {src.view(), srcSliceInfo, src.GetShapeInfo()}, ascsim::kDTypeOf<T>,       \
+                      dimValue, site);                                                           \
+  }
+
+ASCSIM_SLICE_COPY(LocalTensor, GlobalTensor)
+ASCSIM_SLICE_COPY(GlobalTensor, LocalTensor)
+#undef ASCSIM_SLICE_COPY
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& intriParams,
+              ascsim::Site site = {}) {
+  ascsim::RequireSupport<ascsim::Op::kDataCopyNd2Nz, T>();
+  ascsim::CopyNdToNz(dst.view(), src.view(), ascsim::kDTypeOf<T>, intriParams, site);
+}
+
+template <typename T>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+              const Nz2NdParamsFull& intriParams, ascsim::Site site = {}) {
+  ascsim::RequireSupport<ascsim::Op::kDataCopyNz2Nd, T>();
+  ascsim::CopyNzToNd(dst.view(), src.view(), ascsim::kDTypeOf<T>, intriParams, site);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,48 @@
+// Fills GM with one value, by way of the UB that no buffer has taken yet.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/api/copy.h"
+#include "ascsim/api/elementwise.h"
+#include "ascsim/api/pipe.h"
+
+namespace AscendC {
+
+// As on the chip, nothing waits for the stores: that UB is not free again until MTE3 has finished.
+template <typename T>
+void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size,
+          typename GlobalTensor<T>::PrimType value, ascsim::Site site = {}) {
+  ASCSIM_ONLY_ON(T, "filling GM", 2201, 2002);
+  if (size == 0) return;
+  LocalTensor<T> scratch;
+  if (!PopStackBuffer<T, TPosition::LCM>(scratch, site)) {
+    return ascsim::ReportParameter("filling GM needs free UB, so do it before InitBuffer", site);
+  }
+  const auto smaller = [](uint64_t a, uint64_t b) { return a < b ? a : b; };
+  const uint64_t step =
+      smaller(size, smaller(scratch.GetSize(), MAX_REPEAT_TIMES * ONE_BLK_SIZE / sizeof(T)));
+  Duplicate(scratch, value, static_cast<int32_t>(step), site);
+  const TEventID event = GetTPipePtr()->FetchEventID(HardEvent::V_MTE3, site);
+  SetFlag<HardEvent::V_MTE3>(event, site);
+  WaitFlag<HardEvent::V_MTE3>(event, site);
+  for (uint64_t done = 0; done < size; done += step) {
+    ascsim::IssueCopy<T, ascsim::Pipe::kMte3>(gmWorkspaceAddr[done].view(), scratch.view(),
+                                              {1, smaller(step, size - done) * sizeof(T), 0, 0},
+                                              site);
+  }
+}
+
+// The older spellings.
+template <typename T>
+void InitGlobalMemory(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size,
+                      typename GlobalTensor<T>::PrimType value, ascsim::Site site = {}) {
+  Fill(gmWorkspaceAddr, size, value, site);
+}
+template <typename T>
+void InitOutput(const GlobalTensor<T>& gmWorkspaceAddr, uint32_t size,
+                typename GlobalTensor<T>::PrimType value = 0, ascsim::Site site = {}) {
+  Fill(gmWorkspaceAddr, size, value, site);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,61 @@
+// One plain error for a part of the vendor's API that ascsim does not have yet. Its names are
+// declared, and take any arguments, so that nothing else goes wrong. Valid C++11.
+#pragma once
+
+namespace ascsim {
+
+// Converting to this is worse than any exact match, so a user's function of the same name wins.
+struct Anything {
+  template <typename... Values>
+  constexpr Anything(const Values&... /*values*/) {}
+  template <typename T>
+  constexpr operator T() const {
+    return T{};
+  }
+};
+
+// Whatever a stub was instantiated with, it leads to the same instantiation here. So the compiler
+// complains once, and only if a stub is used.
+template <typename... Dependent>
+struct Refusal {
+  using Key = Refusal<>;
+  static constexpr bool kLifted = false;
+};
+
+#define ASCSIM_REFUSAL(Name, message)                                     \
+  template <typename Key>                                                 \
+  void Name##Once() {                                                     \
+    static_assert(Key::kLifted, "ascsim: " message " not supported yet"); \
+  }                                                                       \
+  template <typename... Dependent>                                        \
+  void Name() {                                                           \
+    Name##Once<typename Refusal<Dependent...>::Key>();                    \
+  }
+ASCSIM_REFUSAL(RefuseCubeUnit, "the cube unit (Mmad, its memories and queues) is")
+ASCSIM_REFUSAL(RefuseLibrary, "the high-level library (Matmul, SoftMax, Tanh, Broadcast, ...) is")
+#undef ASCSIM_REFUSAL
+
+// An error only if the call is left in the program: a class may use this and never be run.
+__attribute__((
+    error("ascsim: the cube unit (Mmad, its memories and queues) is not supported yet"))) void
+RefuseCubeUnitIfReached();
+
+}  // namespace ascsim
+
+#define ASCSIM_ANY_ARGUMENTS                                                 \
+  ::ascsim::Anything = {}, ::ascsim::Anything = {}, ::ascsim::Anything = {}, \
+  ::ascsim::Anything = {}, ::ascsim::Anything = {}, ::ascsim::Anything = {}, \
+  ::ascsim::Anything = {}, ::ascsim::Anything = {}, ::ascsim::Anything = {}, \
+  ::ascsim::Anything = {}, ::ascsim::Anything = {}, ::ascsim::Anything = {}
+
+// A function with the given template parameters, one of which is T.
+#define ASCSIM_STUB(Refuse, Name, ...) \
+  template <__VA_ARGS__>               \
+  int Name(ASCSIM_ANY_ARGUMENTS) {     \
+    ::ascsim::Refuse<T>();             \
+    return 0;                          \
+  }
+
+// For macros. It stops the build at the preprocessor, so no other error follows.
+#define ASCSIM_PRAGMA(text) _Pragma(#text)
+#define ASCSIM_STOP(name, message) ASCSIM_PRAGMA(GCC error message) ASCSIM_PRAGMA(pop_macro(name))

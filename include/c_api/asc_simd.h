@@ -1,0 +1,1 @@
+#error "ascsim: the pointer-based C API is not supported yet"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "ascsim/api/unsupported/simt.h"

@@ -1,0 +1,1 @@
+#error "ascsim: the Tensor API is not supported yet"

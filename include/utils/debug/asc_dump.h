@@ -1,0 +1,46 @@
+// Prints a tensor's elements, in the device's format.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/abi/tensors.h"
+#include "ascsim/api/availability.h"
+#include "ascsim/api/global_tensor.h"
+#include "ascsim/api/local_tensor.h"
+#include "utils/debug/asc_printf.h"
+
+namespace ascsim {
+
+template <typename T>
+void Dump(const View& view, uint32_t label, uint32_t count, const AscendC::ShapeInfo* shape,
+          Site site) {
+  ASCSIM_ONLY_ON(T, "DumpTensor", 2201, 2002, 3002);
+  if (ASCSIM_DUMP_ENABLED) DumpElements(ElementsOf<T>(view, count), label, shape, site);
+}
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+#define ASCSIM_DUMP_CALLS(Tensor)                                                  \
+  template <typename T>                                                            \
+  void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t dumpSize,       \
+                  ascsim::Site site = {}) {                                        \
+    ascsim::Dump<T>(tensor.view(), desc, dumpSize, nullptr, site);                 \
+  }                                                                                \
+  template <typename T>                                                            \
+  void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t dumpSize,       \
+                  const ShapeInfo& shapeInfo, ascsim::Site site = {}) {            \
+    ascsim::Dump<T>(tensor.view(), desc, dumpSize, &shapeInfo, site);              \
+  }                                                                                \
+  template <typename T>                                                            \
+  void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff, \
+                       uint32_t dumpSize, ascsim::Site site = {}) {                \
+    DumpTensor(tensor[countOff], index, dumpSize, site);                           \
+  }
+
+ASCSIM_DUMP_CALLS(LocalTensor)
+ASCSIM_DUMP_CALLS(GlobalTensor)
+#undef ASCSIM_DUMP_CALLS
+
+}  // namespace AscendC
