@@ -26,7 +26,10 @@ set(ASCSIM_TOOLKIT_DIR lib/ascsim/toolkit)
 set(ASCSIM_BUILT_TOOLKIT "${PROJECT_BINARY_DIR}/${ASCSIM_TOOLKIT_DIR}")
 
 add_subdirectory(src)
+find_library(ASCSIM_NETTLE nettle REQUIRED)
+target_link_libraries(ascsim_driver PRIVATE "${ASCSIM_NETTLE}")
 include(cmake/Toolkit.cmake)
+include(cmake/Packaging.cmake)
 
 if(ASCSIM_BUILD_TESTS)
   enable_testing()

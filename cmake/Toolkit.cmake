@@ -1,32 +1,88 @@
 # Lays out the private folder that stands in for the vendor's toolkit. The vendor's names exist only
 # there, so installing ascsim never shadows a real CANN.
 
-# A folder of the source tree: linked in the build folder, copied on installation.
-function(ascsim_toolkit_folder source name)
-  get_filename_component(parent "${ASCSIM_BUILT_TOOLKIT}/${name}" DIRECTORY)
-  file(MAKE_DIRECTORY "${parent}")
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${source}" "${ASCSIM_BUILT_TOOLKIT}/${name}" SYMBOLIC)
-  install(DIRECTORY "${PROJECT_SOURCE_DIR}/${source}/" DESTINATION "${ASCSIM_TOOLKIT_DIR}/${name}"
-          USE_SOURCE_PERMISSIONS)
+# Other names for `target`. All are paths within the toolkit. Links are relative, so that the tree
+# can move, and none leads back to a folder that holds it, so that tools can follow them all.
+function(ascsim_toolkit_links target)
+  foreach(name IN LISTS ARGN)
+    get_filename_component(link "${ASCSIM_BUILT_TOOLKIT}/${name}" ABSOLUTE)
+    get_filename_component(parent "${link}" DIRECTORY)
+    get_filename_component(absolute "${ASCSIM_BUILT_TOOLKIT}/${target}" ABSOLUTE)
+    file(RELATIVE_PATH relative "${parent}" "${absolute}")
+    file(MAKE_DIRECTORY "${parent}")
+    file(CREATE_LINK "${relative}" "${link}" SYMBOLIC)
+  endforeach()
 endfunction()
 
-# Another name for something in the toolkit. `target` is relative to the link.
-function(ascsim_toolkit_link name target)
-  get_filename_component(parent "${name}" DIRECTORY)
-  file(MAKE_DIRECTORY "${ASCSIM_BUILT_TOOLKIT}/${parent}")
-  file(CREATE_LINK "${target}" "${ASCSIM_BUILT_TOOLKIT}/${name}" SYMBOLIC)
-  install(FILES "${ASCSIM_BUILT_TOOLKIT}/${name}" DESTINATION "${ASCSIM_TOOLKIT_DIR}/${parent}")
-endfunction()
+# Headers and data are linked in the build folder, and copied on installation.
+file(MAKE_DIRECTORY "${ASCSIM_BUILT_TOOLKIT}")
+foreach(folder include share)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${ASCSIM_BUILT_TOOLKIT}/${folder}" SYMBOLIC)
+  install(DIRECTORY "${PROJECT_SOURCE_DIR}/${folder}" DESTINATION "${ASCSIM_TOOLKIT_DIR}"
+          USE_SOURCE_PERMISSIONS)
+endforeach()
+
+# These find the toolkit by their own real path, so they are always copies.
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/cmake/toolkit"
+     "${PROJECT_SOURCE_DIR}/cmake/toolkit/cmake/*/*" "${PROJECT_SOURCE_DIR}/cmake/toolkit/bin/*")
+if(IS_SYMLINK "${ASCSIM_BUILT_TOOLKIT}/cmake/ASC")
+  file(REMOVE "${ASCSIM_BUILT_TOOLKIT}/cmake/ASC")
+endif()
+foreach(module IN LISTS modules)
+  configure_file("cmake/toolkit/${module}" "${ASCSIM_BUILT_TOOLKIT}/${module}" COPYONLY)
+endforeach()
+configure_file(cmake/toolkit/version.info.in "${ASCSIM_BUILT_TOOLKIT}/version.info" @ONLY)
+ascsim_toolkit_links(bin/setenv.bash set_env.sh ../set_env.sh)
+ascsim_toolkit_links(version.info compiler/version.info runtime/version.info toolkit/version.info
+                     opp/version.info)
+
+ascsim_toolkit_links(../../../bin/ascsim bin/ascsim bin/bisheng bin/ccec bin/npu-smi)
+ascsim_toolkit_links(bin compiler/bin compiler/ccec_compiler/bin tools/ccec_compiler/bin
+                     tools/bisheng_compiler/bin)
+
+# One library does the work of all those that projects link by name.
+foreach(library
+    acl_op_compiler acl_rt alog ascend_dump ascend_hal ascendalog ascendcl c_sec cpudebug
+    error_manager exe_graph ge_common_base graph graph_base mmpa msprofiler nnopbase npu_drv_camodel
+    opapi pem_davinci platform profapi register runtime runtime_camodel tikcpp_debug
+    tikicpulib_cceprint tikicpulib_npuchk tikicpulib_stubreg tiling_api unified_dlog)
+  ascsim_toolkit_links(lib64/libascsim.so lib64/lib${library}.so devlib/lib${library}.so)
+endforeach()
+ascsim_toolkit_links(lib64/libascsim.so devlib/libascsim.so)
+foreach(library ascendc_runtime tiling_api)
+  file(CONFIGURE OUTPUT "${ASCSIM_BUILT_TOOLKIT}/lib64/lib${library}.a" CONTENT "!<arch>\n")
+endforeach()
+ascsim_toolkit_links(devlib lib64/stub)
+ascsim_toolkit_links(cmake lib64/cmake)
+
+foreach(package acllib atc compiler fwkacllib runtime aarch64-linux x86_64-linux)
+  ascsim_toolkit_links(include ${package}/include)
+  ascsim_toolkit_links(lib64 ${package}/lib64)
+endforeach()
+foreach(system aarch64-linux x86_64-linux)
+  ascsim_toolkit_links(bin ${system}/bin ${system}/ccec_compiler/bin)
+  ascsim_toolkit_links(devlib ${system}/devlib)
+  ascsim_toolkit_links(tools/tikcpp ${system}/tikcpp)
+  ascsim_toolkit_links(tools/simulator ${system}/simulator)
+  ascsim_toolkit_links(include ${system}/asc/include)
+  ascsim_toolkit_links(version.info ${system}/ascend_toolkit_install.info)
+endforeach()
+ascsim_toolkit_links(include tools/tikcpp/tikcfw tools/tikicpulib/lib/include asc/include)
+ascsim_toolkit_links(tools/tikcpp compiler/tikcpp)
+ascsim_toolkit_links(tools toolkit/tools)
+ascsim_toolkit_links(cmake/ASC tools/tikcpp/ascendc_kernel_cmake ascendc_devkit/tikcpp/samples/cmake)
+ascsim_toolkit_links(cmake/tikicpulib tools/tikicpulib/lib/cmake)
+
+# Scripts look for a folder per chip.
+set(chip_table "${PROJECT_SOURCE_DIR}/src/machine/chip.cpp")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${chip_table}")
+file(STRINGS "${chip_table}" chips REGEX "^ *\\{\"Ascend[^\"]+\", +&")
+list(TRANSFORM chips REPLACE "^[^\"]*\"([^\"]+)\".*" "\\1")
+foreach(chip IN LISTS chips)
+  ascsim_toolkit_links(devlib tools/simulator/${chip}/lib tools/tikicpulib/lib/${chip})
+endforeach()
 
 install(TARGETS ascsim RUNTIME DESTINATION bin)
 install(TARGETS ascsim_library LIBRARY DESTINATION "${ASCSIM_TOOLKIT_DIR}/lib64")
-
-ascsim_toolkit_folder(include include)
-ascsim_toolkit_folder(share share)
-ascsim_toolkit_folder(cmake/ASC cmake/ASC)
-foreach(program ascsim bisheng ccec)
-  ascsim_toolkit_link(bin/${program} ../../../../bin/ascsim)
-endforeach()
-foreach(library ascendcl runtime tiling_api register platform ascendalog graph_base)
-  ascsim_toolkit_link(lib64/lib${library}.so libascsim.so)
-endforeach()
+install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/ascsim" DESTINATION lib USE_SOURCE_PERMISSIONS
+        REGEX "${ASCSIM_TOOLKIT_DIR}/(include|share|lib64/libascsim\\.so)$" EXCLUDE)

@@ -1,6 +1,7 @@
 // The driver includes this ahead of every source: what the device compiler has built in.
 #pragma once
 
+#include "ascsim/abi/flows.h"
 #include "ascsim/abi/launch.h"
 #include "ascsim/abi/print.h"
 #include "ascsim/api/qualifiers.h"

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
+
+#include "support/files.h"
 
 namespace ascsim {
 namespace {
@@ -26,27 +29,83 @@ Language LanguageOf(const std::string& file) {
   return extension == ".c" ? Language::kC : Language::kNone;
 }
 
+bool IsBuiltFile(const std::string& file) {
+  return IsAnyOf(std::filesystem::path(file).extension(), {".o", ".a", ".so"});
+}
+
+std::string Lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+bool StartsWithAny(const std::string& text, std::initializer_list<std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](std::string_view prefix) { return StartsWith(text, prefix); });
+}
+
+// Replaces each @FILE by the words in it, which build tools use for long command lines.
+void ExpandResponseFiles(const Command& arguments, Command& expanded, int depth = 0) {
+  constexpr int kMaxDepth = 16;
+  for (const std::string& argument : arguments) {
+    if (!StartsWith(argument, "@") || !std::filesystem::exists(argument.substr(1))) {
+      expanded.push_back(argument);
+      continue;
+    }
+    if (depth == kMaxDepth) throw UsageError(argument + " includes itself");
+    Command words;
+    bool in_word = false;
+    bool escaped = false;
+    char quote = '\0';
+    for (const char c : ReadFile(argument.substr(1))) {
+      const bool blank = !escaped && quote == '\0' && static_cast<unsigned char>(c) <= ' ';
+      if (!blank && !in_word) words.emplace_back();
+      in_word = !blank;
+      if (blank) continue;
+      const bool plain = std::exchange(escaped, !escaped && c == '\\');
+      if (!plain && (quote == '\0' ? c == '"' || c == '\'' : c == quote)) {
+        quote = quote == '\0' ? c : '\0';
+      } else if (!escaped) {
+        words.back() += c;
+      }
+    }
+    ExpandResponseFiles(words, expanded, depth + 1);
+  }
+}
+
+[[noreturn]] void RefuseCube(const std::string& flag) {
+  throw UsageError(flag + " compiles for the cube unit, which is not supported yet");
+}
+
 class Parser {
  public:
-  explicit Parser(const Command& arguments) : arguments_(arguments) {}
+  explicit Parser(const Command& arguments) { ExpandResponseFiles(arguments, arguments_); }
 
   CompileOptions Run() {
     for (; at_ < arguments_.size(); ++at_) {
       const std::string& argument = arguments_[at_];
-      if (!StartsWith(argument, "-")) {
-        options_.inputs.push_back({argument, forced_language_.value_or(LanguageOf(argument))});
-      } else if (!TakeVendorFlag(argument) && !TakeGoal(argument) && !TakeStepFlag(argument)) {
-        options_.flags.push_back(argument);
+      if (!StartsWith(argument, "-") || argument == "-") {
+        const Language language = LanguageOf(argument);
+        // CMake's rules leave -x in force over the objects and libraries that follow.
+        const bool built = language == Language::kNone && IsBuiltFile(argument);
+        options_.inputs.push_back(
+            {argument, built ? language : forced_language_.value_or(language)});
+      } else if (!TakeTarget() && !TakeVendorFlag(argument) && !TakeGoal(argument) &&
+                 !TakeStepFlag(argument)) {
+        TakeHostFlag(argument);
       }
     }
-    if (arch_chip_ != nullptr && options_.chip != nullptr &&
-        arch_chip_->arch() != options_.chip->arch()) {
-      throw UsageError(fmt::format("{} is {}, not {}", options_.chip->name,
-                                   options_.chip->ArchName(), arch_chip_->ArchName()));
+    ChooseChip();
+    const bool has_source =
+        std::any_of(options_.inputs.begin(), options_.inputs.end(),
+                    [](const auto& input) { return input.language != Language::kNone; });
+    if (separate_compilation_ && has_source && options_.goal == Goal::kLink)
+      options_.goal = Goal::kObject;
+    if (!options_.launch_index.empty()) {
+      options_.rewrite.launchers = true;
+      if (IsDefined("HAVE_WORKSPACE"))
+        options_.rewrite.workspace_from_end = IsDefined("HAVE_TILING") ? 2 : 1;
     }
-    options_.chip_named = options_.chip != nullptr;
-    if (options_.chip == nullptr)
-      options_.chip = arch_chip_ != nullptr ? arch_chip_ : &AllChips().front();
     return options_;
   }
 
@@ -63,33 +122,146 @@ class Parser {
     return std::nullopt;
   }
 
-  static const Chip* ChipOfArch(const std::string& name) {
+  bool IsDefined(const std::string& macro) const {
+    const Command& flags = options_.preprocessor_flags;
+    bool defined = false;
+    for (size_t at = 1; at < flags.size(); ++at) {
+      if (flags[at] == macro || StartsWith(flags[at], macro + "=")) defined = flags[at - 1] == "-D";
+    }
+    return defined;
+  }
+
+  void ChooseChip() {
+    if (arch_chip_ != nullptr && options_.chip != nullptr &&
+        arch_chip_->arch() != options_.chip->arch()) {
+      throw UsageError(fmt::format("{} is {}, not {}", options_.chip->name,
+                                   options_.chip->ArchName(), arch_chip_->ArchName()));
+    }
+    options_.chip_named = options_.chip != nullptr;
+    if (options_.chip == nullptr)
+      options_.chip = arch_chip_ != nullptr ? arch_chip_ : &AllChips().front();
+  }
+
+  // Takes dav-2201, or the family's name with or without its kind of core: dav-c220-vec.
+  void TakeArchitecture(const std::string& name) {
     for (const Chip& chip : AllChips()) {
-      if (chip.ArchName() == name) return &chip;
+      for (const std::string_view macro : chip.architecture->macros) {
+        // The family dav-c220 has the macro __DAV_C220__.
+        constexpr std::string_view kPrefix = "__DAV_";
+        if (macro.substr(0, kPrefix.size()) != kPrefix) continue;
+        const std::string family =
+            "dav-" +
+            Lower(macro.substr(kPrefix.size(), macro.find('_', kPrefix.size()) - kPrefix.size()));
+        if (name == family + "-cube") RefuseCube(name);
+        if (name != chip.ArchName() && name != family && name != family + "-vec") continue;
+        arch_chip_ = &chip;
+        options_.rewrite.mixed_by_default = name == family && chip.architecture->split_cores;
+        return;
+      }
     }
     throw UsageError(fmt::format("the architecture {} is not supported yet; the chips are {}", name,
                                  ChipNames()));
   }
 
+  bool TakeTarget() {
+    for (const char* flag : {"--soc", "--npu-soc", "--cce-soc-version"}) {
+      if (const auto name = Value(flag)) {
+        options_.chip = &ChipNamed(*name);
+        return true;
+      }
+    }
+    for (const char* flag : {"--npu-arch", "--cce-aicore-arch"}) {
+      if (const auto name = Value(flag)) {
+        TakeArchitecture(*name);
+        return true;
+      }
+    }
+    const auto core = Value("--cce-soc-core-type");
+    if (core == "CubeCore") RefuseCube("--cce-soc-core-type=CubeCore");
+    if (core && !IsAnyOf(Lower(*core), {"veccore", "vectorcore", "aicore"}))
+      throw UsageError("unknown core type " + *core + "; use VecCore or AICore");
+    return core.has_value();
+  }
+
+  void TakeBackEndOption(const std::string& spelled) {
+    const std::string option =
+        spelled.substr(std::min(spelled.find_first_not_of('-'), spelled.size()));
+    if (StartsWith(option, "cce-aicore-dcci-before-kernel-end")) {
+      options_.rewrite.dcache_flush = option.find("=false") == std::string::npos;
+      return;
+    }
+    // The vendor's own builds pass these, so they describe the chip as it is simulated.
+    const bool usual =
+        StartsWithAny(option, {"cce-aicore-stack-size", "cce-aicore-function-stack-size",
+                               "cce-aicore-record-overflow", "cce-aicore-addr-transform",
+                               "cce-aicore-jump-expand", "cce-aicore-long-call",
+                               "cce-aicore-mask-opt", "cce-aicore-fp-ceiling=2",
+                               "cce-aicore-dcci-insert-for-scalar=false", "api-deps-filter"});
+    if (!usual)
+      options_.warnings.push_back("-mllvm " + spelled + " has no effect on the simulated chip");
+  }
+
   bool TakeVendorFlag(const std::string& argument) {
-    if (const auto name = Value("--soc")) {
-      options_.chip = FindChip(*name);
-      if (options_.chip == nullptr)
-        throw UsageError(fmt::format("unknown chip {}; the chips are {}", *name, ChipNames()));
-    } else if (const auto arch = Value("--npu-arch")) {
-      arch_chip_ = ChipOfArch(*arch);
-    } else if (IsAnyOf(argument,
-                       {"--cce-auto-sync", "--cce-auto-sync=on", "--cce-auto-sync=off"})) {
+    if (IsAnyOf(argument, {"--cce-auto-sync", "--cce-auto-sync=on", "--cce-auto-sync=off"})) {
       options_.rewrite.auto_sync = argument != "--cce-auto-sync=off";
     } else if (argument == "--cce-no-dcache-flush") {
       options_.rewrite.dcache_flush = false;
     } else if (const auto language = Value("-x")) {
       ForceLanguage(*language);
+    } else if (IsAnyOf(argument, {"--asc-aicore-lang", "--cce-aicore-lang"})) {
+      ForceLanguage("asc");
+    } else if (const auto option = Value("-mllvm")) {
+      TakeBackEndOption(option->substr(StartsWith(*option, "=") ? 1 : 0));
+    } else if (const auto mode = Value("--run-mode")) {
+      if (!IsAnyOf(*mode, {"cpu", "sim", "npu"}))
+        throw UsageError("unknown run mode " + *mode + "; use cpu, sim or npu");
+      if (*mode == "cpu")
+        Append(options_.preprocessor_flags,
+               {"-D", "ASCENDC_CPU_DEBUG=1", "-D", "__CCE_KT_TEST__=1"});
+    } else if (const auto index = Value("--launch-index")) {
+      options_.launch_index = *index;
+    } else if (argument == "-dc") {
+      separate_compilation_ = true;
+    } else if (IsAnyOf(argument,
+                       {"-Xaicore-start", "-Xhost-start", "-forward-options-to-host-compiler",
+                        "-Xaicore-end", "-Xhost-end"})) {
+      for_one_side_ = argument.find("-end") == std::string::npos;
     } else {
-      // Every build here is relocatable and checked, so these two ask for nothing more.
-      return IsAnyOf(argument, {"-dc", "--sanitizer"});
+      return AsksForNothingMore(argument);
     }
     return true;
+  }
+
+  // Every build here is checked and can print, and none has device code to lay out or tune.
+  static bool AsksForNothingMore(const std::string& argument) {
+    if (IsAnyOf(argument.substr(0, argument.find('=')),
+                {"--sanitizer", "--cce-enable-sanitizer", "--cce-enable-print", "--cce-fatobj-link",
+                 "--cce-res-usage", "--cce-long-call", "--cce-mask-opt", "--cce-simd-vf-fusion",
+                 "--cce-disable-kernel-global-attr-check", "--cce-disable-vf-stack-reserved-ubuf",
+                 "--cce-aicore-input-parameter-size"})) {
+      return true;
+    }
+    if (argument == "--cce-aicore-only")
+      throw UsageError(argument + " asks for a device binary, which ascsim cannot make");
+    if (argument == "-static")
+      throw UsageError("-static is not supported: the simulator is a shared library");
+    if (argument != "--cce-build-static-lib" &&
+        StartsWithAny(argument, {"--cce-", "--asc-", "--npu-", "--enable-simt"})) {
+      throw UsageError(argument + " is not supported, and ignoring it could change the result");
+    }
+    return false;
+  }
+
+  void TakeHostFlag(const std::string& argument) {
+    if (IsAnyOf(argument, {"-std=c++11", "-std=c++14", "-std=gnu++11", "-std=gnu++14"})) {
+      options_.warnings.push_back(argument + " is raised to C++17, which Ascend C needs");
+      return;
+    }
+    options_.flags.push_back(argument);
+    if (IsAnyOf(argument, {"--param", "--sysroot", "-isysroot", "-target", "-B", "-Xclang",
+                           "-Xassembler", "-Xpreprocessor"})) {
+      options_.flags.push_back(Value(argument).value_or(""));
+    }
   }
 
   void ForceLanguage(const std::string& name) {
@@ -104,7 +276,8 @@ class Parser {
   bool TakeGoal(const std::string& argument) {
     for (const auto& [flag, goal] :
          {std::pair("-E", Goal::kPreprocess), std::pair("-fsyntax-only", Goal::kSyntax),
-          std::pair("-S", Goal::kAssembly), std::pair("-c", Goal::kObject)}) {
+          std::pair("-S", Goal::kAssembly), std::pair("-c", Goal::kObject),
+          std::pair("-lib", Goal::kArchive), std::pair("--cce-build-static-lib", Goal::kArchive)}) {
       if (argument != flag) continue;
       options_.goal = std::min(options_.goal, goal);
       return true;
@@ -123,6 +296,10 @@ class Parser {
   }
 
   bool TakeStepFlag(const std::string& argument) {
+    if (for_one_side_ && StartsWithAny(argument, {"-D", "-U"})) {
+      options_.warnings.push_back(argument +
+                                  " holds for host and device, which are compiled as one");
+    }
     if (TakeWithValue(
             {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"},
             options_.preprocessor_flags) ||
@@ -134,26 +311,52 @@ class Parser {
       if (argument == "-M" || argument == "-MM") options_.goal = Goal::kPreprocess;
       return true;
     }
+    if (IsAnyOf(argument, {"-shared", "--shared"})) options_.flags.emplace_back("-fPIC");
     Command linker;
     if (StartsWith(argument, "-Wl,") ||
-        IsAnyOf(argument, {"-shared", "-rdynamic", "-pie", "-no-pie", "-s"})) {
+        IsAnyOf(argument, {"-shared", "--shared", "-rdynamic", "-pie", "-no-pie", "-s"})) {
       linker = {argument};
-    } else if (!TakeWithValue({"-l", "-L", "-Xlinker"}, linker)) {
+    } else if (!TakeWithValue({"-l", "-L", "-Xlinker", "-z"}, linker)) {
       return false;
     }
     for (const std::string& text : linker) options_.inputs.push_back({text, Language::kNone});
     return true;
   }
 
-  const Command& arguments_;
+  Command arguments_;
   size_t at_ = 0;
   CompileOptions options_;
   std::optional<Language> forced_language_;
   const Chip* arch_chip_ = nullptr;
+  bool separate_compilation_ = false;
+  bool for_one_side_ = false;  // Within a group of flags for the host or the device alone.
 };
 
 }  // namespace
 
 CompileOptions CompileOptions::Parse(const Command& arguments) { return Parser(arguments).Run(); }
+
+std::string ShortChipName(const Chip& chip) {
+  // As a chip's name, the family name Ascend910B means a first-generation part instead.
+  if (FindChip(chip.arch()) != &chip || chip.architecture->split_cores) return "";
+  return Lower(chip.architecture->family);
+}
+
+const Chip& ChipNamed(const std::string& name) {
+  if (const Chip* chip = FindChip(name)) return *chip;
+  for (const Chip& chip : AllChips()) {
+    if (!name.empty() && ShortChipName(chip) == Lower(name)) return chip;
+  }
+  throw UsageError(fmt::format("unknown chip {}; the chips are {}", name, ChipNames()));
+}
+
+Command TargetMacros(const Chip& chip, bool named) {
+  const int arch = static_cast<int>(chip.arch());
+  Command macros = {fmt::format("ASCSIM_ARCH={}", arch), fmt::format("__NPU_ARCH__={}", arch),
+                    fmt::format("ASCSIM_SOC_NAME=\"{}\"", named ? chip.name : ""),
+                    fmt::format("ASCSIM_CHIP_LABEL=\"{} ({})\"", chip.name, chip.ArchName())};
+  macros.insert(macros.end(), chip.architecture->macros.begin(), chip.architecture->macros.end());
+  return macros;
+}
 
 }  // namespace ascsim

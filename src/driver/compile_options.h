@@ -17,7 +17,7 @@ struct UsageError : std::runtime_error {
 };
 
 struct CompileOptions {
-  enum class Goal : uint8_t { kPreprocess, kSyntax, kAssembly, kObject, kLink };
+  enum class Goal : uint8_t { kPreprocess, kSyntax, kAssembly, kObject, kArchive, kLink };
   enum class Language : uint8_t { kNone, kC, kCxx, kDevice };
 
   // A source, or a file or flag for the linker, which cares about their order.
@@ -35,9 +35,18 @@ struct CompileOptions {
   const Chip* chip = nullptr;
   bool chip_named = false;
   RewriteOptions rewrite;
+  std::string launch_index;  // See WriteLaunchHeaders.
+  std::vector<std::string> warnings;
 
   // Throws UsageError.
   static CompileOptions Parse(const Command& arguments);
 };
+
+// Also knows older spellings, such as ascend310p. Throws UsageError.
+const Chip& ChipNamed(const std::string& name);
+// The older spelling that means this chip, or nothing.
+std::string ShortChipName(const Chip& chip);
+// What sources are compiled with, as NAME=VALUE.
+Command TargetMacros(const Chip& chip, bool named);
 
 }  // namespace ascsim

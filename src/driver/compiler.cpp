@@ -1,10 +1,13 @@
 #include "driver/compiler.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <ctime>
 
+#include "driver/launch_headers.h"
 #include "driver/toolkit.h"
 #include "support/files.h"
 
@@ -19,22 +22,40 @@ void Run(const Command& command) {
   if (const int status = RunCommand(command); status != 0) throw CompilerFailure{status};
 }
 
+// The time of the last change to the inode cannot be set back, unlike that of the last write.
 std::string Stamp(const fs::path& file) {
-  return fmt::format("{} {} {}\n", fs::canonical(file).string(), fs::file_size(file),
-                     fs::last_write_time(file).time_since_epoch().count());
+  struct stat status {};
+  stat(file.c_str(), &status);
+  return fmt::format("{} {} {} {}.{}\n", file.string(), status.st_ino, status.st_size,
+                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 bool Has(const Command& flags, const char* flag) {
   return std::find(flags.begin(), flags.end(), flag) != flags.end();
 }
 
-}  // namespace
+// Projects pass clang's flags, since the device compiler is one. These only shape its messages.
+bool IsClangPresentationFlag(const std::string& flag) {
+  const std::string name = flag.substr(0, flag.find('='));
+  return name == "-fcolor-diagnostics" || name == "-fno-color-diagnostics" ||
+         name == "-ferror-limit" || name == "-Qunused-arguments" || flag == "-stdlib=libstdc++";
+}
 
-fs::path FindHostCompiler() {
+// Compilers answer these mistakes with a page of errors, or with one about something else.
+void RequireReadableSource(const std::string& path) {
+  if (path == "-" || IsSpecialFile(path)) return;
+  const std::string start = ReadFile(path).substr(0, 2);
+  if (start == "\xFF\xFE" || start == "\xFE\xFF" || start.find('\0') != std::string::npos)
+    throw std::runtime_error(path + " is UTF-16 or not text; save it as UTF-8");
+}
+
+fs::path FindHostCompilerPath() {
   if (const char* chosen = std::getenv("ASCSIM_CXX"); chosen != nullptr && *chosen != '\0') {
     fs::path found = FindProgram(chosen);
-    if (found.empty())
-      throw std::runtime_error(fmt::format("ASCSIM_CXX names {}, which is not a program", chosen));
+    if (found.empty() || fs::equivalent(found, OwnExecutable())) {
+      throw std::runtime_error(
+          fmt::format("ASCSIM_CXX names {}, which is not a host C++ compiler", chosen));
+    }
     return found;
   }
   for (const char* name : {"g++", "c++", "clang++"}) {
@@ -44,41 +65,53 @@ fs::path FindHostCompiler() {
       "no C++ compiler on PATH; install g++ 12 or clang 14 or newer, or set ASCSIM_CXX");
 }
 
+}  // namespace
+
+HostCompiler FindHostCompiler() {
+  const fs::path path = FindHostCompilerPath();
+  // Its name says little: c++, or a wrapper such as ccache.
+  const std::optional<std::string> version = OutputOf({path, "--version"});
+  if (!version)
+    throw std::runtime_error(path.string() +
+                             " --version fails; set ASCSIM_CXX to a compiler that works");
+  return {path, *version, version->find("clang") != std::string::npos};
+}
+
 Compiler::Compiler(CompileOptions options)
-    : options_(std::move(options)),
-      host_compiler_(FindHostCompiler()),
-      is_clang_(
-          (host_compiler_.filename().string() + fs::canonical(host_compiler_).filename().string())
-              .find("clang") != std::string::npos),
-      toolkit_(ToolkitRoot()) {}
+    : options_(std::move(options)), host_(FindHostCompiler()), toolkit_(ToolkitRoot()) {
+  for (const std::string& warning : options_.warnings)
+    fmt::print(stderr, "ascsim: warning: {}\n", warning);
+}
 
 Command Compiler::StepFlags(Language language) const {
   // Kernels pun types through GM and UB pointers all the time, and the chip fuses nothing.
-  Command command = {host_compiler_, "-O2", "-g", "-fno-strict-aliasing", "-ffp-contract=off"};
-  if (language != Language::kC) {
-    // The device compiler is clang, with its narrowing error off.
+  Command command = {host_.path, "-O2", "-g", "-fno-strict-aliasing", "-ffp-contract=off"};
+  const bool c = language == Language::kC;
+  if (!c) {
     Append(command, {"-std=gnu++17", "-fno-plt"});
-    Append(command, is_clang_ ? Command{"-Wno-c++11-narrowing", "-Qunused-arguments"}
-                              : Command{"-fpermissive", "-Wno-narrowing"});
+    if (!host_.is_clang) command.emplace_back("-fpermissive");
   }
-  Append(command, options_.flags);
-  if (is_clang_) command.emplace_back("-Wno-unused-lambda-capture");
+  for (const std::string& flag : options_.flags) {
+    const bool other_standard =
+        flag.rfind("-std=", 0) == 0 && (flag.find("++") == std::string::npos) != c;
+    if (!other_standard && (host_.is_clang || !IsClangPresentationFlag(flag)))
+      command.push_back(flag);
+  }
+  // The device compiler knows its own pragmas, and has its narrowing error off.
+  command.emplace_back("-Wno-unknown-pragmas");
+  Append(command, host_.is_clang ? Command{"-Wno-c++11-narrowing", "-Wno-unused-lambda-capture",
+                                           "-Qunused-arguments"}
+                                 : Command{"-Wno-narrowing"});
   return command;
 }
 
 Command Compiler::Preprocessor(const CompileOptions::Input& source) const {
   Command command = StepFlags(source.language);
   command.emplace_back("-E");
-  const Chip& chip = *options_.chip;
   if (source.language != Language::kC) {
-    const int arch = static_cast<int>(chip.arch());
-    Append(command, {"-DASCSIM_REWRITER", fmt::format("-DASCSIM_ARCH={}", arch),
-                     fmt::format("-D__NPU_ARCH__={}", arch),
-                     fmt::format("-DASCSIM_SOC_NAME=\"{}\"", options_.chip_named ? chip.name : ""),
-                     fmt::format("-DASCSIM_CHIP_LABEL=\"{} ({})\"", chip.name, chip.ArchName()),
-                     "-include", toolkit_ / "include/ascsim/prelude.h"});
-    for (const char* macro : chip.architecture->macros)
-      command.push_back(fmt::format("-D{}", macro));
+    Append(command, {"-DASCSIM_REWRITER", "-include", "ascsim/prelude.h"});
+    for (const std::string& macro : TargetMacros(*options_.chip, options_.chip_named))
+      command.push_back("-D" + macro);
     if (source.language == Language::kDevice) command.emplace_back("-DASCSIM_DEVICE_LANGUAGE");
   }
   Append(command, options_.preprocessor_flags);
@@ -91,8 +124,9 @@ Command Compiler::Preprocessor(const CompileOptions::Input& source) const {
       Append(command, {"-MF", fs::path(object).replace_extension(".d")});
     if (!Has(dependencies, "-MT") && !Has(dependencies, "-MQ")) Append(command, {"-MQ", object});
   }
-  Append(command, {"-I", toolkit_ / "include", "-x", source.language == Language::kC ? "c" : "c++",
-                   source.text});
+  // As system headers, ours are not held to the warnings that a project makes errors.
+  Append(command, {"-isystem", toolkit_ / "include", "-x",
+                   source.language == Language::kC ? "c" : "c++", source.text});
   return command;
 }
 
@@ -102,19 +136,33 @@ std::string Compiler::OutputFor(const std::string& source, const std::string& ou
                                                                                         : ".o");
 }
 
+std::string Compiler::ToolIdentity() const {
+  std::string identity = host_.version + Stamp(host_.path) + Stamp(OwnExecutable()) +
+                         Stamp(toolkit_ / "lib64/libascsim.so") + fs::current_path().string();
+  for (const std::string& flag : options_.flags) identity += '\0' + flag;
+  for (const char* name : {"COMPILER_PATH", "GCC_EXEC_PREFIX", "LIBRARY_PATH", "LD_RUN_PATH"}) {
+    if (const char* value = std::getenv(name)) identity += fmt::format("\n{}={}", name, value);
+  }
+  return identity + '\n';
+}
+
+std::string Compiler::LinkerInputIdentity(const std::string& input) const {
+  // Only an object stands alone: an archive or a linker script may name other files.
+  if (fs::path(input).extension() == ".o" && fs::is_regular_file(input)) return Stamp(input);
+  return fmt::format("{} {}\n", scratch_.path().string(), std::time(nullptr));
+}
+
 std::string Compiler::Prepare() {
   if (options_.inputs.empty()) throw UsageError("no input files");
-  std::string identity =
-      Stamp(host_compiler_) + Stamp(OwnExecutable()) + Stamp(toolkit_ / "lib64/libascsim.so") +
-      fmt::format("{}\n{}\n", fs::current_path().string(), fmt::join(options_.flags, "\n"));
-  bool known = true;
+  std::string identity = ToolIdentity();
+  std::vector<Launcher> launchers;
   for (size_t index = 0; index < options_.inputs.size(); ++index) {
     const CompileOptions::Input& input = options_.inputs[index];
     if (input.language == Language::kNone) {
-      known = false;
+      identity += LinkerInputIdentity(input.text);
       continue;
     }
-    if (!fs::exists(input.text)) throw std::runtime_error(input.text + ": no such file");
+    RequireReadableSource(input.text);
     Command command = Preprocessor(input);
     if (options_.goal == Goal::kPreprocess) {
       if (!options_.output.empty()) Append(command, {"-o", options_.output});
@@ -126,17 +174,27 @@ std::string Compiler::Prepare() {
     Append(command, {"-o", file});
     Run(command);
     std::string text = ReadFile(file);
-    if (input.language != Language::kC) text = Rewrite(text, options_.rewrite);
+    if (input.language != Language::kC) text = Rewrite(text, options_.rewrite, &launchers);
     WriteFileAtomically(file, text);
     units_.push_back({index, file});
-    identity += fmt::format("{}\n{}", text.size(), text);
+    identity += fmt::format("{} {}\n{}", file.filename().string(), text.size(), text);
   }
-  return known ? identity : "";
+  if (!options_.launch_index.empty()) WriteLaunchHeaders(options_.launch_index, launchers);
+  return identity;
 }
 
 void Compiler::Build(const std::string& output) {
-  if (options_.goal != Goal::kLink && units_.size() > 1 && !output.empty()) {
+  const bool combines = options_.goal >= Goal::kArchive;
+  if (!combines && units_.size() > 1 && !output.empty()) {
     throw UsageError("-o names one file, but there are several sources");
+  }
+  if (!combines && units_.empty() && options_.goal != Goal::kPreprocess) {
+    throw UsageError("no source to compile; for an unusual file name, put -x asc before it");
+  }
+  for (const CompileOptions::Input& input : options_.inputs) {
+    // The host compiler sees only a rewritten copy, so it cannot refuse this itself.
+    if (std::error_code absent; fs::equivalent(input.text, output, absent))
+      throw UsageError("-o would overwrite the input " + input.text);
   }
   for (const Unit& unit : units_) {
     CompileOptions::Input& input = options_.inputs[unit.input];
@@ -146,13 +204,25 @@ void Compiler::Build(const std::string& output) {
     if (options_.goal == Goal::kSyntax) {
       command.emplace_back("-fsyntax-only");
     } else {
-      input.text = options_.goal == Goal::kLink ? unit.rewritten.string() + ".o"
-                                                : OutputFor(input.text, output);
+      input.text = combines ? fs::path(unit.rewritten).replace_extension(".o").string()
+                            : OutputFor(input.text, output);
       Append(command, {options_.goal == Goal::kAssembly ? "-S" : "-c", "-o", input.text});
     }
     Run(command);
   }
   if (options_.goal == Goal::kLink) Link(output.empty() ? "a.out" : output);
+  if (options_.goal == Goal::kArchive) Archive(output.empty() ? "a.out" : output);
+}
+
+void Compiler::Archive(const std::string& output) const {
+  // A new archive, since ar would keep the members of an old one.
+  const fs::path draft = scratch_.path() / "library.a";
+  Command command = {"ar", "qcs", draft};
+  for (const CompileOptions::Input& input : options_.inputs) {
+    if (fs::path(input.text).extension() == ".o") command.push_back(input.text);
+  }
+  Run(command);
+  WriteFileAtomically(output, ReadFile(draft));
 }
 
 void Compiler::Link(const std::string& output) const {

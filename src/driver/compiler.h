@@ -15,12 +15,21 @@ struct CompilerFailure {
   int status;
 };
 
+struct HostCompiler {
+  std::filesystem::path path;
+  std::string version;  // All that it prints for --version.
+  bool is_clang;
+};
+
+// ASCSIM_CXX, or the first C++ compiler on PATH.
+HostCompiler FindHostCompiler();
+
 class Compiler {
  public:
   explicit Compiler(CompileOptions options);
 
-  // Preprocesses and rewrites every source. Returns all that the output depends on, as text, or
-  // nothing if it links files whose contents are not known here.
+  // Preprocesses and rewrites every source. Returns all that the output depends on, as text. If
+  // it links libraries whose contents are not known here, the text is different every time.
   std::string Prepare();
   // Compiles what Prepare made, and links it if the options ask for that.
   void Build(const std::string& output);
@@ -34,17 +43,16 @@ class Compiler {
   Command Preprocessor(const CompileOptions::Input& source) const;
   Command StepFlags(CompileOptions::Language language) const;
   std::string OutputFor(const std::string& source, const std::string& output) const;
+  std::string ToolIdentity() const;
+  std::string LinkerInputIdentity(const std::string& input) const;
   void Link(const std::string& output) const;
+  void Archive(const std::string& output) const;
 
   CompileOptions options_;
-  std::filesystem::path host_compiler_;
-  bool is_clang_;
+  HostCompiler host_;
   std::filesystem::path toolkit_;
   TemporaryDirectory scratch_;
   std::vector<Unit> units_;
 };
-
-// ASCSIM_CXX, or the first C++ compiler on PATH.
-std::filesystem::path FindHostCompiler();
 
 }  // namespace ascsim

@@ -5,6 +5,7 @@
 
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
+#include "driver/npu_smi.h"
 #include "driver/rewrite/source.h"
 
 namespace ascsim {
@@ -17,6 +18,10 @@ int Dispatch(const std::string& program_name, Command arguments) {
   const bool as_compiler = program_name == "bisheng" || program_name == "ccec";
   if (as_compiler || (!arguments.empty() && arguments.front() == "cc")) {
     CompileCommand({arguments.begin() + (as_compiler ? 0 : 1), arguments.end()});
+    return 0;
+  }
+  if (program_name == "npu-smi") {
+    fmt::print("{}", NpuSmi(arguments));
     return 0;
   }
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
@@ -52,6 +57,8 @@ int main(int argc, char** argv) {
     return ascsim::Dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
   } catch (const ascsim::CompilerFailure& failure) {
     return failure.status;
+  } catch (const ascsim::Interruption& interruption) {
+    return 128 + interruption.signal;
   } catch (const ascsim::SourceError& error) {
     std::fprintf(stderr, "%s\n", error.what());
   } catch (const ascsim::UsageError& error) {

@@ -2,16 +2,24 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
+#include <mutex>
 #include <sstream>
 #include <system_error>
 
+#include "driver/user_folders.h"
+
 namespace ascsim {
 namespace {
+
+namespace fs = std::filesystem;
 
 std::vector<char*> ArgumentVector(const Command& command) {
   std::vector<char*> arguments;
@@ -25,25 +33,104 @@ std::vector<char*> ArgumentVector(const Command& command) {
   throw std::system_error(error, std::generic_category(), "cannot run " + command.front());
 }
 
-}  // namespace
+constexpr int kStopSignals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+constexpr std::string_view kScratchPrefix = "ascsim-scratch-";
 
-int RunCommand(const Command& command, const std::filesystem::path& output) {
+std::atomic<int> pending_signal = 0;
+
+// Counts the live temporary directories. While there are any, stop signals are only noted.
+void DeferSignals(int change) {
+  static std::mutex mutex;
+  static int holders = 0;
+  static struct sigaction earlier[std::size(kStopSignals)];
+  const std::lock_guard lock(mutex);
+  const bool first = holders == 0;
+  holders += change;
+  if (!first && holders != 0) return;
+  struct sigaction note {};
+  note.sa_handler = [](int signal) { pending_signal = signal; };
+  for (size_t i = 0; i < std::size(kStopSignals); ++i) {
+    if (first) sigaction(kStopSignals[i], nullptr, &earlier[i]);
+    if (earlier[i].sa_handler != SIG_IGN)
+      sigaction(kStopSignals[i], first ? &note : &earlier[i], nullptr);
+  }
+  if (!first && pending_signal != 0) raise(pending_signal.exchange(0));
+}
+
+// The descriptor that holds the lock, or -1 if another process does.
+int LockDirectory(const fs::path& directory) {
+  const int descriptor = open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0) return descriptor;
+  close(descriptor);
+  return -1;
+}
+
+void RemoveAbandoned(const fs::path& parent) {
+  // A directory exists for a moment before its owner locks it.
+  const auto settled = fs::file_time_type::clock::now() - std::chrono::minutes(1);
+  std::error_code gone;
+  for (const fs::path& entry : fs::directory_iterator(parent, gone)) {
+    if (entry.filename().string().rfind(kScratchPrefix, 0) != 0 ||
+        fs::last_write_time(entry, gone) > settled) {
+      continue;
+    }
+    if (const int lock = LockDirectory(entry); lock >= 0) {
+      fs::remove_all(entry, gone);
+      close(lock);
+    }
+  }
+}
+
+// Gives the child's id, or the negated error. `redirect` adds file actions.
+template <typename Redirect>
+pid_t Spawn(const Command& command, Redirect redirect) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  if (!output.empty()) {
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0666);
-  }
+  redirect(&actions);
   pid_t child = 0;
   const int error = posix_spawnp(&child, command.front().c_str(), &actions, nullptr,
                                  ArgumentVector(command).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) FailToRun(command, error);
+  return error == 0 ? child : -error;
+}
+
+int Wait(const Command& command, pid_t child) {
   int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
+  for (;;) {
+    if (pending_signal != 0) kill(child, pending_signal);
+    if (waitpid(child, &status, 0) == child) break;
     if (errno != EINTR) FailToRun(command, errno);
   }
+  if (pending_signal != 0) throw Interruption{pending_signal};
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace
+
+int RunCommand(const Command& command, const fs::path& output) {
+  const pid_t child = Spawn(command, [&](posix_spawn_file_actions_t* actions) {
+    if (output.empty()) return;
+    posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, output.c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  });
+  if (child < 0) FailToRun(command, -child);
+  return Wait(command, child);
+}
+
+std::optional<std::string> OutputOf(const Command& command) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) FailToRun(command, errno);
+  const pid_t child = Spawn(command, [&](posix_spawn_file_actions_t* actions) {
+    posix_spawn_file_actions_adddup2(actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(actions, ends[1], STDERR_FILENO);
+  });
+  close(ends[1]);
+  std::string output;
+  char chunk[4096];
+  for (ssize_t got = 0; (got = read(ends[0], chunk, sizeof(chunk))) > 0;) output.append(chunk, got);
+  close(ends[0]);
+  if (child < 0 || Wait(command, child) != 0) return std::nullopt;
+  return output;
 }
 
 void ExecuteCommand(const Command& command) {
@@ -51,12 +138,12 @@ void ExecuteCommand(const Command& command) {
   FailToRun(command, errno);
 }
 
-std::filesystem::path FindProgram(const std::string& name) {
+fs::path FindProgram(const std::string& name) {
   if (name.find('/') != std::string::npos) return access(name.c_str(), X_OK) == 0 ? name : "";
   const char* path = std::getenv("PATH");
   std::istringstream directories(path != nullptr ? path : "/usr/bin:/bin");
   for (std::string directory; std::getline(directories, directory, ':');) {
-    std::filesystem::path candidate = std::filesystem::path(directory) / name;
+    fs::path candidate = fs::path(directory.empty() ? "." : directory) / name;
     if (access(candidate.c_str(), X_OK) == 0 && !is_directory(candidate)) return candidate;
   }
   return {};
@@ -68,17 +155,27 @@ std::string ShellQuote(const std::string& text) {
   return quoted + "'";
 }
 
-TemporaryDirectory::TemporaryDirectory() {
-  std::string pattern = std::filesystem::temp_directory_path() / "ascsim-XXXXXX";
+TemporaryDirectory::TemporaryDirectory() : TemporaryDirectory(PrivateTemporaryFolder()) {}
+
+TemporaryDirectory::TemporaryDirectory(const fs::path& parent) {
+  if (!parent.empty()) RemoveAbandoned(parent);
+  std::string pattern = (parent.empty() ? fs::temp_directory_path() : parent) / kScratchPrefix;
+  pattern += "XXXXXX";
+  DeferSignals(+1);
   if (mkdtemp(pattern.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot create " + pattern);
+    const int error = errno;
+    DeferSignals(-1);
+    throw std::system_error(error, std::generic_category(), "cannot create " + pattern);
   }
   path_ = pattern;
+  lock_ = LockDirectory(path_);
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+  fs::remove_all(path_, ignored);
+  if (lock_ >= 0) close(lock_);
+  DeferSignals(-1);
 }
 
 }  // namespace ascsim

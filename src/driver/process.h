@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,8 +10,15 @@ namespace ascsim {
 
 using Command = std::vector<std::string>;
 
+// RunCommand throws this after a signal that asks to stop, so that temporary directories go.
+struct Interruption {
+  int signal;
+};
+
 // The exit code, or 128 plus the signal. With `output`, stdout goes to that file.
 int RunCommand(const Command& command, const std::filesystem::path& output = {});
+// All that the program prints, or nothing if it fails or does not exist.
+std::optional<std::string> OutputOf(const Command& command);
 // Replaces this process.
 [[noreturn]] void ExecuteCommand(const Command& command);
 // The first executable of this name on PATH, or an empty path.
@@ -22,10 +30,12 @@ inline void Append(Command& command, const Command& more) {
   command.insert(command.end(), more.begin(), more.end());
 }
 
-// A private directory that goes when this does.
+// A private directory that goes when this does. A signal that asks the process to stop takes effect
+// once the last one has gone. What a killed process leaves, a later one removes.
 class TemporaryDirectory {
  public:
   TemporaryDirectory();
+  explicit TemporaryDirectory(const std::filesystem::path& parent);
   ~TemporaryDirectory();
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
@@ -34,6 +44,7 @@ class TemporaryDirectory {
 
  private:
   std::filesystem::path path_;
+  int lock_ = -1;  // Tells other processes that the owner is alive.
 };
 
 }  // namespace ascsim

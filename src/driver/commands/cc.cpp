@@ -14,6 +14,7 @@ Usage: ascsim cc [OPTIONS] FILES
 FILES are .asc, .cpp and .c sources, objects and libraries. Options:
   -o FILE                Write the program, library or object here
   -c                     Compile without linking
+  -shared, -lib          Make a shared or a static library
   -D NAME[=VALUE]        Define a macro
   -I DIR                 Look for headers here
   --soc CHIP             The chip to compile for (default Ascend910B1)
@@ -21,11 +22,26 @@ FILES are .asc, .cpp and .c sources, objects and libraries. Options:
   --cce-auto-sync=off    Check as if the device compiler added no synchronisation
   --cce-no-dcache-flush  Check as if it did not flush the data cache after a kernel
 
-Other options go to the host compiler, after -O2 -g. ASCSIM_CXX chooses that compiler.
+The vendor compiler's other options are honoured or refused; see docs/toolchain.md.
+The rest go to the host compiler, after -O2 -g. ASCSIM_CXX chooses that compiler.
 
 Example:
   ascsim cc add.asc main.cpp -o add && ./add
 )";
+
+// Build tools ask these of any compiler.
+bool IsQuestion(const std::string& flag) {
+  return flag == "-v" || flag.rfind("-dump", 0) == 0 || flag.rfind("-print-", 0) == 0;
+}
+
+// For the CMake modules. A line for each chip: its name, its short name, and its macros.
+void PrintTargets() {
+  for (const Chip& chip : AllChips()) {
+    fmt::print("{}|{}", chip.name, ShortChipName(chip));
+    for (const std::string& macro : TargetMacros(chip, true)) fmt::print("|{}", macro);
+    fmt::print("\n");
+  }
+}
 
 }  // namespace
 
@@ -33,9 +49,15 @@ void CompileCommand(const Command& arguments) {
   const auto has = [&](const char* flag) {
     return std::count(arguments.begin(), arguments.end(), flag) != 0;
   };
-  if (has("--help") || has("-h")) return fmt::print("{}", kHelp);
+  if (has("--help") || has("-help") || has("-h")) return fmt::print("{}", kHelp);
   if (has("--version")) return fmt::print("ascsim {}\n", ASCSIM_VERSION);
+  if (has("--print-targets")) return PrintTargets();
   const CompileOptions options = CompileOptions::Parse(arguments);
+  if (options.inputs.empty() && std::any_of(arguments.begin(), arguments.end(), IsQuestion)) {
+    Command question = {FindHostCompiler().path};
+    Append(question, options.flags);
+    ExecuteCommand(question);
+  }
   Compiler compiler(options);
   compiler.Prepare();
   compiler.Build(options.output);

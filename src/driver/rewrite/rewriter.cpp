@@ -4,243 +4,217 @@
 
 #include <algorithm>
 
-#include "driver/rewrite/source.h"
+#include "driver/rewrite/declarations.h"
+#include "driver/rewrite/launches.h"
 
 namespace ascsim {
 namespace {
 
-// What ascsim/api/qualifiers.h makes of the vendor's qualifiers.
-constexpr std::string_view kGlobal = "__ascsim_global__";
-constexpr std::string_view kDevice = "__ascsim_device__";
-constexpr std::string_view kKind = "__ascsim_kind__";
 constexpr size_t kNone = Source::kNone;
-
-bool IsName(const Token& token) {
-  return token.kind == Token::Kind::kIdentifier && !token.Is("return") && !token.Is("else") &&
-         !token.Is("do");
-}
-
-bool EndsStatement(const Token& token) {
-  return token.Is(";") || token.Is("{") || token.Is("}") || token.text.empty();
-}
-
-struct Function {
-  size_t first = kNone;       // Of the declaration.
-  size_t parameters = kNone;  // The opening parenthesis.
-  size_t body = kNone;        // The opening brace.
-  size_t end = kNone;         // The closing brace.
-};
 
 class Rewriter {
  public:
   Rewriter(std::string_view text, const RewriteOptions& options)
       : source_(text), options_(options) {}
 
-  std::string Run() {
-    std::vector<Function> kernels;
+  std::string Run(std::vector<Launcher>* launchers) {
     for (size_t at = 0; at < source_.size(); ++at) {
-      const Token& token = source_[at];
-      if (token.Is(kGlobal) || token.Is(kDevice)) {
-        source_.Erase(at, at + 1);
-        const Function function = FunctionAround(at);
-        if (function.end == kNone) continue;
-        RedirectPrintf(function);
-        if (token.Is(kGlobal)) kernels.push_back(function);
-      } else if (token.Is(kKind)) {
+      if (source_[at].IsAnyOf({kGlobalMarker, kDeviceMarker})) {
+        TakeQualifier(at);
+      } else if (source_[at].Is(kKindMarker)) {
         at = TakeKind(at);
-      } else if (source_.IsRun(at, '<', 3) && !source_[at - 1].Is("operator")) {
-        at = RewriteLaunch(at);
+      } else if (StartsLaunch(source_, at)) {
+        if (!kernels_.empty() && kernels_.back().Holds(at))
+          source_.Fail(at, "a kernel cannot launch a kernel");
+        at = RewriteLaunch(source_, at);
       }
     }
-    for (const Function& kernel : kernels) WrapKernel(kernel, kernels);
+    for (const Function& kernel : kernels_) {
+      const std::vector<Parameter> parameters = ParametersOf(source_, kernel);
+      WrapKernel(kernel, parameters);
+      if (!options_.launchers || !CanHaveLauncher(kernel)) continue;
+      const Launcher launcher = DefineLauncher(kernel, parameters);
+      if (launchers != nullptr) launchers->push_back(launcher);
+    }
     return source_.Edited();
   }
 
  private:
-  size_t Closer(size_t open) const {
-    const size_t close = source_.Partner(open);
-    if (close == kNone) source_.Fail(open, fmt::format("unbalanced '{}'", source_[open].text));
-    return close;
-  }
-
-  // The `<` that opens the template arguments which end at `close`.
-  size_t OpeningAngle(size_t close) const {
-    size_t depth = 0;
-    for (size_t at = close; !source_[at].Is(";") && at < source_.size(); --at) {
-      if (source_[at].Is(")") || source_[at].Is("]") || source_[at].Is("}")) at = Closer(at);
-      if (source_[at].Is(">")) ++depth;
-      if (source_.IsRun(at - 1, '<', 2)) {
-        --at;  // A shift.
-      } else if (source_[at].Is("<") && --depth == 0) {
-        return at;
-      }
+  void TakeQualifier(size_t at) {
+    source_.Erase(at, at + 1);
+    const Function function = FunctionAround(source_, at);
+    if (function.end != kNone) RedirectPrintf(function);
+    if (!source_[at].Is(kGlobalMarker) || function.parameters == kNone) return;
+    if (function.end == kNone) {
+      declared_.push_back(source_[function.parameters - 1].text);
+    } else if (kernels_.empty() || !kernels_.back().Holds(at)) {
+      kernels_.push_back(function);
+    } else if (kernels_.back().body != function.body) {
+      source_.Fail(at, "a kernel cannot be defined inside a kernel");
     }
-    source_.Fail(close, "cannot find the start of these template arguments");
-  }
-
-  // The function whose declaration holds the qualifier at `at`. Without a body, `end` is kNone.
-  Function FunctionAround(size_t at) const {
-    Function function{at};
-    while (!EndsStatement(source_[function.first - 1])) --function.first;
-    for (; !EndsStatement(source_[at]) && !source_[at].Is(")"); ++at) {
-      if (!source_[at].Is("(")) continue;
-      const Token& before = source_[at - 1];
-      const bool specifier = before.Is("__attribute__") || before.Is(kKind) ||
-                             before.Is("noexcept") || before.Is("decltype");
-      if (!specifier) function.parameters = at;
-      at = Closer(at);
-    }
-    if (source_[at].Is("{") && function.parameters != kNone) {
-      function.body = at;
-      function.end = Closer(at);
-    }
-    return function;
   }
 
   // The C library's printf would interleave the cores' output, and cannot print a half.
   void RedirectPrintf(const Function& function) {
     for (size_t at = function.body; at < function.end; ++at) {
-      const Token& before = source_[at - 1];
-      if (source_[at].Is("printf") && source_[at + 1].Is("(") && !before.Is("::") &&
-          !before.Is(".") && !before.Is("->")) {
-        source_.Replace(at, "::ascsim::Printf");
+      if (source_[at].Is("printf") && source_[at + 1].Is("(") &&
+          !source_[at - 1].IsAnyOf({"::", ".", "->"})) {
+        source_.Replace(at, " ::ascsim::Printf");
       }
     }
   }
 
   size_t TakeKind(size_t at) {
     if (!source_[at + 1].Is("(")) source_.Fail(at, "expected a kernel type");
-    const size_t close = Closer(at + 1);
+    const size_t close = source_.Partner(at + 1);
     kinds_.push_back(close - 1);
     source_.Erase(at, close + 1);
     return close;
   }
 
+  // Whether the kind at `at` stands in the body of a function that is no kernel.
+  bool IsInHelper(size_t at) const {
+    if (std::any_of(kernels_.begin(), kernels_.end(),
+                    [&](const Function& kernel) { return kernel.Holds(at); })) {
+      return false;
+    }
+    while (!EndsStatement(source_[at - 1])) --at;
+    for (; !EndsStatement(source_[at]); ++at) {
+      if (source_[at].IsAnyOf({kGlobalMarker, kDeviceMarker})) return false;
+    }
+    return true;
+  }
+
   // A kernel's own statement wins; one in a helper function holds for the kernels that have none.
-  const char* KindOf(const Function& kernel, const std::vector<Function>& kernels) const {
-    const auto within = [](size_t at, const Function& function) {
-      return function.first <= at && at < function.end;
-    };
+  // Null for a kernel of the cube unit.
+  const char* KindOf(const Function& kernel) const {
     size_t chosen = kNone;
     for (const size_t at : kinds_) {
-      const bool in_helper = std::none_of(kernels.begin(), kernels.end(),
-                                          [&](const Function& each) { return within(at, each); }) &&
-                             !IsOnDeclaration(at);
-      if (within(at, kernel) || (in_helper && chosen == kNone)) chosen = at;
+      if (kernel.Holds(at) || (chosen == kNone && IsInHelper(at))) chosen = at;
     }
+    if (chosen == kNone) return options_.mixed_by_default ? "kMixTwoVectors" : "kVector";
     const Token& kind = source_[chosen];
     if (kind.Is("KERNEL_TYPE_MIX_AIC_1_2")) return "kMixTwoVectors";
     if (kind.Is("KERNEL_TYPE_MIX_AIC_1_1")) return "kMixOneVector";
-    for (const char* vector :
-         {"", "KERNEL_TYPE_AIV_ONLY", "KERNEL_TYPE_MIX_AIV_1_0", "KERNEL_TYPE_MIX_AIC_0_1",
-          "KERNEL_TYPE_AICORE", "KERNEL_TYPE_VECTORCORE", "KERNEL_TYPE_MIX_AICORE",
-          "KERNEL_TYPE_MIX_VECTOR_CORE"}) {
-      if (kind.Is(vector)) return "kVector";
+    if (kind.IsAnyOf({"KERNEL_TYPE_AIV_ONLY", "KERNEL_TYPE_MIX_AIV_1_0", "KERNEL_TYPE_MIX_AIC_0_1",
+                      "KERNEL_TYPE_AICORE", "KERNEL_TYPE_VECTORCORE", "KERNEL_TYPE_MIX_AICORE",
+                      "KERNEL_TYPE_MIX_VECTOR_CORE"})) {
+      return "kVector";
     }
-    if (kind.Is("KERNEL_TYPE_AIC_ONLY") || kind.Is("KERNEL_TYPE_MIX_AIC_1_0")) {
-      source_.Fail(chosen, "ascsim: kernels for the cube unit are not supported yet");
-    }
+    if (kind.IsAnyOf({"KERNEL_TYPE_AIC_ONLY", "KERNEL_TYPE_MIX_AIC_1_0"})) return nullptr;
     source_.Fail(chosen, fmt::format("unknown kernel type {}", kind.text));
   }
 
-  // Whether the kind at `at` qualifies a kernel's declaration, rather than standing in a body.
-  bool IsOnDeclaration(size_t at) const {
-    while (!EndsStatement(source_[at - 1])) --at;
-    for (; !EndsStatement(source_[at]); ++at) {
-      if (source_[at].Is(kGlobal)) return true;
+  // A file may define such a kernel beside those that it runs, so only a launch is refused: when
+  // compiling if the compiler can see it, and otherwise when it runs.
+  void RefuseCubeKernel(const Function& kernel, size_t name) {
+    const bool first_declaration =
+        std::find(declared_.begin(), declared_.end(), source_[name].text) == declared_.end();
+    if (first_declaration && !options_.launchers && !source_[name - 1].Is("::") &&
+        name + 1 == kernel.parameters) {
+      source_.InsertBefore(name,
+                           "__attribute__((noinline, error(\"ascsim: kernels for the cube unit are "
+                           "not supported yet\"))) ");
     }
-    return false;
+    source_.InsertAfter(kernel.body,
+                        fmt::format(" ::ascsim::RefuseCubeKernel(\"{}\");", source_[name].text));
   }
 
-  // ", x = DevicePointer(x)" for each parameter that is spelled as a pointer.
-  std::string PointerCaptures(const Function& kernel) const {
-    std::string captures;
-    const size_t close = Closer(kernel.parameters);
-    bool pointer = false;
-    for (size_t at = kernel.parameters + 1; at < close; ++at) {
-      const Token& token = source_[at];
-      const Token& next = source_[at + 1];
-      const bool qualifier = token.Is("const") || token.Is("volatile") || token.Is("__restrict") ||
-                             token.Is("__restrict__");
-      if (pointer && IsName(token) && !qualifier &&
-          (at + 1 == close || next.Is(",") || next.Is("="))) {
-        captures += fmt::format(", {0} = ::ascsim::DevicePointer({0}, \"{0}\")", token.text);
-      }
-      pointer = token.Is("*") || (pointer && qualifier);
-      if (token.Is("(") || token.Is("[")) at = Closer(at);
-      if (token.Is("<")) at = SkipAngles(at, close);
-      if (token.Is("=")) {
-        while (at < close && !source_[at].Is(",")) ++at;
-      }
+  std::string EnterWorkspace(const Function& kernel,
+                             const std::vector<Parameter>& parameters) const {
+    if (options_.workspace_from_end == 0) return "";
+    const size_t index = parameters.size() - options_.workspace_from_end;
+    if (index >= parameters.size() || parameters[index].kind != Parameter::Kind::kPointer) {
+      source_.Fail(kernel.parameters,
+                   "with HAVE_WORKSPACE a kernel's last argument is the workspace pointer, or with "
+                   "HAVE_TILING too the one before it");
     }
-    return captures;
+    if (parameters[index].name.empty()) return "";
+    return fmt::format(
+        " ::AscendC::SetSysWorkspaceForce((uint8_t*){0});"
+        " {0} = (decltype({0} + 0))::AscendC::GetUserWorkspace((uint8_t*){0});",
+        parameters[index].name);
   }
 
-  size_t SkipAngles(size_t at, size_t limit) const {
-    for (size_t depth = 0; at < limit; ++at) {
-      if (source_[at].Is("<")) ++depth;
-      if (source_[at].Is(">") && --depth == 0) break;
-    }
-    return at;
-  }
-
-  void WrapKernel(const Function& kernel, const std::vector<Function>& kernels) {
-    size_t name = kernel.parameters - 1;
-    if (source_[name].Is(">")) name = OpeningAngle(name) - 1;
-    if (!IsName(source_[name])) source_.Fail(kernel.parameters, "cannot find this kernel's name");
+  void WrapKernel(const Function& kernel, const std::vector<Parameter>& parameters) {
+    const size_t name = NameOf(source_, kernel);
     const std::string quoted = fmt::format("\"{}\"", source_[name].text);
+    const char* kind = KindOf(kernel);
+    if (kind == nullptr) RefuseCubeKernel(kernel, name);
+    std::string captures;
+    for (const Parameter& parameter : parameters) {
+      if (parameter.kind == Parameter::Kind::kPointer && !parameter.name.empty())
+        captures += fmt::format(", {0} = ::ascsim::DevicePointer({0}, \"{0}\")", parameter.name);
+    }
+    // The captures reuse the parameters' names on purpose.
+    const Source::Pragmas quiet = {"GCC diagnostic push", "GCC diagnostic ignored \"-Wshadow\""};
     source_.InsertAfter(
         kernel.body,
-        fmt::format(" ::ascsim::RunKernel({{{}, ::ascsim::Site(), ::ascsim::kTargetArch, "
-                    "::ascsim::KernelKind::{}, {}, {}}}, [={}]() mutable {{",
-                    quoted, KindOf(kernel, kernels), options_.auto_sync, options_.dcache_flush,
-                    PointerCaptures(kernel)));
+        source_.Directives(kernel.body, quiet) +
+            fmt::format(" ::ascsim::RunKernel({{{}, ::ascsim::Site(), ::ascsim::kTargetArch, "
+                        "::ascsim::KernelKind::{}, {}, {}}}, [={}]() mutable {{{}",
+                        quoted, kind != nullptr ? kind : "kVector", options_.auto_sync,
+                        options_.dcache_flush, captures, EnterWorkspace(kernel, parameters)) +
+            source_.Directives(kernel.body, {"GCC diagnostic pop"}));
     source_.InsertBefore(kernel.end, "}); ");
     for (size_t at = kernel.body; at < kernel.end; ++at) {
-      if (source_[at].Is("__func__") || source_[at].Is("__FUNCTION__")) source_.Replace(at, quoted);
+      if (source_[at].IsAnyOf({"__func__", "__FUNCTION__"})) source_.Replace(at, quoted);
     }
   }
 
-  // The first token of the expression that names the kernel, which ends at `last`.
-  size_t CalleeStart(size_t last) const {
-    for (size_t at = last;;) {
-      while (source_[at].Is("]")) at = Closer(at) - 1;
-      if (source_[at].Is(")")) return Closer(at);
-      if (source_[at].Is(">")) at = OpeningAngle(at) - 1;
-      if (!IsName(source_[at])) source_.Fail(last + 1, "expected a kernel's name before '<<<'");
-      if (source_[at - 1].Is("template")) --at;
-      const Token& before = source_[at - 1];
-      if (!before.Is("::") && !before.Is(".") && !before.Is("->")) return at;
-      if (before.Is("::") && !IsName(source_[at - 2]) && !source_[at - 2].Is(">")) return at - 1;
-      at -= 2;
-    }
+  // A C function can stand only for one function, and only for one that is not a template.
+  bool CanHaveLauncher(const Function& kernel) const {
+    const size_t name = NameOf(source_, kernel);
+    const auto is_namesake = [&](const Function& other) {
+      return source_[NameOf(source_, other)].Is(source_[name].text);
+    };
+    return !IsTemplate(source_, kernel) &&
+           std::count_if(kernels_.begin(), kernels_.end(), is_namesake) == 1;
   }
 
-  size_t RewriteLaunch(size_t open) {
-    size_t close = open + 3;
-    for (; !source_.IsRun(close, '>', 3) || !source_[close + 3].Is("("); ++close) {
-      if (source_[close].Is("(") || source_[close].Is("[") || source_[close].Is("{"))
-        close = Closer(close);
-      if (source_[close].Is(";") || close >= source_.size()) {
-        source_.Fail(open, "expected '>>>(' and the kernel's arguments after '<<<'");
-      }
+  Launcher DefineLauncher(const Function& kernel, const std::vector<Parameter>& parameters) {
+    const size_t name = NameOf(source_, kernel);
+    size_t qualified = name;
+    while (source_[qualified - 1].Is("::") && IsName(source_[qualified - 2])) qualified -= 2;
+    std::string declaration = fmt::format(
+        "uint32_t aclrtlaunch_{}(uint32_t launch_blocks, void* launch_stream", source_[name].text);
+    std::string arguments;
+    for (size_t index = 0; index < parameters.size(); ++index) {
+      const Parameter& parameter = parameters[index];
+      // The suffix keeps a parameter from hiding the kernel, or one of the first two.
+      const std::string argument =
+          fmt::format("{}_{}", parameter.name.empty() ? "argument" : parameter.name, index);
+      const bool by_address = parameter.kind == Parameter::Kind::kOther;
+      const bool scalar = parameter.kind == Parameter::Kind::kScalar;
+      declaration += fmt::format(", {} {}",
+                                 scalar       ? parameter.scalar_type
+                                 : by_address ? "const void*"
+                                              : "void*",
+                                 argument);
+      arguments += ", " + argument;
     }
-    source_.InsertBefore(CalleeStart(open - 1),
-                         "(::ascsim::LaunchConfig(" + source_.Spell(open + 3, close) + "), ");
-    source_.Erase(open, close + 3);
-    source_.InsertAfter(Closer(close + 3), ")");
-    return close + 2;
+    declaration += ")";
+    source_.InsertAfter(
+        kernel.end,
+        fmt::format(
+            " extern \"C\" __attribute__((weak, visibility(\"default\"))) {} {{ return "
+            "::ascsim::LaunchFromC({}, launch_blocks, launch_stream, ::ascsim::Site(){}); }}",
+            declaration, source_.Spell(qualified, name + 1), arguments));
+    return {std::string(source_[name].text), declaration};
   }
 
   Source source_;
   RewriteOptions options_;
-  std::vector<size_t> kinds_;  // The tokens that name a kernel type.
+  std::vector<Function> kernels_;
+  std::vector<std::string_view> declared_;  // Kernels that are declared without a body.
+  std::vector<size_t> kinds_;               // The tokens that name a kernel type.
 };
 
 }  // namespace
 
-std::string Rewrite(std::string_view preprocessed, const RewriteOptions& options) {
-  return Rewriter(preprocessed, options).Run();
+std::string Rewrite(std::string_view preprocessed, const RewriteOptions& options,
+                    std::vector<Launcher>* launchers) {
+  return Rewriter(preprocessed, options).Run(launchers);
 }
 
 }  // namespace ascsim

@@ -4,6 +4,45 @@
 #include <charconv>
 
 namespace ascsim {
+namespace {
+
+// Line markers escape quotes and backslashes, and clang's spell bytes beyond ASCII in octal.
+std::string Unquote(std::string_view quoted) {
+  const std::string_view text = quoted.substr(1, quoted.size() - 2);
+  std::string plain;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\\' || at + 1 == text.size()) {
+      plain += text[at];
+      continue;
+    }
+    const std::string_view digits = text.substr(++at, 3);
+    unsigned byte = static_cast<unsigned char>(digits[0]);
+    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 8).ptr;
+    if (end != digits.data()) at += end - digits.data() - 1;
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
+}  // namespace
+
+// Pairs nest properly, so a walk that skips from a bracket to its partner stays in its own pair.
+Source::Source(std::string_view text)
+    : text_(text), tokens_(Tokenize(text)), partners_(tokens_.size(), kNone) {
+  constexpr std::string_view kBrackets = "()[]{}";
+  std::vector<size_t> open;
+  for (size_t at = 0; at < size(); ++at) {
+    const Token& token = tokens_[at];
+    if (token.kind != Token::Kind::kPunctuation) continue;
+    if (token.IsOpener()) open.push_back(at);
+    if (!token.IsCloser() || open.empty()) continue;
+    if (tokens_[open.back()].text[0] == kBrackets[kBrackets.find(token.text[0]) - 1]) {
+      partners_[at] = open.back();
+      partners_[open.back()] = at;
+    }
+    open.pop_back();
+  }
+}
 
 const Token& Source::operator[](size_t index) const {
   static const Token kNothing{Token::Kind::kPunctuation, ""};
@@ -11,21 +50,14 @@ const Token& Source::operator[](size_t index) const {
 }
 
 bool Source::IsRun(size_t first, char c, size_t count) const {
-  return first < size() && text_.substr(OffsetOf(first), count) == std::string(count, c);
+  return first < size() && tokens_[first].text[0] == c &&
+         text_.substr(OffsetOf(first), count) == std::string(count, c);
 }
 
 size_t Source::Partner(size_t index) const {
-  constexpr std::string_view kBrackets = "()[]{}";
-  const std::string_view bracket = (*this)[index].text;
-  const size_t kind = bracket.size() == 1 ? kBrackets.find(bracket[0]) : kNone;
-  if (kind == kNone) return kNone;
-  const std::string_view partner = kBrackets.substr(kind ^ 1, 1);
-  size_t depth = 0;
-  for (size_t at = index; at < size(); kind % 2 == 0 ? ++at : --at) {
-    if (tokens_[at].Is(bracket)) ++depth;
-    if (tokens_[at].Is(partner) && --depth == 0) return at;
-  }
-  return kNone;
+  if (partners_[index] == kNone)
+    Fail(index, "unbalanced '" + std::string(tokens_[index].text) + "'");
+  return partners_[index];
 }
 
 std::string Source::Spell(size_t first, size_t end) const {
@@ -67,19 +99,35 @@ std::string Source::Edited() {
   return result.append(text_.substr(copied));
 }
 
-void Source::Fail(size_t index, const std::string& message) const {
-  std::string_view file = "<source>";
-  uint64_t line = 1;
-  const std::string_view before = text_.substr(0, OffsetOf(std::min(index, size() - 1)));
-  for (size_t start = 0, end = 0; (end = before.find('\n', start)) != kNone; start = end + 1) {
-    const std::string_view row = before.substr(start, end - start);
+Source::Position Source::PositionOf(size_t index) const {
+  const std::string_view before = text_.substr(0, OffsetOf(index));
+  uint64_t lines = 0;
+  for (size_t end = before.rfind('\n'); end != kNone; ++lines) {
+    const size_t previous = end == 0 ? kNone : before.rfind('\n', end - 1);
+    const std::string_view row = before.substr(previous + 1, end - previous - 1);
     const size_t quote = row.find('"');
-    ++line;
-    if (row.substr(0, 2) != "# " || quote == row.rfind('"')) continue;
-    std::from_chars(row.data() + 2, row.data() + quote, line);
-    file = row.substr(quote + 1, row.rfind('"') - quote - 1);
+    uint64_t line = 0;
+    if (row.substr(0, 2) == "# " && quote != row.rfind('"') &&
+        std::from_chars(row.data() + 2, row.data() + quote, line).ec == std::errc()) {
+      return {row.substr(quote, row.rfind('"') - quote + 1), line + lines};
+    }
+    end = previous;
   }
-  throw SourceError(std::string(file) + ":" + std::to_string(line) + ": error: " + message);
+  return {"", lines + 1};
+}
+
+std::string Source::Directives(size_t index, const Pragmas& pragmas) const {
+  std::string text;
+  for (const char* pragma : pragmas) text += std::string("\n#pragma ") + pragma;
+  const Position position = PositionOf(index);
+  return text + "\n# " + std::to_string(position.line) + " " + std::string(position.quoted_file) +
+         "\n";
+}
+
+void Source::Fail(size_t index, const std::string& message) const {
+  const Position position = PositionOf(std::min(index, size() - 1));
+  throw SourceError((position.quoted_file.empty() ? "<source>" : Unquote(position.quoted_file)) +
+                    ":" + std::to_string(position.line) + ": error: " + message);
 }
 
 }  // namespace ascsim

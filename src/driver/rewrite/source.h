@@ -20,17 +20,21 @@ class Source {
  public:
   static constexpr size_t kNone = static_cast<size_t>(-1);
 
-  explicit Source(std::string_view text) : text_(text), tokens_(Tokenize(text)) {}
+  using Pragmas = std::vector<const char*>;
+
+  explicit Source(std::string_view text);
 
   size_t size() const { return tokens_.size(); }
   // Out of range, this gives an empty token, so that callers need not check their look-ahead.
   const Token& operator[](size_t index) const;
   // Whether `count` tokens from `first` on are `c`, with nothing between them.
   bool IsRun(size_t first, char c, size_t count) const;
-  // The bracket that pairs with the one at `index`, in either direction, or kNone.
+  // The bracket that pairs with the one at `index`, in either direction. Fails without one.
   size_t Partner(size_t index) const;
   // The tokens from `first` up to `end`, on one line.
   std::string Spell(size_t first, size_t end) const;
+  // Lines that hold the pragmas, and then a marker that returns to the line of the token.
+  std::string Directives(size_t index, const Pragmas& pragmas) const;
 
   void InsertBefore(size_t index, std::string text);
   void InsertAfter(size_t index, std::string text);
@@ -46,10 +50,16 @@ class Source {
     size_t erased;
     std::string text;
   };
+  struct Position {
+    std::string_view quoted_file;  // As a line marker spells it, or empty before the first marker.
+    uint64_t line;
+  };
+  Position PositionOf(size_t index) const;
   size_t OffsetOf(size_t index) const { return tokens_[index].text.data() - text_.data(); }
 
   std::string_view text_;
   std::vector<Token> tokens_;
+  std::vector<size_t> partners_;
   std::vector<Edit> edits_;
 };
 

@@ -30,7 +30,7 @@ uint64_t Attribute(const Chip& chip, aclrtDevAttr attribute) {
     case ACL_DEV_ATTR_CUBE_CORE_NUM:
       return chip.cube_cores;
     case ACL_DEV_ATTR_VECTOR_CORE_NUM:
-      return chip.vector_cores;
+      return chip.bare_vector_cores;
     case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE:
       return chip.architecture->ub_bytes;
     case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE:

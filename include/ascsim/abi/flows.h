@@ -1,0 +1,45 @@
+// The runtime's entry points for launches that are not spelled with <<<>>>.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "ascsim/abi/launch.h"
+
+namespace ascsim {
+
+// Says that the cube unit is not simulated, and exits.
+ASCSIM_EXPORT void RefuseCubeKernel(const char* name);
+
+// The ACL error for a launch that was refused at once, or 0. Faults surface later.
+ASCSIM_EXPORT uint32_t LaunchStatus(const LaunchConfig& config);
+
+// aclrtlaunch_<kernel> takes pointers as void*, and whatever is not a scalar as const void*.
+template <typename Parameter, typename Argument>
+std::decay_t<Parameter> FromCArgument(Argument argument) {
+  using Value = std::decay_t<Parameter>;
+  if constexpr (std::is_same_v<Argument, const void*>) {
+    return *static_cast<const Value*>(argument);
+  } else {
+    return (Value)argument;  // NOLINT: the pointer may be to a function.
+  }
+}
+
+template <typename... Parameters, typename... Arguments>
+uint32_t LaunchFromC(void (*kernel)(Parameters...), uint32_t blocks, void* stream, Site site,
+                     Arguments... arguments) {
+  const LaunchConfig config(blocks, nullptr, stream, site);
+  [&](std::decay_t<Parameters>... values) {
+    kernel(values...);
+  }(FromCArgument<Parameters>(arguments)...);
+  return LaunchStatus(config);
+}
+
+// The CPU twin: device memory that the host also uses directly, and launches that wait.
+ASCSIM_EXPORT void* AllocateShared(size_t bytes, Site site);
+ASCSIM_EXPORT void FreeShared(void* pointer, Site site);
+ASCSIM_EXPORT void RunTwinKernel(const KernelInfo& kernel, const KernelBody& body, int64_t blocks);
+ASCSIM_EXPORT uint64_t& TwinTilingKey();
+
+}  // namespace ascsim

@@ -1,0 +1,69 @@
+// The CPU twin: kernels that the project's own C++ compiler builds, launched by ICPU_RUN_KF.
+#pragma once
+
+// Programs rely on these coming with the twin.
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <iostream>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "ascsim/api/builtins.h"
+#include "ascsim/prelude.h"
+
+enum class KernelMode { MIX_MODE = 0, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
+
+namespace ascsim {
+
+// Until a program says otherwise, its kernels run as a vector kernel does on the chip.
+inline KernelMode twin_mode = KernelMode::AIV_MODE;
+
+template <typename T>
+T TwinArgument(T value) {
+  if constexpr (std::is_pointer_v<T>) {
+    return DevicePointer(value, "an argument of ICPU_RUN_KF");
+  } else {
+    return value;
+  }
+}
+
+// `call` passes its arguments on to the kernel. Each block gets its own copy of them.
+template <typename Call>
+auto TwinLaunch(const char* name, int64_t blocks, Call call, Site site = {}) {
+  return [=](auto... arguments) {
+    const KernelMode mode = kTargetArch == Arch::k2201 ? twin_mode : KernelMode::AIV_MODE;
+    if (mode == KernelMode::AIC_MODE) RefuseCubeKernel(name);
+    const KernelKind kind = mode == KernelMode::AIV_MODE   ? KernelKind::kVector
+                            : mode == KernelMode::MIX_MODE ? KernelKind::kMixTwoVectors
+                                                           : KernelKind::kMixOneVector;
+    ((arguments = TwinArgument(arguments)), ...);
+    const auto closure = [call, arguments...] { call(arguments...); };
+    const auto run = [](const void* shared) { (*static_cast<decltype(&closure)>(shared))(); };
+    RunTwinKernel({name, site, kTargetArch, kind, true, true}, {run, &closure, sizeof(closure)},
+                  blocks);
+  };
+}
+
+}  // namespace ascsim
+
+namespace AscendC {
+
+using ::KernelMode;
+
+inline void* GmAlloc(size_t size, ascsim::Site site = {}) {
+  return ascsim::AllocateShared(size, site);
+}
+inline void GmFree(void* ptr, ascsim::Site site = {}) { ascsim::FreeShared(ptr, site); }
+inline void SetKernelMode(KernelMode mode) { ascsim::twin_mode = mode; }
+
+}  // namespace AscendC
+
+#define ICPU_RUN_KF(func, numBlocks, ...) \
+  ::ascsim::TwinLaunch(#func, numBlocks,  \
+                       [&](auto... ascsim_values) { func(ascsim_values...); })(__VA_ARGS__)
+#define ICPU_SET_TILING_KEY(tilingKey) static_cast<void>(::ascsim::TwinTilingKey() = (tilingKey))

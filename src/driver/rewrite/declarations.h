@@ -1,0 +1,46 @@
+// Just enough of C++'s declaration syntax to take a kernel apart.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/rewrite/source.h"
+
+namespace ascsim {
+
+// What ascsim/api/qualifiers.h makes of the vendor's qualifiers.
+inline constexpr std::string_view kGlobalMarker = "__ascsim_global__";
+inline constexpr std::string_view kDeviceMarker = "__ascsim_device__";
+inline constexpr std::string_view kKindMarker = "__ascsim_kind__";
+
+// All are indices of tokens.
+struct Function {
+  size_t first = Source::kNone;       // Of the declaration.
+  size_t parameters = Source::kNone;  // The opening parenthesis.
+  size_t body = Source::kNone;        // The opening brace.
+  size_t end = Source::kNone;         // The closing brace.
+
+  bool Holds(size_t at) const { return first <= at && at < end; }
+};
+
+struct Parameter {
+  enum class Kind : uint8_t { kPointer, kScalar, kOther };
+  Kind kind;
+  std::string name;  // Empty if it has none, or is a pack or an array.
+  std::string scalar_type;
+};
+
+// An identifier, but no keyword that can stand before an expression.
+bool IsName(const Token& token);
+bool EndsStatement(const Token& token);
+// The `<` that opens the template arguments which end at `close`.
+size_t OpeningAngle(const Source& source, size_t close);
+
+// The function whose declaration holds the qualifier at `at`. Without a body, `end` is kNone.
+Function FunctionAround(const Source& source, size_t at);
+size_t NameOf(const Source& source, const Function& function);
+bool IsTemplate(const Source& source, const Function& function);
+// Follows aliases to tell their kinds, which costs a search through the source.
+std::vector<Parameter> ParametersOf(const Source& source, const Function& function);
+
+}  // namespace ascsim
