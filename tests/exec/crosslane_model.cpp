@@ -21,9 +21,14 @@ enum Probe { kMustPass = 1000000, kMustFail };
 
 Site SiteOf(bool must_fail) { return {"probe", must_fail ? kMustFail : kMustPass}; }
 
-std::map<int, uint64_t> CountByProbe(const std::vector<Finding>& findings, Rule rule) {
+// Runs a kernel whose many reports are expected, and so not shown.
+std::map<int, uint64_t> CountByProbe(Simulator& simulator, Rule rule,
+                                     const std::function<void()>& kernel) {
+  ::testing::internal::CaptureStderr();
+  simulator.Run(1, kernel);
+  ::testing::internal::GetCapturedStderr();
   std::map<int, uint64_t> counts;
-  for (const Finding& finding : findings) {
+  for (const Finding& finding : simulator.TakeFindings()) {
     int line = 0;
     for (const Place& place : finding.places) line = std::max(line, place.line);
     if (finding.rule == rule) counts[line < kMustPass ? 0 : line] += finding.count;
@@ -48,7 +53,8 @@ void Model::Scratch(uint32_t at, uint32_t bytes) {
 
 void Model::ExpectResults(const std::function<void()>& call, const char* soc) const {
   for (const bool fast : {false, true}) {
-    Simulator simulator({fast, 1, soc});
+    // Spoilt scratch is copied back with the rest.
+    Simulator simulator({fast, 1, soc, true, true, "uninitialized-read=off"});
     const Array<uint8_t> input(before_);
     const Array<uint8_t> output(kArena);
     ASSERT_EQ(simulator.Run(1,
@@ -61,7 +67,6 @@ void Model::ExpectResults(const std::function<void()>& call, const char* soc) co
               ACL_SUCCESS);
     ASSERT_THAT(simulator.TakeRules(), ::testing::IsEmpty());
     const std::vector<uint8_t> actual = output.Download();
-    simulator.TakeFindings();  // Scratch is copied back with the rest.
     if (actual == after_) continue;
     const auto [got, wanted] = std::mismatch(actual.begin(), actual.end(), after_.begin());
     FAIL() << "byte " << got - actual.begin() << " is " << +*got << ", not " << +*wanted
@@ -74,7 +79,7 @@ void Model::ExpectFootprint(const std::function<void()>& call, const char* soc) 
   Simulator simulator({false, 1, soc, false});
   const Array<uint8_t> input(before_);
   uint64_t races = 0;
-  simulator.Run(1, [&] {
+  auto counts = CountByProbe(simulator, Rule::kPipeRace, [&] {
     Load(input);
     call();
     const AscendC::LocalTensor<uint8_t> ub = At<uint8_t>(0);
@@ -85,7 +90,6 @@ void Model::ExpectFootprint(const std::function<void()>& call, const char* soc) 
       races += written || read_[at] != 0 ? 1 : 0;
     }
   });
-  auto counts = CountByProbe(simulator.TakeFindings(), Rule::kPipeRace);
   EXPECT_EQ(counts[kMustPass], 0U) << "the footprint is too large";
   EXPECT_EQ(counts[kMustFail], races) << "the footprint is too small";
 }
@@ -95,7 +99,7 @@ void Model::ExpectFlow(const std::function<void()>& call, uint32_t hole, const c
   const Array<uint8_t> input(before_);
   const bool consumed = std::count(&consumed_[hole], &consumed_[hole + 32], 1) != 0;
   uint64_t unwritten = 0;
-  simulator.Run(1, [&] {
+  auto counts = CountByProbe(simulator, Rule::kUninitializedRead, [&] {
     Load(input, hole);
     call();
     const AscendC::LocalTensor<uint8_t> ub = At<uint8_t>(0);
@@ -106,7 +110,6 @@ void Model::ExpectFlow(const std::function<void()>& call, uint32_t hole, const c
       unwritten += carries ? 1 : 0;
     }
   });
-  auto counts = CountByProbe(simulator.TakeFindings(), Rule::kUninitializedRead);
   EXPECT_EQ(counts[0] != 0, consumed) << "unwritten block at " << hole;
   EXPECT_EQ(counts[kMustPass], 0U) << "unwritten block at " << hole;
   EXPECT_EQ(counts[kMustFail], unwritten) << "unwritten block at " << hole;

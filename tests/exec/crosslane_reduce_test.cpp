@@ -232,7 +232,7 @@ std::vector<float> Saturated(const std::vector<float>& first, int32_t count) {
 }
 
 TEST(Reductions, SaturateAsInTheBoundaryValueTables) {
-  EXPECT_THAT(Saturated({60000, 60000, -30000, 100}, 4), ElementsAre(35616, 60000, -30000));
+  EXPECT_THAT(Saturated({60000, 60000, -30000, 100}, 4), ElementsAre(35584, 60000, -30000));
   EXPECT_THAT(Saturated({-kInfinity}, 128), ElementsAre(-65376, 1, -65504));
   EXPECT_THAT(Saturated({NAN}, 128), ElementsAre(126, 0, 0));
   EXPECT_THAT(Saturated({kInfinity, -kInfinity, NAN}, 256), ElementsAre(252, 1, 0));

@@ -15,16 +15,18 @@ class OffsetChecker {
       : core_(core), instruction_(instruction), unit_(unit) {}
 
   uint64_t Aligned(uint64_t offset) {
-    if ((offset & (unit_ - 1)) != 0 && !std::exchange(reported_, true)) {
-      const std::string message = std::string(InfoOf(instruction_.op).name) +
-                                  "'s offsets count bytes and must be multiples of " +
-                                  std::to_string(unit_) + ", but one is " + std::to_string(offset);
-      core_.ReportParameter(message.c_str(), instruction_.site);
-    }
+    if ((offset & (unit_ - 1)) != 0 && !std::exchange(reported_, true)) Report(offset);
     return offset & ~uint64_t{unit_ - 1};
   }
 
  private:
+  [[gnu::cold]] void Report(uint64_t offset) {
+    const std::string message = std::string(InfoOf(instruction_.op).name) +
+                                "'s offsets count bytes and must be multiples of " +
+                                std::to_string(unit_) + ", but one is " + std::to_string(offset);
+    core_.ReportParameter(message.c_str(), instruction_.site);
+  }
+
   Core& core_;
   const Instruction& instruction_;
   uint32_t unit_;

@@ -78,22 +78,13 @@ bool LeavesUb(const Core& core, Address first, uint64_t bytes) {
   return offset > core.ub_bytes() || bytes > core.ub_bytes() - offset;
 }
 
-struct Extent {
-  Address begin = UINTPTR_MAX;
-  Address end = 0;
-};
-
-Extent ExtentIn(const Plan& plan, int operand) {
-  Extent extent;
-  ForEachAccess(plan, operand, [&](Address first, uint32_t bytes) {
-    extent.begin = std::min(extent.begin, first);
-    extent.end = std::max(extent.end, first + bytes < first ? UINTPTR_MAX : first + bytes);
-  });
-  return extent;
+bool SourcesMayOverlapDestination(const Plan& plan) {
+  return std::any_of(plan.extents + 1, plan.extents + kMaxOperands,
+                     [&](const Plan::Extent& source) { return source.Overlaps(plan.extents[0]); });
 }
 
-void Collect(const Plan& plan, int operand, const Extent& extent, ByteSet& set) {
-  set.Clear(extent.begin, extent.end);
+void Collect(const Plan& plan, int operand, ByteSet& set) {
+  set.Clear(plan.extents[operand].begin, plan.extents[operand].last + 1);
   ForEachAccess(plan, operand, [&](Address first, uint32_t bytes) { set.Insert(first, bytes); });
 }
 
@@ -101,10 +92,10 @@ void Collect(const Plan& plan, int operand, const Extent& extent, ByteSet& set) 
 bool ListOperand(const Core& core, const Instruction& instruction, int operand,
                  Footprint& footprint) {
   auto& [plan, set, staged] = ThisThread();
-  const Extent extent = ExtentIn(plan, operand);
-  if (extent.end == 0) return true;
-  const uint64_t bytes = extent.end - extent.begin;
-  if (LeavesUb(core, extent.begin, bytes)) {
+  const Plan::Extent& extent = plan.extents[operand];
+  if (extent.begin > extent.last) return true;
+  const uint64_t bytes = extent.last - extent.begin + 1;
+  if (LeavesUb(core, extent.begin, 1) || LeavesUb(core, extent.last, 1)) {
     bool added = false;
     ForEachAccess(plan, operand, [&](Address first, uint32_t some) {
       if (added || !LeavesUb(core, first, some)) return;
@@ -115,30 +106,32 @@ bool ListOperand(const Core& core, const Instruction& instruction, int operand,
   }
   if (!core.observed() && instruction.operands[operand].view.Holds(extent.begin, bytes))
     return true;
-  Collect(plan, operand, extent, set);
+  Collect(plan, operand, set);
   set.ForEachRun([&](Address first, uint64_t some) { footprint.Add(operand, first, some); });
   return true;
 }
 
 void CheckOperandsApart(Core& core, const Instruction& instruction) {
   Workspace& workspace = ThisThread();
-  const Extent written = ExtentIn(workspace.plan, 0);
-  bool collected = false;
+  if (!SourcesMayOverlapDestination(workspace.plan)) return;
+  Collect(workspace.plan, 0, workspace.bytes);
   for (const Plan::Move& move : workspace.plan.moves) {
-    if (move.from >= written.end || move.from + move.bytes <= written.begin) continue;
-    if (!std::exchange(collected, true)) Collect(workspace.plan, 0, written, workspace.bytes);
-    if (!workspace.bytes.Intersects(move.from, move.bytes)) continue;
-    return ReportOverlap(core, instruction);
+    if (workspace.bytes.Intersects(move.from, move.bytes)) return ReportOverlap(core, instruction);
   }
 }
 
 void CheckWritesOnce(Core& core, const Instruction& instruction) {
   Workspace& workspace = ThisThread();
-  Collect(workspace.plan, 0, ExtentIn(workspace.plan, 0), workspace.bytes);
+  Collect(workspace.plan, 0, workspace.bytes);
   uint64_t distinct = 0;
   workspace.bytes.ForEachRun([&](Address /*first*/, uint64_t bytes) { distinct += bytes; });
   if (distinct == workspace.plan.total_bytes) return;
   core.ReportParameter("two offsets are the same, so either element may win", instruction.site);
+}
+
+const uint8_t* SourceOf(const Plan::Move& move) {
+  static constexpr uint8_t kZeros[kBlockBytes] = {};
+  return move.operand == 0 ? kZeros : Pointer(move.from);
 }
 
 // Most moves are one element, which a call of memcpy would take longer over.
@@ -164,6 +157,7 @@ void MakePlan(Planner planner, Core& core, const Instruction& instruction, Footp
   Plan& plan = ThisThread().plan;
   plan.moves.clear();
   plan.deciding.clear();
+  std::fill_n(plan.extents, kMaxOperands, Plan::Extent());
   plan.total_bytes = 0;
   plan.operands_apart = plan.writes_once = false;
   bool complete = true;
@@ -198,10 +192,16 @@ void ListPlannedFlows(const Instruction& /*instruction*/, const Footprint& /*foo
 
 void RunPlan(Core& /*core*/, const Instruction& instruction) {
   auto& [plan, set, staged] = ThisThread();
-  staged.assign(plan.total_bytes, 0);
+  const bool spoils = instruction.operands[instruction.operand_count - 1].use == Use::kScratch;
+  if (!spoils && !SourcesMayOverlapDestination(plan)) {
+    for (const Plan::Move& move : plan.moves)
+      MoveBytes(Pointer(move.to), SourceOf(move), move.bytes);
+    return;
+  }
+  staged.resize(plan.total_bytes);
   uint8_t* at = staged.data();
   for (const Plan::Move& move : plan.moves) {
-    if (move.operand != 0) MoveBytes(at, Pointer(move.from), move.bytes);
+    MoveBytes(at, SourceOf(move), move.bytes);
     at += move.bytes;
   }
   SpoilScratch(instruction);

@@ -17,6 +17,17 @@ struct Plan {
     int32_t operand;  // The source's; 0 for bytes that are set to zero.
   };
 
+  struct Extent {
+    void Include(Address first, uint32_t bytes) {
+      begin = std::min(begin, first);
+      last = std::max(last, first + bytes - 1);
+    }
+    bool Overlaps(const Extent& other) const { return begin <= other.last && other.begin <= last; }
+
+    Address begin = UINTPTR_MAX;
+    Address last = 0;
+  };
+
   // Only a wild count moves this much, which is many times what UB holds.
   static constexpr uint64_t kMaxBytes = uint64_t{4} << 20;
   struct TooLong {};
@@ -24,6 +35,8 @@ struct Plan {
   void Add(Address to, int operand, Address from, uint32_t bytes) {
     if (total_bytes > kMaxBytes) throw TooLong{};
     total_bytes += bytes;
+    extents[0].Include(to, bytes);
+    if (operand != 0) extents[operand].Include(from, bytes);
     if (!moves.empty()) {
       Move& last = moves.back();
       if (last.from + last.bytes == from && last.to + last.bytes == to && last.operand == operand) {
@@ -31,11 +44,18 @@ struct Plan {
         return;
       }
     }
-    moves.push_back({to, from, bytes, operand});
+    // Filled in place: copying a value that was just put together stalls the processor.
+    Move& move = moves.emplace_back();
+    move.to = to;
+    move.from = from;
+    move.bytes = bytes;
+    move.operand = operand;
   }
+  // At most a block.
   void AddZeros(Address to, uint32_t bytes) { Add(to, 0, 0, bytes); }
 
   std::vector<Move> moves;
+  Extent extents[kMaxOperands];
   uint64_t total_bytes = 0;
   // What the moves depend on: offsets, patterns and scores. Such operands are never listed.
   std::vector<Flow> deciding;

@@ -50,9 +50,11 @@ void Stage(const Instruction& instruction, uint64_t repeat, T neutral, T* staged
   });
 }
 
-// Calls visit(repeat, results) with the results of each repeat's groups.
+// Calls visit(repeat, results) with the results of each repeat's groups. If it may condense, the
+// first repeat's extreme stands for that of all the whole ones.
 template <typename T, typename Visit>
-void FoldEachRepeat(const Core& core, const Instruction& instruction, Visit visit) {
+void FoldEachRepeat(const Core& core, const Instruction& instruction, Visit visit,
+                    bool may_condense = false) {
   constexpr uint32_t kPerRepeat = kRepeatBytes / sizeof(T);
   const Lanes& lanes = instruction.lanes;
   const Operand& src = instruction.operands[1];
@@ -62,7 +64,14 @@ void FoldEachRepeat(const Core& core, const Instruction& instruction, Visit visi
   const uint64_t in_place = IsDense(lanes, src) ? lanes.count / kPerRepeat : 0;
   alignas(64) T staged[kBatchRepeats * kPerRepeat];
   alignas(64) float results[kBatchRepeats * kPerRepeat / 2];
-  for (uint64_t first = 0; first < repeats;) {
+  uint64_t first = 0;
+  if (may_condense && in_place > 1) {
+    CondenseRepeats(src.type, Pointer(src.view.address), in_place, Pointer(AddressOf(staged)));
+    FoldRepeats(fold, Pointer(AddressOf(staged)), 1, results);
+    visit(0, results);
+    first = in_place;
+  }
+  while (first < repeats) {
     const uint64_t batch = std::min(kBatchRepeats, (first < in_place ? in_place : repeats) - first);
     Address from = src.view.address + first * kRepeatBytes;
     if (first >= in_place) {
@@ -174,9 +183,11 @@ void RunSum(Core& core, const Instruction& instruction) {
 template <typename T>
 void RunExtreme(Core& core, const Instruction& instruction) {
   Leader<T> leader(core, instruction);
-  FoldEachRepeat<T>(core, instruction,
-                    [&](uint64_t repeat, const float* extreme) { leader.Offer(repeat, *extreme); });
   const ReduceOrder order = OrderOf(instruction);
+  FoldEachRepeat<T>(
+      core, instruction,
+      [&](uint64_t repeat, const float* extreme) { leader.Offer(repeat, *extreme); },
+      order == ReduceOrder::ORDER_ONLY_VALUE && !core.registers.saturate);
   const uint64_t index = order == ReduceOrder::ORDER_ONLY_VALUE ? 0 : leader.FindIndex();
   if (sizeof(T) == 2 && index > UINT16_MAX) {
     core.ReportRange("the index of a half", static_cast<int64_t>(index), 0, UINT16_MAX,

@@ -89,7 +89,35 @@ void FoldWith(Rule rule, uint32_t group, const uint8_t* lanes, size_t repeats, f
   }
 }
 
+// Read as integers, the extremes of floats are the signed maximum or minimum, or the unsigned
+// maximum. So are NaNs of either sign.
+template <typename Signed>
+void Condense(const uint8_t* lanes, size_t repeats, uint8_t* condensed) {
+  const hn::CappedTag<Signed, kRepeatBytes / 4 / sizeof(Signed)> d;
+  const hn::RebindToUnsigned<decltype(d)> du;
+  const size_t width = hn::Lanes(d);
+  constexpr size_t kPerRepeat = kRepeatBytes / sizeof(Signed);
+  const auto* from = reinterpret_cast<const Signed*>(lanes);
+  auto highest = hn::LoadU(d, from);
+  auto lowest = highest;
+  auto highest_unsigned = hn::BitCast(du, highest);
+  for (size_t at = 0; at < repeats * kPerRepeat; at += width) {
+    const auto bits = hn::LoadU(d, from + at);
+    highest = hn::Max(highest, bits);
+    lowest = hn::Min(lowest, bits);
+    highest_unsigned = hn::Max(highest_unsigned, hn::BitCast(du, bits));
+  }
+  auto* to = reinterpret_cast<Signed*>(condensed);
+  hn::StoreU(lowest, d, to);
+  hn::StoreU(hn::BitCast(d, highest_unsigned), d, to + width);
+  for (size_t at = 2 * width; at < kPerRepeat; at += width) hn::StoreU(highest, d, to + at);
+}
+
 }  // namespace
+
+void CondenseOnTarget(DType type, const uint8_t* lanes, size_t repeats, uint8_t* condensed) {
+  (type == DType::kHalf ? Condense<int16_t> : Condense<int32_t>)(lanes, repeats, condensed);
+}
 
 void FoldOnTarget(const Fold& fold, const uint8_t* lanes, size_t repeats, float* results) {
   const bool halves = fold.type == DType::kHalf;
@@ -111,6 +139,11 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace ascsim {
+
+HWY_EXPORT(CondenseOnTarget);
+void CondenseRepeats(DType type, const uint8_t* lanes, size_t repeats, uint8_t* condensed) {
+  HWY_DYNAMIC_DISPATCH(CondenseOnTarget)(type, lanes, repeats, condensed);
+}
 
 HWY_EXPORT(FoldOnTarget);
 void FoldRepeats(const Fold& fold, const uint8_t* lanes, size_t repeats, float* results) {
