@@ -26,13 +26,13 @@ class GlobalTensor {
     size_ = bufferSize;
   }
 
-  T GetValue(uint64_t offset, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] T GetValue(uint64_t offset, ascsim::Site site = {}) const {
     return *Element(offset, ascsim::Use::kRead, site);
   }
-  void SetValue(uint64_t offset, T value, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] void SetValue(uint64_t offset, T value, ascsim::Site site = {}) const {
     *Element(offset, ascsim::Use::kWrite, site) = value;
   }
-  T& operator()(uint64_t offset, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] T& operator()(uint64_t offset, ascsim::Site site = {}) const {
     return *Element(offset, ascsim::Use::kReadWrite, site);
   }
 
@@ -70,12 +70,13 @@ class GlobalTensor {
   const ascsim::View& view() const { return view_; }
 
  private:
-  T* Element(uint64_t offset, ascsim::Use use, ascsim::Site site) const {
+  [[gnu::always_inline]] T* Element(uint64_t offset, ascsim::Use use, ascsim::Site site) const {
     const ascsim::Address address = view_.address + offset * sizeof(T);
     ascsim::CoreState& core = ascsim::core_state;
     // Only loads can poll.
     const bool may_poll = use != ascsim::Use::kWrite && --core.poll_budget < 0;
-    if (__builtin_expect(may_poll || !core.direct || !view_.Holds(address, sizeof(T)), 0)) {
+    const bool outside = address < view_.begin || address + sizeof(T) > view_.end;
+    if (__builtin_expect(may_poll || !core.direct || outside, 0)) {
       return reinterpret_cast<T*>(ascsim::AnnounceScalar(
           {view_.Advanced(address - view_.address), sizeof(T), use, true, site}));
     }

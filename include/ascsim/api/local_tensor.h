@@ -35,14 +35,15 @@ class LocalTensor {
     return *this;
   }
 
-  T GetValue(uint32_t index, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] T GetValue(uint32_t index, ascsim::Site site = {}) const {
     return *Element(index, ascsim::Use::kRead, site);
   }
   template <typename U>
-  void SetValue(uint32_t index, const U value, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] void SetValue(uint32_t index, const U value,
+                                       ascsim::Site site = {}) const {
     *Element(index, ascsim::Use::kWrite, site) = static_cast<T>(value);
   }
-  T& operator()(uint32_t index, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] T& operator()(uint32_t index, ascsim::Site site = {}) const {
     return *Element(index, ascsim::Use::kReadWrite, site);
   }
 
@@ -108,7 +109,7 @@ class LocalTensor {
   TPosition position() const { return static_cast<TPosition>(labels_ & UINT8_MAX); }
   ascsim::ShapeId shape() const { return labels_ >> 8; }
 
-  T* Element(uint32_t index, ascsim::Use use, ascsim::Site site) const {
+  [[gnu::always_inline]] T* Element(uint32_t index, ascsim::Use use, ascsim::Site site) const {
     const ascsim::Address address = view_.address + uint64_t{index} * sizeof(T);
     if (__builtin_expect(!ascsim::core_state.direct || address + sizeof(T) > view_.end, 0)) {
       ascsim::AnnounceScalar({view_.Advanced(address - view_.address), sizeof(T), use, true, site});
