@@ -22,7 +22,8 @@ ascsim_add_layer(support fmt::fmt)
 ascsim_add_layer(machine ascsim_support Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 ascsim_add_layer(exec ascsim_machine hwy::hwy)
 ascsim_add_layer(check ascsim_machine nlohmann_json::nlohmann_json)
-ascsim_add_layer(runtime ascsim_exec ascsim_check)
+ascsim_add_layer(timing ascsim_machine nlohmann_json::nlohmann_json)
+ascsim_add_layer(runtime ascsim_exec ascsim_check ascsim_timing)
 ascsim_add_layer(driver ascsim_machine nlohmann_json::nlohmann_json)
 
 # SSSE3 would add build time for processors that the SSE4 and scalar targets already cover.
@@ -47,7 +48,12 @@ set_target_properties(ascsim_library PROPERTIES
 
 file(GLOB commands CONFIGURE_DEPENDS driver/commands/*.cpp)
 add_executable(ascsim driver/main.cpp ${commands})
-target_link_libraries(ascsim PRIVATE ascsim_driver CLI11::CLI11)
+target_link_libraries(ascsim PRIVATE ascsim_driver ascsim_timing CLI11::CLI11)
 target_compile_options(ascsim PRIVATE -O0)
 set_target_properties(ascsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(ascsim ascsim_library)
+
+# What calibration/refit.py drives. It is not installed.
+add_executable(ascsim_replay "${PROJECT_SOURCE_DIR}/calibration/replay.cpp")
+target_link_libraries(ascsim_replay PRIVATE ascsim_timing)
+set_target_properties(ascsim_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -10,6 +10,7 @@
 
 #include "check/checker.h"
 #include "runtime/engine.h"
+#include "timing/record/recorder.h"
 
 namespace ascsim {
 namespace {
@@ -90,6 +91,10 @@ void Device::StartObservers() {
       const std::lock_guard lock(mutex_);
       Report(std::move(finding));
     }));
+  }
+  if (!options_.recording.empty()) {
+    owned_observers_.push_back(timing::MakeRecorder(
+        options_.recording, [](const std::string& why) { ExitWithError(why, EXIT_FAILURE); }));
   }
   for (const auto& observer : owned_observers_) observers_.push_back(observer.get());
 }

@@ -53,6 +53,7 @@ Options Options::FromEnvironment() {
   if (const std::string report = Variable("ASCSIM_REPORT"); !report.empty()) {
     options.report = std::filesystem::absolute(report);
   }
+  options.recording = Variable("ASCSIM_RECORDING");
   try {
     options.policy = Policy(Variable("ASCSIM_CHECKS"));
   } catch (const std::invalid_argument& error) {

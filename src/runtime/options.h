@@ -15,6 +15,7 @@ struct Options {
   const Chip* chip = nullptr;  // ASCSIM_SOC
   std::string report;          // ASCSIM_REPORT
   Policy policy;               // ASCSIM_CHECKS
+  std::string recording;       // ASCSIM_RECORDING: a folder, which `ascsim profile` sets and reads.
 
   // Throws std::invalid_argument, naming the variable.
   static Options FromEnvironment();

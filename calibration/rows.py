@@ -1,0 +1,122 @@
+"""The published measurements, and the model's predictions of them."""
+
+import csv
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Dict, List, Tuple
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ.get("ASCSIM_BUILD_DIR", HERE.parent / "build")).resolve()
+PARAMETERS_FILE = HERE.parent / "share" / "profile" / "parameters.json"
+FITTED_CHIP = "Ascend910B1"
+
+# In the order that ascsim_replay prints them.
+FIGURES = ("task_us", "scalar_us", "vector_us", "mte2_us", "mte3_us")
+
+Parameters = Dict[str, float]
+Figures = Dict[str, float]
+
+
+@dataclass
+class Row:
+    name: str
+    family: str
+    soc: str
+    clock_mhz: int
+    arguments: List[str]
+    launches: List[int]  # The published figure is this weighted sum of the program's launches.
+    published: Figures
+    description: str
+
+    @property
+    def judged(self) -> str:
+        """The figure that counts: the task's time, or where that is unpublished the vector's."""
+        return "task_us" if "task_us" in self.published else "vector_us"
+
+    def error(self, predicted: Figures) -> float:
+        return predicted[self.judged] / self.published[self.judged] - 1
+
+
+def load_rows() -> List[Row]:
+    with open(HERE / "measurements.tsv", encoding="utf-8") as file:
+        return [
+            Row(
+                cells["id"],
+                cells["family"],
+                cells["soc"],
+                int(cells["clock_mhz"]),
+                cells["arguments"].split(),
+                [int(weight) for weight in cells["launches"].split()],
+                {figure: float(cells[figure]) for figure in FIGURES if cells[figure]},
+                cells["description"],
+            )
+            for cells in csv.DictReader(file, delimiter="\t")
+        ]
+
+
+def stored(field: str) -> Parameters:
+    """Each parameter's "value" or "start"."""
+    entries = json.loads(PARAMETERS_FILE.read_text())["chips"][FITTED_CHIP]["parameters"]
+    return {name: float(entry[field]) for name, entry in entries.items()}
+
+
+def store(values: Parameters) -> None:
+    document = json.loads(PARAMETERS_FILE.read_text())
+    for name, entry in document["chips"][FITTED_CHIP]["parameters"].items():
+        entry["value"] = values[name]
+    PARAMETERS_FILE.write_text(json.dumps(document, indent=2) + "\n")
+
+
+def build_kernels(folder: Path) -> Path:
+    program = folder / "rows"
+    source = HERE / "kernels" / "rows.asc"
+    subprocess.run([BUILD / "bin" / "ascsim", "cc", source, "-o", program], check=True)
+    return program
+
+
+class Model:
+    """Records each row once, in `folder`, and replays it under any parameters."""
+
+    def __init__(self, folder: Path, rows: List[Row]) -> None:
+        self._folder = folder
+        self._known: Dict[Tuple[str, str], Figures] = {}
+        missing = [row for row in rows if not (folder / row.name).exists()]
+        if missing:
+            program = build_kernels(folder)
+            for row in missing:
+                self._record(program, row)
+        self._replayer = subprocess.Popen(
+            [BUILD / "ascsim_replay"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+
+    def _record(self, program: Path, row: Row) -> None:
+        draft = self._folder / f"{row.name}.draft"
+        draft.mkdir()
+        settings = {"ASCSIM_FAST": "1", "ASCSIM_SOC": row.soc, "ASCSIM_RECORDING": str(draft)}
+        command = [str(program), row.family, *row.arguments]
+        subprocess.run(command, env={**os.environ, **settings}, check=True)
+        draft.rename(self._folder / row.name)
+
+    def predict(self, row: Row, parameters: Parameters) -> Figures:
+        words = " ".join(f"{name} {value}" for name, value in parameters.items())
+        if (row.name, words) not in self._known:
+            self._known[row.name, words] = self._replay(row, words)
+        return self._known[row.name, words]
+
+    def _replay(self, row: Row, words: str) -> Figures:
+        assert self._replayer.stdin and self._replayer.stdout
+        folder = json.dumps(str(self._folder / row.name), ensure_ascii=False)
+        print(folder, "clock_mhz", row.clock_mhz, words, file=self._replayer.stdin, flush=True)
+        numbers = [float(word) for word in self._replayer.stdout.readline().split()]
+        if len(numbers) != len(FIGURES) * len(row.launches):
+            raise RuntimeError(f"{row.name} does not have {len(row.launches)} launches")
+        return {
+            figure: sum(w * t for w, t in zip(row.launches, numbers[index::len(FIGURES)]))
+            for index, figure in enumerate(FIGURES)
+        }
+
+    def close(self) -> None:
+        self._replayer.communicate()

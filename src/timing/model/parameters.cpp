@@ -1,0 +1,45 @@
+#include "timing/model/parameters.h"
+
+#include <nlohmann/json.hpp>
+
+#include "support/files.h"
+
+namespace ascsim::timing {
+
+double* Parameters::Find(std::string_view name) {
+#define ASCSIM_MATCH(member) \
+  if (name == #member) return &(member);
+  ASCSIM_TIMING_PARAMETERS(ASCSIM_MATCH)
+#undef ASCSIM_MATCH
+  return nullptr;
+}
+
+Parameters LoadParameters(const std::string& path, const Chip& chip) {
+  const Chip& default_chip = AllChips().front();
+  Parameters parameters;
+  parameters.clock_mhz = chip.clock_mhz;
+  try {
+    const nlohmann::json chips = nlohmann::json::parse(ReadFile(path)).at("chips");
+    parameters.calibrated = chips.contains(chip.name);
+    const nlohmann::json& entry = chips.at(parameters.calibrated ? chip.name : default_chip.name);
+    const nlohmann::json& values =
+        (entry.contains("same_as") ? chips.at(entry["same_as"].get<std::string>()) : entry)
+            .at("parameters");
+#define ASCSIM_READ(name) parameters.name = values.at(#name).at("value").get<double>();
+    ASCSIM_TIMING_PARAMETERS(ASCSIM_READ)
+#undef ASCSIM_READ
+  } catch (const nlohmann::json::exception& error) {
+    throw std::runtime_error(path + " is damaged: " + error.what());
+  }
+  if (!parameters.calibrated && chip.arch() != default_chip.arch()) {
+    // Lacking any figure, assume a memory system in proportion to the cores that it feeds.
+    const double share = static_cast<double>(chip.vector_cores) * chip.clock_mhz /
+                         (default_chip.vector_cores * default_chip.clock_mhz);
+    parameters.l2_gb_per_s *= share;
+    parameters.hbm_read_gb_per_s *= share;
+    parameters.hbm_write_gb_per_s *= share;
+  }
+  return parameters;
+}
+
+}  // namespace ascsim::timing

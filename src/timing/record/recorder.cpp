@@ -1,0 +1,115 @@
+#include "timing/record/recorder.h"
+
+#include <filesystem>
+#include <string_view>
+
+#include "timing/record/core_recorder.h"
+
+namespace ascsim::timing {
+namespace {
+
+// Gives the cores' actions, lines and channels their indexes in the launch. Cores come in order, so
+// these depend neither on threads nor on addresses.
+class Merger {
+ public:
+  explicit Merger(RecordedLaunch& launch) : launch_(launch) {}
+
+  void Add(CoreRecord& core) {
+    std::vector<uint32_t> merged;
+    for (size_t i = 0; i < core.actions.size(); ++i) {
+      Action& action = core.actions[i];
+      action.line = IndexOfLine(core.sites[i]);
+      const std::string bytes(reinterpret_cast<const char*>(&action), sizeof(action));
+      const auto [known, is_new] = actions_.try_emplace(bytes, launch_.actions.size());
+      if (is_new) launch_.Add(action);
+      merged.push_back(known->second);
+    }
+    for (Step& step : core.steps) {
+      const Action::Kind kind = core.actions[step.action].kind;
+      step.action = merged[step.action];
+      if (kind != Action::Kind::kSignal && kind != Action::Kind::kAwait) continue;
+      const auto own = static_cast<uint32_t>(step.value);
+      const uint64_t shared = channels_.emplace(core.channels[own], channels_.size()).first->second;
+      step.value = step.value - own + shared;
+    }
+    launch_.cores.push_back(std::move(core.steps));
+    launch_.completed &= core.completed;
+  }
+
+ private:
+  uint32_t IndexOfLine(Site site) {
+    const auto [known, is_new] = lines_.try_emplace({site.file, site.line}, lines_.size());
+    if (is_new) launch_.lines.push_back({site.file, site.line});
+    return known->second;
+  }
+
+  RecordedLaunch& launch_;
+  std::unordered_map<std::string, uint32_t> actions_;
+  std::map<std::pair<std::string_view, int>, uint32_t> lines_;
+  std::map<Channel, uint32_t> channels_;
+};
+
+class Recorder final : public Observer {
+ public:
+  Recorder(const std::string& folder, std::function<void(const std::string&)> fail)
+      : writer_(folder), fail_(std::move(fail)) {}
+
+  void OnHost(const HostEvent& event, std::vector<Finding>& /*findings*/) override {
+    using Kind = HostEvent::Kind;
+    if (event.kind == Kind::kCopy || event.kind == Kind::kSet) Replace(event.dst, event.bytes);
+    if (event.allocation == nullptr || !event.allocation->on_device) return;
+    if (event.kind == Kind::kAllocate) addresses_.Add(*event.allocation);
+    if (event.kind == Kind::kFree) {
+      Replace(event.allocation->begin, event.allocation->usable_bytes);
+      addresses_.Remove(*event.allocation);
+    }
+  }
+
+  void BeginLaunch(const Launch& launch) override { cores_.resize(launch.Cores()); }
+
+  std::unique_ptr<BlockObserver> Watch(Core& core) override {
+    std::unique_ptr<CoreRecorder>& recorder = cores_[core.index()];
+    if (!recorder) recorder = std::make_unique<CoreRecorder>(core, addresses_);
+    return recorder->Watch();
+  }
+
+  void EndLaunch(const Launch& launch, std::vector<Finding>& /*findings*/) override {
+    Record record;
+    std::error_code unknown;
+    record.directory = std::filesystem::current_path(unknown);
+    record.replaced = std::exchange(replaced_, {});
+    record.launch.kernel = launch.kernel.name;
+    record.launch.chip = &launch.chip;
+    record.launch.blocks = launch.blocks;
+    record.launch.sub_blocks = launch.SubBlocks();
+    Merger merger(record.launch);
+    for (const auto& core : std::exchange(cores_, {})) {
+      if (core) merger.Add(core->record());
+    }
+    try {
+      writer_.Append(record);
+    } catch (const std::runtime_error& error) {
+      fail_(error.what());
+    }
+  }
+
+ private:
+  void Replace(Address address, uint64_t bytes) {
+    if (const auto placed = addresses_.Find(address)) replaced_.push_back({*placed, bytes});
+  }
+
+  RecordingWriter writer_;
+  std::function<void(const std::string&)> fail_;
+  DeviceAddresses addresses_;
+  std::vector<Range> replaced_;
+  std::vector<std::unique_ptr<CoreRecorder>> cores_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> MakeRecorder(const std::string& folder,
+                                       std::function<void(const std::string&)> fail) {
+  return std::make_unique<Recorder>(folder, std::move(fail));
+}
+
+}  // namespace ascsim::timing

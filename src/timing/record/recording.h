@@ -1,0 +1,138 @@
+// What the time model keeps of a run. It holds no host address, and no parameter of the model, so
+// one recording can be replayed under any clock, calibration or imagined change.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ascsim/isa/operations.h"
+#include "machine/chip.h"
+
+namespace ascsim::timing {
+
+// The pipes of a vector core.
+enum class Unit : uint8_t { kScalar, kVector, kLoad, kStore };
+inline constexpr int kUnitCount = 4;
+inline constexpr const char* kUnitNames[kUnitCount] = {"S", "V", "MTE2", "MTE3"};
+constexpr int IndexOf(Unit unit) { return static_cast<int>(unit); }
+
+inline constexpr int kTrackedOperands = 4;
+
+// What an instruction or event is, apart from its GM address. A loop repeats a few of these.
+struct Action {
+  enum class Kind : uint8_t {
+    kBeginBlock,  // The step's value is the block's index.
+    kCompute,
+    kLoad,    // The value is the GM address. On the scalar unit, a miss of the data cache.
+    kStore,   // Likewise.
+    kScalar,  // The value counts GetValue and SetValue calls.
+    kSet,
+    kWait,
+    kFollow,  // Waits for the next step of `peer` that wakes this unit.
+    kDrain,
+    kDrainAll,
+    kSignal,  // The value is the channel.
+    kAwait,   // The value is the channel, plus the number of signals shifted up by 32.
+    kIdle,    // Costs its issue and does nothing.
+  };
+
+  uint64_t burst_bytes = 0;
+  uint64_t stride = 0;
+  uint64_t elements = 0;
+  uint64_t cycles = 0;           // At the documented rate.
+  uint64_t conflict_cycles = 0;  // More, since blocks of a repeat share a bank group.
+  uint32_t collisions = 0;       // Repeats that read a bank while the last one is written to it.
+  uint32_t bursts = 0;
+  uint32_t line = 0;                   // Index into the launch's lines.
+  uint32_t ub[kTrackedOperands] = {};  // Where the UB operands start.
+  uint32_t ub_end = 0;                 // Where the highest ends.
+  uint32_t lanes = 0;                  // Elements per repeat.
+  uint8_t ub_reads = 0;                // A bit for each of `ub`.
+  uint8_t ub_writes = 0;
+  Kind kind = Kind::kIdle;
+  Unit unit = Unit::kScalar;
+  Unit peer = Unit::kScalar;  // The other end of a flag.
+  Op op{};
+  uint16_t flag = 0;  // Route and id.
+  bool reduces = false;
+  bool bypasses_l2 = false;
+  bool from_queue = false;
+  bool unused = false;
+
+  bool Transfers() const { return kind == Kind::kLoad || kind == Kind::kStore; }
+  bool Copies() const { return Transfers() && unit != Unit::kScalar; }
+  uint64_t Bytes() const { return burst_bytes * bursts; }
+  const char* Name() const;
+};
+static_assert(std::has_unique_object_representations_v<Action>, "actions compare as bytes");
+
+struct Step {
+  uint32_t action;
+  uint32_t wakes;  // A bit for each unit that follows this step.
+  uint64_t value;
+};
+
+struct SourceLine {
+  std::string file;
+  int line = 0;
+};
+
+struct RecordedLaunch {
+  std::string kernel;
+  const Chip* chip = nullptr;
+  uint32_t blocks = 0;
+  uint32_t sub_blocks = 1;
+  bool completed = true;
+  std::vector<SourceLine> lines;
+  std::vector<Action> actions;
+  std::vector<std::vector<Step>> cores;
+
+  uint32_t Add(const Action& action) {
+    actions.push_back(action);
+    return static_cast<uint32_t>(actions.size() - 1);
+  }
+};
+
+// GM addresses are the recorder's own: allocations lie end to end, in the order they were made.
+struct Range {
+  uint64_t address;
+  uint64_t bytes;
+};
+
+struct Record {
+  std::string directory;  // Where the program ran, for finding its sources.
+  bool first_of_process = false;
+  std::vector<Range> replaced;  // What the host overwrote or freed since the last launch.
+  RecordedLaunch launch;
+};
+
+// A recording is a folder with one file for each process. It is private to one build of ascsim.
+// Failures throw std::runtime_error.
+class RecordingWriter {
+ public:
+  explicit RecordingWriter(std::string folder) : folder_(std::move(folder)) {}
+  void Append(const Record& record);
+
+ private:
+  std::string folder_;
+  std::string path_;
+  int process_ = 0;
+};
+
+class RecordingReader {
+ public:
+  explicit RecordingReader(std::string folder);
+  ~RecordingReader();
+  std::optional<Record> Next();
+
+ private:
+  std::string folder_;
+  int next_file_ = 0;
+  std::unique_ptr<std::ifstream> file_;
+};
+
+}  // namespace ascsim::timing

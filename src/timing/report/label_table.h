@@ -1,0 +1,38 @@
+// A launch's slices share a few labels. This makes each of them once.
+#pragma once
+
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "timing/report/reports.h"
+
+namespace ascsim::timing {
+
+class LabelTable {
+ public:
+  explicit LabelTable(const RecordedLaunch& launch) : launch_(launch) {}
+
+  // An index into `labels`.
+  size_t Find(const Slice& slice) {
+    const bool summary = slice.kind == Slice::Kind::kSummary;
+    const auto what = summary ? std::lround(100 * slice.busy / (slice.end - slice.begin))
+                              : static_cast<long>(slice.action);
+    const auto [known, is_new] = known_.try_emplace({slice.kind, what, slice.cause}, labels.size());
+    if (is_new) {
+      const SliceLabel label = LabelOf(launch_, slice);
+      labels.push_back({JsonString(label.name), JsonString(label.code), JsonString(label.detail)});
+      examples.push_back(slice);
+    }
+    return known->second;
+  }
+
+  std::vector<SliceLabel> labels;  // As JSON strings.
+  std::vector<Slice> examples;     // A slice with each label.
+
+ private:
+  const RecordedLaunch& launch_;
+  std::map<std::tuple<Slice::Kind, long, uint32_t>, size_t> known_;
+};
+
+}  // namespace ascsim::timing
