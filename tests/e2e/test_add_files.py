@@ -153,6 +153,14 @@ def test_bad_files(operator, tmp_path, kind):
     assert_refused(operator, "good.npy bad.npy -o z", "bad.npy", cause)
 
 
+def test_text_is_not_taken_for_raw_elements(operator, tmp_path):
+    for content in (b"1,2,3\n4,5,6\n", b"\xef\xbb\xbf1.5\t2.5\r\n"):
+        (tmp_path / "table").write_bytes(content)
+        assert_refused(operator, "table table -o z", "table: looks like text")
+        operator.succeed("table", "table", "-o", "z", "--dtype", "uint8")
+        assert (tmp_path / "z").read_bytes() == bytes(2 * byte % 256 for byte in content)
+
+
 def test_a_file_cut_short_anywhere(operator, tmp_path):
     whole = saved(ROW, (2, 0))
     for length in [*range(14), 40, 127, 128, len(whole) - 4]:

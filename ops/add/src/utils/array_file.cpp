@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <cctype>
 #include <memory>
 #include <new>
 
@@ -19,6 +20,14 @@ bool IsNamedNpy(const std::string& path) {
 bool IsNpz(std::string_view start) {
   return start.substr(0, 4) == "PK\3\4" &&
          start.substr(0, 300).find(".npy", 30) != std::string_view::npos;
+}
+
+// Lines of printable characters, after a byte-order mark or not: a table of numbers, most likely.
+bool IsText(std::string_view start) {
+  if (start.substr(0, 3) == "\xEF\xBB\xBF") start.remove_prefix(3);
+  const auto is_text = [](unsigned char c) { return std::isprint(c) || std::isspace(c); };
+  return start.size() >= 8 && start.find_first_of("\n,") != std::string_view::npos &&
+         std::all_of(start.begin(), start.end(), is_text);
 }
 
 template <typename Word>
@@ -67,6 +76,9 @@ ArrayFile::ArrayFile(const std::string& path, std::optional<DataType> type)
   const std::string start = file_.ReadStart(kLongestNpyHeader);
   if (IsNpz(start)) throw Error(path + ": is a .npz archive; save one array with numpy.save");
   is_npy_ = HasNpyMagic(start) || IsNamedNpy(path);
+  if (!is_npy_ && !type && IsText(start)) {
+    throw Error(path + ": looks like text; save it with numpy.save, or give --dtype if it is raw");
+  }
   try {
     if (is_npy_) ReadHeader(start);
   } catch (const Error& error) {

@@ -43,7 +43,7 @@ void RemoveUnfinishedAndDie(int signal) {
 
 void RemoveOnInterrupt(const char* path) {
   unfinished_path = path;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     if (std::signal(signal, RemoveUnfinishedAndDie) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
