@@ -1,0 +1,384 @@
+// Races between cores and with the host, unwritten data, and how findings are merged and filtered.
+#include <random>
+
+#include "check/interval_map.h"
+#include "support/simulator.h"
+
+namespace ascsim::test {
+namespace {
+
+using namespace AscendC;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+class Rules : public ::testing::Test {
+ protected:
+  std::vector<std::string> RulesOf(uint32_t blocks, const std::function<void()>& kernel) {
+    simulator.Run(blocks, kernel);
+    return simulator.TakeRules();
+  }
+  void Fill(const GlobalTensor<float>& to, uint32_t count, float value = 1) {
+    Duplicate(tile(), value, 256);
+    Order<HardEvent::V_MTE3>();
+    DataCopyPad(to, tile(), DataCopyExtParams{1, count * 4, 0, 0, 0});
+  }
+  static LocalTensor<float> tile() { return Ub<float>(0, 256); }
+  template <typename T>
+  static void Flush(const GlobalTensor<T>& line) {
+    DataCacheCleanAndInvalid<T, CacheLine::SINGLE_CACHE_LINE>(line);
+  }
+  void ClearFlags() { aclrtMemset(flags.data(), flags.bytes(), 0, flags.bytes()); }
+
+  Simulator simulator;
+  Array<float> data{std::vector<float>(1024, 0)};
+  Array<int32_t> flags{std::vector<int32_t>(1024, 0)};
+};
+
+TEST_F(Rules, CopiesOfDifferentCoresRaceOnlyOnTheSameBytes) {
+  EXPECT_THAT(RulesOf(60, [&] { Fill(data.Tensor()[GetBlockIdx() * 3], 3); }), IsEmpty());
+  EXPECT_THAT(RulesOf(2, [&] { Fill(data.Tensor()[GetBlockIdx() * 3], 4); }),
+              ElementsAre("core-race"));
+  // Which blocks share a core is not promised.
+  EXPECT_THAT(RulesOf(49, [&] { Fill(data.Tensor()[GetBlockIdx() % 48], 1); }),
+              ElementsAre("core-race"));
+}
+
+TEST_F(Rules, ScalarStoresRaceOnAWholeLineEvenIfFlushed) {
+  const auto store_every = [&](int stride) {
+    return RulesOf(4, [&] {
+      data.Tensor().SetValue(GetBlockIdx() * stride, 1);
+      Flush(data.Tensor()[GetBlockIdx() * stride]);
+    });
+  };
+  EXPECT_THAT(store_every(16), IsEmpty());
+  EXPECT_THAT(store_every(8), ElementsAre("core-race"));
+  EXPECT_THAT(RulesOf(2, [&] { data.Tensor()(GetBlockIdx()) = 5; }), ElementsAre("core-race"));
+  EXPECT_THAT(RulesOf(2, [&] { EXPECT_EQ(data.Tensor()(0), 5); }), IsEmpty());
+  EXPECT_THAT(RulesOf(2, [&] { WriteGmByPassDCache(flags.data() + GetBlockIdx(), 1); }), IsEmpty());
+}
+
+TEST_F(Rules, AScalarExchangeNeedsFlushBarrierAndInvalidation) {
+  const auto exchange = [&](bool flush, bool barrier, bool invalidate) {
+    return RulesOf(3, [&] {
+      const auto own = data.Tensor()[GetBlockIdx() * 16];
+      const auto next = data.Tensor()[(GetBlockIdx() + 1) % 3 * 16];
+      next.GetValue(0);
+      SyncAll();
+      own.SetValue(0, 1);
+      if (flush) Flush(own);
+      if (barrier) SyncAll();
+      if (invalidate) Flush(next);
+      next.GetValue(0);
+    });
+  };
+  EXPECT_THAT(exchange(true, true, true), IsEmpty());
+  EXPECT_THAT(exchange(false, true, true), ElementsAre("core-race"));
+  EXPECT_THAT(exchange(true, false, true), ElementsAre("core-race"));
+  EXPECT_THAT(exchange(true, true, false), ElementsAre("core-race"));
+}
+
+TEST_F(Rules, AtomicsPassEachOtherButOrderNothingElse) {
+  const auto accumulate = [&](bool barrier) {
+    return RulesOf(4, [&] {
+      if (GetBlockIdx() == 0) Fill(data.Tensor(), 64, 0);
+      PipeBarrier<PIPE_ALL>();
+      if (barrier) SyncAll();
+      SetAtomicAdd<float>();
+      Fill(data.Tensor(), 64);
+    });
+  };
+  EXPECT_THAT(accumulate(true), IsEmpty());
+  EXPECT_EQ(data.Download()[63], 4);
+  EXPECT_THAT(accumulate(false), ElementsAre("core-race"));
+}
+
+// Each way to send a flag, against each way to poll it, whichever core is first.
+TEST_F(Rules, AFlagInGmOrdersCompletedWorkOnly) {
+  const auto word = [] { return Ub<int32_t>(2048, 8); };
+  const auto copy_out = [&] {
+    for (uint32_t i = 0; i < 8; ++i) word().SetValue(i, 1);
+    DataCopy(flags.Tensor(), word(), 8);
+  };
+  const std::function<void()> sends[] = {
+      [&] { flags.Tensor().SetValue(0, 1), Flush(flags.Tensor()); },
+      [&] { flags.Tensor().SetValue(0, 1); },  // The compiler flushes at the end.
+      [&] { WriteGmByPassDCache(flags.data(), 1); }, copy_out,
+      [&] { SetAtomicAdd<int32_t>(), copy_out(); }};
+  const std::function<int32_t()> looks[] = {
+      [&] { return Flush(flags.Tensor()), flags.Tensor().GetValue(0); },
+      [&] {
+        const int32_t seen = flags.Tensor().GetValue(0);
+        return Flush(flags.Tensor()), seen;
+      },
+      [&] { return ReadGmByPassDCache(flags.data()); },
+      [&] { return DataCopy(word(), flags.Tensor(), 8), word().GetValue(0); }};
+  for (int variant = 0; variant < 5 * 4 * 2 * 2; ++variant) {
+    const bool complete = variant / 40 == 0;
+    ClearFlags();
+    const auto rules = RulesOf(2, [&] {
+      if (GetBlockIdx() == variant / 20 % 2) {
+        Fill(data.Tensor(), 256);
+        if (complete) PipeBarrier<PIPE_ALL>();
+        return sends[variant % 5]();
+      }
+      while (looks[variant / 5 % 4]() == 0) {
+      }
+      DataCopy(tile(), data.Tensor(), 256);
+    });
+    EXPECT_EQ(rules, complete ? std::vector<std::string>{} : std::vector<std::string>{"core-race"})
+        << variant;
+  }
+}
+
+TEST_F(Rules, AHandWrittenBarrierIsSilent) {
+  for (const uint32_t threads : {1, 3}) {
+    Simulator threaded({false, threads});
+    ClearFlags();
+    threaded.Run(8, [&] {
+      for (int round = 1; round <= 40; ++round) {
+        const auto half_of = data.Tensor()[round % 2 * 512];
+        Fill(half_of[GetBlockIdx() * 8], 8, static_cast<float>(round));
+        PipeBarrier<PIPE_ALL>();
+        WriteGmByPassDCache(flags.data() + GetBlockIdx() * 8, round);
+        const auto seen = Ub<int32_t>(2048, 64);
+        for (int core = 0; core < 8; core = seen.GetValue(core * 8) >= round ? core + 1 : 0) {
+          if (core == 0) DataCopy(seen, flags.Tensor(), 64);
+        }
+        DataCopy(tile(), half_of, 64);
+        EXPECT_EQ(tile().GetValue(63), static_cast<float>(round));
+      }
+    });
+    EXPECT_THAT(threaded.TakeRules(), IsEmpty());
+  }
+}
+
+TEST_F(Rules, TheDataCacheIsNotCoherentWithTheCoresOwnCopies) {
+  EXPECT_THAT(RulesOf(1, [&] { data.Tensor().SetValue(9, 1), Fill(data.Tensor(), 8); }),
+              ElementsAre("pipe-race"));
+  EXPECT_THAT(RulesOf(1, [&] { data.Tensor().SetValue(0, 1), DataCopy(tile(), data.Tensor(), 8); }),
+              ElementsAre("pipe-race"));
+  EXPECT_THAT(
+      RulesOf(
+          1, [&] { data.Tensor().GetValue(0), Fill(data.Tensor(), 8), data.Tensor().GetValue(0); }),
+      ElementsAre("pipe-race"));
+  EXPECT_THAT(RulesOf(1, [&] { Fill(data.Tensor(), 8), data.Tensor().SetValue(9, 1); }), IsEmpty());
+}
+
+TEST_F(Rules, AScalarReadWaitsOnlyForWhatItDependsOn) {
+  const auto read_then_compute = [&](uint32_t read_at) {
+    return RulesOf(1, [&] {
+      DataCopy(tile(), data.Tensor(), 64);
+      DataCopy(tile()[64], data.Tensor(), 64);
+      Muls(tile()[64], tile()[64], tile().GetValue(read_at), 64);
+    });
+  };
+  EXPECT_THAT(read_then_compute(64), IsEmpty());
+  EXPECT_THAT(read_then_compute(0), ElementsAre("pipe-race"));
+}
+
+TEST_F(Rules, OperandsAreIdenticalOrDisjoint) {
+  const auto add = [&](uint32_t dst, uint32_t src, int32_t count) {
+    return RulesOf(1, [&] { Adds(tile()[dst], tile()[src], 1.0F, count); });
+  };
+  EXPECT_THAT(add(0, 0, 256), IsEmpty());
+  EXPECT_THAT(add(0, 32, 32), IsEmpty());
+  EXPECT_THAT(add(0, 8, 64), ElementsAre("bad-parameter"));
+  EXPECT_THAT(add(64, 0, 128), ElementsAre("bad-parameter"));
+  EXPECT_THAT(RulesOf(1,
+                      [] {
+                        Add(tile(), tile()[64], tile(), 64, 3, {1, 1, 1, 0, 8, 0});
+                      }),
+              IsEmpty());
+  EXPECT_THAT(RulesOf(1, [] { Duplicate(tile(), 0.0F, 64, 1, 0, 8); }),
+              ElementsAre("bad-parameter"));
+  EXPECT_THAT(RulesOf(1, [] { Duplicate(tile(), 0.0F, 65, 1, 1, 8); }),
+              ElementsAre("bad-parameter"));
+}
+
+TEST_F(Rules, UnwrittenLanesAreFollowedThroughCastsAndGm) {
+  const Array<half> staged(64);
+  int first_read = 0;
+  simulator.Run(1, [&] {
+    Duplicate(tile(), 1.0F, 21);
+    first_read = __LINE__ + 1;
+    Muls(tile()[64], tile(), 2.0F, 64);
+    Cast(Ub<half>(2048, 64), tile()[64], RoundMode::CAST_NONE, 64);
+    Order<HardEvent::V_MTE3>();
+    DataCopy(staged.Tensor(), Ub<half>(2048, 64), 64);
+  });
+  const auto sum_of = [&](int32_t count) {
+    simulator.Run(1, [&] {
+      DataCopy(Ub<half>(0, 64), staged.Tensor(), 64);
+      Order<HardEvent::MTE2_V>();
+      ReduceSum(Ub<half>(512, 16), Ub<half>(0, 64), Ub<half>(1024, 64), count);
+    });
+    return simulator.TakeFindings();
+  };
+  EXPECT_THAT(sum_of(21), IsEmpty());
+  const std::vector<Finding> findings = sum_of(22);
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].severity, Severity::kError);
+  EXPECT_EQ(findings[0].places[0].line, first_read);
+  EXPECT_THAT(RulesOf(1, [&] { staged.Tensor().GetValue(20); }), IsEmpty());
+  EXPECT_THAT(RulesOf(1, [&] { staged.Tensor().GetValue(21); }), ElementsAre("uninitialized-read"));
+  staged.Download();
+  EXPECT_EQ(simulator.TakeFindings().at(0).severity, Severity::kWarning);
+}
+
+TEST_F(Rules, PaddingIsUnwrittenOnlyWhereTheChipLeavesItArbitrary) {
+  const auto read_padding = [&](bool is_pad) {
+    return RulesOf(1, [&] {
+      DataCopyPad(tile(), data.Tensor(), DataCopyExtParams{1, 12, 0, 0, 0}, {is_pad, 0, 2, 0});
+      tile().GetValue(3);
+    });
+  };
+  EXPECT_THAT(read_padding(true), IsEmpty());
+  EXPECT_THAT(read_padding(false), ElementsAre("uninitialized-read"));
+}
+
+TEST_F(Rules, TheHostIsWarnedOfOutputThatWasNeverWritten) {
+  const Array<float> output(64);
+  simulator.Run(1, [&] { Fill(output.Tensor(), 63); });
+  output.Download();
+  EXPECT_THAT(simulator.TakeFindings().at(0).places[0].note, HasSubstr("bytes 252..255"));
+  simulator.Run(1, [&] { output.data()[63] = 1; });
+  output.Download();
+}
+
+TEST_F(Rules, TheHostWaitsBeforeItReadsOverwritesOrFrees) {
+  const auto during_launch = [&](const std::function<void(float*, float*)>& host) {
+    const Array<float> output(64);
+    simulator.Launch(1, [&] {
+      DataCopy(tile()[64], data.Tensor(), 64), PipeBarrier<PIPE_ALL>(), Fill(output.Tensor(), 64);
+    });
+    host(data.data(), output.data());
+    aclrtSynchronizeDevice();
+    return simulator.TakeRules();
+  };
+  float copy[64];
+  const auto read = [&](float* from) {
+    aclrtMemcpy(copy, sizeof(copy), from, sizeof(copy), ACL_MEMCPY_DEVICE_TO_HOST);
+  };
+  EXPECT_THAT(during_launch([&](float* in, float*) { read(in); }), IsEmpty());
+  EXPECT_THAT(during_launch([&](float* in, float*) { aclrtMemset(in + 64, 4, 0, 4); }), IsEmpty());
+  EXPECT_THAT(during_launch([&](float* in, float*) { aclrtMemset(in + 63, 4, 0, 4); }),
+              ElementsAre("host-race"));
+  EXPECT_THAT(during_launch([&](float*, float* out) { read(out); }), ElementsAre("host-race"));
+  {
+    const Array<float> freed_early(64);
+    simulator.Launch(1, [&] { Fill(freed_early.Tensor(), 64); });
+  }
+  EXPECT_THAT(simulator.TakeRules(), ElementsAre("host-race"));
+}
+
+TEST_F(Rules, StreamsAreOrderedByEventsAlone) {
+  aclrtStream other = nullptr;
+  aclrtEvent event = nullptr;
+  aclrtCreateStream(&other);
+  aclrtCreateEvent(&event);
+  const auto produce_and_consume = [&](bool wait) {
+    simulator.Launch(1, [&] { Fill(data.Tensor(), 64); });
+    aclrtRecordEvent(event, simulator.stream);
+    if (wait) aclrtStreamWaitEvent(other, event);
+    simulator.Launch(
+        1, [&] { DataCopy(tile(), data.Tensor(), 64); }, other);
+    aclrtSynchronizeStream(other);
+    if (!wait) aclrtSynchronizeEvent(event);
+    data.Download();
+    return simulator.TakeRules();
+  };
+  EXPECT_THAT(produce_and_consume(true), IsEmpty());
+  EXPECT_THAT(produce_and_consume(false), ElementsAre("host-race"));
+}
+
+TEST_F(Rules, PinnedMemoryIsOffLimitsDuringAnAsynchronousCopy) {
+  void* pinned = nullptr;
+  aclrtMallocHost(&pinned, data.bytes());
+  volatile float* values = static_cast<float*>(pinned);
+  const auto during = [&](bool download, const std::function<void()>& host) {
+    aclrtMemcpyAsync(download ? pinned : data.data(), data.bytes(), download ? data.data() : pinned,
+                     data.bytes(), ACL_MEMCPY_DEFAULT, simulator.stream);
+    host();
+    aclrtSynchronizeStream(simulator.stream);
+    values[0] = 0;
+    return simulator.TakeRules();
+  };
+  EXPECT_THAT(during(true, [] {}), IsEmpty());
+  EXPECT_THAT(during(true, [&] { EXPECT_EQ(float{values[5]}, 0); }), ElementsAre("host-race"));
+  EXPECT_THAT(during(false, [&] { EXPECT_EQ(float{values[5]}, 0); }), IsEmpty());
+  EXPECT_THAT(during(false, [&] { values[5] = 0; }), ElementsAre("host-race"));
+  aclrtFreeHost(pinned);
+
+  // With ordinary memory the call itself waits.
+  std::vector<float> ordinary(1024, 1);
+  simulator.Launch(1, [&] { Fill(data.Tensor(), 256, 0); });
+  aclrtMemcpyAsync(ordinary.data(), data.bytes(), data.data(), data.bytes(),
+                   ACL_MEMCPY_DEVICE_TO_HOST, simulator.stream);
+  EXPECT_THAT(ordinary, Each(0));
+  data.Download();
+}
+
+void RacyKernel() {
+  for (int i = 0; i < 300; ++i) {
+    Duplicate(Ub<float>(0, 4096), 0.0F, 4096);
+    Ub<float>(0, 4096).SetValue(0, 1);
+    PipeBarrier<PIPE_ALL>();
+  }
+  SetFlag<HardEvent::V_MTE2>(0);
+}
+
+TEST(Findings, OnePerCauseWithACountWhateverTheThreads) {
+  for (const uint32_t threads : {1, 4}) {
+    Simulator simulator({false, threads, "Ascend910B1", false});
+    for (int launch = 0; launch < 2; ++launch) simulator.Run(50, RacyKernel);
+    const std::vector<Finding> findings = simulator.TakeFindings();
+    ASSERT_EQ(findings.size(), 2);
+    EXPECT_EQ(findings[0].rule, Rule::kPipeRace);
+    EXPECT_EQ(findings[0].count, 2 * 50 * 300);
+    EXPECT_EQ(findings[0].places[0].block, 0);
+    EXPECT_EQ(findings[1].rule, Rule::kEventMismatch);
+    EXPECT_EQ(findings[1].count, 2 * 50);
+  }
+}
+
+TEST(Findings, RulesCanBeSwitchedOffOrMadeWarnings) {
+  const auto severities = [](const char* checks) {
+    Simulator simulator({false, 1, "Ascend910B1", false, true, checks});
+    simulator.Run(1, RacyKernel);
+    std::vector<Severity> result;
+    for (const Finding& finding : simulator.TakeFindings()) result.push_back(finding.severity);
+    return result;
+  };
+  EXPECT_THAT(severities("pipe-race=off"), ElementsAre(Severity::kError));
+  EXPECT_THAT(severities("all=off,pipe-race=warning"), ElementsAre(Severity::kWarning));
+  EXPECT_THAT(severities("all=off@rules_test.cpp"), IsEmpty());
+  EXPECT_THAT(severities("all=off@test.cpp"), ElementsAre(Severity::kError, Severity::kError));
+}
+
+TEST(IntervalMap, AgreesWithAnArray) {
+  std::mt19937 random(1);
+  IntervalMap<int> map;
+  std::vector<int> expected(64, -1);
+  for (int step = 0; step < 5000; ++step) {
+    const uint64_t begin = random() % 64;
+    const uint64_t end = begin + 1 + random() % (64 - begin);
+    const int value = static_cast<int>(random() % 3);
+    const auto kind = random() % 4;
+    if (kind == 0) map.Erase(begin, end);
+    if (kind == 1) map.Assign(begin, end, value);
+    if (kind == 2) map.AssignJoined(begin, end, value);
+    if (kind == 3) map.Update(begin, end, [](uint64_t, uint64_t, int& each) { ++each; });
+    for (uint64_t i = begin; i < end; ++i)
+      expected[i] = kind == 0 ? -1 : kind == 3 ? std::max(expected[i], 0) + 1 : value;
+    std::vector<int> actual(64, -1);
+    map.ForEach(0, 64, [&](uint64_t first, uint64_t last, int each) {
+      std::fill_n(&actual[first], last - first, each);
+    });
+    ASSERT_EQ(actual, expected) << step;
+  }
+}
+
+}  // namespace
+}  // namespace ascsim::test

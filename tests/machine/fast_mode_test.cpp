@@ -1,0 +1,143 @@
+// Fast mode must give the default mode's bytes, in GM and in UB, whatever a program does.
+#include <random>
+
+#include "support/simulator.h"
+
+namespace ascsim::test {
+namespace {
+
+using namespace AscendC;
+
+constexpr uint32_t kTile = 512;  // Elements; large enough to be forwarded.
+constexpr uint32_t kUbElements = 6 * kTile;
+constexpr uint32_t kGmElements = 8 * kTile;
+constexpr uint32_t kBlocks = 3;
+constexpr uint32_t kSlice = kGmElements + kUbElements;
+
+// Mostly whole tiles, which forward; now and then odd parts, which overlap them.
+template <typename T>
+void RunRandomProgram(uint32_t seed, const GlobalTensor<T>& gm) {
+  std::mt19937 random(seed);
+  const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
+  const LocalTensor<T> ub = Ub<T>(0, kUbElements);
+  const auto tile = [&] {
+    return ub[below(5) * kTile + (below(8) == 0 ? below(kTile / 16) * 16 : 0)];
+  };
+  const auto place = [&] { return gm[below(7) * kTile + (below(8) == 0 ? below(kTile) : 0)]; };
+  DataCopy(ub, gm[kGmElements], kUbElements);
+  for (int step = 0; step < 60; ++step) {
+    const uint32_t count = below(6) == 0 ? 1 + below(kTile) : kTile;
+    const DataCopyExtParams exact{1, static_cast<uint32_t>(count * sizeof(T)), 0, 0, 0};
+    const uint32_t slot = below(5) * kTile;
+    const LocalTensor<T> dst = ub[slot];
+    const auto source = [&] { return ub[below(5) * kTile]; };
+    const LocalTensor<T> a = source();
+    const LocalTensor<T> b = source();
+    const LocalTensor<T> anywhere = tile();
+    const GlobalTensor<T> global = place();
+    switch (below(20)) {
+      case 0:
+      case 1:
+      case 2:
+      case 3:
+      case 4:
+        DataCopyPad(anywhere, global, exact, {});
+        break;
+      case 5:
+      case 6:
+      case 7:
+      case 8:
+        DataCopyPad(global, anywhere, exact);
+        break;
+      case 9:
+      case 10:
+      case 11:
+        Add(dst, a, b, static_cast<int32_t>(count));
+        break;
+      case 12:
+        Adds(dst, a, static_cast<T>(3), static_cast<int32_t>(count));
+        break;
+      case 13:
+        Duplicate(anywhere, static_cast<T>(step), static_cast<int32_t>(count));
+        break;
+      case 14:
+        Sub(dst, a, b, 1 + below(64), 2, {1, 1, 1, 8, 8, 8});
+        break;
+      case 15:
+        dst.SetValue(count - 1, a.GetValue(below(kTile)));
+        break;
+      case 16:
+        global.SetValue(count - 1, static_cast<T>(step));
+        break;
+      case 17:
+        DataCopy(global, anywhere, {3, 2, 1, 2});
+        break;
+      case 18:
+        SetAtomicAdd<T>();
+        DataCopyPad(global, anywhere, exact);
+        SetAtomicNone();
+        break;
+      default:
+        if (below(8) == 0) reinterpret_cast<T*>(dst.GetPhyAddr())[count - 1] = static_cast<T>(1);
+        if (below(2) == 0) PipeBarrier<PIPE_ALL>();
+    }
+  }
+  DataCopy(gm[kGmElements], ub, kUbElements);
+}
+
+template <typename T>
+std::vector<std::vector<uint8_t>> Outcomes(const Settings& settings) {
+  Simulator simulator(settings);
+  std::vector<T> input;
+  for (uint32_t i = 0; i < kBlocks * kSlice; ++i) input.push_back(static_cast<T>(i * 37 % 101));
+  std::vector<std::vector<uint8_t>> outcomes;
+  for (uint32_t seed = 0; seed < 60; ++seed) {
+    const Array<T> gm(input);
+    EXPECT_EQ(simulator.Run(kBlocks,
+                            [&] {
+                              const auto block = static_cast<uint32_t>(GetBlockIdx());
+                              RunRandomProgram(seed * kBlocks + block, gm.Tensor()[block * kSlice]);
+                            }),
+              ACL_SUCCESS);
+    const std::vector<T> output = gm.Download();
+    const auto* bytes = reinterpret_cast<const uint8_t*>(output.data());
+    outcomes.emplace_back(bytes, bytes + gm.bytes());
+  }
+  return outcomes;
+}
+
+template <typename T>
+void ExpectSameBytes() {
+  // The programs have no flags, so the checker would have much to say.
+  const auto expected = Outcomes<T>({false, 1, "Ascend910B1", true, true, "all=off"});
+  const auto fast = Outcomes<T>({true, 2});
+  for (size_t seed = 0; seed < expected.size(); ++seed)
+    ASSERT_TRUE(fast[seed] == expected[seed]) << "seed " << seed;
+}
+
+TEST(FastMode, GivesTheSameBytesForRandomPrograms) {
+  ExpectSameBytes<int32_t>();
+  ExpectSameBytes<half>();
+}
+
+TEST(FastMode, StreamsUnalignedTilesIntoLargeArrays) {
+  constexpr size_t kCount = size_t{2} << 20;
+  for (const bool fast : {false, true}) {
+    Simulator simulator({fast});
+    const Array<int32_t> x(Ramp<int32_t>(4096));
+    const Array<int32_t> z(std::vector<int32_t>(kCount, -1));
+    simulator.Run(1, [&] {
+      DataCopy(Ub<int32_t>(0, 1000), x.Tensor()[5], 1000);
+      Order<HardEvent::MTE2_V>();
+      Muls(Ub<int32_t>(4096, 1000), Ub<int32_t>(0, 1000), 2, 1000);
+      Order<HardEvent::V_MTE3>();
+      DataCopy(z.Tensor()[3], Ub<int32_t>(4096, 1000), 1000);
+    });
+    const std::vector<int32_t> result = z.Download();
+    for (int32_t i = 0; i < 1100; ++i)
+      ASSERT_EQ(result[i], i >= 3 && i < 1003 ? 2 * (i + 2) : -1) << i;
+  }
+}
+
+}  // namespace
+}  // namespace ascsim::test
