@@ -5,6 +5,12 @@
 namespace ascsim {
 namespace {
 
+bool WorksLaneByLane(const Instruction& instruction) {
+  return InfoOf(instruction.op).shape != Shape::kReduction &&
+         std::all_of(instruction.operands, instruction.operands + instruction.operand_count,
+                     [](const Operand& operand) { return operand.walk == Walk::kLanes; });
+}
+
 bool StoresIntegerZeros(const Instruction& instruction) {
   const Operand& src = instruction.operands[1];
   const uint64_t begin = src.view.address * 8;
@@ -17,7 +23,7 @@ bool StoresIntegerZeros(const Instruction& instruction) {
 
 void BlockChecker::OnInstruction(const Instruction& instruction, const Footprint& footprint) {
   global_.SettleReference();
-  if (InfoOf(instruction.op).shape == Shape::kLanewise) CheckOverlap(core_, instruction);
+  if (WorksLaneByLane(instruction)) CheckOverlap(core_, instruction);
   const Pipe pipe = instruction.pipe;
   const uint32_t sequence = order_.Issue(pipe);
   const auto for_each_ub_run = [&](auto visit) {

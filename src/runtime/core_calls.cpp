@@ -134,7 +134,7 @@ void ReportParameter(const char* message, Site site) {
   OnCore([&](Engine& engine) { engine.ReportParameter(message, site); });
 }
 
-void ReportTruncatedCopy(uint64_t bytes, Site site) {
+void ReportTruncatedCopy(uint64_t bytes, Site site, Pipe pipe) {
   OnCore([&](Engine& engine) {
     if (!engine.checking()) return;
     engine.Report(Rule::kTruncatedCopy, site, kNoSite, [&](Finding& finding) {
@@ -144,7 +144,7 @@ void ReportTruncatedCopy(uint64_t bytes, Site site) {
       finding.fix =
           "use DataCopyPad for the tail, or round the count up where the buffers have room";
       finding.places = {
-          engine.Here(site, Pipe::kS, fmt::format("drops bytes {}..{}", moved, bytes - 1))};
+          engine.Here(site, pipe, fmt::format("drops bytes {}..{} of the copy", moved, bytes - 1))};
     });
   });
 }

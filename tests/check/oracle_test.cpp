@@ -127,6 +127,10 @@ bool MustPrecede(const Program& program, size_t first, size_t second, bool auto_
   if (a.pipe == b.pipe && (a.kind == Step::kWait || a.kind == Step::kBarrier)) return true;
   if (a.pipe == b.pipe && (b.kind == Step::kSet || b.kind == Step::kBarrier)) return true;
   if (a.kind != Step::kWork || b.kind != Step::kWork) return false;
+  // The compiler's set for a scalar access covers all earlier work of its pipe, as any set does.
+  for (size_t later = first; auto_sync && b.pipe == PIPE_S && later < second; ++later) {
+    if (program[later].pipe == a.pipe && Conflict(program[later], b)) return true;
+  }
   return Automatic(a, b, auto_sync) && Conflict(a, b);
 }
 
@@ -199,10 +203,10 @@ INSTANTIATE_TEST_SUITE_P(AutoSync, Oracle, ::testing::Bool());
 TEST_P(Oracle, WheneverTwoOrdersDifferARaceIsReported) {
   int differing = 0;
   int silent = 0;
-  for (uint32_t seed = 0; seed < 600; ++seed) {
+  for (uint32_t seed = 0; seed < 1000; ++seed) {
     Generator generator(seed);
     Program program;
-    for (int i = 0, id = 0; i < 7; ++i) {
+    for (int left = 3 + generator.Below(5), id = 0; left > 0; --left) {
       program.push_back(generator.Work(generator.AnyPipe()));
       const pipe_t from = generator.AnyPipe();
       const pipe_t to = generator.AnyPipe();

@@ -154,7 +154,8 @@ TEST_P(BothModes, HostAndFreedMemoryAreNotGm) {
   };
   EXPECT_THAT(store_to(host.data()), ElementsAre("host-pointer"));
   EXPECT_THAT(host, Each(1));
-  EXPECT_THAT(store_to(Array<float>(8).data()), ElementsAre("use-after-free"));
+  float* freed = Array<float>(8).data();
+  EXPECT_THAT(store_to(freed), ElementsAre("use-after-free"));
 }
 
 TEST_P(BothModes, WildRawPointersHitAGuardPage) {

@@ -18,6 +18,7 @@ struct FirstRead {
   Place place;
   const char* kernel;
   uint32_t allocation;  // That it read from, or 0 for UB.
+  bool past_the_end;    // In the slack that the allocator adds.
 };
 
 // Marks bits that are unwritten (null), or computed from unwritten ones. Positions are Flow's.

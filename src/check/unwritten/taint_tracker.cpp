@@ -44,10 +44,11 @@ Taint TaintTracker::Attribute(const TaintedRange& range, const View& view, Site 
       return taint;
   }
   const Place place = core_.Here(site, pipe, "reads unwritten " + Describe(core_, view, range));
-  return first_reads_
-      .emplace_back(site, std::make_shared<FirstRead>(
-                              FirstRead{place, core_.launch().kernel.name, allocation}))
-      .second;
+  const bool past_the_end =
+      allocation != 0 &&
+      range.begin / 8 >= view.begin + core_.launch().memory.Find(view.begin)->requested_bytes;
+  const FirstRead first_read{place, core_.launch().kernel.name, allocation, past_the_end};
+  return first_reads_.emplace_back(site, std::make_shared<FirstRead>(first_read)).second;
 }
 
 void TaintTracker::Report(const TaintedRange& range, const View& view, Site site, Pipe pipe,
@@ -58,6 +59,11 @@ void TaintTracker::Report(const TaintedRange& range, const View& view, Site site
     finding.fix =
         "initialise it first, with Duplicate in UB or aclrtMemset in GM, or leave the padding out "
         "of the count";
+    if (taint->past_the_end) {
+      finding.fix =
+          "it comes from past the end of the allocation: check the loop's bound or the tail's "
+          "count";
+    }
     finding.places = {taint->place};
     if (range.taint)
       finding.places.push_back(
