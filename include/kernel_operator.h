@@ -21,6 +21,7 @@
 #include "ascsim/api/queue.h"
 #include "ascsim/api/scalar.h"
 #include "ascsim/api/system.h"
+#include "ascsim/api/tiling.h"
 #include "ascsim/api/unsupported/cube.h"
 #include "ascsim/api/unsupported/high_level.h"
 #include "ascsim/api/unsupported/simt.h"

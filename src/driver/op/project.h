@@ -1,0 +1,39 @@
+// The files of an operator project, and the settings that its CMake files hold.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/op/tools.h"
+
+namespace ascsim::op {
+
+struct KernelSource {
+  fs::path file;
+  int line;  // Of the entry function.
+};
+
+class Project {
+ public:
+  // Throws if the folder is no operator project.
+  explicit Project(const fs::path& folder);
+
+  const fs::path& host_folder() const { return host_; }
+  const fs::path& kernel_folder() const { return kernels_; }
+
+  std::vector<fs::path> HostSources() const;
+  KernelSource FindKernel(const std::string& op, const std::string& entry) const;
+  // Whether the kernels need their tiling key as a constant, and so one compilation per key.
+  bool NeedsConstantKeys() const;
+  // What op_kernel/CMakeLists.txt gives the kernel compiler for that operator and chip family.
+  Command KernelFlags(const std::string& op, const std::string& config) const;
+  // vendor_name in CMakePresets.json, or the usual default.
+  std::string Vendor() const;
+
+ private:
+  fs::path root_;
+  fs::path host_;
+  fs::path kernels_;
+};
+
+}  // namespace ascsim::op

@@ -1,0 +1,94 @@
+#include "driver/op/tools.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "driver/compiler.h"
+#include "driver/toolkit.h"
+
+namespace ascsim::op {
+namespace {
+
+const HostCompiler& Host() {
+  static const HostCompiler host = FindHostCompiler();
+  return host;
+}
+
+void Run(const Command& command) {
+  if (const int status = RunCommand(command); status != 0) throw CompilerFailure{status};
+}
+
+}  // namespace
+
+Command SealableFlags() {
+  // g++ would otherwise mark inline variables as unique in the process, which objcopy cannot undo.
+  if (Host().is_clang) return {"-fPIC"};
+  return {"-fPIC", "-fno-gnu-unique"};
+}
+
+void CompileHost(const fs::path& source, const fs::path& object, const Command& flags) {
+  // Tiling runs once for each call, so optimising it would only slow the build.
+  Command command = {Host().path, "-std=gnu++17", "-g", "-fvisibility=hidden"};
+  Append(command, SealableFlags());
+  Append(command, flags);
+  Append(command, {"-I", ToolkitRoot() / "include", "-c", source, "-o", object});
+  Run(command);
+}
+
+void Seal(const std::vector<fs::path>& objects, const std::vector<std::string>& exported,
+          const fs::path& sealed) {
+  if (FindProgram("objcopy").empty())
+    throw std::runtime_error("objcopy is not on PATH; install binutils");
+  Command join = {Host().path, "-r", "-nostdlib", "-Wl,--force-group-allocation"};
+  join.insert(join.end(), objects.begin(), objects.end());
+  Append(join, {"-o", sealed});
+  Run(join);
+  Command hide = {"objcopy", sealed};
+  for (const std::string& symbol : exported) Append(hide, {"-G", symbol});
+  Run(hide);
+}
+
+void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library) {
+  const fs::path runtime = ToolkitRoot() / "lib64";
+  Command command = {Host().path, "-shared", "-Wl,-z,defs", "-Wl,-soname,libcust_opapi.so"};
+  command.insert(command.end(), objects.begin(), objects.end());
+  Append(command, {"-o", library, "-L", runtime, "-Xlinker", "-rpath", "-Xlinker", runtime,
+                   "-lascsim", "-pthread"});
+  Run(command);
+}
+
+void RunInParallel(size_t count, unsigned jobs, const std::function<void(size_t)>& run) {
+  std::atomic<size_t> next = 0;
+  std::vector<std::exception_ptr> failures(count);
+  const auto work = [&] {
+    for (size_t index = 0; (index = next++) < count;) {
+      try {
+        run(index);
+      } catch (...) {
+        failures[index] = std::current_exception();
+        next = count;
+      }
+    }
+  };
+  std::vector<std::thread> helpers;
+  while (helpers.size() + 1 < std::min<size_t>(jobs, count)) helpers.emplace_back(work);
+  work();
+  for (std::thread& helper : helpers) helper.join();
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+std::string Literal(const std::string& text) {
+  std::string literal = "\"";
+  for (const unsigned char c : text) {
+    const bool plain = c >= ' ' && c != '"' && c != '\\';
+    literal += plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+  }
+  return literal + '"';
+}
+
+}  // namespace ascsim::op
