@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "machine/core.h"
+#include "machine/queues.h"
 
 namespace ascsim {
 namespace {

@@ -30,13 +30,13 @@ class Buffers {
   View UnusedMemory(Site site);
   int32_t* FindUserTag(const View& tensor, Site site);
 
-  // These are in queues.cpp.
+  // These are in queues.h and queues.cpp.
   QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site);
   void AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes, Site site);
-  void Allocate(QueueId id, View& tensor, Site site);
-  void Enqueue(QueueId id, const View& tensor, Route route, Site site);
-  void Dequeue(QueueId id, View& tensor, bool in_place, Site site);
-  void Free(QueueId id, const View& tensor, Site site);
+  Lease Allocate(QueueId id, Site site);
+  void Enqueue(QueueId id, uint32_t lease, Route route, Site site);
+  Lease Dequeue(QueueId id, uint32_t lease, bool in_place, Site site);
+  void Free(QueueId id, uint32_t lease, Site site);
   void FreeEvents(QueueId id, Site site);
   QueueStatus Inspect(QueueId id, Site site);
   // Reports a use of a tensor that has gone back to its queue.
@@ -109,12 +109,12 @@ class Buffers {
   const Buffer* BufferAt(Address address) const;
 
   Queue& QueueOf(QueueId id, Site site);
-  Buffer& HeldBuffer(const Queue& queue, const View& tensor, bool freeing, Site site);
+  Buffer& HeldBuffer(const Queue& queue, uint32_t lease, bool freeing, Site site);
   void SetBufferEvent(Buffer& buffer, Route route, Site site);
   void WaitBufferEvent(Buffer& buffer, Site site);
   [[noreturn]] void FailMisuse(Site site, const char* message, const char* fix);
   [[noreturn]] void FailNoBuffer(const Queue& queue, Site site);
-  [[noreturn]] void FailNotHeld(const Queue& queue, const View& tensor, bool freeing, Site site);
+  [[noreturn]] void FailNotHeld(const Queue& queue, uint32_t lease, bool freeing, Site site);
   void ReportFreed(const View& tensor, Pipe pipe, Site site);
 
   Core& core_;

@@ -1,5 +1,6 @@
 // The entry points of ascsim/abi/buffers.h.
 #include "ascsim/abi/buffers.h"
+#include "machine/queues.h"
 #include "runtime/engine.h"
 
 namespace ascsim {
@@ -45,17 +46,18 @@ QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site) {
 void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes, Site site) {
   OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
 }
-void AllocateTensor(QueueId queue, View& tensor, Site site) {
-  OnBuffers(&Buffers::Allocate, queue, tensor, site);
+Lease AllocateTensor(QueueId queue, Site site) {
+  return OnCore([=](Engine& engine) { return engine.buffers.Allocate(queue, site); });
 }
-void Enqueue(QueueId queue, const View& tensor, Route route, Site site) {
-  OnBuffers(&Buffers::Enqueue, queue, tensor, route, site);
+void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
+  OnCore([=](Engine& engine) { engine.buffers.Enqueue(queue, lease, route, site); });
 }
-void Dequeue(QueueId queue, View& tensor, bool in_place, Site site) {
-  OnBuffers(&Buffers::Dequeue, queue, tensor, in_place, site);
+Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Site site) {
+  return OnCore(
+      [=](Engine& engine) { return engine.buffers.Dequeue(queue, lease, in_place, site); });
 }
-void FreeTensor(QueueId queue, const View& tensor, Site site) {
-  OnBuffers(&Buffers::Free, queue, tensor, site);
+void FreeTensor(QueueId queue, uint32_t lease, Site site) {
+  OnCore([=](Engine& engine) { engine.buffers.Free(queue, lease, site); });
 }
 void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
 QueueStatus InspectQueue(QueueId queue, Site site) {

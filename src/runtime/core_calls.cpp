@@ -134,7 +134,7 @@ void ReportParameter(const char* message, Site site) {
   OnCore([&](Engine& engine) { engine.ReportParameter(message, site); });
 }
 
-void ReportTruncatedCopy(uint64_t bytes, Site site, Pipe pipe) {
+void ReportTruncatedCopy(uint64_t bytes, Pipe pipe, Site site) {
   OnCore([&](Engine& engine) {
     if (!engine.checking()) return;
     engine.Report(Rule::kTruncatedCopy, site, kNoSite, [&](Finding& finding) {

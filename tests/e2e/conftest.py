@@ -45,3 +45,4 @@ def private_environment(tmp_path_factory):
     for name in [name for name in os.environ if name.startswith(("ASCSIM_", "ASCEND_"))]:
         del os.environ[name]
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))

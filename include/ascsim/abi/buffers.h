@@ -40,11 +40,18 @@ ASCSIM_EXPORT int32_t& UserTag(const View& tensor, Site site);
 ASCSIM_EXPORT QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site);
 ASCSIM_EXPORT void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes,
                                    Site site);
-ASCSIM_EXPORT void AllocateTensor(QueueId queue, View& tensor, Site site);
-ASCSIM_EXPORT void Enqueue(QueueId queue, const View& tensor, Route route, Site site);
-// With `in_place`, `tensor` names the one to take; otherwise it is the oldest.
-ASCSIM_EXPORT void Dequeue(QueueId queue, View& tensor, bool in_place, Site site);
-ASCSIM_EXPORT void FreeTensor(QueueId queue, const View& tensor, Site site);
+
+// A buffer that a queue has handed out. Small enough to be returned in registers.
+struct Lease {
+  Address begin;
+  uint32_t bytes;
+  uint32_t id;
+};
+ASCSIM_EXPORT Lease AllocateTensor(QueueId queue, Site site);
+ASCSIM_EXPORT void Enqueue(QueueId queue, uint32_t lease, Route route, Site site);
+// With `in_place`, `lease` names the one to take; otherwise it is the oldest.
+ASCSIM_EXPORT Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Site site);
+ASCSIM_EXPORT void FreeTensor(QueueId queue, uint32_t lease, Site site);
 ASCSIM_EXPORT void FreeQueueEvents(QueueId queue, Site site);
 
 struct QueueStatus {

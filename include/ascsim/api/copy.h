@@ -76,9 +76,9 @@ struct Bursts {
 };
 
 template <typename T>
-Bursts BurstsOf(uint32_t count, Site site) {
+inline Bursts BurstsOf(uint32_t count, Pipe pipe, Site site) {
   const uint64_t bytes = BytesFor<T>(count);
-  if (__builtin_expect(bytes % kBlockBytes != 0, 0)) ReportTruncatedCopy(bytes, site);
+  if (__builtin_expect(bytes % kBlockBytes != 0, 0)) ReportTruncatedCopy(bytes, pipe, site);
   return {1, bytes / kBlockBytes * kBlockBytes, 0, 0};
 }
 
@@ -90,7 +90,8 @@ inline Bursts BurstsOf(const AscendC::DataCopyParams& params, Site site) {
 }
 
 template <typename T, Pipe pipe>
-void IssueCopy(const View& dst, const View& src, const Bursts& bursts, Site site) {
+[[gnu::always_inline]] inline void IssueCopy(const View& dst, const View& src, const Bursts& bursts,
+                                             Site site) {
   RequireSupport<Op::kDataCopy, T>();
   Instruction copy(Op::kDataCopy, pipe, site);
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, bursts.count, bursts.bytes, bursts.dst_stride,
@@ -107,7 +108,8 @@ namespace AscendC {
 #define ASCSIM_DATA_COPY(Dst, Src, pipe)                                                        \
   template <typename T>                                                                         \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ascsim::Site site = {}) { \
-    ascsim::IssueCopy<T, pipe>(dst.view(), src.view(), ascsim::BurstsOf<T>(count, site), site); \
+    ascsim::IssueCopy<T, pipe>(dst.view(), src.view(), ascsim::BurstsOf<T>(count, pipe, site),  \
+                               site);                                                           \
   }                                                                                             \
   template <typename T>                                                                         \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \

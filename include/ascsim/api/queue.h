@@ -45,12 +45,12 @@ class TQueBind {
   template <typename T>
   LocalTensor<T> AllocTensor(ascsim::Site site = {}) {
     static_assert(depth != 0, "a queue of depth 0 works in place: call AllocTensor(tensor)");
-    return Allocate<T>(site);
+    return Whole<T>(ascsim::AllocateTensor(id_, site));
   }
   template <typename T>
   void AllocTensor(LocalTensor<T>& tensor, ascsim::Site site = {}) {
     static_assert(depth == 0, "only a queue of depth 0 works in place: call AllocTensor<T>()");
-    tensor = Allocate<T>(site);
+    tensor = Whole<T>(ascsim::AllocateTensor(id_, site));
   }
 
   template <typename T>
@@ -59,16 +59,14 @@ class TQueBind {
   }
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   bool EnQue(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
-    ascsim::Enqueue(id_, tensor.view(), ascsim::QueueRoute(srcUserPos, dstUserPos), site);
+    ascsim::Enqueue(id_, tensor.view().lease, ascsim::QueueRoute(srcUserPos, dstUserPos), site);
     return true;
   }
 
   template <typename T>
   LocalTensor<T> DeQue(ascsim::Site site = {}) {
     static_assert(depth != 0, "a queue of depth 0 works in place: call DeQue(tensor)");
-    ascsim::View view;
-    ascsim::Dequeue(id_, view, false, site);
-    return Whole<T>(view);
+    return Whole<T>(ascsim::Dequeue(id_, 0, false, site));
   }
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   LocalTensor<T> DeQue(ascsim::Site site = {}) {
@@ -77,13 +75,12 @@ class TQueBind {
   template <typename T>
   void DeQue(LocalTensor<T>& tensor, ascsim::Site site = {}) {
     static_assert(depth == 0, "only a queue of depth 0 works in place: call DeQue<T>()");
-    ascsim::Dequeue(id_, tensor.view(), true, site);
-    tensor = Whole<T>(tensor.view());
+    tensor = Whole<T>(ascsim::Dequeue(id_, tensor.view().lease, true, site));
   }
 
   template <typename T>
   void FreeTensor(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
-    ascsim::FreeTensor(id_, tensor.view(), site);
+    ascsim::FreeTensor(id_, tensor.view().lease, site);
   }
   void FreeAllEvent(ascsim::Site site = {}) { ascsim::FreeQueueEvents(id_, site); }
 
@@ -129,14 +126,11 @@ class TQueBind {
                                          (ascsim::IsInUb(dst) || dst == TPosition::GM);
 
   template <typename T>
-  static LocalTensor<T> Whole(const ascsim::View& view) {
-    return {view, src == TPosition::GM ? dst : src, view.end - view.begin};
-  }
-  template <typename T>
-  LocalTensor<T> Allocate(ascsim::Site site) {
-    ascsim::View view;
-    ascsim::AllocateTensor(id_, view, site);
-    return Whole<T>(view);
+  static LocalTensor<T> Whole(ascsim::Lease lease) {
+    const ascsim::View view{lease.begin, lease.begin,         lease.begin + lease.bytes,
+                            lease.id,    ascsim::Memory::kUb, false,
+                            false};
+    return {view, src == TPosition::GM ? dst : src, lease.bytes};
   }
 
   ascsim::QueueId id_ = 0;
