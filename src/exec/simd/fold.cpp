@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace ascsim::HWY_NAMESPACE {
 namespace {
 
-// Two vectors never hold more than the first level leaves of one repeat.
+// Four vectors never hold more than a repeat.
 using Floats = hn::CappedTag<float, 16>;
 using Integers = hn::RebindToSigned<Floats>;
 using Vector = hn::Vec<Floats>;
@@ -65,27 +65,42 @@ HWY_INLINE Vector CombineNeighbours(Rule rule, Vector low, Vector high) {
 #endif
 }
 
+// Reduces each kGroup consecutive values, in registers, to one of `count` results.
+template <uint32_t kGroup, class Rule, class Load>
+HWY_INLINE void FoldPass(Rule rule, Load load, size_t count, float* results) {
+  const Floats d;
+  const size_t width = hn::Lanes(d);
+  for (size_t at = 0; at < count; at += width) {
+    const size_t from = kGroup * at;
+    Vector folded = CombineNeighbours(rule, load(from), load(from + width));
+    if constexpr (kGroup == 4) {
+      folded = CombineNeighbours(
+          rule, folded, CombineNeighbours(rule, load(from + 2 * width), load(from + 3 * width)));
+    }
+    hn::StoreU(folded, d, results + at);
+  }
+}
+
 template <typename T, class Rule>
 void FoldWith(Rule rule, uint32_t group, const uint8_t* lanes, size_t repeats, float* results) {
   const Floats d;
   const size_t width = hn::Lanes(d);
-  size_t count = repeats * (kRepeatBytes / sizeof(T)) / 2;
-  for (size_t at = 0; at < count; at += width) {
-    const Vector low = rule.Enter(LoadLanes<T>(d, lanes + 2 * at * sizeof(T)));
-    const Vector high = rule.Enter(LoadLanes<T>(d, lanes + (2 * at + width) * sizeof(T)));
-    hn::StoreU(CombineNeighbours(rule, low, high), d, results + at);
+  const auto load_lanes = [=](size_t at) HWY_ATTR {
+    return rule.Enter(LoadLanes<T>(d, lanes + at * sizeof(T)));
+  };
+  const auto load_results = [=](size_t at) HWY_ATTR { return hn::LoadU(d, results + at); };
+  size_t count = repeats * (kRepeatBytes / sizeof(T));
+  if (group == 2) {
+    FoldPass<2>(rule, load_lanes, count /= 2, results);
+  } else {
+    FoldPass<4>(rule, load_lanes, count /= 4, results);
+    // A later pass's last vector runs past the values that count.
+    for (size_t i = 0; i < 3; ++i) hn::StoreU(hn::Zero(d), d, results + count + i * width);
+    for (group /= 4; group >= 4; group /= 4) FoldPass<4>(rule, load_results, count /= 4, results);
+    if (group == 2) FoldPass<2>(rule, load_results, count /= 2, results);
   }
-  // A level's last vector may run into what the level before left, which harms nothing.
-  for (; group > 2; group /= 2) {
-    count /= 2;
-    for (size_t at = 0; at < count; at += width) {
-      const float* from = results + 2 * at;
-      hn::StoreU(CombineNeighbours(rule, hn::LoadU(d, from), hn::LoadU(d, from + width)), d,
-                 results + at);
-    }
-  }
   for (size_t at = 0; at < count; at += width) {
-    hn::StoreU(rule.Leave(hn::LoadU(d, results + at)), d, results + at);
+    hn::StoreU(rule.Leave(load_results(at)), d, results + at);
   }
 }
 

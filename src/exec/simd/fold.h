@@ -16,7 +16,8 @@ struct Fold {
 };
 
 // Reduces each group of `repeats` whole repeats that lie end to end. `results` is also the working
-// space, so it needs room for half the lanes. A NaN wins a maximum or minimum, and -0 is below +0.
+// space, so it needs room for half the lanes, and for at least 128. A NaN wins a maximum or
+// minimum, and -0 is below +0.
 void FoldRepeats(const Fold& fold, const uint8_t* lanes, size_t repeats, float* results);
 
 // Fills one repeat with some of the lanes of `repeats` whole ones, among them their maximum, their
