@@ -1,20 +1,10 @@
 // The CPU twin: kernels that the project's own C++ compiler builds, launched by ICPU_RUN_KF.
 #pragma once
 
-// Programs rely on these coming with the twin.
-#include <unistd.h>
-
-#include <cmath>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <iostream>
-#include <string>
 #include <type_traits>
-#include <vector>
 
 #include "ascsim/api/builtins.h"
-#include "ascsim/prelude.h"
+#include "ascsim/twin_prelude.h"
 
 enum class KernelMode { MIX_MODE = 0, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 

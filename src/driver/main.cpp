@@ -33,7 +33,9 @@ int Dispatch(const std::string& program_name, Command arguments) {
       "ascsim");
   app.set_version_flag("--version", "ascsim " ASCSIM_VERSION);
   app.require_subcommand(0, 1);
-  app.footer("Start with: ascsim run my_kernel.asc\nEach command has its own --help.");
+  app.footer(
+      "Start with: ascsim run my_kernel.asc, or ascsim new my_op\nEach command has its own "
+      "--help.");
   for (const auto& [rank, add] : Subcommand::All()) add(app, program_arguments);
   app.add_subcommand("cc", "Compile and link, like a C++ compiler");
   try {

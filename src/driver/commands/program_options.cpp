@@ -19,14 +19,15 @@ void ProgramOptions::AddTo(CLI::App& command) {
       ->type_name("");
   repeatable("-D", definitions, "NAME[=VALUE]", "Define a macro");
   repeatable("-I", include_directories, "DIR", "Look for headers here");
-  command.add_option("--soc", soc, "The chip (default Ascend910B1)")->type_name("CHIP");
+  command.add_option("--soc", soc, "The chip (default Ascend910B1; see ascsim chips)")
+      ->type_name("CHIP");
   command.add_option("--npu-arch", arch, "The chip by architecture, such as dav-2201")
       ->type_name("ARCH");
   command
       .add_option("--cce-auto-sync", auto_sync,
                   "off: assume that the device compiler adds no synchronisation")
-      ->check(CLI::IsMember({"on", "off"}))
-      ->type_name("");
+      ->check(CLI::IsMember({"on", "off"}).description(""))
+      ->type_name("on|off");
   command.add_flag("--cce-no-dcache-flush", no_dcache_flush,
                    "Assume that it does not flush the data cache after a kernel");
   command.add_option("--report", report, "Also write the findings here, as JSON")

@@ -5,6 +5,7 @@ include("${_ascsim_twin}/../ASC/Targets.cmake")
 function(ascsim_add_twin_targets)
   # Kernels are written for the device compiler: see the same flags in the driver.
   set(options -fno-strict-aliasing -ffp-contract=off -Wno-unknown-pragmas
+      "$<$<COMPILE_LANGUAGE:CXX>:-includeascsim/twin_prelude.h>"
       "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpermissive>"
       "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-narrowing>"
       "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-c++11-narrowing>")
@@ -17,7 +18,7 @@ function(ascsim_add_twin_targets)
       if(TARGET tikicpulib::${name})
         continue()
       endif()
-      add_library(tikicpulib::${name} INTERFACE IMPORTED)
+      add_library(tikicpulib::${name} INTERFACE IMPORTED GLOBAL)
       set_target_properties(tikicpulib::${name} PROPERTIES
         INTERFACE_COMPILE_DEFINITIONS "ASCENDC_CPU_DEBUG=1;__CCE_KT_TEST__=1;${macros}"
         INTERFACE_COMPILE_FEATURES cxx_std_17

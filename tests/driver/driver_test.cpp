@@ -1,0 +1,200 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "driver/compile_options.h"
+#include "driver/rewrite/rewriter.h"
+#include "driver/rewrite/source.h"
+
+namespace ascsim {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+// The rewritten tokens with nothing between them.
+std::string Squeezed(const std::string& text, const RewriteOptions& options = {}) {
+  const std::string rewritten = Rewrite(text, options);
+  std::string squeezed;
+  for (const Token& token : Tokenize(rewritten)) squeezed += token.text;
+  return squeezed;
+}
+
+std::string ErrorOf(const std::string& text, const RewriteOptions& options = {}) {
+  try {
+    Rewrite(text, options);
+  } catch (const SourceError& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+TEST(Rewriter, LeavesLookalikesAlone) {
+  for (const char* text :
+       {"s = \"k<<<1>>>(x) \\\" k<<<1>>>(x)\";", "s = R\"a(\")\" k<<<1>>>(x) )a\";",
+        "s = u8R\"(\n__ascsim_global__ k<<<\n)\";", "// k<<<1>>>(x)\n/* k<<<1>>>(x) */",
+        "c = '\"'; s = \"<<<\";", "n = 1'000; s = \"'<<<\";", "#pragma k<<<1>>>(x)\n",
+        "friend S& operator<<<T>(S&, T);", "friend S& operator <<<>(S&, T);", "A<B<C<int>>>(x);",
+        "\"open", "R\"", "/*", ")]}", ""}) {
+    EXPECT_EQ(Rewrite(text, {}), text);
+  }
+}
+
+TEST(Rewriter, FindsTheWholeCallee) {
+  for (const char* prefix :
+       {"", "if(a<b)", "if(a){}else ", "return ", "(void)", "case 1:", "a?b:"}) {
+    for (const char* callee : {"k", "::k", "a::b::k", "k<T>", "k<A<B>,3>", "k<(a>b)>", "k<1<<2>",
+                               "k<1<2>", "k<a<=b>", "A<T>::template k<U>", "table[i][j]", "(*p)",
+                               "s.k", "p->k", "pick(1)", "pick<T>(1)", "get().k"}) {
+      if (std::string(prefix) == "a?b:" && callee[0] == ':') continue;
+      if (std::string(prefix) == "case 1:" && callee[0] == ':') continue;
+      EXPECT_EQ(Squeezed(prefix + std::string(callee) + "<<<n,0,s>>>(x,f(y));"),
+                Squeezed(prefix + ("(::ascsim::LaunchConfig(n,0,s)," + std::string(callee)) +
+                         "(x,f(y)));"));
+    }
+  }
+}
+
+TEST(Rewriter, FindsTheEndOfTheConfiguration) {
+  for (const std::string config : {"n>>1", "a<b?a:b,0,s", "v<int>", "f<A<B<C>>>(1),0,s",
+                                   "(a>>>(b))", "a<b&&c<d&&e<f", "[]{return 1;}()"}) {
+    EXPECT_EQ(
+        Squeezed("k<<<" + config + ">>>(x),j<<<1>>>();"),
+        Squeezed("(::ascsim::LaunchConfig(" + config + "),k(x)),(::ascsim::LaunchConfig(1),j());"));
+  }
+}
+
+TEST(Rewriter, KeepsTokensOnTheirLines) {
+  const std::string rewritten = Rewrite("k<<<1,\r\n0,\r\ns>>>(\r\nlast);", {});
+  EXPECT_EQ(std::count(rewritten.begin(), rewritten.begin() + rewritten.find("last"), '\n'), 3);
+}
+
+TEST(Rewriter, NamesTheUsersLineInErrors) {
+  EXPECT_EQ(
+      ErrorOf("# 7 \"\\346\\240\\270 \\\"a\\\".asc\"\n\nk<<<1>>>;"),
+      "\346\240\270 \"a\".asc:8: error: expected '>>>(' and the kernel's arguments after '<<<'");
+  EXPECT_THAT(ErrorOf("<<<1>>>();"), HasSubstr("expected a kernel's name"));
+  EXPECT_THAT(ErrorOf("k<<<>>>();"), HasSubstr("expected a block count"));
+  EXPECT_THAT(ErrorOf("k<<<1>>>(x;"), HasSubstr("unbalanced '('"));
+  EXPECT_THAT(ErrorOf("__ascsim_global__ void k() { j<<<1>>>(); }"), HasSubstr("cannot launch"));
+  EXPECT_THAT(ErrorOf("__ascsim_global__ __ascsim_kind__(ODD) void k() {}"),
+              HasSubstr("unknown kernel type ODD"));
+}
+
+TEST(Rewriter, RedirectsPrintfOnlyInDeviceCode) {
+  EXPECT_EQ(
+      Squeezed("__ascsim_device__ A() : a{1}, b(2) { x?y:printf(s); o.printf(s); } printf(s);"),
+      "A():a{1},b(2){x?y:::ascsim::Printf(s);o.printf(s);}printf(s);");
+}
+
+TEST(Rewriter, ChoosesEachKernelsKind) {
+  const std::string helper = "void h() { __ascsim_kind__(KERNEL_TYPE_MIX_AIC_1_1) }";
+  const std::string plain = "__ascsim_global__ void k() {}";
+  const std::string own = "__ascsim_global__ void k() { __ascsim_kind__(KERNEL_TYPE_AIV_ONLY); }";
+  RewriteOptions mixed;
+  mixed.mixed_by_default = true;
+  EXPECT_THAT(Squeezed(plain), HasSubstr("::kVector"));
+  EXPECT_THAT(Squeezed(plain, mixed), HasSubstr("::kMixTwoVectors"));
+  EXPECT_THAT(Squeezed(helper + plain), HasSubstr("::kMixOneVector"));
+  EXPECT_THAT(Squeezed(own + helper, mixed), HasSubstr("::kVector"));
+  EXPECT_THAT(Squeezed("__ascsim_global__ __ascsim_kind__(KERNEL_TYPE_AIC_ONLY) void c();" + plain),
+              Not(HasSubstr("Cube")));
+}
+
+// The launcher's parameters after the block count and the stream.
+std::string LauncherOf(const std::string& parameters) {
+  RewriteOptions options;
+  options.launchers = true;
+  std::vector<Launcher> launchers;
+  Rewrite(
+      "struct S { int n; }; typedef struct { int n; } C; using P = S*; typedef unsigned U;"
+      "using V = U; enum E { e }; enum class F : uint8_t {}; typedef enum { g } G;"
+      "template <class T> __ascsim_global__ void t(T) {}"
+      "__ascsim_global__ void k(" +
+          parameters + ") {}",
+      options, &launchers);
+  EXPECT_EQ(launchers.size(), 1U);
+  const std::string& declaration = launchers.at(0).declaration;
+  return declaration.substr(declaration.find("launch_stream") +
+                            std::string("launch_stream").size());
+}
+
+TEST(Launchers, TakePointersAsVoidAndStructsByAddress) {
+  EXPECT_EQ(LauncherOf(""), ")");
+  EXPECT_EQ(LauncherOf("void"), ")");
+  EXPECT_EQ(LauncherOf("const uint8_t* __restrict x, P p, float*"),
+            ", void* x_0, void* p_1, void* argument_2)");
+  EXPECT_EQ(LauncherOf("const unsigned long n, std::int64_t m, V v, long long"),
+            ", unsigned long n_0, int64_t m_1, unsigned v_2, long long argument_3)");
+  EXPECT_EQ(LauncherOf("E a, F b, G c"), ", int a_0, uint8_t b_1, int c_2)");
+  EXPECT_EQ(LauncherOf("S s, const C c, A<int*, 2> a, const S"),
+            ", const void* s_0, const void* c_1, const void* a_2, const void* argument_3)");
+  EXPECT_EQ(LauncherOf("[[maybe_unused]] int* x, int n __attribute__((unused)), bool b = a < 2, "
+                       "int m = f<1, 2>()"),
+            ", void* x_0, int n_1, bool b_2, int m_3)");
+}
+
+TEST(Launchers, NeedAPointerForTheWorkspace) {
+  RewriteOptions options;
+  options.workspace_from_end = 2;
+  EXPECT_THAT(ErrorOf("__ascsim_global__ void k(int* x) {}", options), HasSubstr("HAVE_WORKSPACE"));
+  EXPECT_THAT(ErrorOf("__ascsim_global__ void k(int n, int* x) {}", options),
+              HasSubstr("HAVE_WORKSPACE"));
+}
+
+TEST(CompileOptions, KnowsEverySpellingOfTheTarget) {
+  for (const auto& [flag, chip] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"--npu-arch=dav-2002", "Ascend310P3"},
+           {"--cce-aicore-arch=dav-m200-vec", "Ascend310P3"},
+           {"--cce-aicore-arch=dav-m300", "Ascend310B1"},
+           {"--cce-aicore-arch=dav-c100", "Ascend910A"},
+           {"--cce-aicore-arch=dav-c220-vec", "Ascend910B1"},
+           {"--npu-soc=ascend910b4", "Ascend910B4"},
+           {"--cce-soc-version=Ascend910B3", "Ascend910B3"},
+           {"--soc=ascend310p", "Ascend310P3"}}) {
+    const CompileOptions options = CompileOptions::Parse({flag});
+    EXPECT_STREQ(options.chip->name, chip);
+    EXPECT_FALSE(options.rewrite.mixed_by_default);
+  }
+  EXPECT_TRUE(CompileOptions::Parse({"--cce-aicore-arch=dav-c220"}).rewrite.mixed_by_default);
+}
+
+TEST(CompileOptions, HonoursRefusesOrWarns) {
+  for (const Command& refused :
+       std::initializer_list<Command>{{"--npu-arch=dav-3510"},
+                                      {"--cce-aicore-arch=dav-c220-cube"},
+                                      {"--cce-soc-core-type=CubeCore"},
+                                      {"--cce-aicore-only"},
+                                      {"--enable-simt"},
+                                      {"--cce-anything-else"},
+                                      {"--cce-auto-sync=maybe"},
+                                      {"--run-mode=gpu"},
+                                      {"-static"},
+                                      {"--soc=Ascend910B"},
+                                      {"-mllvm"},
+                                      {"--soc=Ascend310P3", "--npu-arch=dav-2201"}}) {
+    EXPECT_THROW(CompileOptions::Parse(refused), UsageError) << refused.front();
+  }
+  const CompileOptions usual = CompileOptions::Parse(
+      {"--cce-auto-sync=off", "-mllvm", "-cce-aicore-dcci-before-kernel-end=false", "-mllvm",
+       "-cce-aicore-addr-transform", "--cce-fatobj-link", "-Xhost-start", "-Wall", "-Xhost-end"});
+  EXPECT_FALSE(usual.rewrite.auto_sync);
+  EXPECT_FALSE(usual.rewrite.dcache_flush);
+  EXPECT_THAT(usual.flags, ElementsAre("-Wall"));
+  EXPECT_THAT(usual.warnings, IsEmpty());
+  EXPECT_THAT(CompileOptions::Parse(
+                  {"-mllvm", "-odd", "-Xaicore-start", "-DX", "-Xaicore-end", "-DY", "-std=c++11"})
+                  .warnings,
+              ElementsAre(HasSubstr("-odd"), HasSubstr("-DX"), HasSubstr("C++17")));
+}
+
+TEST(CompileOptions, SeparateCompilationStopsAtAnObject) {
+  EXPECT_EQ(CompileOptions::Parse({"-dc", "a.asc"}).goal, CompileOptions::Goal::kObject);
+  EXPECT_EQ(CompileOptions::Parse({"-dc", "-xcce", "a.o"}).goal, CompileOptions::Goal::kLink);
+}
+
+}  // namespace
+}  // namespace ascsim

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+find_package(ASC REQUIRED)
+project(asc LANGUAGES ASC)
+
+set_source_files_properties(../scale.cpp ../main.cpp PROPERTIES LANGUAGE ASC)
+add_library(kernels SHARED ../scale.cpp)
+add_executable(program ../main.cpp)
+target_link_libraries(program PRIVATE kernels)
+install(TARGETS kernels program EXPORT asc DESTINATION bin)
+install(EXPORT asc DESTINATION cmake)

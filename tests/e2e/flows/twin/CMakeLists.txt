@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.16)
+project(twin CXX)
+
+find_package(tikicpulib REQUIRED)
+add_library(host OBJECT ../main.cpp)
+target_compile_definitions(host PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
+target_link_libraries(host PUBLIC tikicpulib::${SOC_VERSION} ascendcl)
+foreach(program correct racy)
+  add_executable(${program} ../scale.cpp)
+  target_compile_options(${program} PRIVATE -Wall -Werror)
+  target_link_libraries(${program} PRIVATE host)
+endforeach()
+target_compile_definitions(racy PRIVATE RACE)

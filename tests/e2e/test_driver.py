@@ -1,0 +1,120 @@
+"""The compiler driver: what sources may hold, and what users see when they go wrong."""
+
+import shutil
+
+import pytest
+from conftest import ASCSIM, ROOT, call
+
+LAUNCHES = ROOT / "tests" / "e2e" / "flows" / "launches.asc"
+PRINTED = 'typed 84\ntyped 84\nint 12\nfloat 0.500000\nk<<<1>>>(x) ")" k<<<2>>>(y)\n'
+COMPILERS = pytest.mark.parametrize("compiler", ["g++", "clang++-14"])
+
+
+def saved_on_windows(folder, text):
+    """With a byte-order mark, CRLF and a GBK comment, under a name that needs quoting."""
+    source = folder / "我的 算子" / "核 函数.asc"
+    source.parent.mkdir()
+    comment = "/* 启动 k<<<1>>>(x) */ // 核函数\n".encode("gbk")
+    source.write_bytes(b"\xef\xbb\xbf" + (text.encode() + comment).replace(b"\n", b"\r\n"))
+    return source
+
+
+@COMPILERS
+def test_launches_run_and_gdb_shows_the_users_lines(tmp_path, compiler):
+    text = LAUNCHES.read_text()
+    source, program = saved_on_windows(tmp_path, text), tmp_path / "a program"
+    strict = ["-O0", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror"]
+    built = call(ASCSIM, "cc", *strict, source, "-o", program, env={"ASCSIM_CXX": compiler})
+    assert (built.returncode, built.stderr) == (0, "")
+    done = call(program)
+    assert (done.returncode, done.stdout, done.stderr) == (0, PRINTED, "")
+
+    line = text[: text.index("STOP HERE")].count("\n") + 1
+    steps = [f"break '{source.name}':{line}", "run", "print pair.second * 100"]
+    gdb = ["gdb", "-nx", "-batch", *(word for step in steps for word in ("-ex", step)), program]
+    shown = call(*gdb, env={"DEBUGINFOD_URLS": "", "LC_ALL": "C.UTF-8"}).stdout
+    assert "STOP HERE" in shown and "= 700" in shown
+
+
+@COMPILERS
+def test_errors_name_the_users_lines(tmp_path, compiler):
+    text = "__global__ void k(int* p) { *p = one; }\nvoid f() {\n  k<<<1,\n  0>>>(two);\n}\n"
+    source = saved_on_windows(tmp_path, text)
+    done = call(ASCSIM, "cc", "-fsyntax-only", source, env={"ASCSIM_CXX": compiler})
+    errors = [line for line in done.stderr.splitlines() if ": error: " in line]
+    assert done.returncode == 1
+    assert [error.split(":")[:2] for error in errors] == [[str(source), "1"], [str(source), "4"]]
+
+    source.write_text("\nvoid f() { k<<<1>>>; }\n")
+    done = call(ASCSIM, "cc", "-c", source, env={"ASCSIM_CXX": compiler})
+    assert done.returncode == 1 and done.stderr.startswith(f"{source}:2: error: expected '>>>('")
+
+
+def test_a_cube_kernel_is_refused_when_it_is_launched(tmp_path):
+    kernel, host = tmp_path / "kernel.asc", tmp_path / "host.asc"
+    kernel.write_text("__global__ __cube__ void k() {}\n")
+    host.write_text("__global__ __cube__ void k();\nint main() { k<<<1>>>(); }\n")
+    done = call(ASCSIM, "run", kernel, host)
+    assert done.returncode == 2 and "cube unit" in done.stderr
+    host.write_text(kernel.read_text() + "int main() { k<<<1>>>(); }\n")
+    done = call(ASCSIM, "cc", "-c", host, cwd=tmp_path)
+    assert done.returncode == 1 and "cube unit" in done.stderr
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-14"])
+def test_acl_headers_are_valid_c(compiler):
+    headers = sorted((ROOT / "include" / "acl").glob("*.h"))
+    strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only", "-xc"]
+    call(compiler, *strict, "-I", ROOT / "include", *headers, check=True)
+
+
+def test_help_and_version():
+    version = call(ASCSIM, "--version", check=True).stdout
+    assert version.startswith("ascsim 0.") and call(ASCSIM, "cc", "--version").stdout == version
+    overview = call(ASCSIM, "--help", check=True).stdout
+    for command in ["run", "cc", "env", "doctor"]:
+        assert f"  {command} " in overview
+        assert f"ascsim {command}" in call(ASCSIM, command, "--help", check=True).stdout
+    assert call(ASCSIM, "cc", "-dumpmachine").stdout == call("g++", "-dumpmachine").stdout
+
+
+@pytest.mark.parametrize(
+    "arguments, status, message",
+    [
+        ([], 2, "no input files"),
+        (["missing.asc"], 1, "missing.asc: No such file"),
+        (["wide.asc"], 1, "UTF-16"),
+        (["main.c", "--enable-simt"], 2, "--enable-simt is not supported"),
+        (["main.c", "-o", "main.c"], 2, "would overwrite"),
+        (["-c", "notes.txt"], 2, "-x asc"),
+        (["@loop"], 2, "includes itself"),
+    ],
+)
+def test_bad_command_lines_get_one_line(tmp_path, arguments, status, message):
+    (tmp_path / "wide.asc").write_text("int main() {}", encoding="utf-16")
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }")
+    (tmp_path / "loop").write_text("@loop")
+    done = call(ASCSIM, "cc", *arguments, cwd=tmp_path)
+    assert done.returncode == status and message in done.stderr and done.stderr.count("\n") == 1
+    assert (tmp_path / "main.c").read_text().startswith("int main")
+
+
+def test_response_files_and_dependency_files(tmp_path):
+    (tmp_path / "a b.h").write_text("#define SIX 6\n")
+    (tmp_path / "main.c").write_text('#include "a b.h"\nint main(void) { return SIX * SEVEN; }\n')
+    (tmp_path / "flags").write_text("'-DSEVEN=(3 + 4)'\n-MMD -c main.c -o \"out \"put\\ 1.o")
+    call(ASCSIM, "cc", "@flags", cwd=tmp_path, check=True)
+    assert (tmp_path / "out put 1.d").read_text() == "out\\ put\\ 1.o: main.c a\\ b.h\n"
+    call(ASCSIM, "cc", "out put 1.o", cwd=tmp_path, check=True)
+    assert call(tmp_path / "a.out").returncode == 42
+
+
+def test_doctor_says_how_to_mend(tmp_path):
+    for tool in ["g++", "as", "ld", "env"]:
+        (tmp_path / tool).symlink_to(shutil.which(tool))
+    done = call(ASCSIM, "doctor", env={"PATH": str(tmp_path), "ASCEND_HOME_PATH": "/opt/cann"})
+    assert done.returncode == 0, done.stdout + done.stderr
+    for expected in ["adds correctly", "install cmake", "another toolkit, /opt/cann", "ascsim env"]:
+        assert expected in done.stdout
+    done = call(ASCSIM, "doctor", env={"PATH": "/nonexistent", "ASCSIM_SOC": "Ascend1"})
+    assert done.returncode == 1 and "install g++" in done.stdout and "unknown chip" in done.stdout
