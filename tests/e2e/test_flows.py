@@ -107,6 +107,14 @@ def test_direct_libraries_work_from_c_and_ctypes(project):
     assert [float(word) for word in printed.split()] == [*range(0, 24, 3), 2201]
 
 
+def test_the_runtime_leaves_room_to_be_loaded_late():
+    # After a program has started, all libraries share some 1600 bytes of static thread-local data.
+    library = ASCSIM.parents[1] / "lib" / "ascsim" / "toolkit" / "lib64" / "libascsim.so"
+    segments = [line.split() for line in call("readelf", "-lW", library).stdout.splitlines()]
+    (size,) = [int(words[5], 16) for words in segments if words[:1] == ["TLS"]]
+    assert size <= 400
+
+
 @pytest.mark.parametrize("script", ["bin/setenv.bash", "set_env.sh", "../set_env.sh"])
 def test_setup_scripts_are_safe_and_can_be_repeated(tmp_path, script):
     env = {"XDG_DATA_HOME": str(tmp_path / "it's here")}

@@ -1,6 +1,7 @@
 #include "runtime/acl/session.h"
 
 #include <fmt/core.h>
+#include <pthread.h>
 
 namespace ascsim::acl {
 namespace {
@@ -8,9 +9,23 @@ namespace {
 constexpr size_t kMaxMessageBytes = 4096;
 
 thread_local Context* current_context = nullptr;
-// Arrays, because static destructors still call ACL after the thread's own have run.
-thread_local char recent_errors[kMaxMessageBytes];
-thread_local char handed_out[kMaxMessageBytes];
+
+struct Messages {
+  std::string recent;
+  std::string handed_out;
+};
+
+// Not thread_local: static destructors still call ACL after those have been destroyed, and a
+// library with much thread-local data cannot be loaded by dlopen.
+Messages& ThreadMessages() {
+  static const pthread_key_t key = [] {
+    pthread_key_t created{};
+    pthread_key_create(&created, [](void* messages) { delete static_cast<Messages*>(messages); });
+    return created;
+  }();
+  if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, new Messages);
+  return *static_cast<Messages*>(pthread_getspecific(key));
+}
 
 }  // namespace
 
@@ -58,10 +73,10 @@ void Session::DestroyEvent(Event& event) {
 }
 
 void RememberError(const char* function, const Error& error) {
-  const std::string text =
-      fmt::format("{} failed with {}: {}{}{}", function, error.code, error.message,
-                  recent_errors[0] != '\0' ? "\n" : "", recent_errors);
-  recent_errors[text.copy(recent_errors, kMaxMessageBytes - 1)] = '\0';
+  std::string& recent = ThreadMessages().recent;
+  recent = fmt::format("{} failed with {}: {}{}{}", function, error.code, error.message,
+                       recent.empty() ? "" : "\n", recent)
+               .substr(0, kMaxMessageBytes);
 }
 
 Context& RequireContext(Session& session) {
@@ -90,9 +105,8 @@ void ReportFailure(Stream& stream) {
 }  // namespace ascsim::acl
 
 const char* aclGetRecentErrMsg() {
-  using namespace ascsim::acl;
-  if (recent_errors[0] == '\0') return nullptr;
-  std::copy(std::begin(recent_errors), std::end(recent_errors), handed_out);
-  recent_errors[0] = '\0';
-  return handed_out;
+  ascsim::acl::Messages& messages = ascsim::acl::ThreadMessages();
+  if (messages.recent.empty()) return nullptr;
+  messages.handed_out = std::exchange(messages.recent, {});
+  return messages.handed_out.c_str();
 }
