@@ -13,7 +13,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace ascsim::HWY_NAMESPACE {
 
-// An integer type that is computed on as float. What is stored must be whole, and saturates.
+template <class D, class V>
+HWY_INLINE hn::Vec<D> LowBits([[maybe_unused]] D d, V words) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // One instruction, where Highway takes several.
+  if constexpr (sizeof(hn::TFromD<D>) == 1)
+    return hn::Vec<D>{_mm512_maskz_cvtepi32_epi8(0xFFFF, words.raw)};
+#endif
+  return hn::TruncateTo(d, words);
+}
+
+// An integer type that is computed on as float. Storing saturates. It rounds to nearest for
+// the types below 32 bits, and the others must be given whole numbers.
 template <typename Integer>
 struct AsFloat {};
 
@@ -33,14 +44,18 @@ struct Element<AsFloat<Integer>> {
   template <class D>
   static HWY_INLINE auto Narrow(D d, hn::Vec<D> lanes) {
     using Limits = std::numeric_limits<Integer>;
-    const hn::RebindToSigned<D> di;
     if constexpr (sizeof(Integer) == 4) {
+      const hn::RebindToSigned<D> di;
       const auto too_large = hn::RebindMask(di, hn::Ge(lanes, hn::Set(d, 0x1p31F)));
       return hn::IfThenElse(too_large, hn::Set(di, Limits::max()),
                             hn::ConvertTo(di, ClampNumber(d, lanes, -0x1p31F, 0x1.FFFFFEp30F)));
     } else {
-      return hn::DemoteTo(hn::Rebind<Integer, D>(),
-                          hn::ConvertTo(di, ClampNumber(d, lanes, Limits::min(), Limits::max())));
+      // Adding 1.5 * 2^23 rounds to nearest, and leaves the integer in the low bits.
+      const auto sum =
+          hn::Add(ClampNumber(d, lanes, Limits::min(), Limits::max()), hn::Set(d, 0x1.8p23F));
+      const hn::Rebind<std::make_unsigned_t<Integer>, D> low_bits;
+      return hn::BitCast(hn::Rebind<Integer, D>(),
+                         LowBits(low_bits, hn::BitCast(hn::RebindToUnsigned<D>(), sum)));
     }
   }
 };
@@ -143,6 +158,9 @@ void CastToWhole(const LaneArguments& arguments) {
     if (!arguments.saturate_casts) return CastToInteger(kDTypeOf<Dst>, arguments);
   }
   const auto mode = static_cast<RoundMode>(arguments.mode);
+  if constexpr (sizeof(Dst) < 4) {
+    if (mode <= RoundMode::CAST_RINT) return Convert<AsFloat<Dst>, Src>(arguments);
+  }
   MapLanes<Floating<Dst>, Src>(arguments, [&](auto d, auto load) HWY_ATTR {
     const auto whole = RoundToWhole(d, load(0), mode);
     // The chip's float to float cast turns -0 into +0.

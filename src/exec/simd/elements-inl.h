@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "exec/simd/lane_kernels.h"
+#include "exec/simd/lookahead.h"
 
 // Highway's own half conversion is right only where the hardware does it.
 #undef ASCSIM_HARDWARE_HALF
@@ -185,6 +186,8 @@ HWY_INLINE hn::Vec<D> Saturate([[maybe_unused]] D d, hn::Vec<D> lanes, [[maybe_u
 }
 
 inline constexpr size_t kPrefetchBytes = 2048;
+inline constexpr size_t kLongRunVectors = 16;
+inline constexpr size_t kUnrolled = 4;
 
 // An index for MapLanes' `load` that gives the destination's old lanes.
 struct OldResult {};
@@ -201,11 +204,16 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
   uint8_t* dst = arguments.dst;
   const uint8_t* src[2] = {arguments.src[0], arguments.src[1]};
   const auto address = reinterpret_cast<uintptr_t>(dst);
-  const bool stream = arguments.stream && address % kDstBytes == 0 && arguments.rows == 1;
+  const bool can_align = address % kDstBytes == 0 && arguments.rows == 1;
+  const bool stream = arguments.stream && can_align;
   const bool unusual = stream || saturate;
+  const bool long_run = count >= kLongRunVectors * lanes;
 
   size_t at = 0;
-  size_t some = stream ? std::min(count, -address % (lanes * kDstBytes) / kDstBytes) : 0;
+  // Streaming needs aligned stores, and others are twice as fast if they stay in a cache line.
+  size_t some = stream || (can_align && long_run)
+                    ? std::min(count, -address % (lanes * kDstBytes) / kDstBytes)
+                    : 0;
   const auto load_all = [&](auto i) HWY_ATTR {
     if constexpr (std::is_same_v<decltype(i), OldResult>) {
       return LoadLanes<Dst>(d, dst + at * kDstBytes);
@@ -247,6 +255,20 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
         StoreLanes<Dst, false>(d, result, dst + at * kDstBytes);
       }
     }
+#if ASCSIM_HARDWARE_HALF  // The targets that matter for speed.
+    if (long_run && at != end) {
+      const size_t turns = (end - at) / (kUnrolled * lanes);
+      Address ahead = lookahead.Claim(turns, address);
+      for (const size_t stop = at + turns * kUnrolled * lanes; at != stop;
+           ahead += Lookahead::kLineBytes) {
+        __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < kUnrolled; ++i, at += lanes) {
+          StoreLanes<Dst, false>(d, compute(d, load_all), dst + at * kDstBytes);
+        }
+      }
+    }
+#endif
     for (; at != end; at += lanes)
       StoreLanes<Dst, false>(d, compute(d, load_all), dst + at * kDstBytes);
     some = count - at;

@@ -51,15 +51,20 @@ template <class V>
 HWY_INLINE V Exponential(V x) {
   const hn::DFromV<V> d;
   // Hosts are slow to underflow, and masked scores make these lanes common.
-  const auto vanishes = hn::Lt(x, hn::Set(d, -104.0F));
-  x = hn::IfThenZeroElse(vanishes,
-                         hn::IfThenElse(hn::Gt(x, hn::Set(d, 89.0F)), hn::Set(d, 89.0F), x));
+  const auto counts = hn::Not(hn::Lt(x, hn::Set(d, -104.0F)));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+  x = hn::IfThenElseZero(counts, hn::Min(hn::Set(d, 89.0F), x));  // Gives x if that is NaN.
+#else
+  x = hn::IfThenElse(hn::Gt(x, hn::Set(d, 89.0F)), hn::Set(d, 89.0F),
+                     hn::IfThenElseZero(counts, x));
+#endif
   const auto rounder = hn::Set(d, 0x1.8p23F);
   const auto n = hn::Sub(hn::MulAdd(x, hn::Set(d, 1.44269504F), rounder), rounder);
   const auto r = hn::NegMulAdd(n, hn::Set(d, kLn2Low), hn::NegMulAdd(n, hn::Set(d, kLn2High), x));
-  const auto series =
-      Polynomial(r, 1.0F, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
-  return hn::IfThenZeroElse(vanishes, ScaleByPowerOfTwo(series, n));
+  // Fitted for the least relative error, 4e-9, where |r| <= ln 2 / 2.
+  const auto series = Polynomial(r, 1.0F, 1.0F, 0.49999994F, 0.166665196F, 0.0416683927F,
+                                 0.00836878084F, 0.00138144672F);
+  return hn::IfThenElseZero(counts, ScaleByPowerOfTwo(series, n));
 }
 
 // Within 2 ulp, for every input.
