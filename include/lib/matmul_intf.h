@@ -51,9 +51,4 @@ using MatmulImpl = Matmul<A, B, C, Bias, config, More...>;
 namespace matmul = AscendC;
 
 // Nearly every Matmul kernel has this, and stopping here spares it all other errors.
-#define ASCSIM_REFUSE_MATMUL
-#pragma push_macro("ASCSIM_REFUSE_MATMUL")
-#undef ASCSIM_REFUSE_MATMUL
-#define ASCSIM_REFUSE_MATMUL \
-  ASCSIM_STOP("ASCSIM_REFUSE_MATMUL", "ascsim: Matmul is not supported yet")
-#define REGIST_MATMUL_OBJ(...) ASCSIM_REFUSE_MATMUL
+#define REGIST_MATMUL_OBJ(...) ASCSIM_STOP_LIBRARY

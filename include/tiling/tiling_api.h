@@ -2,6 +2,10 @@
 // harmless, and using it is one plain error. Valid C++11.
 #pragma once
 
+// Programs rely on the vendor's header to bring these in.
+#include <string>
+#include <vector>
+
 #include "ascsim/api/unsupported/refusal.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
@@ -43,20 +47,50 @@ using BatchMatmulTiling = MatmulApiTiling;
 
 }  // namespace matmul_tiling
 
-namespace AscendC {
-
-ASCSIM_TILING_CALL(GetBroadCastMaxMinTmpSize)
-ASCSIM_TILING_CALL(GetCumSumMaxMinTmpSize)
-ASCSIM_TILING_CALL(GetGeluMaxMinTmpSize)
-ASCSIM_TILING_CALL(GetMeanMaxMinTmpSize)
-ASCSIM_TILING_CALL(GetPowerMaxMinTmpSize)
-ASCSIM_TILING_CALL(GetSigmoidMaxMinTmpSize)
-ASCSIM_TILING_CALL(GetSoftMaxMaxTmpSize)
-ASCSIM_TILING_CALL(GetSoftMaxMinTmpSize)
-ASCSIM_TILING_CALL(GetSumMaxMinTmpSize)
-ASCSIM_TILING_CALL(GetTanhMaxMinTmpSize)
-ASCSIM_TILING_CALL(SoftMaxTilingFunc)
-
-}  // namespace AscendC
-
 #undef ASCSIM_TILING_CALL
+
+#define GetAscendAntiQuantMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetAscendDequantMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetAscendQuantMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetAxpyMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetBroadCastMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetCeilMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetClampMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetCosMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetCumSumMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetDeepNormMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetDropOutMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetErfMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetExpMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetFloorMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetFmodMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetGeGLUMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetGeluMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetLayerNormGradMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetLayerNormMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetLogMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetMeanMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetPadMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetPowerMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetReduceMaxMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetReduceSumMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetRmsNormMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSelectMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSigmoidMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSiluTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSinMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSoftMaxMaxTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSoftMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSortMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSumMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSwiGLUMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetSwishTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetTanhMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetTopKMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetTransposeMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetXorMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define LogSoftMaxTilingFunc(...) ASCSIM_STOP_LIBRARY
+#define SoftMaxFlashV2TilingFunc(...) ASCSIM_STOP_LIBRARY
+#define SoftMaxFlashV3TilingFunc(...) ASCSIM_STOP_LIBRARY
+#define SoftMaxGradTilingFunc(...) ASCSIM_STOP_LIBRARY
+#define SoftMaxTilingFunc(...) ASCSIM_STOP_LIBRARY

@@ -59,3 +59,9 @@ ASCSIM_CUBE_CALL(SetHF32Mode)
 ASCSIM_STUB(RefuseCubeUnit, Fixpipe, typename T, typename U, const FixpipeConfig& config)
 
 }  // namespace AscendC
+
+// Rarer names, which no kernel would define for itself.
+#define DataCopyCO12DstParams ASCSIM_STOP_CUBE
+#define LoadData3DParamsV1 ASCSIM_STOP_CUBE
+#define LoadData3DParamsV2 ASCSIM_STOP_CUBE
+#define LoadData3DParamsV2Pro ASCSIM_STOP_CUBE

@@ -99,3 +99,10 @@ ASCSIM_LIBRARY_CALL(Xor)
                                                                                             config)
 
 }  // namespace AscendC
+
+// Rarer names, which no kernel would define for itself.
+#define CumSumAlgorithm ASCSIM_STOP_LIBRARY
+#define DropOutShapeInfo ASCSIM_STOP_LIBRARY
+#define LayerNormSeparateTiling ASCSIM_STOP_LIBRARY
+#define TopKInfo ASCSIM_STOP_LIBRARY
+#define TopKMode ASCSIM_STOP_LIBRARY

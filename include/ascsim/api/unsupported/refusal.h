@@ -32,7 +32,7 @@ struct Refusal {
     Name##Once<typename Refusal<Dependent...>::Key>();                    \
   }
 ASCSIM_REFUSAL(RefuseCubeUnit, "the cube unit (Mmad, its memories and queues) is")
-ASCSIM_REFUSAL(RefuseLibrary, "the high-level library (Matmul, SoftMax, Tanh, Broadcast, ...) is")
+ASCSIM_REFUSAL(RefuseLibrary, "the high-level library (Matmul, SoftMax, Tanh, ...) is")
 #undef ASCSIM_REFUSAL
 
 // An error only if the call is left in the program: a class may use this and never be run.
@@ -56,6 +56,25 @@ RefuseCubeUnitIfReached();
     return 0;                          \
   }
 
-// For macros. It stops the build at the preprocessor, so no other error follows.
+// For macros. An error from the preprocessor stops the build, so no others follow. The first use
+// of each restores its empty definition, so that it is reported once.
 #define ASCSIM_PRAGMA(text) _Pragma(#text)
 #define ASCSIM_STOP(name, message) ASCSIM_PRAGMA(GCC error message) ASCSIM_PRAGMA(pop_macro(name))
+
+#define ASCSIM_STOP_CUBE
+#define ASCSIM_STOP_LIBRARY
+#define ASCSIM_STOP_950
+#pragma push_macro("ASCSIM_STOP_CUBE")
+#pragma push_macro("ASCSIM_STOP_LIBRARY")
+#pragma push_macro("ASCSIM_STOP_950")
+#undef ASCSIM_STOP_CUBE
+#undef ASCSIM_STOP_LIBRARY
+#undef ASCSIM_STOP_950
+#define ASCSIM_STOP_CUBE          \
+  ASCSIM_STOP("ASCSIM_STOP_CUBE", \
+              "ascsim: the cube unit (Mmad, its memories and queues) is not supported yet")
+#define ASCSIM_STOP_LIBRARY          \
+  ASCSIM_STOP("ASCSIM_STOP_LIBRARY", \
+              "ascsim: the high-level library (Matmul, SoftMax, Tanh, ...) is not supported yet")
+#define ASCSIM_STOP_950 \
+  ASCSIM_STOP("ASCSIM_STOP_950", "ascsim: register and SIMT programming are not supported yet")

@@ -1,0 +1,168 @@
+"""Chips as data: their sizes, their macros, and the errors for what they or ascsim lack."""
+
+import re
+
+import pytest
+from conftest import ASCSIM, ROOT, call
+
+# The vendor's platform configuration: architecture, cube cores, cores for a vector kernel, UB KiB.
+CHIPS = {
+    "Ascend910B1": (2201, 24, 48, 192),
+    "Ascend910B4": (2201, 20, 40, 192),
+    "Ascend310P1": (2002, 10, 10, 256),
+    "Ascend310P3": (2002, 8, 8, 256),
+    "Ascend310B1": (3002, 1, 1, 248),
+    "Ascend910A": (1001, 32, 32, 256),
+}
+
+PLATFORM = r"""
+#include <cstdio>
+#include "tiling/tiling_api.h"
+using namespace platform_ascendc;
+int main(int, char** argv) {
+  PlatformAscendC* chip = PlatformAscendCManager::GetInstance(argv[1]);
+  if (chip == nullptr) return 3;
+  uint64_t ub, rest;
+  chip->GetCoreMemSize(CoreMemType::UB, ub);
+  chip->ReserveLocalMemory(ReservedSize::RESERVED_SIZE_16K);
+  chip->GetCoreMemSize(CoreMemType::UB, rest);
+  std::printf("%d %u %u %d %d %u", int(chip->GetCurNpuArch()), chip->GetCoreNumAic(),
+              chip->GetCoreNumAiv(), int(ub >> 10), int(ub - rest), chip->CalcTschNumBlocks(5, 2, 4));
+}
+"""
+
+KERNEL = r"""
+#include "acl/acl.h"
+#include "kernel_operator.h"
+using namespace AscendC;
+%s
+__global__ __aicore__ void kernel() {
+  TPipe pipe;
+  GlobalTensor<half> g;
+  LocalTensor<half> t(TPosition::VECCALC, 0, 16);
+  %s
+}
+int main() {
+  aclrtSetDevice(0);
+  kernel<<<1, nullptr, nullptr>>>();
+  aclrtSynchronizeDevice();
+}
+"""
+
+
+def write_kernel(folder, body, outside=""):
+    source = folder / "kernel.asc"
+    source.write_text(KERNEL % (outside, body))
+    return source
+
+
+def only_error(folder, body, outside="", soc="Ascend910B1"):
+    source = write_kernel(folder, body, outside)
+    done = call(ASCSIM, "cc", "-O0", "-g0", "-c", "--soc", soc, source, "-o", folder / "kernel.o")
+    errors = re.findall(r"error: (.*)", done.stderr)
+    assert done.returncode != 0 and len(errors) == 1, done.stderr
+    return errors[0]
+
+
+def test_the_list_of_chips():
+    rows = {line.split()[0]: line.split() for line in call(ASCSIM, "chips").stdout.splitlines()}
+    for name, (arch, _, cores, ub) in CHIPS.items():
+        assert rows[name][1:4] == [f"dav-{arch}", str(cores), str(ub)]
+
+
+def test_the_docs_show_the_same_list():
+    listed = call(ASCSIM, "chips", check=True).stdout
+    assert listed in (ROOT / "docs" / "chips.md").read_text()
+
+
+def test_the_platform_from_strict_cxx11_with_the_old_string_abi(tmp_path):
+    source, program = tmp_path / "platform.cpp", tmp_path / "platform"
+    source.write_text(PLATFORM)
+    flags = ["-std=c++11", "-Wall", "-Wextra", "-Werror", "-D_GLIBCXX_USE_CXX11_ABI=0"]
+    call("c++", *flags, "-I", ROOT / "include", "-c", source, "-o", f"{program}.o", check=True)
+    call(ASCSIM, "cc", f"{program}.o", "-o", program, check=True)
+    for name, facts in CHIPS.items():
+        expected = " ".join(map(str, (*facts, 16384, 3)))
+        assert call(program, name).stdout == expected
+        assert call(program, env={"ASCSIM_SOC": name}).stdout == expected
+    unknown = call(program, "Ascend1")
+    assert unknown.returncode == 3 and "unknown chip Ascend1" in unknown.stderr
+
+
+@pytest.mark.parametrize(
+    "soc, macro, aicore",
+    [
+        ("Ascend310P3", "__DAV_M200__", 200),
+        ("Ascend310B1", "__DAV_M300__", 300),
+        ("Ascend910A", "__DAV_C100__", 100),
+    ],
+)
+def test_a_kernel_gets_its_chips_macros_and_ub(tmp_path, soc, macro, aicore):
+    arch, _, _, ub = CHIPS[soc]
+    body = f"""printf("%d %d %d %d", {macro}, __CCE_AICORE__, __NPU_ARCH__, g_coreType == MIX);
+               TBuf<> all, more;
+               pipe.InitBuffer(all, TOTAL_UB_SIZE);
+               pipe.InitBuffer(more, 1);"""
+    done = call(ASCSIM, "run", "--soc", soc, write_kernel(tmp_path, body))
+    assert done.stdout == f"1 {aicore} {arch} 1"
+    assert f"need at least {ub * 1024 + 32} bytes, but the UB of {soc} has" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "soc, body, message",
+    [
+        ("Ascend910A", "SetAtomicAdd<half>();", "SetAtomicAdd does not support half on Ascend910A"),
+        ("Ascend310P3", "SyncAll();", "SyncAll without a workspace is not supported on Ascend310P3"),
+        ("Ascend910B1", "Duplicate(t, NumericLimits<half>::Max(), 1);", "supported on Ascend910B1"),
+    ],
+)
+def test_what_a_chip_lacks_is_one_error(tmp_path, soc, body, message):
+    assert message in only_error(tmp_path, body, soc=soc)
+
+
+MATMUL = """#include "lib/matmul_intf.h"
+using Operand = matmul::MatmulType<TPosition::GM, CubeFormat::ND, half>;
+"""
+
+
+@pytest.mark.parametrize(
+    "body, outside",
+    [
+        (
+            "Tanh(t, t, 16); SoftMax<half, true>(t, t, t, t, SoftMaxTiling{}, {1, 16, 1, 16});"
+            "uint32_t shape[] = {1, 1}; Broadcast<half, 2, 1>(t, t, shape, shape);",
+            "",
+        ),
+        ("Matmul<Operand, Operand, Operand> mm; mm.SetTensorA(g); mm.IterateAll(g);", MATMUL),
+        ("REGIST_MATMUL_OBJ(&pipe, a, b); REGIST_MATMUL_OBJ(&pipe, c, d);", MATMUL),
+        (
+            "TQue<TPosition::A1, 1> a; TQue<TPosition::CO1, 1> c; pipe.InitBuffer(a, 1, 512);"
+            "pipe.InitBuffer(c, 1, 512); MmadParams p; p.m = 16; Mmad(t, t, t, p);",
+            "",
+        ),
+        ("LocalMemAllocator<Hardware::L1> allocator;", ""),
+        ("", "__simd_vf__ void f() { Reg::MaskReg m; }\n__simt_vf__ void g() { threadIdx.x; }"),
+    ],
+    ids=["library", "matmul", "registered-matmul", "cube", "cube-memory", "950"],
+)
+def test_what_ascsim_lacks_is_one_error(tmp_path, body, outside):
+    assert "not supported yet" in only_error(tmp_path, body, outside)
+
+
+def test_unsupported_names_leave_the_users_own_alone(tmp_path):
+    outside = """#include <algorithm>
+        #include <cmath>
+        #include "lib/matmul_intf.h"
+        #include "simt_api/asc_simt.h"
+        #include "tiling/tiling_api.h"
+        using namespace std;
+        template <typename T> int Sigmoid(LocalTensor<T>&, uint32_t n) { return n; }
+        int Tanh(const LocalTensor<half>&, half) { return 2; }
+        uint32_t DivCeil(uint32_t, uint32_t) { return 3; }
+        template <typename A, typename B> A max(A a, B) { return a; }
+        struct NeverRun { void Cube() { LocalMemAllocator<Hardware::L1> allocator; } };"""
+    body = """if ASCEND_IS_AIC { Mmad(t, t, t, MmadParams{}); Gelu(t, t, 16); }
+              printf("%d %d %d %d %d %g", Sigmoid(t, 1), Tanh(t, 0.5F), DivCeil(1, 1), max(4, 9L),
+                     min(5, 6), sqrt(36) + abs(-0.5F));"""
+    done = call(ASCSIM, "run", write_kernel(tmp_path, body, outside), check=True)
+    assert done.stdout == "1 2 3 4 5 6.5"
