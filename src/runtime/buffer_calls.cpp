@@ -46,18 +46,18 @@ QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site) {
 void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes, Site site) {
   OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
 }
-Lease AllocateTensor(QueueId queue, Site site) {
-  return OnCore([=](Engine& engine) { return engine.buffers.Allocate(queue, site); });
+[[gnu::flatten]] Lease AllocateTensor(QueueId queue, Site site) {
+  return OnCore([&](Engine& engine) { return engine.buffers.Allocate(queue, site); });
 }
-void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
-  OnCore([=](Engine& engine) { engine.buffers.Enqueue(queue, lease, route, site); });
+[[gnu::flatten]] void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
+  OnCore([&](Engine& engine) { engine.buffers.Enqueue(queue, lease, route, site); });
 }
-Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Site site) {
+[[gnu::flatten]] Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Site site) {
   return OnCore(
       [=](Engine& engine) { return engine.buffers.Dequeue(queue, lease, in_place, site); });
 }
-void FreeTensor(QueueId queue, uint32_t lease, Site site) {
-  OnCore([=](Engine& engine) { engine.buffers.Free(queue, lease, site); });
+[[gnu::flatten]] void FreeTensor(QueueId queue, uint32_t lease, Site site) {
+  OnCore([&](Engine& engine) { engine.buffers.Free(queue, lease, site); });
 }
 void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
 QueueStatus InspectQueue(QueueId queue, Site site) {

@@ -47,7 +47,7 @@ class Engine final : public Core {
 
 // Runs a kernel's call on the current core. A fault becomes a finding, and ends the core.
 template <typename Call>
-inline decltype(auto) OnCore(Call call) {
+[[gnu::always_inline]] inline decltype(auto) OnCore(const Call& call) {
   auto* engine = static_cast<Engine*>(Core::Current());
   if (engine == nullptr) FailOffCore();
   try {
