@@ -54,6 +54,7 @@ def rows(scratch: Path) -> Iterator[Row]:
         checked = float(call(program, name, 1, env=mode(False, 1)).split()[0])
         yield Row(f"{name}, 1 thread, checked", checked, medians(version, rounds=5)[0], "NumPy", 1)
         for threads in sorted({1, CPUS}):
-            fast, baseline = map(float, call(program, name, threads, env=mode(True, threads)).split())
+            output = call(program, name, threads, env=mode(True, threads))
+            fast, baseline = map(float, output.split())
             work = f"{name}, {threads} thread{'s' * (threads > 1)}, `--fast`"
             yield Row(work, fast, baseline, "native", 2)
