@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ascsim/api/unsupported/refusal.h"
+#include "graph/tensor.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
 

@@ -1,0 +1,6 @@
+if("${CMAKE_BUILD_TYPE}x" STREQUAL "Debugx")
+  add_ops_compile_options(ALL OPTIONS -g -O0)
+endif()
+add_ops_compile_options(SumList COMPUTE_UNIT ascend910b OPTIONS -DROUNDS=1)
+add_ops_compile_options(SumList COMPUTE_UNIT ascend310p OPTIONS -DROUNDS=2)
+# add_ops_compile_options(ALL OPTIONS -DROUNDS=3)

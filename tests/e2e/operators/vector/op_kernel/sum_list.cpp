@@ -1,0 +1,35 @@
+// Each block puts one tensor of the list in the workspace, and block 0 adds them up.
+#include "kernel_operator_list_tensor_intf.h"
+#include "sum_list_tiling.h"
+
+using namespace AscendC;
+
+extern "C" __global__ __aicore__ void sum_list(GM_ADDR list, GM_ADDR sum, GM_ADDR workspace,
+                                               GM_ADDR tiling) {
+  KERNEL_TASK_TYPE(0, KERNEL_TYPE_MIX_AIV_1_0);
+  REGISTER_TILING_DEFAULT(SumListTiling);
+  GET_TILING_DATA(plan, tiling);
+  static_assert(ROUNDS == 1, "op_kernel/CMakeLists.txt defines this");
+  TPipe pipe;
+  TBuf<> buffer;
+  pipe.InitBuffer(buffer, 2 * plan.count * sizeof(float));
+  const LocalTensor<float> total = buffer.Get<float>();
+  const LocalTensor<float> part = total[plan.count];
+  GlobalTensor<float> mine, shared, result;
+  mine.SetGlobalBuffer(ListTensorDesc(list).GetDataPtr<float>(GetBlockIdx()));
+  shared.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(workspace));
+  result.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(sum));
+
+  DataCopy(total, mine, plan.count);
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(shared[GetBlockIdx() * plan.count], total, plan.count);
+  SyncAll();
+  if (GetBlockIdx() != 0) return;
+  for (int64_t block = 1; block < GetBlockNum(); ++block) {
+    DataCopy(part, shared[block * plan.count], plan.count);
+    PipeBarrier<PIPE_ALL>();
+    Add(total, total, part, plan.count);
+    PipeBarrier<PIPE_ALL>();
+  }
+  DataCopy(result, total, plan.count);
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <cstdint>
+
+struct SumListTiling {
+  uint32_t count;
+};
