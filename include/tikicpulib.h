@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "ascsim/abi/tiling.h"
 #include "ascsim/api/builtins.h"
 #include "ascsim/twin_prelude.h"
 
@@ -56,4 +57,4 @@ inline void SetKernelMode(KernelMode mode) { ascsim::twin_mode = mode; }
 #define ICPU_RUN_KF(func, numBlocks, ...) \
   ::ascsim::TwinLaunch(#func, numBlocks,  \
                        [&](auto... ascsim_values) { func(ascsim_values...); })(__VA_ARGS__)
-#define ICPU_SET_TILING_KEY(tilingKey) static_cast<void>(::ascsim::TwinTilingKey() = (tilingKey))
+#define ICPU_SET_TILING_KEY(tilingKey) static_cast<void>(::ascsim::TilingKey() = (tilingKey))

@@ -5,6 +5,7 @@
 
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
+#include "driver/msprof.h"
 #include "driver/npu_smi.h"
 #include "driver/rewrite/source.h"
 
@@ -24,6 +25,7 @@ int Dispatch(const std::string& program_name, Command arguments) {
     fmt::print("{}", NpuSmi(arguments));
     return 0;
   }
+  if (program_name == "msprof") arguments = TranslateMsprof(arguments);
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
   const Command program_arguments(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());
   arguments.erase(dashes, arguments.end());

@@ -71,9 +71,4 @@ void RunTwinKernel(const KernelInfo& kernel, const KernelBody& body, int64_t blo
   aclrtSynchronizeStream(nullptr);  // A failure has been reported as a finding.
 }
 
-uint64_t& TwinTilingKey() {
-  static uint64_t key = 0;
-  return key;
-}
-
 }  // namespace ascsim

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "driver/compile_options.h"
+#include "driver/msprof.h"
 #include "driver/rewrite/rewriter.h"
 #include "driver/rewrite/source.h"
 
@@ -88,6 +89,13 @@ TEST(Rewriter, RedirectsPrintfOnlyInDeviceCode) {
   EXPECT_EQ(
       Squeezed("__ascsim_device__ A() : a{1}, b(2) { x?y:printf(s); o.printf(s); } printf(s);"),
       "A():a{1},b(2){x?y:::ascsim::Printf(s);o.printf(s);}printf(s);");
+}
+
+TEST(Rewriter, KnowsTheCompilersOwnSpellingOfDeviceCode) {
+  EXPECT_EQ(Squeezed("inline [aicore] int f() { printf(s); } [host, aicore] ~A();"),
+            "inlineintf(){::ascsim::Printf(s);}~A();");
+  const char* lookalikes = "a[aicore] = b[aicore] and c[host]; f([host, aicore] { return 1; });";
+  EXPECT_EQ(Rewrite(lookalikes, {}), lookalikes);
 }
 
 TEST(Rewriter, ChoosesEachKernelsKind) {
@@ -189,6 +197,16 @@ TEST(CompileOptions, HonoursRefusesOrWarns) {
                   {"-mllvm", "-odd", "-Xaicore-start", "-DX", "-Xaicore-end", "-DY", "-std=c++11"})
                   .warnings,
               ElementsAre(HasSubstr("-odd"), HasSubstr("-DX"), HasSubstr("C++17")));
+}
+
+TEST(Msprof, BecomesAProfileOfTheSameProgram) {
+  EXPECT_THAT(
+      TranslateMsprof({"--application=run a b", "--output=out"}),
+      ElementsAre("profile", "--with-checker", "-o", "out/PROF_ascsim", "run", "--", "a", "b"));
+  EXPECT_THAT(TranslateMsprof({"op", "simulator", "./run", "-n", "--soc-version=Ascend910B4"}),
+              ElementsAre("profile", "--with-checker", "--soc", "Ascend910B4", "-o",
+                          "./PROF_ascsim", "./run", "--", "-n"));
+  EXPECT_THROW(TranslateMsprof({"op", "--output=out"}), UsageError);
 }
 
 TEST(CompileOptions, SeparateCompilationStopsAtAnObject) {

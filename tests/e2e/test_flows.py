@@ -57,6 +57,8 @@ def test_ascendc_library_generates_launchers_and_installs(project):
     assert (project / "out" / "include" / "kernels" / "aclrtlaunch_scale.h").exists()
     run = "LD_LIBRARY_PATH=out/lib:out/lib64:$LD_LIBRARY_PATH out/bin/program"
     assert_scaled(project, run, "Ascend910B4", 2201, SYSTEM_WORKSPACE)
+    in_toolkit("msprof op simulator --application=build/program", cwd=project, check=True)
+    assert '"scale"' in (project / "PROF_ascsim" / "summary.json").read_text()
 
     # The host must see a new signature in the same build that makes it.
     kernel = project / "scale.cpp"

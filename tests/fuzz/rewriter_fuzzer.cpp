@@ -10,7 +10,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   ascsim::RewriteOptions options;
   options.launchers = size % 2 == 0;
   options.workspace_from_end = size % 8 / 3;
-  const bool plain = text.find("<<<") == text.npos && text.find("__ascsim_") == text.npos;
+  const bool plain = text.find("<<<") == text.npos && text.find("__ascsim_") == text.npos &&
+                     text.find("aicore") == text.npos;
   try {
     if (ascsim::Rewrite(text, options) != text && plain) std::abort();
   } catch (const ascsim::SourceError&) {

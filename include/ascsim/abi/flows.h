@@ -40,6 +40,5 @@ uint32_t LaunchFromC(void (*kernel)(Parameters...), uint32_t blocks, void* strea
 ASCSIM_EXPORT void* AllocateShared(size_t bytes, Site site);
 ASCSIM_EXPORT void FreeShared(void* pointer, Site site);
 ASCSIM_EXPORT void RunTwinKernel(const KernelInfo& kernel, const KernelBody& body, int64_t blocks);
-ASCSIM_EXPORT uint64_t& TwinTilingKey();
 
 }  // namespace ascsim

@@ -51,7 +51,7 @@ std::filesystem::path ProgramOptions::Build() const {
 }
 
 void ProgramOptions::Export() const {
-  if (!soc.empty()) setenv("ASCSIM_SOC", soc.c_str(), 1);
+  if (!soc.empty()) setenv("ASCSIM_SOC", ChipNamed(soc).name, 1);
   if (!report.empty()) setenv("ASCSIM_REPORT", report.c_str(), 1);
   if (threads != 0) setenv("ASCSIM_THREADS", std::to_string(threads).c_str(), 1);
   if (checks.empty()) return;

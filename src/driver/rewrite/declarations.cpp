@@ -144,6 +144,20 @@ size_t OpeningAngle(const Source& source, size_t close) {
   source.Fail(close, "cannot find the start of these template arguments");
 }
 
+size_t ExecutionSpaceEnd(const Source& source, size_t at) {
+  if (!source[at].Is("[") || !source[at + 1].IsAnyOf({"aicore", "host"})) return kNone;
+  const size_t close = at + (source[at + 2].Is(",") ? 4 : 2);
+  if (!source[close].Is("]")) return kNone;
+  const std::string spaces = std::string(source[at + 1].text).append(source[close - 1].text);
+  if (spaces != "aicoreaicore" && spaces != "hostaicore" && spaces != "aicorehost") return kNone;
+  // A subscript or a lambda's capture is not followed by more of a declaration.
+  const Token& next = source[close + 1];
+  const bool declares =
+      next.Is("~") || (next.kind == Token::Kind::kIdentifier &&
+                       !next.IsAnyOf({"and", "or", "xor", "bitand", "bitor", "not_eq", "mutable"}));
+  return declares ? close : kNone;
+}
+
 Function FunctionAround(const Source& source, size_t at) {
   Function function{at};
   while (!EndsStatement(source[function.first - 1])) --function.first;

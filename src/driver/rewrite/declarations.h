@@ -36,6 +36,9 @@ bool EndsStatement(const Token& token);
 // The `<` that opens the template arguments which end at `close`.
 size_t OpeningAngle(const Source& source, size_t close);
 
+// The closing bracket if `at` starts [aicore] or [host, aicore], which is how the device compiler
+// itself spells __aicore__. Otherwise kNone.
+size_t ExecutionSpaceEnd(const Source& source, size_t at);
 // The function whose declaration holds the qualifier at `at`. Without a body, `end` is kNone.
 Function FunctionAround(const Source& source, size_t at);
 size_t NameOf(const Source& source, const Function& function);

@@ -21,6 +21,9 @@ class Rewriter {
     for (size_t at = 0; at < source_.size(); ++at) {
       if (source_[at].IsAnyOf({kGlobalMarker, kDeviceMarker})) {
         TakeQualifier(at);
+      } else if (const size_t close = ExecutionSpaceEnd(source_, at); close != kNone) {
+        TakeQualifier(at);
+        source_.Erase(at + 1, close + 1);
       } else if (source_[at].Is(kKindMarker)) {
         at = TakeKind(at);
       } else if (StartsLaunch(source_, at)) {
