@@ -2,13 +2,11 @@
 // harmless, and using it is one plain error. Valid C++11.
 #pragma once
 
-// Programs rely on the vendor's header to bring these in.
-#include <string>
-#include <vector>
-
+// It includes more than it needs, because programs rely on the vendor's header to.
 #include "ascsim/api/unsupported/refusal.h"
 #include "graph/tensor.h"
 #include "kernel_tiling/kernel_tiling.h"
+#include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"
 
 #define ASCSIM_TILING_CALL(Name) ASCSIM_STUB(RefuseLibrary, Name, typename T = void)

@@ -72,7 +72,12 @@ Buffers::Arena& Buffers::ArenaToCut(ArenaId arena, Site site) {
 void Buffers::ResetArena(ArenaId arena, Site site) {
   TakeBack(arena, site);
   if (arena != pipe_arena_) return;
-  for (ArenaId pool = arena + 1; pool <= arenas_.size(); ++pool) TakeBack(pool, site);
+  for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
+    const Buffer& buffer = buffers_[slot];
+    const bool busy = buffer.lease != 0 || buffer.event != kNoEvent;
+    if (buffer.arena != 0 && (busy || !arenas_[buffer.arena - 1].lingers))
+      TakeBack(buffer.arena, site);
+  }
   ArenaToCut(arena, site);
   core_.flags.ReleaseAll();
 }
@@ -179,8 +184,8 @@ void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* sh
   }
   offset = Reserve(parent, offset, rounded, site);
   // Pools that are made anew in a loop would otherwise use up the slots.
-  for (ArenaId each = 1; buffer_slots_ > kSlots - kMaxPerArena && each <= arenas_.size(); ++each) {
-    if (arenas_[each - 1].lingers) ArenaToCut(each, site);
+  for (uint32_t slot = 0; buffer_slots_ > kSlots - kMaxPerArena && slot < buffer_slots_; ++slot) {
+    if (buffers_[slot].arena != 0) ArenaToCut(buffers_[slot].arena, site);
   }
   arenas_.push_back(
       {offset, offset + rounded, offset, 0, std::min(pool.max_buffers, kMaxPerArena), site});

@@ -93,6 +93,13 @@ TEST_P(CrossCore, WorkspacesMustBeClearAndLargeEnough) {
   ExpectFinding(Rule::kOutOfBounds, "SyncAll writes outside");
 }
 
+TEST_P(CrossCore, UnwrittenWorkspaceIsReported) {
+  if (GetParam().fast) GTEST_SKIP() << "only the checker knows what was written";
+  const Array<int32_t> unwritten(kBlocks * 8);
+  simulator_.Run(kBlocks, [&] { SyncAll(unwritten.Tensor(), Scratch()); });
+  EXPECT_THAT(simulator_.TakeRules(), ::testing::Contains("uninitialized-read"));
+}
+
 TEST_P(CrossCore, SyncAllThatOneCoreSkipsIsADeadlock) {
   simulator_.Run(kBlocks, [&] {
     if (GetBlockIdx() != 2) SyncAll(flags_.Tensor(), Scratch());
@@ -109,6 +116,21 @@ TEST_P(CrossCore, CoreFlagsMakeABarrier) {
     });
   });
   EXPECT_THAT(Rows(), ElementsAre(3, 4, 5, 6, 1, 2));
+}
+
+TEST_P(CrossCore, CoreFlagsPairTheTwoCoresOfAMixedBlock) {
+  const KernelInfo mixed{"mixed", {}, kTargetArch, KernelKind::kMixTwoVectors, true, true};
+  const LaunchConfig config(kBlocks / 2, nullptr, simulator_.stream);
+  RunKernel(mixed, [&] {
+    const int64_t core = GetBlockIdx();
+    if (core / 2 == 1) return;  // The others do not wait for this block.
+    if (GetSubBlockIdx() == 1) Put(core, core);
+    CrossCoreSetFlag<1, PIPE_MTE3>(0);
+    CrossCoreWaitFlag(0);
+    if (GetSubBlockIdx() == 0) Put(core, Get(core + 1) * 10);
+  });
+  aclrtSynchronizeStream(simulator_.stream);
+  EXPECT_THAT(Rows(), ElementsAre(10, 1, 0, 0, 50, 5));
 }
 
 TEST_P(CrossCore, MailboxesChainBlocksInAnyOrder) {

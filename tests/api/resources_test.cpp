@@ -106,7 +106,7 @@ TEST(Pools, KeepTheirQueuesUntilTheyAreCutAgain) {
 
 TEST(Pools, CanBeMadeAgainAndAgain) {
   RunClean([](TPipe& pipe) {
-    for (int i = 0; i < 300; ++i) {
+    for (int i = 0; i < 3000; ++i) {
       Pool pool;
       TQue<TPosition::VECIN, 1> queue;
       pipe.InitBufPool(pool, 256);
@@ -225,6 +225,8 @@ TEST(Tensors, CarryShapesAndTags) {
 }
 
 TEST(Tensors, OutsideUbAreRefused) {
+  EXPECT_THAT(RulesOf([](TPipe&) { const LocalMemAllocator<Hardware::L1> allocator; }),
+              ElementsAre("bad-parameter"));
   EXPECT_THAT(RulesOf([](TPipe&) { LocalTensor<half>(TPosition::A1, 0, 16); }),
               ElementsAre("bad-parameter"));
 }

@@ -140,10 +140,9 @@ using Operand = matmul::MatmulType<TPosition::GM, CubeFormat::ND, half>;
             "pipe.InitBuffer(c, 1, 512); MmadParams p; p.m = 16; Mmad(t, t, t, p);",
             "",
         ),
-        ("LocalMemAllocator<Hardware::L1> allocator;", ""),
         ("", "__simd_vf__ void f() { Reg::MaskReg m; }\n__simt_vf__ void g() { threadIdx.x; }"),
     ],
-    ids=["library", "matmul", "registered-matmul", "cube", "cube-memory", "950"],
+    ids=["library", "matmul", "registered-matmul", "cube", "950"],
 )
 def test_what_ascsim_lacks_is_one_error(tmp_path, body, outside):
     assert "not supported yet" in only_error(tmp_path, body, outside)

@@ -22,6 +22,7 @@ __global__ __aicore__ void kernel(GM_ADDR x, int action) {
   local.Print(2);
   local.ToFile(std::string("local.bin"));
 #endif
+  PrintTimeStamp(9);
 }
 int main(int, char** argv) {
   const half values[16] = {0.5, 1, -2};
@@ -63,11 +64,13 @@ def test_dumps_and_assertions(tmp_path):
         done = call(program, action)
         assert (done.returncode, done.stdout) == (66, "") and message in done.stderr
     on_host = call(program, 5)
-    assert on_host.returncode < 0 and "debug.asc:30: assertion" in on_host.stderr
+    assert on_host.returncode < 0 and "debug.asc:31: assertion" in on_host.stderr
 
 
-def test_switching_dumps_off(tmp_path):
-    assert call(build(tmp_path, "-DASCENDC_DUMP=0"), 2, check=True).stdout == ""
+def test_dumps_off_and_time_stamps_on(tmp_path):
+    program = build(tmp_path, "-DASCENDC_DUMP=0", "-DASCENDC_TIME_STAMP_ON")
+    lines = call(program, 2, check=True).stdout.splitlines()
+    assert len(lines) == 1 and lines[0].startswith("descId is 9, rsv is 0, timeStamp is ")
 
 
 def test_the_cpu_debugging_build(tmp_path):

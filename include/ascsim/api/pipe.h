@@ -75,8 +75,9 @@ class TPipe : public ascsim::BufferOwner<TPipe> {
 template <Hardware hard = Hardware::UB>
 class LocalMemAllocator {
  public:
-  LocalMemAllocator() {
-    if (hard != Hardware::UB) ascsim::RefuseCubeUnitIfReached();
+  // Refused only when run: a file may hold a cube kernel beside those that it launches.
+  LocalMemAllocator(ascsim::Site site = {}) {
+    if (hard != Hardware::UB) ascsim::RefuseCubeMemory(site);
   }
 
   uint32_t GetCurAddr() const { return next_; }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/system.h"
 #include "ascsim/abi/tensors.h"
 #include "ascsim/api/availability.h"
 #include "ascsim/api/global_tensor.h"
@@ -42,5 +43,15 @@ namespace AscendC {
 ASCSIM_DUMP_CALLS(LocalTensor)
 ASCSIM_DUMP_CALLS(GlobalTensor)
 #undef ASCSIM_DUMP_CALLS
+
+// Silent unless ASCENDC_TIME_STAMP_ON is defined.
+template <typename Deferred = void>
+void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
+  ASCSIM_ONLY_ON(Deferred, "PrintTimeStamp", 2201, 3002);
+#ifdef ASCENDC_TIME_STAMP_ON
+  ascsim::Printf("descId is %u, rsv is 0, timeStamp is %d, pcPtr is 0, entry is 0.\n", descId,
+                 ascsim::ReadCycleCounter());
+#endif
+}
 
 }  // namespace AscendC

@@ -35,11 +35,6 @@ ASCSIM_REFUSAL(RefuseCubeUnit, "the cube unit (Mmad, its memories and queues) is
 ASCSIM_REFUSAL(RefuseLibrary, "the high-level library (Matmul, SoftMax, Tanh, ...) is")
 #undef ASCSIM_REFUSAL
 
-// An error only if the call is left in the program: a class may use this and never be run.
-__attribute__((
-    error("ascsim: the cube unit (Mmad, its memories and queues) is not supported yet"))) void
-RefuseCubeUnitIfReached();
-
 }  // namespace ascsim
 
 #define ASCSIM_ANY_ARGUMENTS                                                 \
