@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "exec/simd/lookahead.h"
 #include "exec/simd/stream.h"
 
 namespace ascsim {
@@ -66,6 +67,7 @@ inline bool Engine::MayCarryMessage(Instruction& copy) {
   if (std::exchange(last_global_[store ? 1 : 0], global.view.address) == global.view.address) {
     return !store && ++repeated_loads_ > kSuspiciousRepeats;
   }
+  if (!store && global.bursts == 1) lookahead.NoteLoad(global.view.address, global.burst_bytes);
   repeated_loads_ = 0;
   NoteProgress();
   return false;
