@@ -12,6 +12,7 @@ constexpr uint64_t kCacheLineBytes = 64;
 // Prime, so that the samples of a loop over several tensors do not all hit the same one.
 constexpr int32_t kPollBudget = 1021;
 constexpr uint32_t kSuspiciousRepeats = 64;
+constexpr uint32_t kMaxOddFlags = 256;
 constexpr uint32_t kLoadsPerPoll = 64;
 constexpr uint64_t kHashedBytes = 2048;
 constexpr TypeSet kFlagTypes = sets::kI32 | sets::kU32 | sets::kI64 | sets::kU64;
@@ -20,7 +21,7 @@ constexpr TypeSet kFlagTypes = sets::kI32 | sets::kU32 | sets::kI64 | sets::kU64
 
 void Engine::BeginBlock() {
   last_global_[0] = last_global_[1] = 0;
-  repeated_loads_ = loads_not_looked_at_ = 0;
+  repeated_loads_ = loads_not_looked_at_ = odd_flags_ = 0;
   ub_exposed_ = false;
 }
 
@@ -60,11 +61,19 @@ inline bool Engine::MayCarryMessage(Instruction& copy) {
     global.use = Use::kAtomic;
     return true;
   }
+  const uint64_t bytes = global.bursts * global.burst_bytes;
   if (Contains(kFlagTypes, global.type) && launch().Cores() > 1 &&
-      global.bursts * global.burst_bytes <= kCacheLineBytes * (store ? 1 : launch().Cores())) {
+      bytes <= kCacheLineBytes * (store ? 1 : launch().Cores())) {
     return true;
   }
-  if (std::exchange(last_global_[store ? 1 : 0], global.view.address) == global.view.address) {
+  const bool repeats =
+      std::exchange(last_global_[store ? 1 : 0], global.view.address) == global.view.address;
+  // Flags of other types are rare, and many small copies of such a type are data.
+  if (bytes <= kCacheLineBytes && checking() && launch().Cores() > 1 && odd_flags_ < kMaxOddFlags) {
+    odd_flags_ += repeats ? 0 : 1;
+    return true;
+  }
+  if (repeats) {
     return !store && ++repeated_loads_ > kSuspiciousRepeats;
   }
   if (!store && global.bursts == 1) lookahead.NoteLoad(global.view.address, global.burst_bytes);

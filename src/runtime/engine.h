@@ -40,6 +40,7 @@ class Engine final : public Core {
   Address last_global_[2] = {};  // Of the last load and the last store.
   uint32_t repeated_loads_ = 0;
   uint32_t loads_not_looked_at_ = 0;
+  uint32_t odd_flags_ = 0;
   uint64_t loaded_value_ = 0;
 };
 

@@ -132,6 +132,25 @@ TEST_F(Rules, AFlagInGmOrdersCompletedWorkOnly) {
   }
 }
 
+TEST_F(Rules, AFloatFlagDoesNotVouchForASmallCopyThatItMayOvertake) {
+  const auto send = [&](bool barrier) {
+    aclrtMemset(data.data(), data.bytes(), 0, data.bytes());
+    return RulesOf(2, [&] {
+      if (GetBlockIdx() == 0) {
+        Fill(data.Tensor(), 8);
+        if (barrier) PipeBarrier<PIPE_MTE3>();
+        return DataCopy(data.Tensor()[64], tile(), 8);
+      }
+      do {
+        DataCopy(tile(), data.Tensor()[64], 8);
+      } while (tile().GetValue(0) == 0);
+      DataCopy(tile(), data.Tensor(), 8);
+    });
+  };
+  EXPECT_THAT(send(true), IsEmpty());
+  EXPECT_THAT(send(false), ElementsAre("core-race"));
+}
+
 TEST_F(Rules, AHandWrittenBarrierIsSilent) {
   for (const uint32_t threads : {1, 3}) {
     Simulator threaded({false, threads});

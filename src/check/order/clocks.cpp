@@ -2,10 +2,10 @@
 
 namespace ascsim {
 
-RemoteClock::RemoteClock(int32_t block, const PipeClock& clock)
+RemoteClock::RemoteClock(int64_t block, const PipeClock& clock)
     : entries_(std::make_shared<std::vector<Entry>>(1, Entry{block, clock})) {}
 
-bool RemoteClock::Knows(int32_t block, Pipe pipe, uint32_t sequence) const {
+bool RemoteClock::Knows(int64_t block, Pipe pipe, uint32_t sequence) const {
   if (!entries_) return false;
   const auto entry = std::partition_point(entries_->begin(), entries_->end(),
                                           [&](const Entry& each) { return each.block < block; });

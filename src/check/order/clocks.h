@@ -11,8 +11,12 @@
 
 namespace ascsim {
 
-// No instruction runs on Pipe::kAll, so its entry counts the messages that a block has sent.
+// Seeing a flag that a copy wrote proves that copy complete, but no other copy of its pipe. So a
+// block's messages to each line count as the work of one more block, on a pipe of their own.
 inline constexpr Pipe kMessages = Pipe::kAll;
+constexpr int64_t SenderOf(int32_t block, uint64_t address) {
+  return static_cast<int64_t>(address / 64 << 17) | block;
+}
 
 struct PipeClock {
   std::array<uint32_t, kPipeCount> done{};
@@ -31,15 +35,15 @@ struct PipeClock {
 class RemoteClock {
  public:
   RemoteClock() = default;
-  RemoteClock(int32_t block, const PipeClock& clock);
+  RemoteClock(int64_t block, const PipeClock& clock);
 
-  bool Knows(int32_t block, Pipe pipe, uint32_t sequence) const;
+  bool Knows(int64_t block, Pipe pipe, uint32_t sequence) const;
   RemoteClock Joined(const RemoteClock& other) const;
   bool IsSame(const RemoteClock& other) const { return entries_ == other.entries_; }
 
  private:
   struct Entry {
-    int32_t block;
+    int64_t block;
     PipeClock clock;
   };
 

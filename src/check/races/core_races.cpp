@@ -36,7 +36,8 @@ bool HappensBefore(const GlobalAccess& earlier, const GlobalAccess& later) {
   const int32_t block = earlier.moment.block;
   return block == later.moment.block ||
          later.remote.Knows(block, earlier.work.pipe, earlier.work.sequence) ||
-         (earlier.message != 0 && later.remote.Knows(block, kMessages, earlier.message));
+         (earlier.message != 0 &&
+          later.remote.Knows(SenderOf(block, earlier.span.address), kMessages, earlier.message));
 }
 
 void Explain(Finding& finding, const GlobalAccess& earlier, const GlobalAccess& later) {

@@ -166,7 +166,7 @@ void GlobalTracker::WriteBack(Address address, const Line& line, bool publish) {
         &line);
     left = rest;
   }
-  if (publish) Post(address, line.dirty, store);
+  if (publish) Post(address, line.dirty, store, address);
 }
 
 void GlobalTracker::Flush(Address address) {

@@ -19,12 +19,20 @@ void GlobalTracker::Log(const Span& span, uint32_t allocation, const PipeAccess&
             line != nullptr ? line->remote : order_.remote});
 }
 
-void GlobalTracker::Post(Address line, const Overwritten& bytes, const PipeAccess& work) {
+void GlobalTracker::Post(Address line, const Overwritten& bytes, const PipeAccess& work,
+                         Address start) {
   // A copy may overtake the earlier ones on its pipe; a scalar store may not.
-  PipeClock completed = work.pipe == Pipe::kS ? order_.After(Pipe::kS) : order_.Before(work.pipe);
-  completed[kMessages] = messages_;
-  traffic_.board.Post(line, {bytes, core_.block(), work.pipe, work.sequence, messages_,
-                             order_.remote.Joined({core_.block(), completed})});
+  const bool scalar = work.pipe == Pipe::kS;
+  RemoteClock clock = order_.remote.Joined(
+      {core_.block(), scalar ? order_.After(Pipe::kS) : order_.Before(work.pipe)});
+  const int64_t sender = SenderOf(core_.block(), start);
+  if (!scalar) {
+    PipeClock sent;
+    sent[kMessages] = messages_;
+    clock = clock.Joined({sender, sent});
+  }
+  traffic_.board.Post(line,
+                      {bytes, core_.block(), work.pipe, work.sequence, sender, messages_, clock});
 }
 
 void GlobalTracker::Look(Address begin, Address end, Site site, bool trusted) {
@@ -53,7 +61,7 @@ void GlobalTracker::Bypass(const Span& span, const View& view, const PipeAccess&
     for (Address line = LineOf(begin); message && writes && line < end; line += kLineBytes) {
       Overwritten bytes;
       bytes.Add(line, LineMask(line, begin, end));
-      Post(line, bytes, work);
+      Post(line, bytes, work, span.address);
     }
   }
   Log(span, view.lease, work, message ? Kind::kMessage : Kind::kPlain,

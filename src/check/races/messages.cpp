@@ -56,7 +56,7 @@ void MessageBoard::Look(Core& core, Address begin, Address end, Site site, bool 
     for (auto message = messages->second.rbegin(); message != messages->second.rend(); ++message) {
       if ((message->bytes.mask & unsettled) == 0) continue;
       if (message->block == core.block() ||
-          order.remote.Knows(message->block, kMessages, message->number) ||
+          order.remote.Knows(message->sender, kMessages, message->number) ||
           order.remote.Knows(message->block, message->pipe, message->sequence)) {
         // Atomics add up, so when delivering, a newer store does not stand for the older ones.
         if (!deliver) unsettled &= ~message->bytes.mask;

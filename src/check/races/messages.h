@@ -42,6 +42,7 @@ class MessageBoard {
     int32_t block;
     Pipe pipe;
     uint32_t sequence;
+    int64_t sender;
     uint32_t number;
     RemoteClock clock;
   };
