@@ -48,6 +48,7 @@ using BatchMatmulTiling = MatmulApiTiling;
 
 #undef ASCSIM_TILING_CALL
 
+#define GetAcoshMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetAscendAntiQuantMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetAscendDequantMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetAscendQuantMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
@@ -63,8 +64,10 @@ using BatchMatmulTiling = MatmulApiTiling;
 #define GetExpMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetFloorMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetFmodMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetFracMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetGeGLUMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetGeluMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetGeluMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetLayerNormGradMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetLayerNormMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetLogMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
@@ -87,6 +90,7 @@ using BatchMatmulTiling = MatmulApiTiling;
 #define GetTanhMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetTopKMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetTransposeMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
+#define GetWelfordUpdateMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define GetXorMaxMinTmpSize(...) ASCSIM_STOP_LIBRARY
 #define LogSoftMaxTilingFunc(...) ASCSIM_STOP_LIBRARY
 #define SoftMaxFlashV2TilingFunc(...) ASCSIM_STOP_LIBRARY

@@ -116,6 +116,15 @@ Channel CoreFlagChannel(uint16_t id, bool within_block, uint32_t round) {
   return ChannelOf(0, Topic::kBlockFlag, block * (kLastCoreFlag + 1) + id, round);
 }
 
+void FailUnsetFlag(uint16_t id, Site site) {
+  OnCore([&](Engine& engine) {
+    throw Fault{{Rule::kDeadlock,
+                 fmt::format("CrossCoreWaitFlag never ends: this core has not set flag {}", id),
+                 "call CrossCoreSetFlag first; if the cube core sets it, that is not supported yet",
+                 {engine.Here(site, Pipe::kS, "waits")}}};
+  });
+}
+
 }  // namespace
 
 void MeetThroughMemory(const FlagMemory& memory, int32_t cores, Site site) {
@@ -204,6 +213,7 @@ void AwaitCoreFlag(uint16_t flag, Site site) {
   const uint16_t id = CoreFlagId(flag, site);
   const uint32_t round = NextRound(ChannelOf(0, Topic::kFlagsAwaited, id));
   const bool within_block = MarkVisit(CoreFlagChannel(id, true, round));
+  if (!within_block && !MarkVisit(CoreFlagChannel(id, false, round))) FailUnsetFlag(id, site);
   Await(CoreFlagChannel(id, within_block, round),
         within_block ? core_state.sub_block_count : VectorBlocks(), "CrossCoreWaitFlag", site);
 }

@@ -133,6 +133,11 @@ TEST_P(CrossCore, CoreFlagsPairTheTwoCoresOfAMixedBlock) {
   EXPECT_THAT(Rows(), ElementsAre(10, 1, 0, 0, 50, 5));
 }
 
+TEST_P(CrossCore, FlagFromTheCubeCoreNeverComes) {
+  simulator_.Run(2, [] { CrossCoreWaitFlag(5); });
+  ExpectFinding(Rule::kDeadlock, "has not set flag 5");
+}
+
 TEST_P(CrossCore, MailboxesChainBlocksInAnyOrder) {
   simulator_.Run(kBlocks, [&] {
     const auto block = static_cast<int32_t>(GetBlockIdx());

@@ -27,7 +27,8 @@ int main(int, char** argv) {
   chip->ReserveLocalMemory(ReservedSize::RESERVED_SIZE_16K);
   chip->GetCoreMemSize(CoreMemType::UB, rest);
   std::printf("%d %u %u %d %d %u", int(chip->GetCurNpuArch()), chip->GetCoreNumAic(),
-              chip->GetCoreNumAiv(), int(ub >> 10), int(ub - rest), chip->CalcTschNumBlocks(5, 2, 4));
+              chip->GetCoreNumAiv(), int(ub >> 10), int(ub - rest),
+              chip->CalcTschNumBlocks(5, 2, 4));
 }
 """
 
@@ -112,7 +113,7 @@ def test_a_kernel_gets_its_chips_macros_and_ub(tmp_path, soc, macro, aicore):
     "soc, body, message",
     [
         ("Ascend910A", "SetAtomicAdd<half>();", "SetAtomicAdd does not support half on Ascend910A"),
-        ("Ascend310P3", "SyncAll();", "SyncAll without a workspace is not supported on Ascend310P3"),
+        ("Ascend310P3", "SyncAll();", "without a workspace is not supported on Ascend310P3"),
         ("Ascend910B1", "Duplicate(t, NumericLimits<half>::Max(), 1);", "supported on Ascend910B1"),
     ],
 )

@@ -18,6 +18,8 @@ __global__ __aicore__ void kernel(GM_ADDR x, int action) {
   const uint32_t shape[] = {2, 2};
   DumpTensor(local, 7, 3, ShapeInfo(2, shape));
   DumpAccChkPoint(global.ReinterpretCast<int16_t>(), 8, 1, 2);
+  asc_dump_gm((__gm__ uint8_t*)x + 1, 9, 1);
+  asc_dump_ubuf((__ubuf__ half*)local.GetPhyAddr(2), 10, 1);
 #ifdef ASCENDC_CPU_DEBUG
   local.Print(2);
   local.ToFile(std::string("local.bin"));
@@ -43,6 +45,10 @@ shape is [2, 2], dumpSize is 3, data is not enough.
 [-2.000000,-]]
 DumpTensor: desc=8, addr=0x2, data_type=int16, position=GM, dump_size=2
 [15360, -16384]
+DumpTensor: desc=9, addr=0x1, data_type=uint8, position=GM, dump_size=1
+[56]
+DumpTensor: desc=10, addr=0x44, data_type=float16, position=UB, dump_size=1
+[-2.000000]
 """
 
 
@@ -64,7 +70,7 @@ def test_dumps_and_assertions(tmp_path):
         done = call(program, action)
         assert (done.returncode, done.stdout) == (66, "") and message in done.stderr
     on_host = call(program, 5)
-    assert on_host.returncode < 0 and "debug.asc:31: assertion" in on_host.stderr
+    assert on_host.returncode < 0 and "debug.asc:33: assertion" in on_host.stderr
 
 
 def test_dumps_off_and_time_stamps_on(tmp_path):

@@ -55,3 +55,17 @@ void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
 }
 
 }  // namespace AscendC
+
+template <typename T>
+void asc_dump_gm(const T* input, uint32_t desc, uint32_t dump_size, ascsim::Site site = {}) {
+  const ascsim::View view = ascsim::GlobalView(reinterpret_cast<ascsim::Address>(input));
+  ascsim::Dump<T>(view, desc, dump_size, nullptr, site);
+}
+
+// The low word of a UB pointer is its offset.
+template <typename T>
+void asc_dump_ubuf(const T* input, uint32_t desc, uint32_t dump_size, ascsim::Site site = {}) {
+  const auto offset = static_cast<uint32_t>(reinterpret_cast<ascsim::Address>(input));
+  const ascsim::View view = ascsim::LocalView(offset, ascsim::BytesFor<T>(dump_size), site);
+  ascsim::Dump<T>(view, desc, dump_size, nullptr, site);
+}

@@ -62,6 +62,8 @@ ASCSIM_STUB(RefuseCubeUnit, Fixpipe, typename T, typename U, const FixpipeConfig
 
 // Rarer names, which no kernel would define for itself.
 #define DataCopyCO12DstParams ASCSIM_STOP_CUBE
+#define LoadData2DParamsV2 ASCSIM_STOP_CUBE
 #define LoadData3DParamsV1 ASCSIM_STOP_CUBE
 #define LoadData3DParamsV2 ASCSIM_STOP_CUBE
 #define LoadData3DParamsV2Pro ASCSIM_STOP_CUBE
+#define MmadWithSparse ASCSIM_STOP_CUBE

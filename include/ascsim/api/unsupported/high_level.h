@@ -104,5 +104,11 @@ ASCSIM_LIBRARY_CALL(Xor)
 #define CumSumAlgorithm ASCSIM_STOP_LIBRARY
 #define DropOutShapeInfo ASCSIM_STOP_LIBRARY
 #define LayerNormSeparateTiling ASCSIM_STOP_LIBRARY
+#define LayerNormTiling ASCSIM_STOP_LIBRARY
+#define LogSoftMaxTiling ASCSIM_STOP_LIBRARY
+#define RmsNormTiling ASCSIM_STOP_LIBRARY
+#define SoftMaxParams ASCSIM_STOP_LIBRARY
 #define TopKInfo ASCSIM_STOP_LIBRARY
 #define TopKMode ASCSIM_STOP_LIBRARY
+#define TransDataConfig ASCSIM_STOP_LIBRARY
+#define UnPadTiling ASCSIM_STOP_LIBRARY
