@@ -5,7 +5,7 @@
 
 struct GeluStep {
   __aicore__ inline void Compute(const AscendC::LocalTensor<float>& y,
-                                 const AscendC::LocalTensor<float>& x, uint32_t count) {
+                                 const AscendC::LocalTensor<float>& x, uint32_t count) const {
     constexpr float kLinear = -1.5957691F;
     AscendC::Mul(y, x, x, count);
     AscendC::Muls(y, y, kLinear * 0.044715F, count);
@@ -18,8 +18,8 @@ struct GeluStep {
 };
 
 __global__ __vector__ void gelu(GM_ADDR x, GM_ADDR y, uint64_t length) {
-  constexpr uint32_t kTile = 2048;
+  constexpr uint32_t kTile = 4096;
   AscendC::TPipe pipe;
-  GeluStep step;
-  RunTiles<float, float>(pipe, x, y, length, kTile, step);
+  TilePipeline<float, float> tiles(pipe, x, y, length, kTile);
+  tiles.Run(GeluStep());
 }

@@ -6,7 +6,7 @@
 
 struct LayerNormStep {
   __aicore__ inline void Compute(const AscendC::LocalTensor<float>& y,
-                                 const AscendC::LocalTensor<float>& x, uint32_t columns) {
+                                 const AscendC::LocalTensor<float>& x, uint32_t columns) const {
     // The device compiler converts only signed integers to float.
     const float share = 1 / static_cast<float>(static_cast<int32_t>(columns));
     AscendC::ReduceSum(result, x, y, columns);
@@ -43,12 +43,13 @@ __aicore__ inline AscendC::LocalTensor<float> LoadParameter(AscendC::TPipe& pipe
 __global__ __vector__ void layer_norm(GM_ADDR x, GM_ADDR gamma, GM_ADDR beta, GM_ADDR y,
                                       uint64_t rows, uint32_t columns, float epsilon) {
   AscendC::TPipe pipe;
+  TilePipeline<float, float> tiles(pipe, x, y, rows * columns, columns);
   ParameterQueue gammas, betas;
   AscendC::TBuf<AscendC::TPosition::VECCALC> result;
   pipe.InitBuffer(result, sizeof(float));
   LayerNormStep step{LoadParameter(pipe, gammas, gamma, columns),
                      LoadParameter(pipe, betas, beta, columns), result.Get<float>(), epsilon};
-  RunTiles<float, float>(pipe, x, y, rows * columns, columns, step);
+  tiles.Run(step);
   gammas.FreeTensor(step.gamma);
   betas.FreeTensor(step.beta);
 }

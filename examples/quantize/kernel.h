@@ -5,7 +5,7 @@
 
 struct QuantizeStep {
   __aicore__ inline void Compute(const AscendC::LocalTensor<int8_t>& y,
-                                 const AscendC::LocalTensor<half>& x, uint32_t count) {
+                                 const AscendC::LocalTensor<half>& x, uint32_t count) const {
     AscendC::Muls(x, x, scale, count);
     AscendC::Cast(y, x, AscendC::RoundMode::CAST_RINT, count);
   }
@@ -14,8 +14,9 @@ struct QuantizeStep {
 };
 
 __global__ __vector__ void quantize(GM_ADDR x, GM_ADDR y, uint64_t length, float scale) {
-  constexpr uint32_t kTile = 4096;
+  constexpr uint32_t kTile = 8192;
   AscendC::TPipe pipe;
+  TilePipeline<half, int8_t> tiles(pipe, x, y, length, kTile);
   QuantizeStep step{static_cast<half>(scale)};
-  RunTiles<half, int8_t>(pipe, x, y, length, kTile, step);
+  tiles.Run(step);
 }

@@ -5,7 +5,7 @@
 
 struct SoftmaxStep {
   __aicore__ inline void Compute(const AscendC::LocalTensor<float>& y,
-                                 const AscendC::LocalTensor<float>& x, uint32_t columns) {
+                                 const AscendC::LocalTensor<float>& x, uint32_t columns) const {
     // Subtracting the maximum keeps Exp from overflowing. Until then, y is free to be scratch.
     AscendC::ReduceMax(result, x, y, columns);
     AscendC::Adds(x, x, -result.GetValue(0), columns);
@@ -19,8 +19,9 @@ struct SoftmaxStep {
 
 __global__ __vector__ void softmax(GM_ADDR x, GM_ADDR y, uint64_t rows, uint32_t columns) {
   AscendC::TPipe pipe;
+  TilePipeline<float, float> tiles(pipe, x, y, rows * columns, columns);
   AscendC::TBuf<AscendC::TPosition::VECCALC> result;
   pipe.InitBuffer(result, sizeof(float));
   SoftmaxStep step{result.Get<float>()};
-  RunTiles<float, float>(pipe, x, y, rows * columns, columns, step);
+  tiles.Run(step);
 }

@@ -82,6 +82,12 @@ template <Op op, typename T>
 constexpr bool kCanOverflow = std::is_integral_v<T> &&
                               (op == Op::kAdd || op == Op::kSub || op == Op::kMul);
 
+template <Op op>
+constexpr size_t kWork = InfoOf(op).cost == Cost::kIterative || op == Op::kRsqrt
+                                 || op == Op::kReciprocal
+                             ? kHeavyWork
+                             : kLightWork;
+
 template <typename T>
 HWY_INLINE auto ScalarOf(const LaneArguments& arguments) {
   return BroadcastScalar<T>(hn::ScalableTag<typename Element<T>::Lane>(), arguments.scalar);
@@ -90,8 +96,8 @@ HWY_INLINE auto ScalarOf(const LaneArguments& arguments) {
 template <Op op, typename T>
 void Binary(const LaneArguments& arguments) {
   if (kCanOverflow<op, T> && arguments.saturate) return SaturateIntegers(op, false, arguments);
-  MapLanes<T, T>(arguments,
-                 [](auto /*d*/, auto load) HWY_ATTR { return Lane<op>::Apply(load(0), load(1)); });
+  MapLanes<T, T, kWork<op>>(
+      arguments, [](auto /*d*/, auto load) HWY_ATTR { return Lane<op>::Apply(load(0), load(1)); });
 }
 
 // Also for the operations with one input, which ignore the scalar.
@@ -99,8 +105,8 @@ template <Op op, typename T>
 void Unary(const LaneArguments& arguments) {
   if (kCanOverflow<op, T> && arguments.saturate) return SaturateIntegers(op, true, arguments);
   const auto scalar = ScalarOf<T>(arguments);
-  MapLanes<T, T>(arguments,
-                 [&](auto /*d*/, auto load) HWY_ATTR { return Lane<op>::Apply(load(0), scalar); });
+  MapLanes<T, T, kWork<op>>(
+      arguments, [&](auto /*d*/, auto load) HWY_ATTR { return Lane<op>::Apply(load(0), scalar); });
 }
 
 // Not fused: the reference's tables show the product overflowing and saturating on its own.

@@ -136,14 +136,16 @@ HWY_INLINE hn::Vec<D> RoundToBfloat16(D d, hn::Vec<D> x, RoundMode mode) {
 // Rounds to nearest, where it rounds at all.
 template <typename Dst, typename Src>
 void Convert(const LaneArguments& arguments) {
-  MapLanes<Dst, Floating<Src>>(arguments, [](auto /*d*/, auto load) HWY_ATTR { return load(0); });
+  constexpr size_t kWork = sizeof(typename Element<Dst>::Stored) == 1 ? kHeavyWork : kLightWork;
+  MapLanes<Dst, Floating<Src>, kWork>(arguments,
+                                      [](auto /*d*/, auto load) HWY_ATTR { return load(0); });
 }
 
 template <typename Dst, typename Src>
 void CastToFloat16(const LaneArguments& arguments) {
   const auto mode = static_cast<RoundMode>(arguments.mode);
   if (mode <= RoundMode::CAST_RINT) return Convert<Dst, Src>(arguments);
-  MapLanes<Dst, Floating<Src>>(arguments, [&](auto d, auto load) HWY_ATTR {
+  MapLanes<Dst, Floating<Src>, kHeavyWork>(arguments, [&](auto d, auto load) HWY_ATTR {
     if constexpr (std::is_same_v<Dst, half>) {
       return RoundToHalf(d, load(0), mode);
     } else {
@@ -161,7 +163,7 @@ void CastToWhole(const LaneArguments& arguments) {
   if constexpr (sizeof(Dst) < 4) {
     if (mode <= RoundMode::CAST_RINT) return Convert<AsFloat<Dst>, Src>(arguments);
   }
-  MapLanes<Floating<Dst>, Src>(arguments, [&](auto d, auto load) HWY_ATTR {
+  MapLanes<Floating<Dst>, Src, kHeavyWork>(arguments, [&](auto d, auto load) HWY_ATTR {
     const auto whole = RoundToWhole(d, load(0), mode);
     // The chip's float to float cast turns -0 into +0.
     return std::is_integral_v<Dst> ? whole : hn::Add(whole, hn::Zero(d));

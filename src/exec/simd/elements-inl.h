@@ -187,13 +187,16 @@ HWY_INLINE hn::Vec<D> Saturate([[maybe_unused]] D d, hn::Vec<D> lanes, [[maybe_u
 
 inline constexpr size_t kPrefetchBytes = 2048;
 inline constexpr size_t kLongRunVectors = 16;
-inline constexpr size_t kUnrolled = 4;
+
+// Vectors in a turn of the main loop, chosen so that all turns take about as long.
+inline constexpr size_t kLightWork = 4;
+inline constexpr size_t kHeavyWork = 1;
 
 // An index for MapLanes' `load` that gives the destination's old lanes.
 struct OldResult {};
 
 // Stores compute(d, load) to every lane, where load(i) gives the lanes of source i.
-template <typename Dst, typename Src, class Compute>
+template <typename Dst, typename Src, size_t kUnrolled = kLightWork, class Compute>
 HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
   constexpr size_t kDstBytes = sizeof(typename Element<Dst>::Stored);
   constexpr size_t kSrcBytes = sizeof(typename Element<Src>::Stored);
@@ -258,9 +261,8 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
 #if ASCSIM_HARDWARE_HALF  // The targets that matter for speed.
     if (long_run && at != end) {
       const size_t turns = (end - at) / (kUnrolled * lanes);
-      Address ahead = lookahead.Claim(turns, address);
-      for (const size_t stop = at + turns * kUnrolled * lanes; at != stop;
-           ahead += Lookahead::kLineBytes) {
+      auto [ahead, step] = lookahead.Claim(turns, address);
+      for (const size_t stop = at + turns * kUnrolled * lanes; at != stop; ahead += step) {
         __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);
 #pragma GCC unroll 4
         for (size_t i = 0; i < kUnrolled; ++i, at += lanes) {

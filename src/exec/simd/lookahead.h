@@ -4,7 +4,9 @@
 // it on each turn of their loops. It is only a hint, so the cores of a thread can share it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "ascsim/isa/core_state.h"
 #include "ascsim/isa/instruction.h"
@@ -13,30 +15,38 @@ namespace ascsim {
 
 class Lookahead {
  public:
-  static constexpr uint64_t kLineBytes = 64;
+  // Prefetch at `first`, and `step` bytes further on each turn.
+  struct Share {
+    Address first;
+    uint64_t step;
+  };
 
   void NoteLoad(Address first, uint64_t bytes) {
     if (bytes < kSmallestTileBytes) return;
     const Address next = first + bytes;
+    loaded_ += bytes;
     for (Stream& stream : streams_) {
       if (stream.tile != first) continue;
-      stream = {next, next, next + bytes};
+      // Asking faster than memory answers only stalls, so spread it over most of a tile's work.
+      const uint64_t step = (loaded_ - stream.loaded) * 5 / 4 / (turns_ - stream.turns + 1) + 1;
+      stream = {next, next, next + bytes, std::min(step, kLineBytes), loaded_, turns_};
       return;
     }
-    streams_[newest_++ % kStreams] = {next, 0, 0};
+    streams_[newest_++ % kStreams] = {next, 0, 0, 0, loaded_, turns_};
   }
 
-  // Where to prefetch `lines` lines from, or `otherwise` if nothing is due.
-  Address Claim(uint64_t lines, Address otherwise) {
+  // For a loop of `turns` turns. If nothing is due, it stays at `otherwise`.
+  Share Claim(uint64_t turns, Address otherwise) {
+    turns_ += turns;
     for (Stream& stream : streams_) {
       if (stream.fetched >= stream.end) continue;
-      stream.fetched += lines * kLineBytes;
-      return stream.fetched - lines * kLineBytes;
+      return {std::exchange(stream.fetched, stream.fetched + turns * stream.step), stream.step};
     }
-    return otherwise;
+    return {otherwise, 0};
   }
 
  private:
+  static constexpr uint64_t kLineBytes = 64;
   static constexpr uint64_t kSmallestTileBytes = 1024;
   static constexpr unsigned kStreams = 4;
 
@@ -44,9 +54,14 @@ class Lookahead {
     Address tile;  // Where the next load should start.
     Address fetched;
     Address end;
+    uint64_t step;
+    uint64_t loaded;  // This and `turns` are the totals at its last load.
+    uint64_t turns;
   };
   Stream streams_[kStreams];
   unsigned newest_;
+  uint64_t loaded_;
+  uint64_t turns_;
 };
 
 inline ASCSIM_THREAD_LOCAL Lookahead lookahead;
