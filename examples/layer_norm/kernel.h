@@ -13,10 +13,7 @@ struct LayerNormStep {
     AscendC::Adds(x, x, -result.GetValue(0) * share, columns);
     AscendC::Mul(y, x, x, columns);
     AscendC::ReduceSum(result, y, y, columns);
-    // Sqrt and a division, since the chip's Rsqrt is coarse.
-    AscendC::Duplicate(result, result.GetValue(0) * share + epsilon, 1);
-    AscendC::Sqrt(result, result, 1);
-    AscendC::Muls(y, x, 1 / result.GetValue(0), columns);
+    AscendC::Muls<float>(y, x, 1 / sqrt(result.GetValue(0) * share + epsilon), columns);
     AscendC::FusedMulAdd(y, gamma, beta, columns);
   }
 
