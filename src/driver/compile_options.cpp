@@ -316,6 +316,8 @@ class Parser {
     if (StartsWith(argument, "-Wl,") ||
         IsAnyOf(argument, {"-shared", "--shared", "-rdynamic", "-pie", "-no-pie", "-s"})) {
       linker = {argument};
+      // The device compiler skips empty pieces of -Wl, but g++ would pass them on.
+      for (size_t at = 0; (at = linker[0].find(",,")) != std::string::npos;) linker[0].erase(at, 1);
     } else if (!TakeWithValue({"-l", "-L", "-Xlinker", "-z"}, linker)) {
       return false;
     }

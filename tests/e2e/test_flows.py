@@ -96,7 +96,7 @@ def test_direct_libraries_work_from_c_and_ctypes(project):
     script = """
         bisheng -fPIC -xcce -O2 -std=c++17 --cce-soc-version=Ascend910B3 -dc scale.cpp \
           --cce-soc-core-type=VecCore -Xhost-start -Xhost-end --launch-index=include/index.h
-        bisheng --shared scale.o -o libscale.so
+        bisheng --shared scale.o -Wl,-soname,,libscale.so -o libscale.so
         ccec --cce-fatobj-link --cce-build-static-lib scale.o -o libstatic.a
         gcc -std=c99 -Wall -Werror caller.c -Iinclude -I"$ASCEND_HOME_PATH/runtime/include" \
           libstatic.a -L"$ASCEND_HOME_PATH/runtime/lib64/stub" -lascendcl -lstdc++ -o caller
