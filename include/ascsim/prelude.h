@@ -6,6 +6,12 @@
 #include "ascsim/abi/print.h"
 #include "ascsim/api/qualifiers.h"
 
+// Tells the rewriter which arrays live in device memory.
+#ifdef ASCSIM_REWRITER
+#undef __gm__
+#define __gm__ __ascsim_gm__
+#endif
+
 #ifdef ASCSIM_DEVICE_LANGUAGE
 #include "ascsim/api/builtins.h"
 #endif

@@ -56,6 +56,12 @@ void* AllocateShared(size_t bytes, Site site) {
   return pointer;
 }
 
+void* PlaceInGlobalMemory(const void* image, size_t bytes, Site site) {
+  void* pointer = AllocateShared(bytes, site);
+  aclrtMemcpyAt(site.file, site.line, pointer, bytes, image, bytes, ACL_MEMCPY_HOST_TO_DEVICE);
+  return pointer;
+}
+
 void FreeShared(void* pointer, Site site) {
   const TwinContext context;
   const bool known = Device::Get().memory().Find(AddressOf(pointer)) != nullptr;

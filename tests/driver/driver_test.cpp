@@ -98,6 +98,16 @@ TEST(Rewriter, KnowsTheCompilersOwnSpellingOfDeviceCode) {
   EXPECT_EQ(Rewrite(lookalikes, {}), lookalikes);
 }
 
+TEST(Rewriter, MovesOnlyArraysOutsideFunctionsToGlobalMemory) {
+  for (const std::string plain : {"int* p[2];", "int n = 1;", "int* f(int a[2]);"})
+    EXPECT_EQ(Squeezed("__ascsim_gm__ " + plain), Squeezed(plain));
+  for (const char* text :
+       {"void f() { __ascsim_gm__ int t[2]; }", "typedef __ascsim_gm__ int T[2];",
+        "void f(__ascsim_gm__ int t[2]);", "struct S { __ascsim_gm__ int t[2]; };"})
+    EXPECT_THAT(Squeezed(text), Not(HasSubstr("ascsim")));
+  EXPECT_THAT(ErrorOf("k<<<__ascsim_device__>>>();"), HasSubstr("cannot hold device code"));
+}
+
 TEST(Rewriter, ChoosesEachKernelsKind) {
   const std::string helper = "void h() { __ascsim_kind__(KERNEL_TYPE_MIX_AIC_1_1) }";
   const std::string plain = "__ascsim_global__ void k() {}";

@@ -50,6 +50,34 @@ def test_errors_name_the_users_lines(tmp_path, compiler):
     assert done.returncode == 1 and done.stderr.startswith(f"{source}:2: error: expected '>>>('")
 
 
+TABLES = """
+#include "kernel_operator.h"
+extern __gm__ const int32_t kSquares[];
+namespace { __gm__ const int32_t kOwn[] = {5, 5, 5, 5, 5, 5, 5, 5}; }
+__global__ __vector__ void k(int count) {
+  AscendC::GlobalTensor<int32_t> table;
+  table.SetGlobalBuffer(const_cast<__gm__ int32_t*>(kSquares));
+  AscendC::LocalTensor<int32_t> local(AscendC::TPosition::VECCALC, 0, 64);
+  AscendC::DataCopy(local, table, count);
+  printf("%d %d %d\\n", local.GetValue(7), kSquares[3], kOwn[0] * int(sizeof(kOwn)));
+}
+extern "C" int aclrtSetDevice(int);
+int main(int argc, char**) { aclrtSetDevice(0); k<<<1>>>(argc > 1 ? 64 : 8); }
+"""
+
+
+def test_kernels_copy_from_tables_that_are_declared_in_gm(tmp_path):
+    (tmp_path / "main.asc").write_text(TABLES)
+    (tmp_path / "table.asc").write_text(
+        "extern __gm__ const int kSquares[8] = {0, 1, 4, 9, 16, 25, 36, 49};\n"
+        "__gm__ const int kOwn[2] = {};\n"
+    )
+    call(ASCSIM, "cc", "-O0", "-Wall", "-Werror", "main.asc", "table.asc", cwd=tmp_path, check=True)
+    assert call(tmp_path / "a.out", check=True).stdout == "49 9 160\n"
+    overrun = call(tmp_path / "a.out", "too many")
+    assert overrun.returncode == 66 and "32-byte GM allocation from table.asc:1" in overrun.stderr
+
+
 def test_a_cube_kernel_is_refused_when_it_is_launched(tmp_path):
     kernel, host = tmp_path / "kernel.asc", tmp_path / "host.asc"
     kernel.write_text("__global__ __cube__ void k() {}\n")

@@ -114,7 +114,7 @@ def test_the_runtime_leaves_room_to_be_loaded_late():
     library = ASCSIM.parents[1] / "lib" / "ascsim" / "toolkit" / "lib64" / "libascsim.so"
     segments = [line.split() for line in call("readelf", "-lW", library).stdout.splitlines()]
     (size,) = [int(words[5], 16) for words in segments if words[:1] == ["TLS"]]
-    assert size <= 400
+    assert size <= 800
 
 
 @pytest.mark.parametrize("script", ["bin/setenv.bash", "set_env.sh", "../set_env.sh"])

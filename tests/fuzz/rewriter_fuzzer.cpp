@@ -26,7 +26,7 @@ bool IsWellFormed(std::string_view text) {
 bool HasMarker(std::string_view text) {
   const std::vector<Token> tokens = Tokenize(text);
   return std::any_of(tokens.begin(), tokens.end(), [](const Token& token) {
-    return token.IsAnyOf({kGlobalMarker, kDeviceMarker, kKindMarker});
+    return token.IsAnyOf({kGlobalMarker, kDeviceMarker, kKindMarker, "__ascsim_gm__"});
   });
 }
 

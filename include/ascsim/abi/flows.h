@@ -1,4 +1,4 @@
-// The runtime's entry points for launches that are not spelled with <<<>>>.
+// The runtime's entry points for what only some programs use: other ways to launch, and tables.
 #pragma once
 
 #include <cstddef>
@@ -35,6 +35,9 @@ uint32_t LaunchFromC(void (*kernel)(Parameters...), uint32_t blocks, void* strea
   }(FromCArgument<Parameters>(arguments)...);
   return LaunchStatus(config);
 }
+
+// Device memory for an array that is declared __gm__, with its initial value. It is never freed.
+ASCSIM_EXPORT void* PlaceInGlobalMemory(const void* image, size_t bytes, Site site = {});
 
 // The CPU twin: device memory that the host also uses directly, and launches that wait.
 ASCSIM_EXPORT void* AllocateShared(size_t bytes, Site site);

@@ -54,6 +54,11 @@ bool StartsLaunch(const Source& source, size_t at) {
 size_t RewriteLaunch(Source& source, size_t open) {
   const size_t close = ConfigurationEnd(source, open);
   if (close == open + 3) source.Fail(open, "expected a block count after '<<<'");
+  for (size_t at = open; at < close; ++at) {
+    if (source[at].IsAnyOf({kGlobalMarker, kDeviceMarker, kKindMarker}) ||
+        (at > open + 2 && StartsLaunch(source, at)))
+      source.Fail(at, "a launch's configuration cannot hold device code or another launch");
+  }
   source.InsertBefore(CalleeStart(source, open - 1),
                       "(::ascsim::LaunchConfig(" + source.Spell(open + 3, close) + "), ");
   source.Erase(open, close + 3);

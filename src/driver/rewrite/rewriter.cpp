@@ -6,6 +6,7 @@
 
 #include "driver/rewrite/declarations.h"
 #include "driver/rewrite/launches.h"
+#include "driver/rewrite/tables.h"
 
 namespace ascsim {
 namespace {
@@ -18,6 +19,7 @@ class Rewriter {
       : source_(text), options_(options) {}
 
   std::string Run(std::vector<Launcher>* launchers) {
+    PlaceTablesInGlobalMemory(source_);
     for (size_t at = 0; at < source_.size(); ++at) {
       if (source_[at].IsAnyOf({kGlobalMarker, kDeviceMarker})) {
         TakeQualifier(at);

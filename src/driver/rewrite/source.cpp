@@ -27,8 +27,17 @@ std::string Unquote(std::string_view quoted) {
 }  // namespace
 
 // Pairs nest properly, so a walk that skips from a bracket to its partner stays in its own pair.
-Source::Source(std::string_view text)
-    : text_(text), tokens_(Tokenize(text)), partners_(tokens_.size(), kNone) {
+Source::Source(std::string_view text) : text_(text) {
+  for (const Token& token : Tokenize(text)) {
+    if (token.Is("__ascsim_gm__")) {
+      edits_.push_back(
+          {static_cast<size_t>(token.text.data() - text.data()), token.text.size(), " "});
+      after_markers_.push_back(size());
+    } else {
+      tokens_.push_back(token);
+    }
+  }
+  partners_.assign(size(), kNone);
   constexpr std::string_view kBrackets = "()[]{}";
   std::vector<size_t> open;
   for (size_t at = 0; at < size(); ++at) {
@@ -58,6 +67,10 @@ size_t Source::Partner(size_t index) const {
   if (partners_[index] == kNone)
     Fail(index, "unbalanced '" + std::string(tokens_[index].text) + "'");
   return partners_[index];
+}
+
+bool Source::FollowsGlobalMemoryMarker(size_t index) const {
+  return std::binary_search(after_markers_.begin(), after_markers_.end(), index);
 }
 
 std::string Source::Spell(size_t first, size_t end) const {

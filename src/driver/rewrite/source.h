@@ -31,6 +31,9 @@ class Source {
   bool IsRun(size_t first, char c, size_t count) const;
   // The bracket that pairs with the one at `index`, in either direction. Fails without one.
   size_t Partner(size_t index) const;
+  // The markers that stand for __gm__ are erased at once, and are not among the tokens.
+  bool HasGlobalMemoryMarkers() const { return !after_markers_.empty(); }
+  bool FollowsGlobalMemoryMarker(size_t index) const;
   // The tokens from `first` up to `end`, on one line.
   std::string Spell(size_t first, size_t end) const;
   // Lines that hold the pragmas, and then a marker that returns to the line of the token.
@@ -60,6 +63,7 @@ class Source {
   std::string_view text_;
   std::vector<Token> tokens_;
   std::vector<size_t> partners_;
+  std::vector<size_t> after_markers_;
   std::vector<Edit> edits_;
 };
 
