@@ -36,7 +36,7 @@ void ExpectOnEveryTarget(Simulator& simulator, const std::vector<Bytes>& slots,
 template <typename T>
 class Typed : public ::testing::Test {
  protected:
-  static constexpr int kBits[] = {8 * sizeof(T), 8 * sizeof(T), 8 * sizeof(T)};
+  static constexpr int kBits[3] = {8 * sizeof(T), 8 * sizeof(T), 8 * sizeof(T)};
 
   Simulator simulator;
   Random random{3};
