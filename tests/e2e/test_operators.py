@@ -241,3 +241,12 @@ def test_a_bad_command_line(tmp_path):
     assert "has no op_host folder" in build(tmp_path, tmp_path / "out").stderr
     done = build(SOURCES / "vector", tmp_path / "out", "--soc", "Ascend1")
     assert done.returncode == 2 and "unknown chip Ascend1" in done.stderr
+
+
+def test_kernels_may_be_named_like_c_library_functions(tmp_path):
+    """Operators are called Div, Cos and so on, so the kernel headers must not declare those."""
+    names = ("abs", "asinh", "cos", "div", "erf", "exp", "floor", "log", "pow", "round", "select")
+    kernel = 'extern "C" __global__ __aicore__ void {}(GM_ADDR x, GM_ADDR y, GM_ADDR z) {{}}\n'
+    source = tmp_path / "names.asc"
+    source.write_text('#include "kernel_operator.h"\n' + "".join(map(kernel.format, names)))
+    call(ASCSIM, "cc", "-fsyntax-only", source, check=True)
