@@ -3,6 +3,7 @@
 #include <boost/context/fiber.hpp>
 
 #ifdef ASCSIM_SANITIZE
+#include <sanitizer/asan_interface.h>
 #include <sanitizer/common_interface_defs.h>
 #endif
 
@@ -44,7 +45,13 @@ struct Fiber::Contexts {
 };
 
 Fiber::Fiber() : stack_(kStackBytes), contexts_(std::make_unique<Contexts>()) {}
-Fiber::~Fiber() = default;
+
+Fiber::~Fiber() {
+#ifdef ASCSIM_SANITIZE
+  // A fiber's last frames never return, and whatever is mapped here next must not inherit them.
+  ASAN_UNPOISON_MEMORY_REGION(Pointer(stack_.begin()), kStackBytes);
+#endif
+}
 
 void Fiber::Prepare(void (*function)(void*), void* argument) {
   BorrowedStack stack;
