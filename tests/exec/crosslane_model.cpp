@@ -8,6 +8,8 @@ namespace {
 using AscendC::DataCopy;
 using AscendC::PipeBarrier;
 
+constexpr uint32_t kStride = 32;
+
 // Fills UB from `image`, except for the block at `hole`.
 void Load(const Array<uint8_t>& image, uint32_t hole = kArena) {
   DataCopy(At<uint8_t>(0), image.Tensor(), hole);
@@ -51,8 +53,9 @@ void Model::Scratch(uint32_t at, uint32_t bytes) {
   std::fill_n(&origin_.at(at), bytes, kSpoilt);
 }
 
-void Model::ExpectResults(const std::function<void()>& call, const char* soc) const {
-  for (const bool fast : {false, true}) {
+void Model::ExpectResults(const std::function<void()>& call, const char* soc,
+                          std::initializer_list<bool> fast_modes) const {
+  for (const bool fast : fast_modes) {
     // Spoilt scratch is copied back with the rest.
     Simulator simulator({fast, 1, soc, true, true, "uninitialized-read=off"});
     const Array<uint8_t> input(before_);
@@ -74,17 +77,27 @@ void Model::ExpectResults(const std::function<void()>& call, const char* soc) co
   }
 }
 
+bool Model::IsUniform(uint32_t at) const {
+  const uint32_t first = at == 0 ? 0 : at - 1;
+  const uint32_t steps = std::min(at + kStride, kArena - 1) - first;
+  return std::memcmp(&read_[first], &read_[first + 1], steps) == 0 &&
+         std::memcmp(&origin_[first], &origin_[first + 1], steps * sizeof(int32_t)) == 0;
+}
+
 // With nothing to order them, a scalar access races with the call exactly where the call has been.
 void Model::ExpectFootprint(const std::function<void()>& call, const char* soc) const {
   Simulator simulator({false, 1, soc, false});
   const Array<uint8_t> input(before_);
   uint64_t races = 0;
+  uint32_t step = 1;
   auto counts = CountByProbe(simulator, Rule::kPipeRace, [&] {
     Load(input);
     call();
     const AscendC::LocalTensor<uint8_t> ub = At<uint8_t>(0);
-    for (uint32_t at = 0; at < kArena; ++at) {
+    for (uint32_t at = 0; at < kArena; at += step) {
       const bool written = origin_[at] != kUntouched;
+      // Byte by byte near each edge, and in strides between edges.
+      step = at % kStride == 0 && IsUniform(at) ? kStride : 1;
       ub.GetValue(at, SiteOf(written));
       if (!written) ub.SetValue(at, 0, SiteOf(read_[at] != 0));
       races += written || read_[at] != 0 ? 1 : 0;

@@ -54,7 +54,8 @@ class Model {
   void Scratch(uint32_t at, uint32_t bytes);
 
   // Runs `call` in both modes, and expects the model's bytes and no findings.
-  void ExpectResults(const std::function<void()>& call, const char* soc = "Ascend910B1") const;
+  void ExpectResults(const std::function<void()>& call, const char* soc = "Ascend910B1",
+                     std::initializer_list<bool> fast_modes = {false, true}) const;
   // Expects the same, and that the checker sees the model's footprint and data flow.
   void ExpectEverything(const std::function<void()>& call, Random& random,
                         const char* soc = "Ascend910B1") const;
@@ -62,6 +63,7 @@ class Model {
  private:
   static constexpr int32_t kUntouched = -1, kComputed = -2, kSpoilt = -3;
 
+  bool IsUniform(uint32_t at) const;
   void ExpectFootprint(const std::function<void()>& call, const char* soc) const;
   void ExpectFlow(const std::function<void()>& call, uint32_t hole, const char* soc) const;
 

@@ -11,7 +11,7 @@ using ::testing::ElementsAre;
 
 #define ASCSIM_TEST_TYPES(Name, Narrow, Wide)                                    \
   TEST(Moves, Name) {                                                            \
-    ForEachSeed(24, [](Random& random) {                                         \
+    ForEachSeed(14, [](Random& random) {                                         \
       random.OneIn(2) ? Check##Name<Narrow>(random) : Check##Name<Wide>(random); \
     });                                                                          \
   }

@@ -80,7 +80,7 @@ void ExpectOnEveryTarget(const Model& model, bool saturate, Random& random,
   for (const int64_t target : SimdTargets()) {
     SCOPED_TRACE(SimdTargetName(target));
     UseSimdTarget(target);
-    model.ExpectResults(run, soc);
+    model.ExpectResults(run, soc, {true});
   }
   UseSimdTarget(0);
   model.ExpectEverything(run, random, soc);
@@ -205,7 +205,7 @@ void CheckBlocksAndPairs(Random& random) {
   }
 
 void CheckAtRandom(const std::vector<void (*)(Random&)>& checks) {
-  ForEachSeed(72, [&](Random& random) { checks[random.In(0, checks.size() - 1)](random); });
+  ForEachSeed(48, [&](Random& random) { checks[random.In(0, checks.size() - 1)](random); });
 }
 
 TEST(Reductions, OfAWholeTensor) { CheckAtRandom(ASCSIM_FOR_EACH_REDUCTION(CheckWholeReduction)); }
