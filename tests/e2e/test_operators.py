@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -83,7 +84,7 @@ def test_types_attributes_keys_and_workspace(workshop, fast):
         "workspace": [16 * 2**20 + 3 * 32 * 4],
         "small workspace": [INVALID],
         "no workspace": [NULL],
-        "sum": list(3 * x + 1100),
+        "sum": list((3 * x + 1100) * -2.5),
         "synchronize": [0],
         "chip Ascend910B1": [],
     }
@@ -214,6 +215,36 @@ __global__ __aicore__ void tiny(GM_ADDR x, GM_ADDR workspace, GM_ADDR tiling) {}
 """
 
 
+def write_project(folder, old="", new=""):
+    for part, text in (("op_host", HOST), ("op_kernel", KERNEL)):
+        (folder / part).mkdir()
+        (folder / part / "tiny.cpp").write_text(text.replace(old, new))
+
+
+def test_soc_overrides_the_definition_also_for_dlopen(tmp_path):
+    write_project(tmp_path)
+    done = build(tmp_path, tmp_path / "out", "--soc", "ascend310p", check=True)
+    assert "warning: Tiny is defined for ascend910b" in done.stderr
+    script = """import ctypes, sys
+name = ctypes.CDLL(sys.argv[1]).aclrtGetSocName
+name.restype = ctypes.c_char_p
+print(name().decode())"""
+    done = call(sys.executable, "-c", script, tmp_path / "out/lib/libcust_opapi.so", check=True)
+    assert done.stdout == "Ascend310P3\n"
+
+
+def test_two_tiling_classes_of_one_name_are_refused(tmp_path):
+    write_project(tmp_path)
+    for op, field in (("A", "TILING_DATA_FIELD_DEF_ARR(float, 8, a);"), ("B", "")):
+        (tmp_path / "op_host" / f"{op}.cpp").write_text(
+            f"""#include "register/tilingdata_base.h"
+            BEGIN_TILING_DATA_DEF(Plan) {field} END_TILING_DATA_DEF;
+            REGISTER_TILING_DATA_CLASS({op}, Plan)"""
+        )
+    done = build(tmp_path, tmp_path / "out")
+    assert done.returncode == 1 and "also registers a tiling class named Plan" in done.stderr
+
+
 @pytest.mark.parametrize(
     "old, new, message",
     [
@@ -228,9 +259,7 @@ __global__ __aicore__ void tiny(GM_ADDR x, GM_ADDR workspace, GM_ADDR tiling) {}
     ],
 )
 def test_a_bad_project_gets_a_clear_error_and_no_output(tmp_path, old, new, message):
-    for folder, text in (("op_host", HOST), ("op_kernel", KERNEL)):
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "tiny.cpp").write_text(text.replace(old, new))
+    write_project(tmp_path, old, new)
     done = build(tmp_path, tmp_path / "out")
     assert done.returncode == 1
     assert message in done.stderr

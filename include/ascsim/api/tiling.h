@@ -11,7 +11,7 @@
 #ifdef TILING_KEY_VAR
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #else
-#define TILING_KEY_IS(key) (::ascsim::TilingKey() == static_cast<uint64_t>(key))
+#define TILING_KEY_IS(key) (static_cast<uint64_t>(key) == ::ascsim::TilingKey())
 #endif
 #endif
 

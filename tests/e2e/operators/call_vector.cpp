@@ -28,7 +28,11 @@ int RunSumList(const Floats& sum, bool reserve) {
   const aclTensor* members[] = {MakeFloats(0).handle, MakeFloats(100).handle,
                                 MakeFloats(1000).handle};
   const aclTensorList* list = aclCreateTensorList(members, 3);
-  Require(aclnnSumListGetWorkspaceSize(list, reserve, sum.handle, &bytes, &executor));
+  const float terms[] = {0.5, 100, 1};
+  const bool chosen[] = {true, false, true};
+  Require(aclnnSumListGetWorkspaceSize(list, reserve, -4, aclCreateFloatArray(terms, 3),
+                                       aclCreateBoolArray(chosen, 3), sum.handle, &bytes,
+                                       &executor));
   Require(aclDestroyTensorList(list));
   void* workspace = nullptr;
   Require(aclrtMalloc(&workspace, bytes, ACL_MEM_MALLOC_HUGE_FIRST));

@@ -14,12 +14,14 @@ namespace ops {
 class KeepAbove : public OpDef {
  public:
   explicit KeepAbove(const char* name) : OpDef(name) {
-    Input("x").DataTypeList({ge::DT_INT32}).FormatList({ge::FORMAT_ND});
+    Input("x").DataTypeList({ge::DT_FLOAT}).FormatList({ge::FORMAT_ND});
     Input("limit").Scalar().To("x");
     Input("step").DataTypeList({ge::DT_INT64}).ValueDepend(REQUIRED);
     Output("x").Follow("x");
     Output("kept").Follow("x").OutputShapeDependOnCompute().InitValue({ScalarType::INT32, -1});
-    AICore().SetTiling(TileKeepAbove).AddConfig("ascend310b");
+    OpAICoreConfig integers;
+    integers.Input("x").DataTypeList({ge::DT_INT32});
+    AICore().SetTiling(TileKeepAbove).AddConfig("ascend310b", integers);
   }
 };
 

@@ -30,7 +30,10 @@ class Tile {
 extern "C" __global__ __aicore__ void affine(GM_ADDR x, GM_ADDR bias, GM_ADDR y, GM_ADDR workspace,
                                              GM_ADDR tiling) {
   GET_TILING_DATA(plan, tiling);
-  const uint32_t count = plan.split.tile;
+  GET_TILING_DATA_PTR_WITH_STRUCT(AffineTiling, stored, tiling);
+  COPY_TILING_WITH_STRUCT(Split, &stored->split, split);
+  COPY_TILING_WITH_ARRAY(int64_t, 3, &stored->shifts, shifts);
+  const uint32_t count = split->tile;
   TPipe pipe;
   Tile tile(pipe, x, count);
   Muls(tile.data, tile.data, static_cast<DTYPE_X>(plan.scale), count);
@@ -40,7 +43,7 @@ extern "C" __global__ __aicore__ void affine(GM_ADDR x, GM_ADDR bias, GM_ADDR y,
     Add(tile.data, tile.data, Tile(pipe, bias, count).data, count);
   }
   for (uint32_t i = 0; i < plan.shiftCount; ++i) {
-    Adds(tile.data, tile.data, static_cast<DTYPE_X>(static_cast<float>(plan.shifts[i])), count);
+    Adds(tile.data, tile.data, static_cast<DTYPE_X>(static_cast<float>((*shifts)[i])), count);
   }
   if (plan.negate) Muls(tile.data, tile.data, static_cast<DTYPE_X>(-1.0F), count);
   PipeBarrier<PIPE_ALL>();

@@ -31,6 +31,8 @@ extern "C" __global__ __aicore__ void sum_list(GM_ADDR list, GM_ADDR sum, GM_ADD
     Add(total, total, part, plan.count);
     PipeBarrier<PIPE_ALL>();
   }
+  Muls(total, total, plan.scale, plan.count);
+  PipeBarrier<PIPE_ALL>();
   DataCopy(result, total, plan.count);
 }
 

@@ -4,4 +4,5 @@
 
 struct SumListTiling {
   uint32_t count;
+  float scale;
 };
