@@ -190,6 +190,15 @@ TEST(Queues, SyncObjectIsAFlag) {
   EXPECT_THAT(RulesOf([&](TPipe&) { sync.WaitFlag(2); }), ElementsAre("deadlock"));
 }
 
+TEST(Pipes, PlainBufferMayBeGivenACount) {
+  RunClean([](TPipe& pipe) {
+    Scratch buffer;
+    pipe.InitBuffer(buffer, 2, 40);
+    EXPECT_EQ(buffer.Get<uint8_t>().GetSize(), 64);
+    EXPECT_EQ(NextOffset(pipe, 32), 128);
+  });
+}
+
 TEST(Pipes, StackBufferIsWhatRemains) {
   RunClean([](TPipe& pipe) {
     NextOffset(pipe, 1024);
