@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
 
-#include "support/files.h"
+#include "driver/response_files.h"
 
 namespace ascsim {
 namespace {
@@ -22,10 +21,18 @@ bool IsAnyOf(const std::string& text, std::initializer_list<std::string_view> ch
   return std::find(choices.begin(), choices.end(), text) != choices.end();
 }
 
+std::string Lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
 Language LanguageOf(const std::string& file) {
-  const std::string extension = std::filesystem::path(file).extension();
+  const std::string spelled = std::filesystem::path(file).extension();
+  if (spelled == ".C") return Language::kCxx;
+  const std::string extension = Lower(spelled);
   if (IsAnyOf(extension, {".asc", ".cce"})) return Language::kDevice;
-  if (IsAnyOf(extension, {".cpp", ".cc", ".cxx", ".c++", ".C"})) return Language::kCxx;
+  if (IsAnyOf(extension, {".cpp", ".cc", ".cxx", ".c++"})) return Language::kCxx;
   return extension == ".c" ? Language::kC : Language::kNone;
 }
 
@@ -33,44 +40,9 @@ bool IsBuiltFile(const std::string& file) {
   return IsAnyOf(std::filesystem::path(file).extension(), {".o", ".a", ".so"});
 }
 
-std::string Lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
 bool StartsWithAny(const std::string& text, std::initializer_list<std::string_view> prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(),
                      [&](std::string_view prefix) { return StartsWith(text, prefix); });
-}
-
-// Replaces each @FILE by the words in it, which build tools use for long command lines.
-void ExpandResponseFiles(const Command& arguments, Command& expanded, int depth = 0) {
-  constexpr int kMaxDepth = 16;
-  for (const std::string& argument : arguments) {
-    if (!StartsWith(argument, "@") || !std::filesystem::exists(argument.substr(1))) {
-      expanded.push_back(argument);
-      continue;
-    }
-    if (depth == kMaxDepth) throw UsageError(argument + " includes itself");
-    Command words;
-    bool in_word = false;
-    bool escaped = false;
-    char quote = '\0';
-    for (const char c : ReadFile(argument.substr(1))) {
-      const bool blank = !escaped && quote == '\0' && static_cast<unsigned char>(c) <= ' ';
-      if (!blank && !in_word) words.emplace_back();
-      in_word = !blank;
-      if (blank) continue;
-      const bool plain = std::exchange(escaped, !escaped && c == '\\');
-      if (!plain && (quote == '\0' ? c == '"' || c == '\'' : c == quote)) {
-        quote = quote == '\0' ? c : '\0';
-      } else if (!escaped) {
-        words.back() += c;
-      }
-    }
-    ExpandResponseFiles(words, expanded, depth + 1);
-  }
 }
 
 [[noreturn]] void RefuseCube(const std::string& flag) {
@@ -79,7 +51,7 @@ void ExpandResponseFiles(const Command& arguments, Command& expanded, int depth 
 
 class Parser {
  public:
-  explicit Parser(const Command& arguments) { ExpandResponseFiles(arguments, arguments_); }
+  explicit Parser(const Command& arguments) : arguments_(ExpandResponseFiles(arguments)) {}
 
   CompileOptions Run() {
     for (; at_ < arguments_.size(); ++at_) {

@@ -12,7 +12,7 @@ COMPILERS = pytest.mark.parametrize("compiler", ["g++", "clang++-14"])
 
 def saved_on_windows(folder, text):
     """With a byte-order mark, CRLF and a GBK comment, under a name that needs quoting."""
-    source = folder / "我的 算子" / "核 函数.asc"
+    source = folder / "我的 算子" / "核 函数.ASC"
     source.parent.mkdir()
     comment = "/* 启动 k<<<1>>>(x) */ // 核函数\n".encode("gbk")
     source.write_bytes(b"\xef\xbb\xbf" + (text.encode() + comment).replace(b"\n", b"\r\n"))
