@@ -108,6 +108,14 @@ TEST(Rewriter, MovesOnlyArraysOutsideFunctionsToGlobalMemory) {
   EXPECT_THAT(ErrorOf("k<<<__ascsim_device__>>>();"), HasSubstr("cannot hold device code"));
 }
 
+TEST(Rewriter, EmptiesLaunchingFunctionsForADeviceBuild) {
+  RewriteOptions options;
+  options.device_only = true;
+  EXPECT_EQ(
+      Squeezed("void f() { a; } namespace n { void g() { if (b) { k<<<1>>>(c); } d; } }", options),
+      "voidf(){a;}namespacen{voidg(){}}");
+}
+
 TEST(Rewriter, ChoosesEachKernelsKind) {
   const std::string helper = "void h() { __ascsim_kind__(KERNEL_TYPE_MIX_AIC_1_1) }";
   const std::string plain = "__ascsim_global__ void k() {}";

@@ -24,6 +24,30 @@ print(*struct.unpack_from("8fi", host))
 """
 
 
+TWIN_CALLS = """
+#include "kernel_operator.h"
+#include "tikicpulib.h"
+__global__ __aicore__ void count() {
+  AscendC::printf("%d:%d ", AscendC::GetBlockIdx(), TILING_KEY_IS(7) ? 7 : 0);
+}
+template <typename T, int N>
+__global__ __aicore__ void store(__gm__ T* out) { *out = N; }
+int main() {
+  ICPU_RUN_KF(count, 1);
+  ICPU_SET_TILING_KEY(7);
+  AscendC::SetKernelMode(KernelMode::MIX_MODE);
+  ICPU_RUN_KF(count, 1);
+  AscendC::SetKernelMode(KernelMode::AIV_MODE);
+  int* shared = static_cast<int*>(AscendC::GmAlloc(0));
+  int on_host = 0;
+  for (int* out : {shared, &on_host}) ICPU_RUN_KF((store<int, 5>), 1, out);
+  std::printf("%d %d", *shared, on_host);
+  AscendC::GmFree(shared);
+  AscendC::GmFree(shared);
+}
+"""
+
+
 @pytest.fixture
 def project(tmp_path):
     return shutil.copytree(ROOT / "tests" / "e2e" / "flows", tmp_path / "我的 project")
@@ -49,6 +73,19 @@ def test_cpu_twin_runs_with_the_checker_on(project):
     race = findings_in(report)[0]
     assert (race["rule"], race["kernel"]) == ("pipe-race", "scale")
     assert all(site["file"].endswith("scale.cpp") for site in race["sites"])
+
+
+def test_cpu_twin_without_cmake_knows_modes_keys_and_misuse(tmp_path):
+    (tmp_path / "twin.cpp").write_text(TWIN_CALLS)
+    script = """
+        twin=$ASCEND_HOME_PATH/tools/tikicpulib/lib
+        clang++-14 -std=c++17 twin.cpp -I"$twin/include" -L"$twin/Ascend910B1" -lcpudebug
+        ASCSIM_REPORT=report.json ./a.out
+    """
+    done = in_toolkit(script, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (66, "0:0 0:7 1:7 5 0"), done.stderr
+    rules = [finding["rule"] for finding in findings_in(tmp_path / "report.json")]
+    assert rules == ["host-pointer", "double-free"]
 
 
 def test_ascendc_library_generates_launchers_and_installs(project):

@@ -66,4 +66,18 @@ size_t RewriteLaunch(Source& source, size_t open) {
   return close + 2;
 }
 
+size_t EmptyLaunchingFunction(Source& source, size_t open) {
+  size_t body = Source::kNone;
+  for (size_t at = open; at < source.size(); --at) {
+    if (source[at].Is("}")) {
+      at = source.Partner(at);
+    } else if (source[at].Is("{") && source[at - 1].IsAnyOf({")", "const", "noexcept"})) {
+      body = at;
+    }
+  }
+  if (body == Source::kNone) return RewriteLaunch(source, open);
+  source.Erase(body + 1, source.Partner(body));
+  return source.Partner(body);
+}
+
 }  // namespace ascsim

@@ -31,7 +31,8 @@ class Rewriter {
       } else if (StartsLaunch(source_, at)) {
         if (!kernels_.empty() && kernels_.back().Holds(at))
           source_.Fail(at, "a kernel cannot launch a kernel");
-        at = RewriteLaunch(source_, at);
+        at =
+            options_.device_only ? EmptyLaunchingFunction(source_, at) : RewriteLaunch(source_, at);
       }
     }
     for (const Function& kernel : kernels_) {

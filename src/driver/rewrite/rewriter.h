@@ -13,6 +13,7 @@ struct RewriteOptions {
   bool dcache_flush = true;
   bool mixed_by_default = false;  // A kernel that names no type gets two vector cores a block.
   bool launchers = false;         // Define aclrtlaunch_<kernel> for each plain kernel.
+  bool device_only = false;  // Empty the host functions that launch, as an operator build does.
   size_t workspace_from_end = 0;  // Which argument is the system workspace: 1 is the last, 0 none.
 };
 
