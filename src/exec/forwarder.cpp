@@ -7,14 +7,6 @@
 #include "exec/lanewise.h"
 
 namespace ascsim {
-namespace {
-
-bool IsPlainCopy(const Instruction& copy) {
-  return InfoOf(copy.op).shape == Shape::kCopy && copy.operands[0].bursts == 1 &&
-         copy.operands[0].use == Use::kWrite && static_cast<Filler>(copy.mode) == Filler::kNone;
-}
-
-}  // namespace
 
 void Forwarder::Drop(int index) {
   if (index == --count_) return;

@@ -13,6 +13,12 @@
 
 namespace ascsim {
 
+// One contiguous run of bytes, as they are.
+inline bool IsPlainCopy(const Instruction& copy) {
+  return InfoOf(copy.op).shape == Shape::kCopy && copy.operands[0].bursts == 1 &&
+         copy.operands[0].use == Use::kWrite && static_cast<Filler>(copy.mode) == Filler::kNone;
+}
+
 class Forwarder {
  public:
   explicit Forwarder(const Core& core) : core_(core) {}

@@ -112,9 +112,10 @@ class Buffers {
   Buffer& HeldBuffer(const Queue& queue, uint32_t lease, bool freeing, Site site);
   void SetBufferEvent(Buffer& buffer, Route route, Site site);
   void WaitBufferEvent(Buffer& buffer, Site site);
-  [[noreturn]] void FailMisuse(Site site, const char* message, const char* fix);
-  [[noreturn]] void FailNoBuffer(const Queue& queue, Site site);
-  [[noreturn]] void FailNotHeld(const Queue& queue, uint32_t lease, bool freeing, Site site);
+  [[noreturn, gnu::cold]] void FailMisuse(Site site, const char* message, const char* fix);
+  [[noreturn, gnu::cold]] void FailNoBuffer(const Queue& queue, Site site);
+  [[noreturn, gnu::cold]] void FailNotHeld(const Queue& queue, uint32_t lease, bool freeing,
+                                           Site site);
   void ReportFreed(const View& tensor, Pipe pipe, Site site);
 
   Core& core_;

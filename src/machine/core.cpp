@@ -89,6 +89,20 @@ void Core::NotifySync(const SyncEvent& event) {
   Notify([&](BlockObserver& observer) { observer.OnSync(event); });
 }
 
+void Core::Set(Route route, int id, bool from_queue, Site site) {
+  Flags::Flag& flag = flags.At(route, id);
+  if (flag.raised != 0) ReportSetTwice(route, id, site);
+  flags.Raise(flag, from_queue, site);
+  NotifySync({SyncEvent::Kind::kSet, route, id, site, {}, from_queue});
+}
+
+void Core::Wait(Route route, int id, bool from_queue, Site site) {
+  Flags::Flag& flag = flags.At(route, id);
+  if (flag.raised == 0) FailWait(route, id, site);
+  flags.Lower(flag);
+  NotifySync({SyncEvent::Kind::kWait, route, id, site, {}, from_queue});
+}
+
 void Core::ReportSetTwice(Route route, int id, Site site) {
   if (!checking_) return;
   const Flags::Flag& flag = flags.At(route, id);

@@ -69,20 +69,8 @@ class Core {
   std::string Describe(const View& view, Address first, uint64_t bytes) const;
 
   // Synchronisation within the core.
-  void Set(Route route, int id, bool from_queue, Site site) {
-    if (from_queue && !observed()) return;  // A queue always pairs its own.
-    Flags::Flag& flag = flags.At(route, id);
-    if (flag.raised != 0) ReportSetTwice(route, id, site);
-    flags.Raise(flag, from_queue, site);
-    if (observed()) NotifySync({SyncEvent::Kind::kSet, route, id, site, {}, from_queue});
-  }
-  void Wait(Route route, int id, bool from_queue, Site site) {
-    if (from_queue && !observed()) return;
-    Flags::Flag& flag = flags.At(route, id);
-    if (flag.raised == 0) FailWait(route, id, site);
-    flags.Lower(flag);
-    if (observed()) NotifySync({SyncEvent::Kind::kWait, route, id, site, {}, from_queue});
-  }
+  void Set(Route route, int id, bool from_queue, Site site);
+  void Wait(Route route, int id, bool from_queue, Site site);
   void Drain(Pipe pipe, Site site) {
     if (observed()) NotifySync({SyncEvent::Kind::kDrain, {pipe, pipe}, 0, site});
   }

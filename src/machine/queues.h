@@ -24,16 +24,17 @@ namespace ascsim {
                "every buffer holds an id: use fewer, or call FreeAllEvent on queues that are done");
   }
   core_.flags.Reserve(route, id);
-  core_.Set(route, id, true, site);
   buffer.event = static_cast<int8_t>(id);
   buffer.event_route = route;
+  // A queue always pairs its own flags, so only observers care about them.
+  if (__builtin_expect(core_.observed(), 0)) core_.Set(route, id, true, site);
 }
 
 [[gnu::always_inline]] inline void Buffers::WaitBufferEvent(Buffer& buffer, Site site) {
   if (buffer.event == kNoEvent) return;
-  core_.Wait(buffer.event_route, buffer.event, true, site);
-  core_.flags.Release(buffer.event_route, buffer.event);
-  buffer.event = kNoEvent;
+  const int8_t id = std::exchange(buffer.event, kNoEvent);
+  core_.flags.Release(buffer.event_route, id);
+  if (__builtin_expect(core_.observed(), 0)) core_.Wait(buffer.event_route, id, true, site);
 }
 
 [[gnu::always_inline]] inline Buffers::Buffer& Buffers::HeldBuffer(const Queue& queue,
@@ -53,9 +54,9 @@ namespace ascsim {
     queue.next = queue.next + 1 == queue.buffer_count ? 0 : queue.next + 1;
     Buffer& buffer = buffers_[slot];
     if (buffer.lease != 0) continue;
-    WaitBufferEvent(buffer, site);
     buffer.lease = NextHandle(slot);
     buffer.allocated = site;
+    WaitBufferEvent(buffer, site);
     return {buffer.begin, static_cast<uint32_t>(buffer.end - buffer.begin), buffer.lease};
   }
   FailNoBuffer(queue, site);

@@ -22,12 +22,19 @@ void RejectBounds(Core& core, const Touch& touch);
 [[noreturn]] void RejectAlignment(Core& core, const Instruction& instruction, int operand);
 Finding ExplainTrap(const Core& core, const Trap& trap, bool on_stack_guard);
 
+inline bool IsAligned(const Operand& operand) {
+  return (operand.view.address & (operand.alignment - 1U)) == 0;
+}
+inline bool IsSound(const Operand& operand, uint64_t extent) {
+  return IsAligned(operand) && operand.view.Holds(operand.view.address, extent);
+}
+
 // Listed operands are left to ValidateListed.
 inline void Validate(Core& core, const Instruction& instruction) {
   for (int i = 0; i < instruction.operand_count; ++i) {
     const Operand& operand = instruction.operands[i];
     const View& view = operand.view;
-    if ((view.address & (operand.alignment - 1U)) != 0) RejectAlignment(core, instruction, i);
+    if (!IsAligned(operand)) RejectAlignment(core, instruction, i);
     if (operand.walk == Walk::kListed) continue;
     const uint64_t extent = ExtentOf(instruction.lanes, operand);
     if (!view.Holds(view.address, extent) && extent != 0) {

@@ -24,6 +24,8 @@ void FailOffCore() {
                 kFindingsExitCode);
 }
 
+void RecordFault(Fault& fault) noexcept { Core::Current()->Record(std::move(fault.finding)); }
+
 bool RequireInstructionSet(uint64_t id) {
   if (id == InstructionSetId()) return true;
   ExitWithError("this program was compiled with another version of ascsim; build it again",

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "exec/copy.h"
+#include "exec/lanewise.h"
 #include "exec/simd/lookahead.h"
 #include "exec/simd/stream.h"
 
@@ -40,13 +42,17 @@ void Engine::ExposeLocalMemory() {
   ub_exposed_ = true;
 }
 
+// The count form goes through counter mode, and leaves the default mask behind.
+inline void Engine::ResetMask() {
+  registers.mask[0] = registers.mask[1] = ~uint64_t{0};
+  registers.counter_mode = false;
+}
+
 // False if no lane is active.
 inline bool Engine::PrepareLanes(Instruction& instruction) {
   Lanes& lanes = instruction.lanes;
   if (lanes.form == Lanes::Form::kCount) {
-    // The count form goes through counter mode, and leaves the default mask behind.
-    registers.mask[0] = registers.mask[1] = ~uint64_t{0};
-    registers.counter_mode = false;
+    ResetMask();
   } else {
     ResolveMaskedLanes(*this, instruction);
   }
@@ -54,6 +60,17 @@ inline bool Engine::PrepareLanes(Instruction& instruction) {
 }
 
 // Copies are how cores send each other flags: a few integers, at most one block for each core.
+inline bool Engine::MayBeFlag(const Operand& global, bool store) const {
+  return Contains(kFlagTypes, global.type) && launch().Cores() > 1 &&
+         global.bursts * global.burst_bytes <= kCacheLineBytes * (store ? 1 : launch().Cores());
+}
+
+inline void Engine::NoteNewTile(const Operand& global, bool store) {
+  if (!store && global.bursts == 1) lookahead.NoteLoad(global.view.address, global.burst_bytes);
+  repeated_loads_ = 0;
+  NoteProgress();
+}
+
 inline bool Engine::MayCarryMessage(Instruction& copy) {
   const bool store = copy.pipe == Pipe::kMte3;
   Operand& global = copy.operands[store ? 0 : 1];
@@ -62,10 +79,7 @@ inline bool Engine::MayCarryMessage(Instruction& copy) {
     return true;
   }
   const uint64_t bytes = global.bursts * global.burst_bytes;
-  if (Contains(kFlagTypes, global.type) && launch().Cores() > 1 &&
-      bytes <= kCacheLineBytes * (store ? 1 : launch().Cores())) {
-    return true;
-  }
+  if (MayBeFlag(global, store)) return true;
   const bool repeats =
       std::exchange(last_global_[store ? 1 : 0], global.view.address) == global.view.address;
   // Flags of other types are rare, and many small copies of such a type are data.
@@ -76,9 +90,7 @@ inline bool Engine::MayCarryMessage(Instruction& copy) {
   if (repeats) {
     return !store && ++repeated_loads_ > kSuspiciousRepeats;
   }
-  if (!store && global.bursts == 1) lookahead.NoteLoad(global.view.address, global.burst_bytes);
-  repeated_loads_ = 0;
-  NoteProgress();
+  NoteNewTile(global, store);
   return false;
 }
 
@@ -128,7 +140,45 @@ void Engine::IssueOrdered(const Instruction& copy, const Handler& handler) {
   });
 }
 
-void Engine::Issue(Instruction& instruction) {
+inline bool Engine::IssuePlainCopy(const Instruction& copy) {
+  const Operand& dst = copy.operands[0];
+  const Operand& src = copy.operands[1];
+  const bool store = copy.pipe == Pipe::kMte3;
+  const Operand& global = store ? dst : src;
+  Address& last = last_global_[store ? 1 : 0];
+  const uint64_t bytes = dst.burst_bytes;
+  if (!IsPlainCopy(copy) || bytes == 0 || !IsSound(dst, bytes) || !IsSound(src, bytes) ||
+      registers.atomic_mode != AtomicMode::kNone || MayBeFlag(global, store) ||
+      global.view.address == last) {
+    return false;
+  }
+  CountStep();
+  last = global.view.address;
+  NoteNewTile(global, store);
+  if (!forwarder_.Take(copy)) CopyBytes(dst.view, dst.view.address, src.view.address, bytes);
+  return true;
+}
+
+inline bool Engine::IssueDenseLanes(const Instruction& instruction) {
+  const Lanes& lanes = instruction.lanes;
+  if (InfoOf(instruction.op).shape != Shape::kLanewise || lanes.form != Lanes::Form::kCount ||
+      lanes.count == 0)
+    return false;
+  Address addresses[kMaxOperands];
+  for (int i = 0; i < instruction.operand_count; ++i) {
+    const Operand& operand = instruction.operands[i];
+    if (!IsDense(lanes, operand) || !IsSound(operand, LaneBytes(operand, lanes.count)))
+      return false;
+    addresses[i] = operand.view.address;
+  }
+  CountStep();
+  ResetMask();
+  if (!forwarder_.Take(instruction))
+    KernelOf(instruction)(ArgumentsOf(*this, instruction, addresses, lanes.count));
+  return true;
+}
+
+[[gnu::noinline]] void Engine::Issue(Instruction& instruction) {
   CountStep();
   if (instruction.lanes.form != Lanes::Form::kNone) {
     if (!PrepareLanes(instruction)) return;
@@ -212,7 +262,12 @@ void Engine::FlushDataCache(Address address, bool entire, Site site) {
 }
 
 void Issue(Instruction& instruction) {
-  OnCore([&](Engine& engine) { engine.Issue(instruction); });
+  OnCore([&](Engine& engine) {
+    const bool done =
+        !engine.observed() && (instruction.pipe == Pipe::kV ? engine.IssueDenseLanes(instruction)
+                                                            : engine.IssuePlainCopy(instruction));
+    if (!done) engine.Issue(instruction);
+  });
 }
 
 Address AnnounceScalar(const ScalarAccess& access) {

@@ -12,6 +12,9 @@ class Engine final : public Core {
  public:
   using Core::Core;
 
+  // The two commonest instructions have a short way, if nothing watches and nothing is amiss.
+  bool IssuePlainCopy(const Instruction& copy);
+  bool IssueDenseLanes(const Instruction& instruction);
   void Issue(Instruction& instruction);
   Address AnnounceScalar(const ScalarAccess& access);
   void AccessUncached(const ScalarAccess& access, void* value);
@@ -25,7 +28,10 @@ class Engine final : public Core {
   void Publish() override;
   void EndBlock() override;
 
+  void ResetMask();
   bool PrepareLanes(Instruction& instruction);
+  bool MayBeFlag(const Operand& global, bool store) const;
+  void NoteNewTile(const Operand& global, bool store);
   bool MayCarryMessage(Instruction& copy);
   void IssueOrdered(const Instruction& copy, const Handler& handler);
   void Describe(const Instruction& instruction, const Handler& handler);
@@ -44,7 +50,9 @@ class Engine final : public Core {
   uint64_t loaded_value_ = 0;
 };
 
-[[noreturn]] void FailOffCore();
+[[noreturn, gnu::cold]] void FailOffCore();
+
+[[gnu::cold]] void RecordFault(Fault& fault) noexcept;
 
 // Runs a kernel's call on the current core. A fault becomes a finding, and ends the core.
 template <typename Call>
@@ -54,9 +62,9 @@ template <typename Call>
   try {
     return call(*engine);
   } catch (Fault& fault) {
-    engine->Record(std::move(fault.finding));
+    RecordFault(fault);
   }
-  engine->Abandon();
+  Core::Current()->Abandon();
 }
 
 }  // namespace ascsim
