@@ -326,6 +326,12 @@ bool HasOneInput(const Case& test) {
   return false;
 }
 
+#ifdef ASCSIM_SANITIZE
+constexpr uint32_t kChunkStep = 5;  // That build is ten times slower, and looks for other faults.
+#else
+constexpr uint32_t kChunkStep = 1;
+#endif
+
 // All patterns of the types up to 16 bits. For wider ones, drawn values and then every exponent.
 TEST(Elementwise, OneInputOperationsOverAllInputs) {
   constexpr uint32_t kChunk = 4096;
@@ -338,7 +344,7 @@ TEST(Elementwise, OneInputOperationsOverAllInputs) {
     const int bits[] = {Format(test.dst).bits, src.bits, src.bits};
     const size_t bytes = kChunk * src.bits / 8;
     const uint32_t chunks = src.bits < 16 ? 1 : src.bits == 16 || test.ulps != 0 ? 16 : 4;
-    for (uint32_t chunk = 0; chunk < chunks && !HasFailure(); ++chunk) {
+    for (uint32_t chunk = 0; chunk < chunks && !HasFailure(); chunk += kChunkStep) {
       Bytes source = src.bits > 16 && chunk < 3 ? pool.Take(test.src, bytes) : Bytes();
       for (uint64_t i = chunk * kChunk; source.size() < bytes; ++i) {
         src.Append(source, src.bits <= 16 ? i : i << (src.bits - 12) | random() >> (76 - src.bits));
