@@ -207,6 +207,20 @@ TEST_P(BothModes, CoresThatWaitForAFaultedOneAreNotASecondFinding) {
               ElementsAre("misaligned"));
 }
 
+TEST_P(BothModes, ControlBit48ChoosesBetweenInfinityAndSaturation) {
+  simulator.Run(1, [] {
+    const auto sum = [] {
+      Duplicate(Ub<half>(0, 16), half(60000), 16);
+      Add(Ub<half>(0, 16), Ub<half>(0, 16), Ub<half>(0, 16), 16);
+      return float{Ub<half>(0, 16).GetValue(0)};
+    };
+    EXPECT_EQ((GetCtrlSpr<48, 48>()), 1);
+    EXPECT_EQ(sum(), __builtin_inff());
+    SetCtrlSpr<48, 48>(0);
+    EXPECT_EQ(sum(), 65504);
+  });
+}
+
 TEST_P(BothModes, BlockCountsAreLimited) {
   EXPECT_THAT(RulesOf([] {}, 0), ElementsAre("bad-parameter"));
   EXPECT_THAT(RulesOf([] {}, 65536), ElementsAre("bad-parameter"));
