@@ -8,36 +8,46 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
-from typing import Dict, List, Optional, Set, Tuple
+from typing import Dict, List, Optional
 
 import numpy as np
 import numpy.typing as npt
 
-from rows import Figures, Model, Parameters, Row, load_rows, store, stored
+from rows import Figures, Model, Parameters, Row, load_rows, store, stored_entries
 
 Vector = npt.NDArray[np.float64]
 
 # Residuals are logarithms of predicted over published. A pipe's busy time counts for less than the
-# figure that a row is judged by, and the pull towards the start values for less still.
-PIPE_WEIGHT = 0.25
-START_WEIGHT = 0.015
-# Beyond this a residual counts in proportion, not squared: a missing effect should show as one bad
-# row, not bend every parameter.
-OUTLIER = 0.04
+# figure that a row is judged by.
+PIPE_WEIGHT = 0.15
+# Each parameter is pulled towards its start value: firmly if that has a source, barely if a guess.
+SOURCED_PULL = 0.15
+GUESSED_PULL = 0.05
+# Beyond this a residual counts less and less (Cauchy's loss): a missing effect should show as one
+# bad row, not bend every parameter.
+OUTLIER = 0.1
 NUDGE = 0.05
-LONGEST_STEP = 0.7
-ROUNDS = 6
+LONGEST_STEP = 0.8
+NO_EFFECT = 0.002
+ROUNDS = 5
 
 
 class Fit:
     """Gauss-Newton on the logarithms of the parameters, always from their start values."""
 
-    def __init__(self, model: Model, rows: List[Row], start: Parameters) -> None:
+    def __init__(self, model: Model, rows: List[Row]) -> None:
+        entries = stored_entries()
         self._model = model
         self._rows = rows
-        self._names = list(start)
-        self._start = np.log(np.array(list(start.values())))
-        self._inert: Set[Tuple[str, int]] = set()
+        self._names = list(entries)
+        self._start = np.log(np.array([float(entry["start"]) for entry in entries.values()]))
+        self._pull = np.array(
+            [SOURCED_PULL if entry["start_source"] else GUESSED_PULL for entry in entries.values()]
+        )
+        self._weights = np.array(
+            [1 if name == row.judged else PIPE_WEIGHT for row in rows for name in row.published]
+        )
+        self._inert: Dict[str, npt.NDArray[np.bool_]] = {}
 
     def _parameters(self, point: Vector) -> Parameters:
         return {name: float(f"{math.exp(x):.4g}") for name, x in zip(self._names, point)}
@@ -45,27 +55,28 @@ class Fit:
     def _row_residuals(self, row: Row, point: Vector) -> Vector:
         predicted = self._model.predict(row, self._parameters(point))
         return np.array([
-            math.log(predicted[figure] / value) * (1 if figure == row.judged else PIPE_WEIGHT)
+            math.log(predicted[figure] / value) if predicted[figure] > 0 else 0
             for figure, value in row.published.items()
-            if predicted[figure] > 0 or figure == row.judged
         ])
 
     def _residuals(self, point: Vector) -> Vector:
         return np.concatenate([self._row_residuals(row, point) for row in self._rows])
 
     def _loss(self, point: Vector) -> float:
-        robust = 2 * OUTLIER * (np.hypot(self._residuals(point), OUTLIER) - OUTLIER)
-        return float(robust.sum() + np.square(START_WEIGHT * (point - self._start)).sum())
+        robust = self._weights * OUTLIER**2 * np.log1p((self._residuals(point) / OUTLIER) ** 2)
+        return float(robust.sum() + np.square(self._pull * (point - self._start)).sum())
 
     def _row_slopes(self, row: Row, point: Vector) -> Vector:
         base = self._row_residuals(row, point)
         slopes = np.zeros((len(base), len(point)))
+        # Most parameters do nothing to a given row, and one replay shows whether that still holds.
+        inert = self._inert.get(row.name, np.zeros(len(point), dtype=bool))
+        if np.abs(self._row_residuals(row, point + NUDGE * inert) - base).max() > 3 * NO_EFFECT:
+            inert = np.zeros_like(inert)
         for index, nudge in enumerate(NUDGE * np.eye(len(point))):
-            if (row.name, index) in self._inert:
-                continue
-            slopes[:, index] = (self._row_residuals(row, point + nudge) - base) / NUDGE
-            if np.abs(slopes[:, index]).max() < 1e-3:
-                self._inert.add((row.name, index))
+            if not inert[index]:
+                slopes[:, index] = (self._row_residuals(row, point + nudge) - base) / NUDGE
+        self._inert[row.name] = np.abs(slopes).max(axis=0) * NUDGE < NO_EFFECT
         return slopes
 
     def _step(self, point: Vector) -> Vector:
@@ -73,35 +84,34 @@ class Fit:
         slopes = np.concatenate([self._row_slopes(row, point) for row in self._rows])
         step = np.zeros(len(point))
         for _ in range(20):
-            weights = np.sqrt(OUTLIER / np.hypot(residuals + slopes @ step, OUTLIER))
-            matrix = np.vstack([slopes * weights[:, None], START_WEIGHT * np.eye(len(point))])
-            target = np.concatenate([residuals * weights, START_WEIGHT * (point - self._start)])
+            left = residuals + slopes @ step
+            weights = np.sqrt(self._weights) * OUTLIER / np.hypot(left, OUTLIER)
+            matrix = np.vstack([slopes * weights[:, None], np.diag(self._pull)])
+            target = np.concatenate([residuals * weights, self._pull * (point - self._start)])
             step = np.linalg.lstsq(matrix, -target, rcond=None)[0]
         return np.clip(step, -LONGEST_STEP, LONGEST_STEP)
 
     def run(self) -> Parameters:
         point = self._start
-        for round_number in range(ROUNDS):
-            # A parameter that had no effect on a row may gain one as the others move.
-            if round_number == ROUNDS // 2:
-                self._inert.clear()
+        for _ in range(ROUNDS):
             step = self._step(point)
-            best = min((point + step * share for share in (0, 1, 0.5, 0.25)), key=self._loss)
-            if np.array_equal(best, point):
+            trials = (point + step * share for share in (1, 0.5, 0.25))
+            better = next((at for at in trials if self._loss(at) < self._loss(point)), None)
+            if better is None:
                 break
-            point = best
+            point = better
         return self._parameters(point)
 
 
-def hold_out(model: Model, rows: List[Row], start: Parameters) -> Dict[str, Figures]:
+def hold_out(model: Model, rows: List[Row]) -> Dict[str, Figures]:
     """Each row as predicted by a fit that saw nothing of its family."""
     predictions = {}
     for family in dict.fromkeys(row.family for row in rows):
-        print(f"fitting without {family}", file=sys.stderr)
-        parameters = Fit(model, [row for row in rows if row.family != family], start).run()
+        parameters = Fit(model, [row for row in rows if row.family != family]).run()
         for row in rows:
             if row.family == family:
                 predictions[row.name] = model.predict(row, parameters)
+                print(f"{row.name}: {row.error(predictions[row.name]):+.0%}", file=sys.stderr)
     return predictions
 
 
@@ -160,12 +170,12 @@ def main() -> None:
         folder = (options.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         with contextlib.closing(Model(folder, rows)) as model:
-            start = stored("start")
-            parameters = stored("value") if options.no_fit else Fit(model, rows, start).run()
+            stored = {name: float(entry["value"]) for name, entry in stored_entries().items()}
+            parameters = stored if options.no_fit else Fit(model, rows).run()
             if options.write:
                 store(parameters)
             fitted = {row.name: model.predict(row, parameters) for row in rows}
-            report(rows, fitted, hold_out(model, rows, start) if options.hold_out else None)
+            report(rows, fitted, hold_out(model, rows) if options.hold_out else None)
     print()
     for name, value in parameters.items():
         print(f"{name} = {value:g}")

@@ -6,7 +6,7 @@ import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Dict, List, Tuple
+from typing import Any, Dict, List, Tuple
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("ASCSIM_BUILD_DIR", HERE.parent / "build")).resolve()
@@ -57,10 +57,9 @@ def load_rows() -> List[Row]:
         ]
 
 
-def stored(field: str) -> Parameters:
-    """Each parameter's "value" or "start"."""
-    entries = json.loads(PARAMETERS_FILE.read_text())["chips"][FITTED_CHIP]["parameters"]
-    return {name: float(entry[field]) for name, entry in entries.items()}
+def stored_entries() -> Dict[str, Dict[str, Any]]:
+    chip = json.loads(PARAMETERS_FILE.read_text())["chips"][FITTED_CHIP]
+    return dict(chip["parameters"])
 
 
 def store(values: Parameters) -> None:

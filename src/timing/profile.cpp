@@ -100,7 +100,8 @@ std::pair<const char*, std::string> LaunchProfile::Bottleneck() const {
     return {"launch", "launch cost, " + percent(last.begin / outcome.cycles) + " of the time"};
   const auto unit = std::max_element(last.busy.begin(), last.busy.end()) - last.busy.begin();
   const double share = last.busy[unit] / (last.end - last.begin);
-  const std::string busy = "busy " + percent(share) + " of the time on the last core to end";
+  const std::string busy = fmt::format("busy for {} of the {:.2f} us that the last core runs",
+                                       percent(share), Us(last.end - last.begin));
   if (share < kSaturated) {
     return {"waiting",
             fmt::format("pipes wait for each other; even {} is only {}", kUnitNames[unit], busy)};
@@ -145,12 +146,14 @@ Profile Predict(const std::string& recording, const ProfileOptions& options) {
     profile.first_alike = first;
     profile.repetition = count++;
     const bool detailed = profile.repetition < kDetailedRepetitions;
-    L2Cache before = detailed ? l2 : L2Cache();
+    const L2Cache before = detailed ? l2 : L2Cache();
     profile.outcome = Replay(profile.launch, profile.parameters, l2);
     profile.lines = CostLines(profile);
     if (detailed) {
+      auto drawing = std::async(PolicyFor(profile.launch),
+                                [&] { DrawTimeline(profile, before, slices_left); });
       profile.advice = Advise(profile.launch, profile.parameters, before, profile.outcome);
-      DrawTimeline(profile, std::move(before), slices_left);
+      drawing.get();
     }
     profile.launch.cores.clear();
     launches.push_back(std::move(profile));

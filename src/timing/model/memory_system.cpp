@@ -25,57 +25,98 @@ MemorySystem::MemorySystem(const Parameters& parameters, L2Cache& l2, bool align
       read_cycles_per_byte_(parameters.CyclesPerByte(parameters.hbm_read_gb_per_s)),
       write_cycles_per_byte_(parameters.CyclesPerByte(parameters.hbm_write_gb_per_s)) {}
 
-void MemorySystem::Touch(const Action& action, uint64_t begin, uint64_t end, uint32_t core,
-                         Piece& piece) {
+// A run of lines that the piece has the same sectors of.
+inline void MemorySystem::TouchLines(const Action& action, uint64_t first, uint64_t count,
+                                     uint32_t sectors, Piece& piece) {
   const bool stores = action.kind == Action::Kind::kStore;
-  for (uint64_t line = begin / kLineBytes; line * kLineBytes < end; ++line) {
-    const uint64_t first = std::max(begin, line * kLineBytes) % kLineBytes / kSectorBytes;
-    const uint64_t last = (std::min(end, (line + 1) * kLineBytes) - 1) % kLineBytes / kSectorBytes;
-    const uint32_t sectors = (2U << last) - (1U << first);
-    piece.sector_bytes += (last - first + 1) * kSectorBytes;
-    if (!stores)
-      piece.missed_bytes += L2Cache::CountSectors(sectors & ~l2_.Held(line)) * kSectorBytes;
-    if (!action.bypasses_l2) {
-      piece.written_back_bytes += l2_.Fill(line, sectors, stores);
-    } else if (stores) {
-      l2_.Drop(line, sectors);
-    }
-    if (!stores && !action.bypasses_l2) continue;
-    // Stores and uncached loads have a line to themselves until they are complete.
-    const uint64_t hold = holds_[line];
-    if ((hold & 0xFF) != core)
-      piece.held_until = std::max(piece.held_until, static_cast<double>(hold >> 8));
-    taken_.push_back(line);
-  }
+  const L2Cache::Effect effect = action.bypasses_l2 ? l2_.Pass(first, count, sectors, stores)
+                                                    : l2_.Fill(first, count, sectors, stores);
+  piece.sector_bytes += count * L2Cache::CountSectors(sectors) * kSectorBytes;
+  if (!stores) piece.missed_bytes += effect.missed_sectors * kSectorBytes;
+  piece.written_back_bytes += effect.written_back_sectors * kSectorBytes;
 }
 
-void MemorySystem::Gather(Transfer& transfer, uint32_t core, Piece& piece) {
+inline void MemorySystem::Touch(const Action& action, uint64_t begin, uint64_t end, Piece& piece) {
+  constexpr uint32_t kAll = (1U << kLineBytes / kSectorBytes) - 1;
+  const uint64_t first = begin / kLineBytes;
+  const uint64_t last = (end - 1) / kLineBytes;
+  const uint32_t head = kAll << begin % kLineBytes / kSectorBytes & kAll;
+  const uint32_t tail = (2U << (end - 1) % kLineBytes / kSectorBytes) - 1;
+  if (first == last) return TouchLines(action, first, 1, head & tail, piece);
+  TouchLines(action, first, 1, head, piece);
+  TouchLines(action, first + 1, last - first - 1, kAll, piece);
+  TouchLines(action, last, 1, tail, piece);
+}
+
+void MemorySystem::Gather(Transfer& transfer, Piece& piece) {
   const Action& action = *transfer.action;
+  const bool stores = action.kind == Action::Kind::kStore;
   const uint64_t length = action.burst_bytes;
-  const uint64_t in_sectors = RoundUp(length, kSectorBytes);
   for (uint64_t room = kPieceBytes; room != 0 && !transfer.Done();) {
     const uint64_t start = transfer.address + transfer.burst * action.stride;
+    const uint64_t begin = start + transfer.offset;
     const uint64_t bytes = std::min(room, length - transfer.offset);
-    Touch(action, start + transfer.offset, start + transfer.offset + bytes, core, piece);
-    double charged = static_cast<double>(RoundUp(bytes, kSectorBytes));
-    if (transfer.offset == 0) {
-      if (action.bypasses_l2 && bytes == length)
-        charged = std::max(charged, parameters_.uncached_burst_bytes);
-      // A burst that reaches into one line more than its length needs pays for that request.
-      if (!aligned_ && start % kLineBytes + length > RoundUp(length, kLineBytes)) {
-        const uint64_t extra = std::min(in_sectors, kLineBytes);
-        transfer.straddled_bytes += extra;
-        charged += static_cast<double>(extra);
-      }
+    const uint64_t rounded = RoundUp(bytes, kSectorBytes);
+    const bool straddles = start % kLineBytes + length > RoundUp(length, kLineBytes);
+    Touch(action, begin, begin + bytes, piece);
+    if ((stores || action.bypasses_l2) && !(aligned_ && straddles))
+      taken_.push_back({begin, bytes});
+    piece.rounded_bytes += rounded;
+    piece.charged_bytes += action.bypasses_l2 && bytes == length
+                               ? std::max<double>(rounded, parameters_.uncached_burst_bytes)
+                               : static_cast<double>(rounded);
+    // A burst that reaches into one line more than its length needs pays for that request.
+    if (straddles && !aligned_ && transfer.offset == 0) {
+      const uint64_t extra = std::min(RoundUp(length, kSectorBytes), kLineBytes);
+      transfer.straddled_bytes += extra;
+      piece.charged_bytes += static_cast<double>(extra);
     }
-    piece.charged_bytes += charged;
-    (action.kind == Action::Kind::kStore ? traffic_.stored_bytes : traffic_.loaded_bytes) += bytes;
-    room -= RoundUp(bytes, kSectorBytes);
+    (stores ? traffic_.stored_bytes : traffic_.loaded_bytes) += bytes;
+    room -= rounded;
     transfer.offset += bytes;
     if (transfer.offset < length) continue;
     transfer.offset = 0;
     ++transfer.burst;
   }
+}
+
+// Calls hold_until(until, by_another_core) for each line that the piece needs to itself.
+template <typename HoldUntil>
+void MemorySystem::TakeLines(uint32_t core, HoldUntil hold_until) {
+  for (const Range& range : taken_) {
+    const uint64_t first = range.address / kLineBytes;
+    const uint64_t count = (range.address + range.bytes - 1) / kLineBytes - first + 1;
+    holds_.ForEach(first, count, [&](uint64_t /*line*/, uint64_t& hold) {
+      hold = hold_until(hold >> 8, (hold & 0xFF) != core) << 8 | core;
+    });
+  }
+  taken_.clear();
+}
+
+// Cores that store to one line take turns at it. Gives the time of the piece's last turn.
+double MemorySystem::TakeTurns(uint32_t core, double served) {
+  const auto turn = static_cast<uint64_t>(l2_latency_);
+  const auto own = static_cast<uint64_t>(served);
+  uint64_t last = 0;
+  TakeLines(core, [&](uint64_t until, bool others) {
+    if (others) last = std::max(last, until);
+    return std::max(own + turn, others ? until + turn : until);
+  });
+  return std::max(served, static_cast<double>(last));
+}
+
+// The share of an uncached load's lines that another core is fetching too. They cost double.
+double MemorySystem::ContendedShare(uint32_t core, double now) {
+  const auto fetched = static_cast<uint64_t>(std::max(hbm_free_, now) + hbm_latency_);
+  const auto begun = static_cast<uint64_t>(now);
+  uint32_t lines = 0;
+  uint32_t contended = 0;
+  TakeLines(core, [&](uint64_t until, bool others) {
+    ++lines;
+    if (others && until > begun) ++contended;
+    return fetched;
+  });
+  return lines == 0 ? 0 : static_cast<double>(contended) / lines;
 }
 
 // Requests meet in HBM's channels well before its bandwidth runs out, so latency grows with load.
@@ -92,12 +133,13 @@ void MemorySystem::Serve(Transfer& transfer, uint32_t core) {
   const bool stores = action.kind == Action::Kind::kStore;
   const double now = transfer.next;
   Piece piece;
-  taken_.clear();
-  Gather(transfer, core, piece);
+  Gather(transfer, piece);
+  if (!stores) piece.charged_bytes *= 1 + ContendedShare(core, now);
 
   const bool writes_through = stores && action.bypasses_l2;
-  const double missed = piece.charged_bytes * static_cast<double>(piece.missed_bytes) /
-                        static_cast<double>(piece.sector_bytes);
+  const double missed = piece.charged_bytes *
+                        static_cast<double>(std::min(piece.missed_bytes, piece.rounded_bytes)) /
+                        static_cast<double>(piece.rounded_bytes);
   const double written =
       writes_through ? piece.charged_bytes : static_cast<double>(piece.written_back_bytes);
   const double l2_cycles = piece.charged_bytes * l2_cycles_per_byte_;
@@ -105,7 +147,7 @@ void MemorySystem::Serve(Transfer& transfer, uint32_t core) {
   const double port_cycles = piece.charged_bytes / (stores ? parameters_.store_bytes_per_cycle
                                                            : parameters_.load_bytes_per_cycle);
   l2_free_ = std::max(l2_free_, now) + l2_cycles;
-  transfer.next = std::max(std::max(now, piece.held_until) + port_cycles, l2_free_);
+  transfer.next = std::max(now + port_cycles, l2_free_);
   double latency = l2_latency_;
   if (hbm_cycles > 0) {
     hbm_free_ = std::max(hbm_free_, now) + hbm_cycles;
@@ -113,9 +155,8 @@ void MemorySystem::Serve(Transfer& transfer, uint32_t core) {
     const double loaded = LoadedLatency(hbm_free_, hbm_cycles);
     if (missed > 0 || writes_through) latency = loaded;
   }
+  if (stores) transfer.next = TakeTurns(core, transfer.next);
   transfer.arrival = std::max(transfer.arrival, transfer.next + latency);
-  const auto held = static_cast<uint64_t>(std::max(now, piece.held_until) + latency);
-  for (const uint64_t line : taken_) holds_[line] = held << 8 | core;
 
   if (!stores) traffic_.hit_bytes += piece.sector_bytes - piece.missed_bytes;
   traffic_.missed_bytes += piece.missed_bytes;

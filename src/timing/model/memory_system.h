@@ -40,15 +40,21 @@ class MemorySystem {
 
  private:
   struct Piece {
-    uint64_t sector_bytes = 0;
+    uint64_t rounded_bytes = 0;  // Its bursts, rounded up to sectors.
+    uint64_t sector_bytes = 0;   // The sectors that they touch.
     uint64_t missed_bytes = 0;
     uint64_t written_back_bytes = 0;
     double charged_bytes = 0;
-    double held_until = 0;  // By another core.
   };
 
-  void Gather(Transfer& transfer, uint32_t core, Piece& piece);
-  void Touch(const Action& action, uint64_t begin, uint64_t end, uint32_t core, Piece& piece);
+  void Gather(Transfer& transfer, Piece& piece);
+  void Touch(const Action& action, uint64_t begin, uint64_t end, Piece& piece);
+  void TouchLines(const Action& action, uint64_t first, uint64_t count, uint32_t sectors,
+                  Piece& piece);
+  template <typename HoldUntil>
+  void TakeLines(uint32_t core, HoldUntil hold_until);
+  double TakeTurns(uint32_t core, double served);
+  double ContendedShare(uint32_t core, double now);
   double LoadedLatency(double now, double hbm_cycles);
 
   const Parameters& parameters_;
@@ -61,7 +67,7 @@ class MemorySystem {
   double recent_work_ = 0;
   double recent_at_ = 0;
   LineTable<uint64_t> holds_;  // Until which cycle, shifted up by 8, plus by which core.
-  std::vector<uint64_t> taken_;
+  std::vector<Range> taken_;   // What the current piece needs to itself.
   Traffic traffic_;
 };
 

@@ -1,4 +1,5 @@
-// msprof's tables, so that scripts written for them work. What the model lacks is NA.
+// msprof's tables, so that scripts written for them work. What the model lacks is NA. msprof's
+// lines end in a column with no name, which here says what the times are.
 #include <fmt/core.h>
 
 #include <cstring>
@@ -64,8 +65,7 @@ std::string OpBasicInfoCsv(const Profile& profile) {
   for (const LaunchProfile& each : profile.launches) {
     const RecordedLaunch& launch = each.launch;
     const bool mixed = launch.sub_blocks > 1;
-    // The column of the process id is the one with room to say what these times are.
-    text += fmt::format("{},{},{:.4f},{},{},0,predicted,{:g},{},\n", TextCell(launch.kernel),
+    text += fmt::format("{},{},{:.4f},{},{},0,NA,{:g},{},predicted\n", TextCell(launch.kernel),
                         mixed ? "mix" : "vector", each.TaskUs(), launch.blocks,
                         mixed ? std::to_string(launch.blocks * launch.sub_blocks) : "NA",
                         each.parameters.clock_mhz, launch.chip->clock_mhz);
@@ -85,8 +85,8 @@ std::string PipeUtilizationCsv(const Profile& profile) {
     if (each.repetition >= kDetailedRepetitions) continue;
     const uint32_t sub_blocks = each.launch.sub_blocks;
     for (size_t core = 0; core < each.outcome.cores.size(); ++core) {
-      text += fmt::format("{},vector{},{}{}\n", core / sub_blocks, core % sub_blocks, no_cube,
-                          VectorCells(each, each.outcome.cores[core]));
+      text += fmt::format("{},vector{},{}{}predicted\n", core / sub_blocks, core % sub_blocks,
+                          no_cube, VectorCells(each, each.outcome.cores[core]));
     }
   }
   return text;

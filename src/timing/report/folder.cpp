@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <future>
+
 #include "support/files.h"
 #include "timing/report/reports.h"
 #include "timing/report/summary.h"
@@ -44,10 +46,12 @@ void WriteFolder(const Profile& profile, const fs::path& folder, const fs::path&
   PrepareFolder(folder);
   // First, since it marks the other files as a profile's.
   WriteFileAtomically(folder / kSummaryFile, SummaryJson(profile));
+  auto trace = std::async(std::launch::async,
+                          [&] { WriteFileAtomically(folder / kTraceFile, ChromeTrace(profile)); });
   WriteFileAtomically(folder / kPageFile, HtmlPage(profile, assets));
-  WriteFileAtomically(folder / kTraceFile, ChromeTrace(profile));
   WriteFileAtomically(folder / kBasicInfoFile, OpBasicInfoCsv(profile));
   WriteFileAtomically(folder / kUtilizationFile, PipeUtilizationCsv(profile));
+  trace.get();
 }
 
 }  // namespace ascsim::timing

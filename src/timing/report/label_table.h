@@ -1,6 +1,7 @@
-// A launch's slices share a few labels. This makes each of them once.
+// What the trace and the page share to write many slices quickly.
 #pragma once
 
+#include <charconv>
 #include <cmath>
 #include <map>
 #include <tuple>
@@ -9,6 +10,22 @@
 
 namespace ascsim::timing {
 
+// Appends text and integers. Slices are many, and format strings would take most of a report's
+// time.
+template <typename... Parts>
+void AppendAll(std::string& text, const Parts&... parts) {
+  const auto append = [&](const auto& part) {
+    if constexpr (std::is_integral_v<std::decay_t<decltype(part)>>) {
+      char digits[24];
+      text.append(digits, std::to_chars(digits, std::end(digits), part).ptr - digits);
+    } else {
+      text.append(part);
+    }
+  };
+  (append(parts), ...);
+}
+
+// A launch's slices share a few labels. This makes each of them once.
 class LabelTable {
  public:
   explicit LabelTable(const RecordedLaunch& launch) : launch_(launch) {}

@@ -16,19 +16,19 @@ constexpr uintmax_t kSourceBytes = uintmax_t{2} << 20;
 std::string TimelineJson(const LaunchProfile& profile) {
   if (!profile.timeline) return "null";
   LabelTable table(profile.launch);
-  std::vector<std::string> cores;
+  std::string cores;
   for (const auto& pipes : profile.timeline->cores) {
-    std::vector<int64_t> numbers[kUnitCount];
-    for (int unit = 0; unit < kUnitCount; ++unit) {
-      for (const Slice& slice : pipes[unit]) {
-        numbers[unit].insert(numbers[unit].end(), {std::llround(profile.Us(slice.begin) * 1e6),
-                                                   std::llround(profile.Us(slice.end) * 1e6),
-                                                   static_cast<int64_t>(table.Find(slice))});
+    cores += cores.empty() ? "[" : ",\n[";
+    for (const std::vector<Slice>& slices : pipes) {
+      cores += cores.back() == '[' ? "[" : ",[";
+      for (const Slice& slice : slices) {
+        AppendAll(cores, cores.back() == '[' ? "" : ",",
+                  std::llround(profile.Us(slice.begin) * 1e6), ",",
+                  std::llround(profile.Us(slice.end) * 1e6), ",", table.Find(slice));
       }
+      cores += "]";
     }
-    cores.push_back(fmt::format("[[{}],[{}],[{}],[{}]]", fmt::join(numbers[0], ","),
-                                fmt::join(numbers[1], ","), fmt::join(numbers[2], ","),
-                                fmt::join(numbers[3], ",")));
+    cores += "]";
   }
   constexpr const char* kKinds[] = {"work", "issue", "wait", "summary"};
   std::vector<std::string> labels;
@@ -41,8 +41,7 @@ std::string TimelineJson(const LaunchProfile& profile) {
                                  label.detail, slice.busy / (slice.end - slice.begin),
                                  JsonString(line.file), line.line));
   }
-  return fmt::format(R"({{"labels":[{}],"cores":[{}]}})", fmt::join(labels, ","),
-                     fmt::join(cores, ",\n"));
+  return fmt::format(R"({{"labels":[{}],"cores":[)", fmt::join(labels, ",")) + cores + "]}";
 }
 
 // The text of each file that has a line in the profile, if it can still be read.
@@ -70,19 +69,25 @@ std::string SourcesJson(const Profile& profile) {
 }  // namespace
 
 std::string HtmlPage(const Profile& profile, const std::filesystem::path& assets) {
-  std::vector<std::string> timelines;
-  timelines.reserve(profile.launches.size());
-  for (const LaunchProfile& launch : profile.launches) timelines.push_back(TimelineJson(launch));
-  std::string summary;
-  for (const char c : SummaryJson(profile)) summary += c == '<' ? "\\u003c" : std::string(1, c);
+  std::string data = R"({"summary":)" + ScriptSafe(SummaryJson(profile));
+  AppendAll(data, R"(,"sources":)", SourcesJson(profile), R"(,"timelines":[)");
+  for (const LaunchProfile& launch : profile.launches)
+    AppendAll(data, data.back() == '[' ? "" : ",\n", TimelineJson(launch));
+  data += "]}";
   std::string script;
   for (const char* part : {"common.js", "timeline.js", "roofline.js", "page.js"})
     script += ReadFile(assets / part);
-  return fmt::format(
-      fmt::runtime(ReadFile(assets / "page.html")),
-      fmt::arg("style", ReadFile(assets / "page.css")), fmt::arg("script", script),
-      fmt::arg("data", fmt::format(R"({{"summary":{},"sources":{},"timelines":[{}]}})", summary,
-                                   SourcesJson(profile), fmt::join(timelines, ",\n"))));
+  std::string page = ReadFile(assets / "page.html");
+  const auto fill = [&](std::string_view slot, const std::string& text) {
+    const size_t at = page.find(slot);
+    if (at == std::string::npos)
+      throw std::runtime_error((assets / "page.html").string() + " is damaged");
+    page.replace(at, slot.size(), text);
+  };
+  fill("{style}", ReadFile(assets / "page.css"));
+  fill("{script}", script);
+  fill("{data}", data);  // Last, since the user's source may hold the name of a slot.
+  return page;
 }
 
 }  // namespace ascsim::timing

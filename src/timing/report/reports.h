@@ -27,7 +27,9 @@ void PrepareFolder(const std::filesystem::path& folder);
 void WriteFolder(const Profile& profile, const std::filesystem::path& folder,
                  const std::filesystem::path& assets);
 
-// A JSON string that is also safe inside a script element. Invalid UTF-8 is replaced.
+// The same JSON, with nothing in it that could end a script element.
+std::string ScriptSafe(const std::string& json);
+// Quoted and script-safe. Invalid UTF-8 is replaced.
 std::string JsonString(std::string_view text);
 // With control characters made harmless to a terminal.
 std::string Printable(std::string text);

@@ -126,17 +126,15 @@ Summary Interpret(const Json& json) {
 
 }  // namespace
 
-std::string JsonString(std::string_view text) {
-  std::string quoted;
-  for (const char c : Dump(text)) {
-    if (c == '<') {
-      quoted += "\\u003c";
-    } else {
-      quoted += c;
-    }
-  }
-  return quoted;
+std::string ScriptSafe(const std::string& json) {
+  std::string safe;
+  size_t from = 0;
+  for (size_t at = 0; (at = json.find('<', from)) != std::string::npos; from = at + 1)
+    safe.append(json, from, at - from).append("\\u003c");
+  return safe.append(json, from);
 }
+
+std::string JsonString(std::string_view text) { return ScriptSafe(Dump(text)); }
 
 std::string SummaryJson(const Profile& profile) {
   Json json;

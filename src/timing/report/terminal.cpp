@@ -10,11 +10,17 @@ namespace ascsim::timing {
 namespace {
 
 constexpr size_t kShownLines = 4;
+constexpr double kShownShare = 0.01;
 constexpr int kBarWidth = 20;
 
 std::string PlaceOf(const LaunchProfile& profile, uint32_t index) {
   const SourceLine& line = profile.launch.lines[index];
   return Printable(fmt::format("{}:{}", line.file, line.line));
+}
+
+std::string Rate(const LaunchProfile& profile, uint64_t bytes) {
+  const double rate = profile.GbPerSecond(bytes);
+  return rate < 10 ? fmt::format("{:.2g}", rate) : fmt::format("{:.0f}", rate);
 }
 
 std::string DescribeLaunch(const LaunchProfile& profile, size_t index) {
@@ -29,15 +35,18 @@ std::string DescribeLaunch(const LaunchProfile& profile, size_t index) {
     text += fmt::format("  {:<11} {:.<{}} {:3.0f}% busy {:>10.2f} us\n", kUnitNames[IndexOf(unit)],
                         std::string(filled, '#'), kBarWidth, 100 * share, profile.BusyUs(unit));
   }
+  text += fmt::format("  start-up    {:.2f} us pass before the last core starts\n",
+                      profile.Us(profile.outcome.cores.back().begin));
   if (profile.GmBytes() != 0) {
-    text += fmt::format(
-        "  bandwidth   GM {:.0f} GB/s; HBM {:.0f} of {:.0f} GB/s; {:.0f}% of reads hit L2\n",
-        profile.GbPerSecond(profile.GmBytes()), profile.GbPerSecond(profile.HbmBytes()),
-        profile.parameters.hbm_read_gb_per_s, 100 * profile.L2HitRate());
+    text +=
+        fmt::format("  bandwidth   GM {} GB/s; HBM {} of {:.0f} GB/s; {:.0f}% of reads hit L2\n",
+                    Rate(profile, profile.GmBytes()), Rate(profile, profile.HbmBytes()),
+                    profile.parameters.hbm_read_gb_per_s, 100 * profile.L2HitRate());
   }
   text += fmt::format("  bottleneck  {}\n", profile.Bottleneck().second);
   for (size_t i = 0; i < std::min(kShownLines, profile.lines.size()); ++i) {
     const LineCost& cost = profile.lines[i];
+    if (cost.busy_us < kShownShare * profile.TaskUs()) break;
     text += fmt::format("  {:<11} {:>9.2f} us  {:<4}  {}  {}\n", i == 0 ? "costliest" : "",
                         cost.busy_us, kUnitNames[IndexOf(cost.unit)],
                         Printable(ShortName(launch.lines[cost.line])), cost.what);

@@ -10,8 +10,8 @@ class TraceWriter {
  public:
   void AddLaunch(const LaunchProfile& profile) {
     const double start = std::exchange(now_us_, now_us_ + profile.TaskUs());
-    AddSlice(0, 0, start, now_us_, JsonString(profile.launch.kernel),
-             fmt::format(R"("blocks":{})", profile.launch.blocks));
+    if (BeginSlice(0, 0, start, now_us_, JsonString(profile.launch.kernel)))
+      AppendAll(events, R"("blocks":)", profile.launch.blocks, "}}");
     if (!profile.timeline) return;
     LabelTable table(profile.launch);
     for (size_t core = 0; core < profile.timeline->cores.size(); ++core) {
@@ -19,9 +19,10 @@ class TraceWriter {
       for (int unit = 0; unit < kUnitCount; ++unit) {
         for (const Slice& slice : profile.timeline->cores[core][unit]) {
           const SliceLabel& label = table.labels[table.Find(slice)];
-          AddSlice(core + 1, ThreadOf(core, unit), start + profile.Us(slice.begin),
-                   start + profile.Us(slice.end), label.name,
-                   fmt::format(R"("code":{},"detail":{})", label.code, label.detail));
+          if (BeginSlice(core + 1, ThreadOf(core, unit), start + profile.Us(slice.begin),
+                         start + profile.Us(slice.end), label.name)) {
+            AppendAll(events, R"("code":)", label.code, R"(,"detail":)", label.detail, "}}");
+          }
         }
       }
     }
@@ -30,7 +31,7 @@ class TraceWriter {
   void Name(const char* what, size_t process, size_t thread, const std::string& name) {
     fmt::format_to(std::back_inserter(events),
                    R"({}{{"ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":"{}"}}}})",
-                   events.empty() ? "\n" : ",\n", what, process + 1, thread + 1, name);
+                   events.back() == '[' ? "\n" : ",\n", what, process + 1, thread + 1, name);
   }
 
   std::string events;
@@ -45,18 +46,24 @@ class TraceWriter {
       Name("thread", core + 1, ThreadOf(core, unit), kUnitNames[unit]);
   }
 
-  // Both ends are rounded to nanoseconds, so that neighbours never overlap.
-  void AddSlice(size_t process, size_t thread, double begin_us, double end_us,
-                const std::string& name, const std::string& arguments) {
+  void AppendMicroseconds(int64_t ns) {
+    AppendAll(events, ns / 1000, ".", ns / 100 % 10, ns / 10 % 10, ns % 10);
+  }
+
+  // Writes up to the arguments. Both ends are rounded to nanoseconds, so that neighbours never
+  // overlap; false if that leaves nothing.
+  bool BeginSlice(size_t process, size_t thread, double begin_us, double end_us,
+                  const std::string& name) {
     const int64_t begin = std::llround(begin_us * 1000);
     const int64_t length = std::llround(end_us * 1000) - begin;
-    if (length == 0) return;
-    fmt::format_to(std::back_inserter(events),
-                   ",\n"
-                   R"({{"ph":"X","name":{},"pid":{},"tid":{},"ts":{}.{:03},"dur":{}.{:03},)"
-                   R"("args":{{{}}}}})",
-                   name, process + 1, thread + 1, begin / 1000, begin % 1000, length / 1000,
-                   length % 1000, arguments);
+    if (length == 0) return false;
+    AppendAll(events, ",\n", R"({"ph":"X","name":)", name, R"(,"pid":)", process + 1, R"(,"tid":)",
+              thread + 1, R"(,"ts":)");
+    AppendMicroseconds(begin);
+    events += R"(,"dur":)";
+    AppendMicroseconds(length);
+    events += R"(,"args":{)";
+    return true;
   }
 
   double now_us_ = 0;
@@ -67,11 +74,12 @@ class TraceWriter {
 
 std::string ChromeTrace(const Profile& profile) {
   TraceWriter writer;
+  AppendAll(writer.events, R"({"displayTimeUnit":"ns","otherData":{"note":)",
+            JsonString(profile.Disclaimer()), R"(},"traceEvents":[)");
   writer.Name("process", 0, 0, "launches (predicted)");
   for (const LaunchProfile& launch : profile.launches) writer.AddLaunch(launch);
-  return fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"note":{}}},"traceEvents":[{}]}})"
-                     "\n",
-                     JsonString(profile.Disclaimer()), writer.events);
+  writer.events += "]}\n";
+  return std::move(writer.events);
 }
 
 }  // namespace ascsim::timing
