@@ -40,10 +40,12 @@ struct AddTiling {
   uint32_t rank;
   uint32_t split_axis;
   uint32_t step_elements;  // What z holds in the axes after the split axis.
-  uint32_t piece_steps;    // The split axis is cut into pieces this long,
-  uint32_t fewest_steps;   // and the last piece borrows from its neighbour to reach this.
-  uint64_t pieces;
-  uint64_t slices;  // What z holds in the axes before it. There are slices * pieces tiles.
+  uint64_t slices;         // What z holds in the axes before it.
+  uint64_t pieces;         // Each slice is cut into so many pieces along the split axis.
+  uint32_t piece_steps;    // A piece is one tile of this length,
+  uint32_t closing_steps;  // or, as its core's last, one of this length and the rest.
+  uint32_t
+      fewest_steps;  // No tile is shorter; the last piece borrows from its neighbour if need be.
 
   uint32_t cores;
   uint32_t buffer_elements;  // Room for the largest tile.

@@ -9,6 +9,11 @@
 
 #include "utils/file.h"
 
+// CMake gives the full path, so that the program finds its data from any folder.
+#ifndef DATASETS_DIR
+#define DATASETS_DIR "../datasets"
+#endif
+
 namespace custom_ops {
 
 const char kUsage[] = R"(usage: add_host [X Y -o Z] [--dtype T] [--op OP] [--alpha A]

@@ -15,6 +15,15 @@ constexpr uint32_t kLineBytes = 512;
 constexpr uint32_t kBankBytes = 64 * kKib;
 // Longer copies are no faster.
 constexpr uint32_t kLargestTileBytes = 32 * kKib;
+// A core works through about this much of z in the time that starting one more core takes.
+constexpr uint32_t kCoreCostBytes = 2 * kKib;
+// Below this, a tile's calls cost more than its copies.
+constexpr uint32_t kShortTileBytes = 2 * kKib;
+// The fixed cost of a tile equals that of gathering this many elements,
+constexpr uint32_t kLongRow = 768;
+// or of this many scalar stores. Rows shorter than a block are thus always packed, as Store needs.
+constexpr uint32_t kTileCostInScalarStores = 40;
+static_assert(kTileCostInScalarStores > kBlockBytes);
 
 constexpr uint64_t CeilDiv(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 constexpr uint64_t RoundUp(uint64_t a, uint64_t b) { return CeilDiv(a, b) * b; }
@@ -91,22 +100,28 @@ class Planner {
   // Each core adds a fixed time to the launch and takes a share of the work off the others, so the
   // best number grows with the square root of the work.
   void ChooseCores() {
-    const double best = std::sqrt(static_cast<double>(z_bytes_) / kKib);
+    const double best = std::sqrt(static_cast<double>(z_bytes_) / kCoreCostBytes);
     tiling_.cores = std::lround(std::clamp<double>(best, 1, chip_.cores));
   }
 
-  // The outermost axis of which one step fits a tile. Packing rows takes a gather, which long rows
-  // do not repay.
-  void ChooseSplitAxis() {
-    const uint64_t long_row_bytes = chip_.family.has_gather ? 8 * kKib : kLineBytes;
+  // Whether rows of this many elements are better packed many to a tile than given one each.
+  // Packing takes a gather, and a table of offsets of which the scalar unit writes the beginning.
+  bool WorthPacking(uint64_t row, uint32_t split_axis) const {
     const uint64_t share = CeilDiv(z_bytes_ / bytes_, tiling_.cores);
+    const bool adds_gather = split_axis + 2 == tiling_.rank;
+    if (row > std::min(share, Capacity(split_axis)) || (adds_gather && row >= kLongRow)) {
+      return false;
+    }
+    const uint64_t aligned_rows = std::lcm<uint64_t>(row, kBlockBytes / sizeof(uint32_t));
+    const uint64_t scalar_stores = chip_.family.has_gather ? std::min(aligned_rows, share) : share;
+    return scalar_stores * row < kTileCostInScalarStores * share;
+  }
+
+  void ChooseSplitAxis() {
     uint32_t axis = tiling_.rank - 1;
     uint64_t step = 1;
-    if (tiling_.lengths[axis] * bytes_ < long_row_bytes) {
-      for (; axis > 0 && step * tiling_.lengths[axis] <= std::min(share, Capacity(axis - 1));
-           --axis) {
-        step *= tiling_.lengths[axis];
-      }
+    for (; axis > 0 && WorthPacking(step * tiling_.lengths[axis], axis - 1); --axis) {
+      step *= tiling_.lengths[axis];
     }
     tiling_.split_axis = axis;
     tiling_.step_elements = step;
@@ -129,6 +144,9 @@ class Planner {
     const uint64_t pieces = (tiles + tiling_.slices / 2) / tiling_.slices;
     tiling_.piece_steps = std::min(length, RoundUp(CeilDiv(length, pieces), unit));
     tiling_.pieces = CeilDiv(length, tiling_.piece_steps);
+    // With several slices, cutting a core's last piece could reload an input that it holds.
+    const bool cut = tiling_.slices == 1 && tiling_.piece_steps * step_bytes >= 2 * kShortTileBytes;
+    tiling_.closing_steps = cut ? RoundUp(tiling_.piece_steps * 3 / 5, unit) : tiling_.piece_steps;
     // Without DataCopyPad, only a tile of at least one block can be stored exactly.
     tiling_.fewest_steps =
         chip_.family.has_copy_pad ? 1 : std::min(length, CeilDiv(kBlockBytes, step_bytes));
