@@ -44,8 +44,7 @@ struct AddTiling {
   uint64_t pieces;         // Each slice is cut into so many pieces along the split axis.
   uint32_t piece_steps;    // A piece is one tile of this length,
   uint32_t closing_steps;  // or, as its core's last, one of this length and the rest.
-  uint32_t
-      fewest_steps;  // No tile is shorter; the last piece borrows from its neighbour if need be.
+  uint32_t fewest_steps;   // No tile is shorter: the last piece borrows from its neighbour.
 
   uint32_t cores;
   uint32_t buffer_elements;  // Room for the largest tile.
