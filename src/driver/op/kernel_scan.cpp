@@ -51,7 +51,6 @@ KernelScan ScanKernel(const std::string& preprocessed, const std::string& file,
   for (size_t at = 0; at < source.size(); ++at) {
     const Token& token = source[at];
     if (token.Is("ASCSIM_DEFAULT_TILING")) first_read = std::min(first_read, at);
-    scan.has_launch |= source.IsRun(at, '<', 3) && !source[at - 1].Is("operator");
     if (token.Is(kGlobalMarker)) {
       const Function function = FunctionAround(source, at);
       if (function.end != Source::kNone && source[NameOf(source, function)].Is(entry))

@@ -16,7 +16,6 @@ struct KernelScan {
   std::string default_kind;             // From KERNEL_TASK_TYPE_DEFAULT, if any.
   std::map<uint64_t, std::string> kinds;
   std::string tiling_struct;  // From REGISTER_TILING_DEFAULT, if any.
-  bool has_launch = false;    // Whether it also holds host code, with <<<>>>.
 };
 
 // `has_tiling_class` says whether the host registers one. Throws if the kernel cannot be built.

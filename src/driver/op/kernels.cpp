@@ -15,7 +15,8 @@ namespace ascsim::op {
 namespace {
 
 void RunCompiler(const Command& arguments) {
-  const CompileOptions options = CompileOptions::Parse(arguments);
+  CompileOptions options = CompileOptions::Parse(arguments);
+  options.rewrite.device_only = true;
   Compiler compiler(options);
   compiler.Prepare();
   compiler.Build(options.output);
@@ -162,8 +163,6 @@ class Planner {
       unit.arguments.push_back(fmt::format("-DTILING_KEY_VAR={}UL", *variants.front().key));
       unit.label += fmt::format(" with the tiling key {}", *variants.front().key);
     }
-    // The vendor's build lets such leftover host code call ACL without including it.
-    if (scan.has_launch) Append(unit.arguments, {"-include", "acl/acl.h"});
     const std::string& tiling = scan.tiling_struct.empty() ? tiling_class_ : scan.tiling_struct;
     Append(unit.arguments,
            {"-DASCSIM_DEFAULT_TILING=" + tiling, "-include", plan_.source.file, stem + ".asc"});

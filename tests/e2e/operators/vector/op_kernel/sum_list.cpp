@@ -36,7 +36,8 @@ extern "C" __global__ __aicore__ void sum_list(GM_ADDR list, GM_ADDR sum, GM_ADD
   DataCopy(result, total, plan.count);
 }
 
-// Projects keep a wrapper like this from their direct-launch days.
+// Projects keep a wrapper like this from their direct-launch days. The vendor's build ignores it,
+// so it need not compile.
 void LaunchSumList(uint32_t blocks, void* stream, uint8_t* list, uint8_t* sum, uint8_t* workspace,
                    uint8_t* tiling) {
   sum_list<<<blocks, nullptr, stream>>>(list, sum, workspace, tiling);
