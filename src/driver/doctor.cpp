@@ -79,7 +79,7 @@ std::string CheckChip() {
 }
 
 std::string CheckCMake() {
-  const std::string version = FirstLine(OutputOf({"cmake", "--version"}).value_or(""));
+  std::string version = FirstLine(OutputOf({"cmake", "--version"}).value_or(""));
   std::pair<int, int> number;
   std::sscanf(version.c_str(), "cmake version %d.%d", &number.first, &number.second);
   if (number < std::pair(3, 16)) {
@@ -123,11 +123,11 @@ std::string CheckEnvironment() {
 
 bool RunDoctor() {
   bool healthy = true;
-  for (const auto& [name, check] :
-       {std::pair("toolkit", CheckToolkit), std::pair("compiler", CheckCompiler),
-        std::pair("cache", CheckCache), std::pair("chip", CheckChip),
-        std::pair("kernel", CheckKernel), std::pair("cmake", CheckCMake),
-        std::pair("python", CheckPython), std::pair("environment", CheckEnvironment)}) {
+  const std::pair<const char*, std::string (*)()> checks[] = {
+      {"toolkit", CheckToolkit}, {"compiler", CheckCompiler},      {"cache", CheckCache},
+      {"chip", CheckChip},       {"kernel", CheckKernel},          {"cmake", CheckCMake},
+      {"python", CheckPython},   {"environment", CheckEnvironment}};
+  for (const auto& [name, check] : checks) {
     const auto print = [name = name](const char* verdict, const std::string& text) {
       fmt::print("{:<8} {:<12} {}\n", verdict, name, text);
       std::fflush(stdout);

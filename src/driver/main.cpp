@@ -9,7 +9,8 @@
 #include "driver/npu_smi.h"
 #include "driver/rewrite/source.h"
 
-namespace ascsim {
+using namespace ascsim;
+
 namespace {
 
 constexpr int kUsageStatus = 2;
@@ -54,20 +55,19 @@ int Dispatch(const std::string& program_name, Command arguments) {
 }
 
 }  // namespace
-}  // namespace ascsim
 
 int main(int argc, char** argv) {
   try {
-    return ascsim::Dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
-  } catch (const ascsim::CompilerFailure& failure) {
+    return Dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
+  } catch (const CompilerFailure& failure) {
     return failure.status;
-  } catch (const ascsim::Interruption& interruption) {
+  } catch (const Interruption& interruption) {
     return 128 + interruption.signal;
-  } catch (const ascsim::SourceError& error) {
+  } catch (const SourceError& error) {
     std::fprintf(stderr, "%s\n", error.what());
-  } catch (const ascsim::UsageError& error) {
+  } catch (const UsageError& error) {
     std::fprintf(stderr, "ascsim: error: %s\n", error.what());
-    return ascsim::kUsageStatus;
+    return kUsageStatus;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "ascsim: error: %s\n", error.what());
   }

@@ -23,6 +23,7 @@ def saved_on_windows(folder, text):
 def test_launches_run_and_gdb_shows_the_users_lines(tmp_path, compiler):
     text = LAUNCHES.read_text()
     source, program = saved_on_windows(tmp_path, text), tmp_path / "a program"
+    shutil.copy(LAUNCHES.with_name("box.h"), source.parent)
     strict = ["-O0", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror"]
     built = call(ASCSIM, "cc", *strict, source, "-o", program, env={"ASCSIM_CXX": compiler})
     assert (built.returncode, built.stderr) == (0, "")
@@ -30,7 +31,8 @@ def test_launches_run_and_gdb_shows_the_users_lines(tmp_path, compiler):
     assert (done.returncode, done.stdout, done.stderr) == (0, PRINTED, "")
 
     line = text[: text.index("STOP HERE")].count("\n") + 1
-    steps = [f"break '{source.name}':{line}", "run", "print pair.second * 100"]
+    stop = f"break '{source.name}':{line} if (long)ascsim_block_idx == 0"
+    steps = ["start", stop, "continue", "print pair.second * 100"]
     gdb = ["gdb", "-nx", "-batch", *(word for step in steps for word in ("-ex", step)), program]
     shown = call(*gdb, env={"DEBUGINFOD_URLS": "", "LC_ALL": "C.UTF-8"}).stdout
     assert "STOP HERE" in shown and "= 700" in shown

@@ -37,7 +37,8 @@ def test_an_installed_tree_can_be_moved(tmp_path):
 
 @pytest.mark.parametrize("generator", ["DEB", "TGZ"])
 def test_a_package_runs_the_add_example(tmp_path, generator):
-    call("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, cwd=tmp_path, check=True)
+    config = BUILD / "CPackConfig.cmake"
+    call("cpack", "--config", config, "-G", generator, cwd=tmp_path, check=True)
     (package,) = tmp_path.glob("ascsim*")
     unpacked = tmp_path / "unpacked"
     unpacked.mkdir()

@@ -11,8 +11,6 @@
 namespace ascsim {
 namespace {
 
-constexpr size_t kNone = Source::kNone;
-
 class Rewriter {
  public:
   Rewriter(std::string_view text, const RewriteOptions& options)
@@ -23,7 +21,7 @@ class Rewriter {
     for (size_t at = 0; at < source_.size(); ++at) {
       if (source_[at].IsAnyOf({kGlobalMarker, kDeviceMarker})) {
         TakeQualifier(at);
-      } else if (const size_t close = ExecutionSpaceEnd(source_, at); close != kNone) {
+      } else if (const size_t close = ExecutionSpaceEnd(source_, at); close != Source::kNone) {
         TakeQualifier(at);
         source_.Erase(at + 1, close + 1);
       } else if (source_[at].Is(kKindMarker)) {
@@ -49,9 +47,9 @@ class Rewriter {
   void TakeQualifier(size_t at) {
     source_.Erase(at, at + 1);
     const Function function = FunctionAround(source_, at);
-    if (function.end != kNone) RedirectPrintf(function);
-    if (!source_[at].Is(kGlobalMarker) || function.parameters == kNone) return;
-    if (function.end == kNone) {
+    if (function.end != Source::kNone) RedirectPrintf(function);
+    if (!source_[at].Is(kGlobalMarker) || function.parameters == Source::kNone) return;
+    if (function.end == Source::kNone) {
       declared_.push_back(source_[function.parameters - 1].text);
     } else if (kernels_.empty() || !kernels_.back().Holds(at)) {
       kernels_.push_back(function);
@@ -94,11 +92,11 @@ class Rewriter {
   // A kernel's own statement wins; one in a helper function holds for the kernels that have none.
   // Null for a kernel of the cube unit.
   const char* KindOf(const Function& kernel) const {
-    size_t chosen = kNone;
+    size_t chosen = Source::kNone;
     for (const size_t at : kinds_) {
-      if (kernel.Holds(at) || (chosen == kNone && IsInHelper(at))) chosen = at;
+      if (kernel.Holds(at) || (chosen == Source::kNone && IsInHelper(at))) chosen = at;
     }
-    if (chosen == kNone) return options_.mixed_by_default ? "kMixTwoVectors" : "kVector";
+    if (chosen == Source::kNone) return options_.mixed_by_default ? "kMixTwoVectors" : "kVector";
     const Token& kind = source_[chosen];
     if (kind.Is("KERNEL_TYPE_MIX_AIC_1_2")) return "kMixTwoVectors";
     if (kind.Is("KERNEL_TYPE_MIX_AIC_1_1")) return "kMixOneVector";
