@@ -67,7 +67,7 @@ namespace ascsim {
 class MaskArgument {
  public:
   constexpr MaskArgument(uint64_t length) : form_(Lanes::Form::kLength), words_{length, 0} {}
-  template <typename Word, size_t kWords, std::enable_if_t<sizeof(Word) == 8, int> = 0>
+  template <typename Word, int kWords, std::enable_if_t<sizeof(Word) == 8, int> = 0>
   constexpr MaskArgument(const Word (&bits)[kWords])
       : form_(Lanes::Form::kBits), words_{bits[0], kWords > 1 ? bits[kWords > 1] : 0} {}
   // By reference, so that an array does not decay, and a literal 0 is no null pointer.
