@@ -192,7 +192,10 @@ def test_host_headers_are_cxx11_and_free_of_warnings():
     call("c++", *flags, "-I", ROOT / "include", *sources, check=True)
 
 
-def test_generated_headers_are_c(workshop):
+def test_generated_headers_keep_their_signatures_and_are_c(workshop):
+    for expected in (SOURCES / "expected").iterdir():
+        (built,) = workshop.folder.glob(f"*/include/{expected.name}")
+        assert "".join(built.read_text().split()) == "".join(expected.read_text().split())
     header = workshop.folder / "vector/include/aclnn_affine.h"
     flags = ("-xc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-fsyntax-only")
     call("c++", *flags, "-I", ROOT / "include", header, check=True)
