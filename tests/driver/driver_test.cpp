@@ -116,6 +116,14 @@ TEST(Rewriter, EmptiesLaunchingFunctionsForADeviceBuild) {
       "voidf(){a;}namespacen{voidg(){}}");
 }
 
+TEST(Rewriter, NeverTakesAQualifierForAName) {
+  EXPECT_THAT(ErrorOf("__ascsim_global__ (int n) {}"), HasSubstr("cannot find this kernel's name"));
+  EXPECT_THAT(ErrorOf("__ascsim_global__<1>() {}"), HasSubstr("cannot find"));
+  EXPECT_THAT(ErrorOf("__ascsim_device__<<<1>>>();"), HasSubstr("expected a kernel's name"));
+  EXPECT_THAT(Rewrite("__ascsim_global__ void k(int* __ascsim_device__) {}", {}),
+              Not(HasSubstr("__ascsim")));
+}
+
 TEST(Rewriter, ChoosesEachKernelsKind) {
   const std::string helper = "void h() { __ascsim_kind__(KERNEL_TYPE_MIX_AIC_1_1) }";
   const std::string plain = "__ascsim_global__ void k() {}";

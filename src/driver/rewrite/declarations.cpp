@@ -124,7 +124,7 @@ Parameter ParseParameter(const Source& source, Range declaration) {
 bool IsName(const Token& token) {
   return token.kind == Token::Kind::kIdentifier &&
          !token.IsAnyOf({"return", "co_return", "else", "do", "if", "while", "for", "switch",
-                         "constexpr", "throw"});
+                         "constexpr", "throw", kGlobalMarker, kDeviceMarker, kKindMarker});
 }
 
 bool EndsStatement(const Token& token) { return token.IsAnyOf({";", "{", "}", ""}); }

@@ -30,7 +30,7 @@ struct Parameter {
   std::string scalar_type;
 };
 
-// An identifier, but no keyword that can stand before an expression.
+// An identifier, but no marker, and no keyword that can stand before an expression.
 bool IsName(const Token& token);
 bool EndsStatement(const Token& token);
 // The `<` that opens the template arguments which end at `close`.
