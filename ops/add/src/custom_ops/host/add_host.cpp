@@ -8,7 +8,8 @@
 #include "utils/array_file.h"
 #include "utils/device.h"
 
-namespace custom_ops {
+using namespace custom_ops;
+
 namespace {
 
 // The operator knows nothing of files, so its errors get their names here.
@@ -72,10 +73,8 @@ int Report(const std::exception& error, int status) {
 }
 
 }  // namespace
-}  // namespace custom_ops
 
 int main(int argc, char** argv) {
-  using namespace custom_ops;
   try {
     const CommandLine command = ParseCommandLine(argc, argv);
     if (command.help) {

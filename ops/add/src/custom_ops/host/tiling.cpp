@@ -144,8 +144,10 @@ class Planner {
     const uint64_t pieces = (tiles + tiling_.slices / 2) / tiling_.slices;
     tiling_.piece_steps = std::min(length, RoundUp(CeilDiv(length, pieces), unit));
     tiling_.pieces = CeilDiv(length, tiling_.piece_steps);
-    // With several slices, cutting a core's last piece could reload an input that it holds.
-    const bool cut = tiling_.slices == 1 && tiling_.piece_steps * step_bytes >= 2 * kShortTileBytes;
+    // Cutting a core's last piece does not pay if that reloads an input which other slices share,
+    // or adds the one tile that must wait for a buffer.
+    const bool cut = tiling_.slices == 1 && CeilDiv(tiling_.pieces, tiling_.cores) != kBuffers &&
+                     tiling_.piece_steps * step_bytes >= 2 * kShortTileBytes;
     tiling_.closing_steps = cut ? RoundUp(tiling_.piece_steps * 3 / 5, unit) : tiling_.piece_steps;
     // Without DataCopyPad, only a tile of at least one block can be stored exactly.
     tiling_.fewest_steps =
