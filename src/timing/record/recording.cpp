@@ -44,7 +44,7 @@ struct Input {
 
 // The layout, for both directions.
 template <typename Stream, typename AnyRecord, typename Name>
-void Transfer(Stream stream, AnyRecord& record, Name& chip) {
+void Exchange(Stream stream, AnyRecord& record, Name& chip) {
   const auto plain = [&](auto& value) { stream.Raw(&value, sizeof(value)); };
   const auto list = [&](auto& values) {
     stream.Size(values);
@@ -107,7 +107,7 @@ void RecordingWriter::Append(const Record& record) {
   Output output{file};
   output.Raw(&kSignature, sizeof(kSignature));
   const std::string chip = record.launch.chip->name;
-  Transfer(output, record, chip);
+  Exchange(output, record, chip);
   file.close();
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
 }
@@ -129,7 +129,7 @@ std::optional<Record> RecordingReader::Next() {
     throw std::runtime_error("the program uses another version of ascsim; build it again");
   }
   std::string chip;
-  Transfer(input, record, chip);
+  Exchange(input, record, chip);
   record.launch.chip = FindChip(chip);
   if (!*file_ || record.launch.chip == nullptr) {
     throw std::runtime_error("the program stopped while a launch was being recorded");

@@ -1,0 +1,65 @@
+"""The model against published measurements, the refit script, and the folklore example."""
+
+import re
+import statistics
+import sys
+
+import pytest
+from conftest import ASCSIM, ROOT, call
+from profile_support import build_once, summary_in
+
+sys.path.append(str(ROOT / "calibration"))
+from rows import load_rows  # noqa: E402
+
+MANUAL = (ROOT / "docs" / "timing.md").read_text()
+# These repeat what others show, at several times the cost.
+COSTLY = {"add3b", "copy1", "copy2", "copy5", "copy7", "nd2nz2", "pto_add_buf1", "pto_add_buf2"}
+
+
+def test_predictions_match_published_figures(tmp_path_factory, tmp_path):
+    program = build_once(ROOT / "calibration" / "kernels" / "rows.asc", tmp_path_factory)
+    rows = [row for row in load_rows() if row.name not in COSTLY]
+    predicted, errors = {}, {}
+    for row in rows:
+        chip = ["--soc", row.soc, "--clock-mhz", row.clock_mhz]
+        arguments = ["--", row.family, *row.arguments]
+        call(ASCSIM, "profile", *chip, "-o", tmp_path, program, *arguments, check=True)
+        launch = summary_in(tmp_path)["launches"][-1]
+        predicted[row.name], errors[row.name] = launch[row.judged], abs(row.error(launch))
+        documented = re.search(rf"^\| {row.name} \|.*?\|.*?\| (.*?) \|", MANUAL, re.M)[1]
+        assert float(documented.replace(",", "")) == pytest.approx(launch[row.judged], abs=0.006)
+
+    assert statistics.median(errors.values()) <= 0.05
+    assert {name: error for name, error in errors.items() if error > 0.25} == {}
+    steps = [row for row in rows if row.family == "add"]
+    assert len(steps) == 7 and all(errors[row.name] <= 0.15 for row in steps)
+    for slower in steps:
+        for faster in steps:
+            if slower.published["task_us"] > 1.05 * faster.published["task_us"]:
+                assert predicted[slower.name] > predicted[faster.name]
+
+
+def test_the_refit_learns_from_one_family_what_another_needs():
+    rows = ["bank1", "bank2", "bank5", "empty2", "empty40", "w_relu_b1", "w_relu_b4", "w_relu_b16"]
+    script = ROOT / "calibration" / "refit.py"
+    output = call(sys.executable, script, "--hold-out", "--rows", *rows, check=True).stdout
+    fitted = {name: float(value) for name, value in re.findall(r"^(\w+) = (.*)$", output, re.M)}
+    # By hand: bank1 is 64 repeats in 86 cycles, and the empty rows lie on 590 + 42 ns a core.
+    assert fitted["startup_cycles"] == pytest.approx(22, rel=0.05)
+    assert fitted["block_start_ns"] == pytest.approx(42, rel=0.1)
+    in_fit, held_out = (float(n) for n in re.findall(r"error ([\d.]+)%; \d+ of 8", output))
+    assert in_fit < held_out < 25
+
+
+def test_the_folklore_table_is_what_the_example_gives(tmp_path):
+    table = re.findall(r"^\| ([\d,]+) \| (\d+) \| ([\d,]+) \| (.*) \|$", MANUAL, re.M)
+    assert len(table) >= 8
+    source = ROOT / "examples" / "folklore" / "main.asc"
+    for *case, figures in table:
+        arguments = [number.replace(",", "") for number in case]
+        done = call(ASCSIM, "profile", "-o", tmp_path, source, "--", *arguments, check=True)
+        assert done.stdout.count("PASS") == 4
+        neither, *others = (launch["task_us"] for launch in summary_in(tmp_path)["launches"])
+        gains = [f"{neither / time:.2f}" for time in others]
+        assert figures == " | ".join([f"{neither:,.1f}", *gains])
+    call(ASCSIM, "run", source, "--", 16384, 4, 512, check=True)
