@@ -60,6 +60,7 @@ class L2Cache {
   // Accesses the same sectors of `count` lines, and keeps them.
   Effect Fill(uint64_t first, uint64_t count, uint32_t sectors, bool writes) {
     Effect effect;
+    order_.reserve(capacity_);
     const uint32_t added = kResident | sectors | (writes ? sectors << kDirtyShift : 0);
     lines_.ForEach(first, count, [&](uint64_t line, uint16_t& state) {
       const uint32_t before = std::exchange(state, state | added);

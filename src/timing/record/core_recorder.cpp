@@ -29,6 +29,11 @@ uint64_t PackBytes(Fields... fields) {
   return word;
 }
 
+template <typename... Words>
+void Extend(std::vector<uint64_t>& key, Words... words) {
+  (key.push_back(words), ...);
+}
+
 }  // namespace
 
 void DeviceAddresses::Add(const Allocation& allocation) {
@@ -83,7 +88,7 @@ size_t CoreRecorder::KeyHash::operator()(const Key& key) const {
 // `key_` holds all that decides the action. `fill` describes it, the first time only.
 template <typename Fill>
 void CoreRecorder::Emit(Site site, uint64_t value, Fill fill) {
-  key_.insert(key_.end(), {AddressOf(site.file), static_cast<uint64_t>(site.line)});
+  Extend(key_, AddressOf(site.file), static_cast<uint64_t>(site.line));
   const auto [known, is_new] = known_.try_emplace(key_, record_.actions.size());
   if (is_new) {
     fill(record_.actions.emplace_back());
@@ -133,19 +138,18 @@ void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint
   const Lanes& lanes = instruction.lanes;
   key_ = {PackBytes(instruction.op, instruction.pipe, lanes.form, instruction.operand_count)};
   if (lanes.form == Lanes::Form::kCount) {
-    key_.insert(key_.end(), {lanes.per_repeat, lanes.count});
+    Extend(key_, lanes.per_repeat, lanes.count);
   } else if (lanes.form != Lanes::Form::kNone) {
-    key_.insert(key_.end(), {lanes.per_repeat, lanes.repeats, lanes.mask[0], lanes.mask[1]});
+    Extend(key_, lanes.per_repeat, lanes.repeats, lanes.mask[0], lanes.mask[1]);
   }
   int global = -1;
   for (int i = 0; i < instruction.operand_count; ++i) {
     const Operand& operand = instruction.operands[i];
     const View& view = operand.view;
     if (view.memory == Memory::kGm) global = i;
-    key_.insert(key_.end(), {view.memory == Memory::kUb ? view.address : 0, operand.stride,
-                             uint64_t{operand.block_stride} << 32 |
-                                 PackBytes(operand.type, operand.use, view.bypass_l2_read,
-                                           view.bypass_l2_write)});
+    Extend(key_, view.memory == Memory::kUb ? view.address : 0, operand.stride,
+           uint64_t{operand.block_stride} << 32 |
+               PackBytes(operand.type, operand.use, view.bypass_l2_read, view.bypass_l2_write));
   }
   // The GM side as evenly spaced bursts, which is exact unless the operation lists its spans.
   Span moved{};
@@ -161,7 +165,7 @@ void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint
     const Operand& operand = instruction.operands[global];
     moved = {moved.address, std::min(moved_bytes, operand.view.end - moved.address), 0, 1, 0};
   }
-  key_.insert(key_.end(), {all_bytes, moved.bytes, moved.count});
+  Extend(key_, all_bytes, moved.bytes, moved.count);
 
   const bool copies = moved_bytes != 0;
   const bool stores = copies && Writes(instruction.operands[global].use);

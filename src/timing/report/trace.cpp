@@ -6,6 +6,9 @@
 namespace ascsim::timing {
 namespace {
 
+// Pages that stay untouched cost nothing, whereas growing would copy megabytes.
+constexpr size_t kLargeTraceBytes = size_t{16} << 20;
+
 class TraceWriter {
  public:
   void AddLaunch(const LaunchProfile& profile) {
@@ -74,6 +77,7 @@ class TraceWriter {
 
 std::string ChromeTrace(const Profile& profile) {
   TraceWriter writer;
+  writer.events.reserve(kLargeTraceBytes);
   AppendAll(writer.events, R"({"displayTimeUnit":"ns","otherData":{"note":)",
             JsonString(profile.Disclaimer()), R"(},"traceEvents":[)");
   writer.Name("process", 0, 0, "launches (predicted)");
