@@ -11,7 +11,7 @@
 namespace ascsim {
 namespace {
 
-struct Request {
+struct CompareRequest {
   std::string before;
   std::string after;
   std::optional<double> max_slowdown;
@@ -26,7 +26,7 @@ timing::Summary Read(const std::string& path) {
   }
 }
 
-void RunCompare(const Request& request) {
+void RunCompare(const CompareRequest& request) {
   const std::optional<double> limit = request.max_slowdown;
   if (limit && (!std::isfinite(*limit) || *limit < 0))
     throw UsageError("--max-slowdown takes a percentage from 0");
@@ -41,7 +41,7 @@ void RunCompare(const Request& request) {
 
 void AddCompareCommand(CLI::App& app, const Command& /*trailing*/) {
   CLI::App* command = app.add_subcommand("compare", "Set two profiles side by side");
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<CompareRequest>();
   command->add_option("A", request->before, "The baseline: a profile's folder or its summary.json")
       ->required()
       ->type_name("");

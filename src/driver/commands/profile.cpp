@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Request {
+struct ProfileRequest {
   ProgramOptions program;
   std::string folder;
   std::string l2 = "warm";
@@ -45,7 +45,7 @@ fs::path FindOrBuild(const ProgramOptions& options) {
   return program;
 }
 
-void RunProfile(const Request& request, const Command& program_arguments) {
+void RunProfile(const ProfileRequest& request, const Command& program_arguments) {
   const std::string& soc = request.program.soc;
   const Chip* chip = soc.empty() ? &AllChips().front() : FindChip(soc);
   if (chip == nullptr) throw UsageError("unknown chip " + soc + "; expected one of " + ChipNames());
@@ -76,7 +76,7 @@ void RunProfile(const Request& request, const Command& program_arguments) {
 void AddProfileCommand(CLI::App& app, const Command& program_arguments) {
   CLI::App* command = app.add_subcommand(
       "profile", "Run a program, and predict how long its kernels take on the chip, and why");
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<ProfileRequest>();
   command->add_option("-o,--output", request->folder, "The folder for the reports")
       ->required()
       ->type_name("DIR");
