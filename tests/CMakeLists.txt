@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 
 # The tests' own code gains nothing from optimisation, and builds in a third of the time without.
 add_compile_options(-O0)
@@ -7,7 +6,7 @@ add_compile_options(-O0)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(ascsim_test_support STATIC ${support_sources})
 target_include_directories(ascsim_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(ascsim_test_support PUBLIC ascsim_whole_runtime GTest::gtest GTest::gmock rapidcheck)
+target_link_libraries(ascsim_test_support PUBLIC ascsim_whole_runtime GTest::gtest GTest::gmock)
 
 # Each folder that holds *_test.cpp files is one program.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp)
@@ -22,7 +21,7 @@ foreach(folder IN LISTS folders)
     target_link_libraries(${folder}_tests PRIVATE ascsim_driver)
   endif()
   add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=20260101 TIMEOUT 300)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 300)
   add_dependencies(unit_tests ${folder}_tests)
 endforeach()
 

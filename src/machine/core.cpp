@@ -249,7 +249,10 @@ void Core::RunBlocks() {
 }
 
 bool Core::RunBody() {
-  if (_setjmp(exit_) != 0) return false;
+  if (_setjmp(exit_) != 0) {
+    fiber_.ForgetFrames();
+    return false;
+  }
   launch_->body.run(launch_->body.closure);
   return true;
 }

@@ -46,9 +46,11 @@ struct Fiber::Contexts {
 
 Fiber::Fiber() : stack_(kStackBytes), contexts_(std::make_unique<Contexts>()) {}
 
-Fiber::~Fiber() {
+// A fiber's last frames never return, and whatever is mapped here next must not inherit them.
+Fiber::~Fiber() { ForgetFrames(); }
+
+void Fiber::ForgetFrames() {
 #ifdef ASCSIM_SANITIZE
-  // A fiber's last frames never return, and whatever is mapped here next must not inherit them.
   ASAN_UNPOISON_MEMORY_REGION(Pointer(stack_.begin()), kStackBytes);
 #endif
 }

@@ -17,6 +17,8 @@ class Fiber {
   // Runs until the function pauses or returns. False once it has returned.
   bool Resume();
   void Pause();
+  // Tells a sanitizer that frames were left without returning.
+  void ForgetFrames();
   bool IsStackGuard(Address address) const { return stack_.Surrounds(address); }
 
  private:
