@@ -123,10 +123,14 @@ std::string CheckEnvironment() {
 
 bool RunDoctor() {
   bool healthy = true;
-  const std::pair<const char*, std::string (*)()> checks[] = {
-      {"toolkit", CheckToolkit}, {"compiler", CheckCompiler},      {"cache", CheckCache},
-      {"chip", CheckChip},       {"kernel", CheckKernel},          {"cmake", CheckCMake},
-      {"python", CheckPython},   {"environment", CheckEnvironment}};
+  struct NamedCheck {
+    const char* name;
+    std::string (*run)();
+  };
+  const NamedCheck checks[] = {{"toolkit", CheckToolkit}, {"compiler", CheckCompiler},
+                               {"cache", CheckCache},     {"chip", CheckChip},
+                               {"kernel", CheckKernel},   {"cmake", CheckCMake},
+                               {"python", CheckPython},   {"environment", CheckEnvironment}};
   for (const auto& [name, check] : checks) {
     const auto print = [name = name](const char* verdict, const std::string& text) {
       fmt::print("{:<8} {:<12} {}\n", verdict, name, text);
