@@ -26,6 +26,9 @@ ascsim_add_layer(timing ascsim_machine nlohmann_json::nlohmann_json)
 ascsim_add_layer(runtime ascsim_exec ascsim_check ascsim_timing)
 ascsim_add_layer(driver ascsim_machine nlohmann_json::nlohmann_json)
 
+# Joining fields that were just stored one by one into a wide load stalls the processor.
+target_compile_options(ascsim_runtime PRIVATE -fno-tree-slp-vectorize)
+set_source_files_properties(exec/forwarder.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # SSSE3 would add build time for processors that the SSE4 and scalar targets already cover.
 target_compile_definitions(ascsim_exec PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_compile_definitions(ascsim_driver PUBLIC

@@ -1,6 +1,7 @@
 #include "exec/forwarder.h"
 
 #include <cstring>
+#include <new>
 #include <utility>
 
 #include "exec/copy.h"
@@ -25,7 +26,12 @@ void Forwarder::MakeReal(int index) {
   Drop(index);
 }
 
+inline void Forwarder::RunHeld() {
+  if (held_.kernel != nullptr) std::exchange(held_.kernel, nullptr)(held_.arguments);
+}
+
 void Forwarder::MakeAllReal() {
+  RunHeld();
   while (count_ != 0) MakeReal(count_ - 1);
 }
 
@@ -35,6 +41,7 @@ void Forwarder::Disable() {
 }
 
 void Forwarder::Reset() {
+  held_.kernel = nullptr;
   count_ = 0;
   enabled_ = true;
 }
@@ -67,6 +74,7 @@ inline int Forwarder::FindCovering(const Range& ub) const {
 
 inline Forwarder::Note& Forwarder::NoteFor(const Range& ub) {
   core_state.direct = false;
+  scalars_ = 0;
   // A loop reuses the same few buffers, so this nearly always finds the last turn's note.
   const int found = FindCovering(ub);
   if (found != kNone && ranges_[found] == ub) return notes_[found];
@@ -117,7 +125,7 @@ inline bool Forwarder::TakeStore(const Instruction& copy) {
 
 inline bool Forwarder::TakeLanewise(const Instruction& instruction) {
   const int count = instruction.operand_count;
-  if (count > kMaxForwardedOperands || instruction.operands[0].use != Use::kWrite) return false;
+  if (count > kMaxForwardedOperands) return false;
   Range ranges[kMaxForwardedOperands] = {};
   for (int i = 0; i < count; ++i) {
     const Operand& operand = instruction.operands[i];
@@ -127,7 +135,9 @@ inline bool Forwarder::TakeLanewise(const Instruction& instruction) {
   }
 
   Address addresses[kMaxForwardedOperands] = {ranges[0].begin};
-  bool all_forwarded = ranges[0].bytes() >= kSmallestNoteBytes;
+  const bool accumulates = Reads(instruction.operands[0].use);
+  if (accumulates) BeforeRead(ranges[0]);
+  bool all_forwarded = !accumulates && ranges[0].bytes() >= kSmallestNoteBytes;
   for (int i = 1; i < count; ++i) {
     const int found = FindCovering(ranges[i]);
     if (found != kNone && notes_[found].kernel == nullptr) {
@@ -138,25 +148,54 @@ inline bool Forwarder::TakeLanewise(const Instruction& instruction) {
       all_forwarded = false;
     }
   }
-  if (!all_forwarded) {
-    BeforeOverwrite(ranges[0]);
-    KernelOf(instruction)(ArgumentsOf(core_, instruction, addresses, instruction.lanes.count));
-    return true;
-  }
-  Note& note = NoteFor(ranges[0]);
-  for (int i = 1; i < kMaxForwardedOperands; ++i)
+  if (!all_forwarded) BeforeOverwrite(ranges[0]);
+  Note& note = all_forwarded ? NoteFor(ranges[0]) : held_;
+  for (int i = 1; i < kMaxForwardedOperands; ++i) {
     note.sources[i - 1] = {addresses[i], addresses[i] + ranges[i].bytes()};
+  }
   note.kernel = KernelOf(instruction);
-  note.arguments = ArgumentsOf(core_, instruction, addresses, instruction.lanes.count);
+  // In place: copying a struct that was just built stalls until every earlier store is done.
+  new (&note.arguments)
+      LaneArguments(ArgumentsOf(core_, instruction, addresses, instruction.lanes.count));
+  if (all_forwarded) return true;
+  held_result_ = ranges[0];
+  core_state.direct = false;
+  if (!enabled_ || ranges[0].bytes() < kSmallestNoteBytes) RunHeld();
   return true;
 }
 
-void Forwarder::PrepareOperands(const Instruction& instruction) {
+bool Forwarder::PrepareScalar(const ScalarAccess& access) {
+  RunHeld();
+  const Range range{access.view.address, access.view.address + access.bytes};
+  if (++scalars_ > kScalarsPerTile) {
+    scalars_ = 0;
+    MakeAllReal();
+  } else if (access.view.memory != Memory::kGm) {
+    BeforeRead(range);
+  } else if (Writes(access.use)) {
+    BeforeGlobalWrite(range, {});
+  }
+  return count_ == 0;
+}
+
+// A reduction may load whole repeats, aligned as in UB.
+inline bool Forwarder::PointAtGlobal(Operand& operand, const Range& ub) const {
+  const int found = FindCovering({ub.begin, ub.begin + RoundUp(ub.bytes(), kRepeatBytes)});
+  if (found == kNone || notes_[found].kernel != nullptr) return false;
+  const Address gm = notes_[found].sources[0].begin + (ub.begin - ranges_[found].begin);
+  if (gm % kBlockBytes != 0) return false;
+  operand.view.address = gm;
+  return true;
+}
+
+void Forwarder::PrepareOperands(Instruction& instruction) {
+  const bool reduces = InfoOf(instruction.op).shape == Shape::kReduction;
   for (int i = 0; i < instruction.operand_count; ++i) {
-    const Operand& operand = instruction.operands[i];
+    Operand& operand = instruction.operands[i];
     if (operand.walk == Walk::kListed) return MakeAllReal();
     const Range range{operand.view.address,
                       operand.view.address + ExtentOf(instruction.lanes, operand)};
+    if (reduces && operand.use == Use::kRead && PointAtGlobal(operand, range)) continue;
     if (operand.view.memory != Memory::kGm) {
       BeforeRead(range);
     } else if (Writes(operand.use)) {
@@ -165,7 +204,27 @@ void Forwarder::PrepareOperands(const Instruction& instruction) {
   }
 }
 
-bool Forwarder::Consider(const Instruction& instruction) {
+inline bool Forwarder::StoreHeld(const Instruction& copy) {
+  if (copy.pipe != Pipe::kMte3 || !IsPlainCopy(copy)) return false;
+  const View& dst = copy.operands[0].view;
+  const Address from = copy.operands[1].view.address;
+  const uint64_t bytes = copy.operands[0].burst_bytes;
+  const Range gm{dst.address, dst.address + bytes};
+  if (held_result_ != Range{from, from + bytes} || !ShouldStream(dst, bytes) ||
+      held_.sources[0].ClashesWith(gm) || held_.sources[1].ClashesWith(gm)) {
+    return false;
+  }
+  BeforeGlobalWrite(gm, {});
+  mirror_ = Pointer(gm.begin);
+  held_.arguments.mirror = &mirror_;
+  RunHeld();
+  if (mirror_ != nullptr) CopyBytes(dst, gm.begin, from, bytes);
+  return true;
+}
+
+bool Forwarder::Consider(Instruction& instruction) {
+  if (held_.kernel != nullptr && StoreHeld(instruction)) return true;
+  RunHeld();
   bool taken = false;
   if (instruction.pipe == Pipe::kV) {
     taken = InfoOf(instruction.op).shape == Shape::kLanewise && TakeLanewise(instruction);

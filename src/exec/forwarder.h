@@ -23,12 +23,18 @@ class Forwarder {
  public:
   explicit Forwarder(const Core& core) : core_(core) {}
 
-  // True if the instruction is taken care of. If not, its operands are real and it may run.
-  bool Take(const Instruction& instruction) {
-    const bool large_load = instruction.pipe == Pipe::kMte2 &&
-                            instruction.operands[0].burst_bytes >= kSmallestNoteBytes;
-    return (count_ != 0 || (large_load && enabled_)) && Consider(instruction);
+  // True if the instruction is taken care of. If not, it may run: its operands are real, or
+  // have been pointed at GM that holds the same.
+  bool Take(Instruction& instruction) {
+    const bool large = instruction.pipe == Pipe::kV
+                           ? instruction.lanes.form == Lanes::Form::kCount &&
+                                 instruction.lanes.count >= kSmallestNoteBytes
+                           : instruction.pipe == Pipe::kMte2 &&
+                                 instruction.operands[0].burst_bytes >= kSmallestNoteBytes;
+    return (count_ != 0 || held_.kernel != nullptr || (large && enabled_)) && Consider(instruction);
   }
+  // Makes the bytes real. True if everything is, so that scalar accesses need not ask again.
+  bool PrepareScalar(const ScalarAccess& access);
   void MakeAllReal();
   // For the rest of the block: a raw pointer could look at UB at any time.
   void Disable();
@@ -39,6 +45,7 @@ class Forwarder {
   static constexpr uint64_t kSmallestNoteBytes = 1024;
   static constexpr int kMaxNotes = 16;
   static constexpr int kMaxForwardedOperands = 3;
+  static constexpr int kScalarsPerTile = 8;  // More than this is a scalar loop.
   static constexpr int kNone = -1;
 
   struct Range {
@@ -60,12 +67,15 @@ class Forwarder {
     LaneArguments arguments;
   };
 
-  bool Consider(const Instruction& instruction);
+  bool Consider(Instruction& instruction);
   bool TakeLoad(const Instruction& copy);
   bool TakeStore(const Instruction& copy);
   bool TakeLanewise(const Instruction& instruction);
-  void PrepareOperands(const Instruction& instruction);
+  bool PointAtGlobal(Operand& operand, const Range& ub) const;
+  void PrepareOperands(Instruction& instruction);
 
+  void RunHeld();
+  bool StoreHeld(const Instruction& copy);
   int FindCovering(const Range& ub) const;
   // The note to fill in for a range that is about to be overwritten.
   Note& NoteFor(const Range& ub);
@@ -80,6 +90,11 @@ class Forwarder {
   const Core& core_;
   bool enabled_ = true;
   int count_ = 0;
+  int scalars_ = 0;  // Since the last note.
+  // The last operation, if it needs UB. Should its store come next, one loop does both.
+  Note held_{};
+  Range held_result_{};
+  uint8_t* mirror_ = nullptr;
   Range ranges_[kMaxNotes] = {};  // Of UB; disjoint.
   Note notes_[kMaxNotes] = {};    // They depend on GM alone, so on none of the others.
 };

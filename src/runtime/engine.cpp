@@ -140,7 +140,7 @@ void Engine::IssueOrdered(const Instruction& copy, const Handler& handler) {
   });
 }
 
-inline bool Engine::IssuePlainCopy(const Instruction& copy) {
+inline bool Engine::IssuePlainCopy(Instruction& copy) {
   const Operand& dst = copy.operands[0];
   const Operand& src = copy.operands[1];
   const bool store = copy.pipe == Pipe::kMte3;
@@ -159,7 +159,7 @@ inline bool Engine::IssuePlainCopy(const Instruction& copy) {
   return true;
 }
 
-inline bool Engine::IssueDenseLanes(const Instruction& instruction) {
+inline bool Engine::IssueDenseLanes(Instruction& instruction) {
   const Lanes& lanes = instruction.lanes;
   if (InfoOf(instruction.op).shape != Shape::kLanewise || lanes.form != Lanes::Form::kCount ||
       lanes.count == 0)
@@ -223,10 +223,7 @@ Address Engine::AnnounceScalar(const ScalarAccess& access) {
     core_state.poll_budget = kPollBudget;
     if (NotePoll(access.view.address, access.bytes, true, access.site)) InOrder([] {});
   }
-  if (!observed()) {
-    forwarder_.MakeAllReal();
-    core_state.direct = true;
-  }
+  if (!observed()) core_state.direct = forwarder_.PrepareScalar(access);
   Notify([&](BlockObserver& observer) { observer.OnScalar(access); });
   if (older_bytes.empty() || access.bytes > sizeof(loaded_value_)) {
     older_bytes.clear();

@@ -13,8 +13,8 @@ class Engine final : public Core {
   using Core::Core;
 
   // The two commonest instructions have a short way, if nothing watches and nothing is amiss.
-  bool IssuePlainCopy(const Instruction& copy);
-  bool IssueDenseLanes(const Instruction& instruction);
+  bool IssuePlainCopy(Instruction& copy);
+  bool IssueDenseLanes(Instruction& instruction);
   void Issue(Instruction& instruction);
   Address AnnounceScalar(const ScalarAccess& access);
   void AccessUncached(const ScalarAccess& access, void* value);

@@ -35,7 +35,7 @@ void RunRandomProgram(uint32_t seed, const GlobalTensor<T>& gm) {
     const LocalTensor<T> b = source();
     const LocalTensor<T> anywhere = tile();
     const GlobalTensor<T> global = place();
-    switch (below(20)) {
+    switch (below(22)) {
       case 0:
       case 1:
       case 2:
@@ -56,6 +56,14 @@ void RunRandomProgram(uint32_t seed, const GlobalTensor<T>& gm) {
         break;
       case 12:
         Adds(dst, a, static_cast<T>(3), static_cast<int32_t>(count));
+        break;
+      case 20:
+        if constexpr (!std::is_integral_v<T>)
+          ReduceMax(dst, a, b, static_cast<int32_t>(count), true);
+        break;
+      case 21:
+        if constexpr (!std::is_integral_v<T>)
+          Axpy(dst, a, static_cast<T>(0.25), static_cast<int32_t>(count));
         break;
       case 13:
         Duplicate(anywhere, static_cast<T>(step), static_cast<int32_t>(count));
@@ -118,6 +126,29 @@ void ExpectSameBytes() {
 TEST(FastMode, GivesTheSameBytesForRandomPrograms) {
   ExpectSameBytes<int32_t>();
   ExpectSameBytes<half>();
+}
+
+TEST(FastMode, AnOperationThatSharesALoopWithItsStoreStillFillsUb) {
+  constexpr int32_t kCount = 2048;
+  for (const uint32_t offset : {0, 3}) {
+    Simulator simulator({true});
+    const Array<float> z(Ramp<float>(size_t{2} << 20));
+    simulator.Run(1, [&] {
+      const auto sum = Ub<float>(0, kCount);
+      const auto x = Ub<float>(kCount * 4, kCount);
+      DataCopy(x, z.Tensor()[offset], kCount);
+      Duplicate(sum, 1.0F, kCount);
+      Axpy(sum, x, 2.0F, kCount);
+      DataCopy(z.Tensor()[offset], sum, kCount);
+      Add(sum, sum, x, kCount);
+      DataCopy(z.Tensor()[offset + kCount], sum, kCount);
+    });
+    const std::vector<float> result = z.Download();
+    for (uint32_t i = offset; i < offset + kCount; ++i) {
+      ASSERT_EQ(result[i], 1 + 2 * i);
+      ASSERT_EQ(result[i + kCount], 1 + 3 * i);
+    }
+  }
 }
 
 TEST(FastMode, StreamsUnalignedTilesIntoLargeArrays) {

@@ -209,8 +209,13 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
   const auto address = reinterpret_cast<uintptr_t>(dst);
   const bool can_align = address % kDstBytes == 0 && arguments.rows == 1;
   const bool stream = arguments.stream && can_align;
-  const bool unusual = stream || saturate;
-  const bool long_run = count >= kLongRunVectors * lanes;
+  uint8_t* mirror = nullptr;
+  if (HWY_UNLIKELY(arguments.mirror != nullptr) && count % lanes == 0 &&
+      reinterpret_cast<uintptr_t>(*arguments.mirror) % (lanes * kDstBytes) == 0) {
+    std::swap(mirror, *arguments.mirror);
+  }
+  const bool unusual = stream || saturate || mirror != nullptr;
+  const bool long_run = mirror == nullptr && count >= kLongRunVectors * lanes;
 
   size_t at = 0;
   // Streaming needs aligned stores, and others are twice as fast if they stay in a cache line.
@@ -256,6 +261,7 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
         StoreLanes<Dst, true>(d, result, dst + at * kDstBytes);
       } else {
         StoreLanes<Dst, false>(d, result, dst + at * kDstBytes);
+        if (mirror != nullptr) StoreLanes<Dst, true>(d, result, mirror + at * kDstBytes);
       }
     }
 #if ASCSIM_HARDWARE_HALF  // The targets that matter for speed.

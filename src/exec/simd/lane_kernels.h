@@ -23,6 +23,8 @@ struct LaneArguments {
   uint32_t rows = 1;
   uint32_t row_strides[3] = {};
   const uint8_t* bits = nullptr;  // For Select: bit i chooses lane i's source.
+  // A kernel that can stream its result here as well as store it does so, and clears the pointer.
+  uint8_t** mirror = nullptr;
 };
 
 // A comparison's `dst` takes one bit for each lane, and its `count` is a multiple of this.
