@@ -198,9 +198,9 @@ TEST_P(Copies, NzToNdLaysFractalsSideBySide) {
     for (int matrix = 0; matrix < params.ndNum; ++matrix) {
       for (int i = 0; i < rows * columns; ++i) {
         const int row = i / columns, column = i % columns;
-        expected[matrix * 500 + row * params.dstDStride + column] =
-            static_cast<float>(matrix * params.srcNdMatrixStride * 256 +
-                               (column / 16 * params.srcNStride + row) * 16 + column % 16);
+        const int source = matrix * params.srcNdMatrixStride * 256 +
+                           (column / 16 * params.srcNStride + row) * 16 + column % 16;
+        expected[matrix * 500 + row * params.dstDStride + column] = static_cast<float>(source);
       }
     }
     ASSERT_EQ(Stored<float>([&](auto dst, auto src) { DataCopy(dst, src, params); }), expected);
