@@ -209,8 +209,9 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
   const auto address = reinterpret_cast<uintptr_t>(dst);
   const bool can_align = address % kDstBytes == 0 && arguments.rows == 1;
   const bool stream = arguments.stream && can_align;
+  // Narrow results would stream in slivers, which is slower than a copy.
   uint8_t* mirror = nullptr;
-  if (HWY_UNLIKELY(arguments.mirror != nullptr) && count % lanes == 0 &&
+  if (HWY_UNLIKELY(arguments.mirror != nullptr) && kDstBytes >= kSrcBytes && count % lanes == 0 &&
       reinterpret_cast<uintptr_t>(*arguments.mirror) % (lanes * kDstBytes) == 0) {
     std::swap(mirror, *arguments.mirror);
   }
