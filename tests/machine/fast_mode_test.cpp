@@ -57,14 +57,6 @@ void RunRandomProgram(uint32_t seed, const GlobalTensor<T>& gm) {
       case 12:
         Adds(dst, a, static_cast<T>(3), static_cast<int32_t>(count));
         break;
-      case 20:
-        if constexpr (!std::is_integral_v<T>)
-          ReduceMax(dst, a, b, static_cast<int32_t>(count), true);
-        break;
-      case 21:
-        if constexpr (!std::is_integral_v<T>)
-          Axpy(dst, a, static_cast<T>(0.25), static_cast<int32_t>(count));
-        break;
       case 13:
         Duplicate(anywhere, static_cast<T>(step), static_cast<int32_t>(count));
         break;
@@ -84,6 +76,16 @@ void RunRandomProgram(uint32_t seed, const GlobalTensor<T>& gm) {
         SetAtomicAdd<T>();
         DataCopyPad(global, anywhere, exact);
         SetAtomicNone();
+        break;
+      case 19:
+      case 20:
+        if constexpr (!std::is_integral_v<T>) {
+          if (below(2) == 0) {
+            ReduceMax(dst, a, b, static_cast<int32_t>(count), true);
+          } else {
+            Axpy(dst, a, static_cast<T>(0.25), static_cast<int32_t>(count));
+          }
+        }
         break;
       default:
         if (below(8) == 0) reinterpret_cast<T*>(dst.GetPhyAddr())[count - 1] = static_cast<T>(1);
