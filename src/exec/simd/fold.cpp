@@ -65,6 +65,21 @@ HWY_INLINE Vector CombineNeighbours(Rule rule, Vector low, Vector high) {
 #endif
 }
 
+template <class Rule>
+HWY_INLINE Vector CombineFours(Rule rule, Vector a, Vector b, Vector c, Vector e) {
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+  // Shuffles across a vector's halves are slow, so one at the end puts the results in order.
+  const auto within_halves = [rule](Vector low, Vector high) HWY_ATTR {
+    return rule.Combine(Vector{_mm256_shuffle_ps(low.raw, high.raw, _MM_SHUFFLE(2, 0, 2, 0))},
+                        Vector{_mm256_shuffle_ps(low.raw, high.raw, _MM_SHUFFLE(3, 1, 3, 1))});
+  };
+  const Vector mixed = within_halves(within_halves(a, b), within_halves(c, e));
+  return Vector{_mm256_permutevar8x32_ps(mixed.raw, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))};
+#else
+  return CombineNeighbours(rule, CombineNeighbours(rule, a, b), CombineNeighbours(rule, c, e));
+#endif
+}
+
 // Reduces each kGroup consecutive values, in registers, to one of `count` results.
 template <uint32_t kGroup, class Rule, class Load>
 HWY_INLINE void FoldPass(Rule rule, Load load, size_t count, float* results) {
@@ -72,12 +87,14 @@ HWY_INLINE void FoldPass(Rule rule, Load load, size_t count, float* results) {
   const size_t width = hn::Lanes(d);
   for (size_t at = 0; at < count; at += width) {
     const size_t from = kGroup * at;
-    Vector folded = CombineNeighbours(rule, load(from), load(from + width));
+    const Vector a = load(from);
+    const Vector b = load(from + width);
     if constexpr (kGroup == 4) {
-      folded = CombineNeighbours(
-          rule, folded, CombineNeighbours(rule, load(from + 2 * width), load(from + 3 * width)));
+      hn::StoreU(CombineFours(rule, a, b, load(from + 2 * width), load(from + 3 * width)), d,
+                 results + at);
+    } else {
+      hn::StoreU(CombineNeighbours(rule, a, b), d, results + at);
     }
-    hn::StoreU(folded, d, results + at);
   }
 }
 

@@ -46,10 +46,40 @@ HWY_INLINE V ScaleByPowerOfTwo(V x, V n) {
 #endif
 }
 
+// Adding this rounds to a whole number, and leaves it in the low bits of the mantissa.
+inline constexpr float kRounder = 0x1.8p23F;
+
+// e^x = fraction * 2^n, with the fraction between the square roots of 1/2 and 2.
+template <class V>
+struct SplitPower {
+  HWY_INLINE explicit SplitPower(V x) {
+    const hn::DFromV<V> d;
+    rounded = hn::MulAdd(x, hn::Set(d, 1.44269504F), hn::Set(d, kRounder));
+    n = hn::Sub(rounded, hn::Set(d, kRounder));
+    const auto r = hn::NegMulAdd(n, hn::Set(d, kLn2Low), hn::NegMulAdd(n, hn::Set(d, kLn2High), x));
+    // Fitted for the least relative error, 4e-9, where |r| <= ln 2 / 2.
+    fraction = Polynomial(r, 1.0F, 1.0F, 0.49999994F, 0.166665196F, 0.0416683927F, 0.00836878084F,
+                          0.00138144672F);
+  }
+
+  V rounded;  // n + kRounder.
+  V n;
+  V fraction;
+};
+
 // Within 2 ulp, for every input.
 template <class V>
 HWY_INLINE V Exponential(V x) {
   const hn::DFromV<V> d;
+#if !(HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
+  // With no instruction that scales, it pays to know that every result is a normal number.
+  if (HWY_LIKELY(hn::AllTrue(d, hn::Lt(hn::Abs(x), hn::Set(d, 87.0F))))) {
+    const hn::RebindToUnsigned<decltype(d)> du;
+    const SplitPower<V> power(x);
+    return hn::BitCast(d, hn::Add(hn::BitCast(du, power.fraction),
+                                  hn::ShiftLeft<23>(hn::BitCast(du, power.rounded))));
+  }
+#endif
   // Hosts are slow to underflow, and masked scores make these lanes common.
   const auto counts = hn::Not(hn::Lt(x, hn::Set(d, -104.0F)));
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
@@ -58,13 +88,8 @@ HWY_INLINE V Exponential(V x) {
   x = hn::IfThenElse(hn::Gt(x, hn::Set(d, 89.0F)), hn::Set(d, 89.0F),
                      hn::IfThenElseZero(counts, x));
 #endif
-  const auto rounder = hn::Set(d, 0x1.8p23F);
-  const auto n = hn::Sub(hn::MulAdd(x, hn::Set(d, 1.44269504F), rounder), rounder);
-  const auto r = hn::NegMulAdd(n, hn::Set(d, kLn2Low), hn::NegMulAdd(n, hn::Set(d, kLn2High), x));
-  // Fitted for the least relative error, 4e-9, where |r| <= ln 2 / 2.
-  const auto series = Polynomial(r, 1.0F, 1.0F, 0.49999994F, 0.166665196F, 0.0416683927F,
-                                 0.00836878084F, 0.00138144672F);
-  return hn::IfThenElseZero(counts, ScaleByPowerOfTwo(series, n));
+  const SplitPower<V> power(x);
+  return hn::IfThenElseZero(counts, ScaleByPowerOfTwo(power.fraction, power.n));
 }
 
 // Within 2 ulp, for every input.
