@@ -208,14 +208,15 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
   const uint8_t* src[2] = {arguments.src[0], arguments.src[1]};
   const auto address = reinterpret_cast<uintptr_t>(dst);
   const bool can_align = address % kDstBytes == 0 && arguments.rows == 1;
-  const bool stream = arguments.stream && can_align;
+  const bool stream = arguments.stream && can_align && !saturate;
+  const bool prefetch = kPrefetchingHelpsStreams;
   // Narrow results would stream in slivers, which is slower than a copy.
   uint8_t* mirror = nullptr;
   if (HWY_UNLIKELY(arguments.mirror != nullptr) && kDstBytes >= kSrcBytes && count % lanes == 0 &&
       reinterpret_cast<uintptr_t>(*arguments.mirror) % (lanes * kDstBytes) == 0) {
     std::swap(mirror, *arguments.mirror);
   }
-  const bool unusual = stream || saturate || mirror != nullptr;
+  const bool unusual = saturate || mirror != nullptr;
   const bool long_run = mirror == nullptr && count >= kLongRunVectors * lanes;
 
   size_t at = 0;
@@ -253,17 +254,18 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
       src[1] += arguments.row_strides[2];
     }
     const size_t end = count - (count - at) % lanes;
-    for (; HWY_UNLIKELY(unusual) && at != end; at += lanes) {
-      const auto result = Saturate<Dst>(d, compute(d, load_all), saturate);
-      if (stream) {
-        // Reaches into the next tile, which the hardware's own prefetcher would not.
+    for (; HWY_UNLIKELY(stream) && at != end; at += lanes) {
+      // Reaches into the next tile, which the hardware's own prefetcher would not.
+      if (prefetch) {
         for (const uint8_t* from : src)
           __builtin_prefetch(from + at * kSrcBytes + kPrefetchBytes, 0, 2);
-        StoreLanes<Dst, true>(d, result, dst + at * kDstBytes);
-      } else {
-        StoreLanes<Dst, false>(d, result, dst + at * kDstBytes);
-        if (mirror != nullptr) StoreLanes<Dst, true>(d, result, mirror + at * kDstBytes);
       }
+      StoreLanes<Dst, true>(d, compute(d, load_all), dst + at * kDstBytes);
+    }
+    for (; HWY_UNLIKELY(unusual) && at != end; at += lanes) {
+      const auto result = Saturate<Dst>(d, compute(d, load_all), saturate);
+      StoreLanes<Dst, false>(d, result, dst + at * kDstBytes);
+      if (mirror != nullptr) StoreLanes<Dst, true>(d, result, mirror + at * kDstBytes);
     }
 #if ASCSIM_HARDWARE_HALF  // The targets that matter for speed.
     if (long_run && at != end) {

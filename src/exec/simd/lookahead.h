@@ -13,6 +13,16 @@
 
 namespace ascsim {
 
+// On AMD's processors, prefetching slows a loop that is already at the memory limit by a fifth.
+inline const bool kPrefetchingHelpsStreams = [] {
+#if defined(__x86_64__)
+  __builtin_cpu_init();
+  return __builtin_cpu_is("amd") == 0;
+#else
+  return true;
+#endif
+}();
+
 class Lookahead {
  public:
   // Prefetch at `first`, and `step` bytes further on each turn.
