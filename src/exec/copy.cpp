@@ -10,6 +10,8 @@ namespace {
 
 constexpr uint64_t kStreamedAllocationBytes = uint64_t{8} << 20;
 constexpr uint64_t kStreamedRunBytes = 256;
+// From here memmove uses a string instruction, which is slow on memory that is not in the cache.
+constexpr uint64_t kLongCopyBytes = 2048;
 
 void Fill(Address first, Address end, const void* element, uint32_t element_bytes) {
   for (Address at = first; at + element_bytes <= end; at += element_bytes) {
@@ -43,8 +45,9 @@ bool ShouldStream(const View& view, uint64_t bytes) {
 }
 
 void CopyBytes(const View& dst, Address to, Address from, uint64_t bytes) {
-  if (ShouldStream(dst, bytes)) {
-    StreamCopy(Pointer(to), Pointer(from), bytes);
+  const bool stream = ShouldStream(dst, bytes);
+  if (stream || (bytes >= kLongCopyBytes && (to + bytes <= from || from + bytes <= to))) {
+    CopyVectors(Pointer(to), Pointer(from), bytes, stream);
   } else {
     std::memmove(Pointer(to), Pointer(from), bytes);
   }

@@ -12,8 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace ascsim::HWY_NAMESPACE {
 
-void StreamBytes(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  MapLanes<uint8_t, uint8_t>({dst, {src, src}, bytes, 0, DType::kUint8, 0, false, true},
+void CopyOnTarget(uint8_t* dst, const uint8_t* src, uint64_t bytes, bool stream) {
+  MapLanes<uint8_t, uint8_t>({dst, {src, src}, bytes, 0, DType::kUint8, 0, false, stream},
                              [](auto /*d*/, auto load) HWY_ATTR { return load(0); });
 }
 
@@ -23,9 +23,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ascsim {
 
-HWY_EXPORT(StreamBytes);
-void StreamCopy(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-  HWY_DYNAMIC_DISPATCH(StreamBytes)(dst, src, bytes);
+HWY_EXPORT(CopyOnTarget);
+void CopyVectors(uint8_t* dst, const uint8_t* src, uint64_t bytes, bool stream) {
+  HWY_DYNAMIC_DISPATCH(CopyOnTarget)(dst, src, bytes, stream);
 }
 
 void FinishStreaming() { hwy::FlushStream(); }

@@ -1,4 +1,4 @@
-// Stores that bypass the host's caches.
+// Long copies, whose stores can bypass the host's caches.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 namespace ascsim {
 
 // The ranges must not overlap.
-void StreamCopy(uint8_t* dst, const uint8_t* src, uint64_t bytes);
+void CopyVectors(uint8_t* dst, const uint8_t* src, uint64_t bytes, bool stream);
 // Other threads may not see streamed stores until this has run.
 void FinishStreaming();
 
