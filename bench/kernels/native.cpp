@@ -114,22 +114,33 @@ void Gelu(float* y, const float* x, size_t count) {
 // The product stays in float, which is cheaper than the kernel's rounding to half.
 void Quantize(int8_t* y, const uint16_t* x, size_t count, float scale) {
   const hn::Rebind<hwy::float16_t, Floats> halves;
-  const hn::Rebind<int8_t, Floats> bytes;
+  const auto rounded = [&](size_t i) HWY_ATTR {
+    const auto* from = reinterpret_cast<const hwy::float16_t*>(x + i);
+    return hn::NearestInt(hn::Mul(hn::PromoteTo(d, hn::Load(halves, from)), All(scale)));
+  };
   for (size_t first = 0; first < count; first += 64) {
-    alignas(64) int8_t results[64];
     Prefetch(x + first, kPrefetchBytes);
     Prefetch(x + first + 32, kPrefetchBytes);
-#pragma GCC unroll 16
-    for (size_t i = 0; i < 64; i += kLanes) {
-      const Vector value = hn::PromoteTo(
-          d, hn::Load(halves, reinterpret_cast<const hwy::float16_t*>(x + first + i)));
-      hn::Store(hn::DemoteTo(bytes, hn::NearestInt(hn::Mul(value, All(scale)))), bytes,
-                results + i);
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+    for (size_t i = first; i < first + 64; i += 32) {
+      const __m256i mixed =
+          _mm256_packs_epi16(_mm256_packs_epi32(rounded(i).raw, rounded(i + 8).raw),
+                             _mm256_packs_epi32(rounded(i + 16).raw, rounded(i + 24).raw));
+      _mm256_stream_si256(
+          reinterpret_cast<__m256i*>(y + i),
+          _mm256_permutevar8x32_epi32(mixed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
     }
+#else
+    const hn::Rebind<int8_t, Floats> bytes;
+    alignas(64) int8_t results[64];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < 64; i += kLanes)
+      hn::Store(hn::DemoteTo(bytes, rounded(first + i)), bytes, results + i);
     for (size_t i = 0; i < 64; i += 16) {
       const hn::CappedTag<int8_t, 16> part;
       hn::Stream(hn::Load(part, results + i), part, y + first + i);
     }
+#endif
   }
   hwy::FlushStream();
 }
