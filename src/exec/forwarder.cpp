@@ -15,7 +15,12 @@ void Forwarder::Drop(int index) {
   notes_[index] = notes_[count_];
 }
 
+inline void Forwarder::RunStores() {
+  if (stores_.kernel != nullptr) std::exchange(stores_.kernel, nullptr)(stores_.arguments);
+}
+
 void Forwarder::MakeReal(int index) {
+  RunStores();
   const Note& note = notes_[index];
   if (note.kernel != nullptr) {
     note.kernel(note.arguments);
@@ -31,6 +36,7 @@ inline void Forwarder::RunHeld() {
 }
 
 void Forwarder::MakeAllReal() {
+  RunStores();
   RunHeld();
   while (count_ != 0) MakeReal(count_ - 1);
 }
@@ -41,6 +47,7 @@ void Forwarder::Disable() {
 }
 
 void Forwarder::Reset() {
+  RunStores();
   held_.kernel = nullptr;
   count_ = 0;
   enabled_ = true;
@@ -99,6 +106,27 @@ inline bool Forwarder::TakeLoad(const Instruction& copy) {
   return true;
 }
 
+// True if the note, stored to `gm`, goes on where the waiting stores end.
+inline bool Forwarder::JoinStores(const Note& note, const Range& gm) {
+  const LaneArguments& first = stores_.arguments;
+  const LaneArguments& next = note.arguments;
+  if (note.kernel != stores_.kernel || gm.begin != stored_.end || next.scalar != first.scalar ||
+      next.src_type != first.src_type || next.mode != first.mode ||
+      next.saturate != first.saturate || next.saturate_casts != first.saturate_casts) {
+    return false;
+  }
+  const Range stored{stored_.begin, gm.end};
+  for (int i = 0; i < 2; ++i) {
+    const Range& earlier = stores_.sources[i];
+    if (note.sources[i].begin != earlier.end || stored.ClashesWith({earlier.begin, note.sources[i].end}))
+      return false;
+  }
+  for (int i = 0; i < 2; ++i) stores_.sources[i].end = note.sources[i].end;
+  stored_.end = gm.end;
+  stores_.arguments.count += next.count;
+  return true;
+}
+
 inline bool Forwarder::TakeStore(const Instruction& copy) {
   const View& dst = copy.operands[0].view;
   const Address from = copy.operands[1].view.address;
@@ -110,16 +138,19 @@ inline bool Forwarder::TakeStore(const Instruction& copy) {
   if (found == kNone || ranges_[found] != ub) return false;
   Note& note = notes_[found];
   if (note.sources[0].ClashesWith(gm) || note.sources[1].ClashesWith(gm)) return false;
-  const LaneKernel kernel = std::exchange(note.kernel, nullptr);
-  const Address source = std::exchange(note.sources[0], gm).begin;
-  note.sources[1] = {};
-  if (kernel != nullptr) {
-    note.arguments.dst = Pointer(gm.begin);
-    note.arguments.stream = ShouldStream(dst, bytes);
-    kernel(note.arguments);
-  } else if (gm.begin != source) {
-    CopyBytes(dst, gm.begin, source, bytes);
+  if (note.kernel == nullptr) {
+    RunStores();
+    if (gm != note.sources[0]) CopyBytes(dst, gm.begin, note.sources[0].begin, bytes);
+  } else if (!JoinStores(note, gm)) {
+    RunStores();
+    stores_ = note;
+    stores_.arguments.dst = Pointer(gm.begin);
+    stores_.arguments.stream = ShouldStream(dst, bytes);
+    stored_ = gm;
   }
+  note.kernel = nullptr;
+  note.sources[0] = gm;
+  note.sources[1] = {};
   return true;
 }
 
@@ -148,7 +179,10 @@ inline bool Forwarder::TakeLanewise(const Instruction& instruction) {
       all_forwarded = false;
     }
   }
-  if (!all_forwarded) BeforeOverwrite(ranges[0]);
+  if (!all_forwarded) {
+    RunStores();
+    BeforeOverwrite(ranges[0]);
+  }
   Note& note = all_forwarded ? NoteFor(ranges[0]) : held_;
   for (int i = 1; i < kMaxForwardedOperands; ++i) {
     note.sources[i - 1] = {addresses[i], addresses[i] + ranges[i].bytes()};
@@ -165,6 +199,7 @@ inline bool Forwarder::TakeLanewise(const Instruction& instruction) {
 }
 
 bool Forwarder::PrepareScalar(const ScalarAccess& access) {
+  RunStores();
   RunHeld();
   const Range range{access.view.address, access.view.address + access.bytes};
   if (++scalars_ > kScalarsPerTile) {
@@ -189,6 +224,7 @@ inline bool Forwarder::PointAtGlobal(Operand& operand, const Range& ub) const {
 }
 
 void Forwarder::PrepareOperands(Instruction& instruction) {
+  RunStores();
   const bool reduces = InfoOf(instruction.op).shape == Shape::kReduction;
   for (int i = 0; i < instruction.operand_count; ++i) {
     Operand& operand = instruction.operands[i];

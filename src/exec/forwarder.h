@@ -74,6 +74,8 @@ class Forwarder {
   bool PointAtGlobal(Operand& operand, const Range& ub) const;
   void PrepareOperands(Instruction& instruction);
 
+  bool JoinStores(const Note& note, const Range& gm);
+  void RunStores();
   void RunHeld();
   bool StoreHeld(const Instruction& copy);
   int FindCovering(const Range& ub) const;
@@ -95,6 +97,10 @@ class Forwarder {
   Note held_{};
   Range held_result_{};
   uint8_t* mirror_ = nullptr;
+  // Stores of adjoining tiles, which wait to be one loop: memory is slow to get going again after
+  // each pause. They run before anything else touches memory.
+  Note stores_{};
+  Range stored_{};
   Range ranges_[kMaxNotes] = {};  // Of UB; disjoint.
   Note notes_[kMaxNotes] = {};    // They depend on GM alone, so on none of the others.
 };
