@@ -110,15 +110,17 @@ inline bool Forwarder::TakeLoad(const Instruction& copy) {
 inline bool Forwarder::JoinStores(const Note& note, const Range& gm) {
   const LaneArguments& first = stores_.arguments;
   const LaneArguments& next = note.arguments;
-  if (note.kernel != stores_.kernel || gm.begin != stored_.end || next.scalar != first.scalar ||
-      next.src_type != first.src_type || next.mode != first.mode ||
+  // An odd count of 4-bit lanes ends inside a byte.
+  if (note.kernel != stores_.kernel || gm.begin != stored_.end || first.count % 2 != 0 ||
+      next.scalar != first.scalar || next.src_type != first.src_type || next.mode != first.mode ||
       next.saturate != first.saturate || next.saturate_casts != first.saturate_casts) {
     return false;
   }
   const Range stored{stored_.begin, gm.end};
   for (int i = 0; i < 2; ++i) {
     const Range& earlier = stores_.sources[i];
-    if (note.sources[i].begin != earlier.end || stored.ClashesWith({earlier.begin, note.sources[i].end}))
+    if (note.sources[i].begin != earlier.end ||
+        stored.ClashesWith({earlier.begin, note.sources[i].end}))
       return false;
   }
   for (int i = 0; i < 2; ++i) stores_.sources[i].end = note.sources[i].end;

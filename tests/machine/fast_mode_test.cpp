@@ -35,7 +35,7 @@ void RunRandomProgram(uint32_t seed, const GlobalTensor<T>& gm) {
     const LocalTensor<T> b = source();
     const LocalTensor<T> anywhere = tile();
     const GlobalTensor<T> global = place();
-    switch (below(22)) {
+    switch (below(25)) {
       case 0:
       case 1:
       case 2:
@@ -87,6 +87,25 @@ void RunRandomProgram(uint32_t seed, const GlobalTensor<T>& gm) {
           }
         }
         break;
+      case 21:
+      case 22:
+      case 23: {  // A tile loop, whose result may be ahead of its inputs, behind them, or one of
+                  // them.
+        const uint32_t from[2] = {below(5) * kTile, below(5) * kTile};
+        const uint32_t to = below(5) * kTile;
+        const uint32_t form = below(3);
+        for (uint32_t at = 0; at < 3 * kTile; at += kTile) {
+          DataCopy(a, gm[from[0] + at], kTile);
+          DataCopy(b, gm[from[1] + at], kTile);
+          if (form == 0) {
+            Sub(dst, a, b, kTile);
+          } else {
+            Adds(dst, a, static_cast<T>(form == 1 ? 1 : at / kTile), kTile);
+          }
+          DataCopy(gm[to + at], dst, kTile);
+        }
+        break;
+      }
       default:
         if (below(8) == 0) reinterpret_cast<T*>(dst.GetPhyAddr())[count - 1] = static_cast<T>(1);
         if (below(2) == 0) PipeBarrier<PIPE_ALL>();
@@ -151,6 +170,23 @@ TEST(FastMode, AnOperationThatSharesALoopWithItsStoreStillFillsUb) {
       ASSERT_EQ(result[i + kCount], 1 + 3 * i);
     }
   }
+}
+
+TEST(FastMode, StoresBeforeAFaultArrive) {
+  Simulator simulator({true});
+  const Array<int32_t> x(Ramp<int32_t>(2 * kTile));
+  const Array<int32_t> z(std::vector<int32_t>(size_t{2} * kTile, -1));
+  const auto tile_loop_that_overruns = [&] {
+    for (uint32_t at = 0;; at += kTile) {
+      DataCopy(Ub<int32_t>(0, kTile), x.Tensor()[at], kTile);
+      Muls(Ub<int32_t>(4096, kTile), Ub<int32_t>(0, kTile), 2, kTile);
+      DataCopy(z.Tensor()[at], Ub<int32_t>(4096, kTile), kTile);
+    }
+  };
+  EXPECT_NE(simulator.Run(1, tile_loop_that_overruns), ACL_SUCCESS);
+  EXPECT_THAT(simulator.TakeRules(), testing::ElementsAre("out-of-bounds"));
+  const std::vector<int32_t> result = z.Download();
+  for (uint32_t i = 0; i < 2 * kTile; ++i) ASSERT_EQ(result[i], 2 * i);
 }
 
 TEST(FastMode, StreamsUnalignedTilesIntoLargeArrays) {
