@@ -30,7 +30,9 @@ ascsim_add_layer(driver ascsim_machine nlohmann_json::nlohmann_json)
 target_compile_options(ascsim_runtime PRIVATE -fno-tree-slp-vectorize)
 set_source_files_properties(exec/forwarder.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # SSSE3 would add build time for processors that the SSE4 and scalar targets already cover.
-target_compile_definitions(ascsim_exec PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
+# The kernels need vectors of a known size, which SVE's are not; its processors have NEON too.
+target_compile_definitions(ascsim_exec PUBLIC
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_compile_definitions(ascsim_driver PUBLIC
   ASCSIM_VERSION="${PROJECT_VERSION}" ASCSIM_TOOLKIT_DIR="${ASCSIM_TOOLKIT_DIR}")
 # The driver waits for the compiler, and its option parser is slow to optimise.

@@ -1,4 +1,5 @@
 #include "exec/scalar_kernels.h"
+#include "exec/simd/arm_names.h"
 #include "exec/simd/lane_kernels.h"
 
 #undef HWY_TARGET_INCLUDE

@@ -1,6 +1,7 @@
 // The kernels whose lanes change width: casts, and between lanes and bits.
 #include "ascsim/isa/modes.h"
 #include "exec/scalar_kernels.h"
+#include "exec/simd/arm_names.h"
 #include "exec/simd/lane_kernels.h"
 
 #undef HWY_TARGET_INCLUDE

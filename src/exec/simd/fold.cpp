@@ -1,5 +1,7 @@
 #include "exec/simd/fold.h"
 
+#include "exec/simd/arm_names.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "exec/simd/fold.cpp"
 #include <hwy/foreach_target.h>

@@ -2,6 +2,8 @@
 
 #include <hwy/cache_control.h>
 
+#include "exec/simd/arm_names.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "exec/simd/stream.cpp"
 #include <hwy/foreach_target.h>
