@@ -22,7 +22,7 @@ class LineTable {
 
   // Calls visit(line, value).
   template <typename Visit>
-  void ForEach(uint64_t first, uint64_t count, Visit visit) {
+  [[gnu::always_inline]] void ForEach(uint64_t first, uint64_t count, Visit visit) {
     for (uint64_t line = first; line < first + count;) {
       if (!Has(line)) AddPage(line / kPageLines);
       const uint64_t end = std::min(first + count, (line | (kPageLines - 1)) + 1);
@@ -36,7 +36,7 @@ class LineTable {
   }
 
  private:
-  void AddPage(uint64_t page) {
+  [[gnu::noinline]] void AddPage(uint64_t page) {
     if (page >= pages_.size()) pages_.resize(page + 1);
     pages_[page].resize(kPageLines);
   }

@@ -43,6 +43,7 @@ inline void MemorySystem::Touch(const Action& action, uint64_t begin, uint64_t e
   const uint32_t head = kAll << begin % kLineBytes / kSectorBytes & kAll;
   const uint32_t tail = (2U << (end - 1) % kLineBytes / kSectorBytes) - 1;
   if (first == last) return TouchLines(action, first, 1, head & tail, piece);
+  if ((head & tail) == kAll) return TouchLines(action, first, last - first + 1, kAll, piece);
   TouchLines(action, first, 1, head, piece);
   TouchLines(action, first + 1, last - first - 1, kAll, piece);
   TouchLines(action, last, 1, tail, piece);
