@@ -41,7 +41,9 @@ typedef enum aclrtMemAttr {
   ACL_DDR_MEM_HUGE,
   ACL_DDR_MEM_NORMAL,
   ACL_HBM_MEM_HUGE,
-  ACL_HBM_MEM_NORMAL
+  ACL_HBM_MEM_NORMAL,
+  ACL_MEM_NORMAL = 12,
+  ACL_MEM_HUGE
 } aclrtMemAttr;
 
 typedef enum aclrtDevAttr {
@@ -71,6 +73,11 @@ typedef enum aclrtStreamStatus {
   ACL_STREAM_STATUS_NOT_READY = 1,
   ACL_STREAM_STATUS_RESERVED = 0xFFFF
 } aclrtStreamStatus;
+
+typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL = 0 } aclrtLastErrLevel;
+
+ACL_FUNC_VISIBILITY aclError aclrtGetLastError(aclrtLastErrLevel level);
+ACL_FUNC_VISIBILITY aclError aclrtPeekAtLastError(aclrtLastErrLevel level);
 
 ACL_FUNC_VISIBILITY aclError aclrtSetDevice(int32_t deviceId);
 ACL_FUNC_VISIBILITY aclError aclrtResetDevice(int32_t deviceId);

@@ -24,6 +24,16 @@ Context& RequireContext(Session& session, aclrtContext handle) {
   return *context;
 }
 
+void Release(Session& session, bool every_reference) {
+  if (session.device_released) {
+    throw Error{ACL_ERROR_RT_CONTEXT_NULL, "the device has already been reset"};
+  }
+  if (session.device_references == 0) return;
+  session.device_references = every_reference ? 0 : session.device_references - 1;
+  session.device_released = session.device_references == 0;
+  if (session.device_released) session.DestroyContext(*session.default_context);
+}
+
 uint64_t Attribute(const Chip& chip, aclrtDevAttr attribute) {
   switch (attribute) {
     case ACL_DEV_ATTR_AICORE_CORE_NUM:
@@ -32,7 +42,7 @@ uint64_t Attribute(const Chip& chip, aclrtDevAttr attribute) {
     case ACL_DEV_ATTR_VECTOR_CORE_NUM:
       return chip.bare_vector_cores;
     case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE:
-      return chip.architecture->ub_bytes;
+      return 0;  // Only the 950 reports it.
     case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE:
       return chip.gm_bytes;
     case ACL_DEV_ATTR_L2_CACHE_SIZE:
@@ -85,17 +95,14 @@ aclError aclrtSetDevice(int32_t deviceId) {
 aclError aclrtResetDevice(int32_t deviceId) {
   return Call(__func__, [&](Session& session) {
     RequireDevice(deviceId);
-    if (session.device_references > 0 && --session.device_references == 0) {
-      session.DestroyContext(*session.default_context);
-    }
+    Release(session, false);
   });
 }
 
 aclError aclrtResetDeviceForce(int32_t deviceId) {
   return Call(__func__, [&](Session& session) {
     RequireDevice(deviceId);
-    if (std::exchange(session.device_references, 0) > 0)
-      session.DestroyContext(*session.default_context);
+    Release(session, true);
   });
 }
 

@@ -1,6 +1,7 @@
 // Allocation, copies and sets.
 #include <fmt/core.h>
 
+#include "runtime/acl/host_memory.h"
 #include "runtime/acl/session.h"
 
 using namespace ascsim;
@@ -10,6 +11,18 @@ namespace {
 
 // No machine has this much, and sizes below it cannot overflow when rounded.
 constexpr size_t kImpossibleBytes = size_t{1} << 56;
+// Asking the system takes longer than a small allocation, so it is asked once per this much.
+constexpr uint64_t kHostCheckBytes = uint64_t{64} << 20;
+
+void RequireHostMemory(uint64_t bytes) {
+  const uint64_t used = Device::Get().memory().device_bytes_in_use();
+  if ((used + bytes) / kHostCheckBytes == used / kHostCheckBytes) return;
+  const uint64_t limit = HostMemoryLimit();
+  if (used + bytes <= limit) return;
+  throw Error{ACL_ERROR_RT_MEMORY_ALLOCATION,
+              fmt::format("out of memory: that makes {} MiB, and the host has room for {} MiB",
+                          (used + bytes) >> 20, limit >> 20)};
+}
 
 // Many hosts ignore return codes, so a misuse of memory is a finding as well as an error.
 [[noreturn]] void Reject(Rule rule, const std::string& message, const char* fix,
@@ -26,6 +39,7 @@ aclError Allocate(const char* function, Site site, void** result, size_t size, b
     if (on_device) RequireContext(session);
     if (size >= kImpossibleBytes) throw std::bad_alloc();
     const size_t usable = on_device ? RoundUp(size, kBlockBytes) + slack : size;
+    RequireHostMemory(usable);
     pointer = Pointer(Device::Get().Allocate(size, usable, on_device, site).begin);
   });
 }

@@ -9,6 +9,10 @@ namespace {
 constexpr size_t kMaxMessageBytes = 4096;
 
 thread_local Context* current_context = nullptr;
+thread_local aclError last_runtime_error = ACL_SUCCESS;
+
+// The runtime's codes are 107xxx, 207xxx and 507xxx. The others are ACL's own.
+bool IsRuntimeError(aclError code) { return code / 1000 % 100 == 7; }
 
 struct Messages {
   std::string recent;
@@ -38,6 +42,7 @@ Context* Session::CurrentContext() { return FindContext(current_context); }
 void Session::MakeCurrent(Context* context) { current_context = context; }
 
 Context& Session::CreateContext() {
+  device_released = false;
   Context& context = contexts_.emplace_back();
   context.default_stream = &CreateStream(context);
   return context;
@@ -53,10 +58,15 @@ void Session::DestroyContext(Context& context) {
   contexts_.remove_if([&](const Context& each) { return &each == &context; });
 }
 
-Stream* Session::FindStream(aclrtStream handle) {
+Stream* Session::FindStreamOfAnyContext(aclrtStream handle) {
   if (handle != nullptr) return Find(streams_, handle);
   const Context* context = CurrentContext();
   return context != nullptr ? context->default_stream : nullptr;
+}
+
+Stream* Session::FindStream(aclrtStream handle) {
+  Stream* stream = FindStreamOfAnyContext(handle);
+  return stream != nullptr && stream->context == CurrentContext() ? stream : nullptr;
 }
 
 Stream& Session::CreateStream(Context& context) {
@@ -73,6 +83,7 @@ void Session::DestroyEvent(Event& event) {
 }
 
 void RememberError(const char* function, const Error& error) {
+  if (IsRuntimeError(error.code)) last_runtime_error = error.code;
   std::string& recent = ThreadMessages().recent;
   recent = fmt::format("{} failed with {}: {}{}{}", function, error.code, error.message,
                        recent.empty() ? "" : "\n", recent)
@@ -87,12 +98,21 @@ Context& RequireContext(Session& session) {
   return *context;
 }
 
-Stream& RequireStream(Session& session, aclrtStream handle) {
+Stream& RequireStreamOfAnyContext(Session& session, aclrtStream handle) {
   if (handle == nullptr) RequireContext(session);
-  Stream* stream = session.FindStream(handle);
+  Stream* stream = session.FindStreamOfAnyContext(handle);
   if (stream == nullptr)
     throw Error{ACL_ERROR_RT_STREAM_CONTEXT, "the stream does not exist, or has been destroyed"};
   return *stream;
+}
+
+Stream& RequireStream(Session& session, aclrtStream handle) {
+  Stream& stream = RequireStreamOfAnyContext(session, handle);
+  if (stream.context != &RequireContext(session)) {
+    throw Error{ACL_ERROR_RT_STREAM_CONTEXT,
+                "the stream belongs to another context; call aclrtSetCurrentContext first"};
+  }
+  return stream;
 }
 
 void ReportFailure(Stream& stream) {
@@ -109,4 +129,12 @@ const char* aclGetRecentErrMsg() {
   if (messages.recent.empty()) return nullptr;
   messages.handed_out = std::exchange(messages.recent, {});
   return messages.handed_out.c_str();
+}
+
+aclError aclrtPeekAtLastError(aclrtLastErrLevel /*level*/) {
+  return ascsim::acl::last_runtime_error;
+}
+
+aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) {
+  return std::exchange(ascsim::acl::last_runtime_error, ACL_SUCCESS);
 }

@@ -45,6 +45,8 @@ class Session {
   void DestroyContext(Context& context);
 
   // Null stands for the current context's default stream.
+  Stream* FindStreamOfAnyContext(aclrtStream handle);
+  // Only the current context's streams take work.
   Stream* FindStream(aclrtStream handle);
   Stream& CreateStream(Context& context);
   void DestroyStream(Stream& stream);
@@ -57,6 +59,7 @@ class Session {
   bool initialised = false;
   bool finalised = false;
   int device_references = 0;
+  bool device_released = false;  // By its last reset, with no context made since.
   Context* default_context = nullptr;
 
  private:
@@ -104,6 +107,7 @@ T& Required(T* pointer, const char* name) {
 }
 
 Context& RequireContext(Session& session);
+Stream& RequireStreamOfAnyContext(Session& session, aclrtStream handle);
 Stream& RequireStream(Session& session, aclrtStream handle);
 // Throws the failure of a launch on the stream, once.
 void ReportFailure(Stream& stream);

@@ -43,7 +43,7 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) { return aclrtDestroyStream
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
   return Call(__func__, [&](Session& session) {
-    Stream& waited = RequireStream(session, stream);
+    Stream& waited = RequireStreamOfAnyContext(session, stream);
     Announce(HostEvent::Kind::kSynchronize, waited.id);
     ReportFailure(waited);
   });
@@ -57,7 +57,7 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return Call(__func__, [&](Session& session) {
     aclrtStreamStatus& result = Required(status, "status");
-    Announce(HostEvent::Kind::kSynchronize, RequireStream(session, stream).id);
+    Announce(HostEvent::Kind::kSynchronize, RequireStreamOfAnyContext(session, stream).id);
     result = ACL_STREAM_STATUS_COMPLETE;
   });
 }

@@ -1,0 +1,12 @@
+// How much of the simulated device's memory the host can back.
+#pragma once
+
+#include <cstdint>
+
+namespace ascsim::acl {
+
+// The most that this process can hold, including what it holds now. Linux grants allocations beyond
+// this, and kills the process when it fills them.
+uint64_t HostMemoryLimit();
+
+}  // namespace ascsim::acl
