@@ -14,11 +14,12 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_CXX_FLAGS_RELEASE -O2)
 endif()
 
-# The operator. Other programs link this and include custom_ops/add.h.
+# The operator. Other programs and shared libraries link this and include custom_ops/add.h.
 add_library(custom_add STATIC
     src/custom_ops/kernel/add_kernel.asc
     src/custom_ops/host/add.cpp
     src/custom_ops/host/tiling.cpp)
+set_target_properties(custom_add PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(custom_add PUBLIC include PRIVATE src)
 target_compile_features(custom_add PUBLIC cxx_std_17)
 target_compile_options(custom_add PRIVATE
@@ -33,7 +34,8 @@ add_executable(add_host
     src/custom_ops/host/command_line.cpp
     src/utils/array_file.cpp
     src/utils/file.cpp
-    src/utils/npy.cpp)
+    src/utils/npy.cpp
+    src/utils/other_formats.cpp)
 target_compile_definitions(add_host PRIVATE DATASETS_DIR="${PROJECT_SOURCE_DIR}/datasets")
 target_compile_options(add_host PRIVATE -Wall -Wextra)
 target_include_directories(add_host PRIVATE src)

@@ -1,10 +1,13 @@
 """add_host on users' files: every form that NumPy saves, and every kind of bad input."""
 
+import gzip
 import io
 import os
+import pickle
 import resource
 import struct
 import subprocess
+import zipfile
 
 import numpy as np
 import pytest
@@ -35,6 +38,13 @@ def claiming(shape, descr="'<f4'"):
 def archive():
     file = io.BytesIO()
     np.savez(file, ROW)
+    return file.getvalue()
+
+
+def zipped(name):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as members:
+        members.writestr(name, ROW.tobytes())
     return file.getvalue()
 
 
@@ -104,6 +114,10 @@ def test_the_output_keeps_links_and_modes_and_may_be_a_pipe(operator, tmp_path):
     assert (tmp_path / "target").read_bytes() == (3 * ROW).tobytes()
     command = [operator.program(), "x", "x", "-o", "/dev/stdout"]
     assert subprocess.check_output(command, cwd=tmp_path) == (2 * ROW).tobytes()
+    (tmp_path / "log").write_bytes(PRECIOUS)
+    with open(tmp_path / "log", "ab") as log:
+        subprocess.run(command, cwd=tmp_path, stdout=log, check=True)
+    assert (tmp_path / "log").read_bytes() == PRECIOUS + (2 * ROW).tobytes()
 
 
 def assert_refused(operator, arguments, *words, status=1, **options):
@@ -154,11 +168,37 @@ def test_bad_files(operator, tmp_path, kind):
 
 
 def test_text_is_not_taken_for_raw_elements(operator, tmp_path):
-    for content in (b"1,2,3\n4,5,6\n", b"\xef\xbb\xbf1.5\t2.5\r\n"):
+    table = "长,宽\r\n1.5,2\r\n3,-4e2\r\n"
+    encoded = [table.encode(encoding) for encoding in ("utf-8", "utf-16", "gbk")]
+    for content in (b"a,b\n1,2\n", b"\xef\xbb\xbf1.5\t2.5\r\n", b"1.0 2.0 3.00", *encoded):
         (tmp_path / "table").write_bytes(content)
         assert_refused(operator, "table table -o z", "table: looks like text")
         operator.succeed("table", "table", "-o", "z", "--dtype", "uint8")
         assert (tmp_path / "z").read_bytes() == bytes(2 * byte % 256 for byte in content)
+
+
+def test_other_formats_are_not_taken_for_raw_elements(operator, tmp_path):
+    index = b'{"x":{"dtype":"F32","shape":[6],"data_offsets":[0,24]}} '
+    for content, name in [
+        (zipped("x/data.pkl"), "a PyTorch file"),
+        (zipped("x.bin"), "a zip archive"),
+        (gzip.compress(saved(ROW)), "a gzip archive"),
+        (ROW.dumps(), "a Python pickle"),
+        (pickle.dumps(ROW, 5), "a Python pickle"),
+        (struct.pack("<Q", len(index)) + index + ROW.tobytes(), "a safetensors file"),
+        (b"\x89HDF\r\n\x1a\n" + bytes(40), "an HDF5 file"),
+        (b"MATLAB 5.0 MAT-file".ljust(128), "a MATLAB file"),
+    ]:
+        (tmp_path / "x").write_bytes(content)
+        assert_refused(operator, "x x -o z --dtype uint8", f"x: is {name}")
+
+
+@pytest.mark.parametrize("value", [3.3, 0, 0.5, 10, 0.1])
+def test_constant_raw_files_are_not_taken_for_text(operator, tmp_path, value):
+    x = np.full(16, value, np.float32)
+    x.tofile(tmp_path / "x")
+    operator.succeed("x", "x", "-o", "z")
+    assert (tmp_path / "z").read_bytes() == (x + x).tobytes()
 
 
 def test_a_file_cut_short_anywhere(operator, tmp_path):

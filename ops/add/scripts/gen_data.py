@@ -50,7 +50,7 @@ def main() -> None:
     try:
         write_datasets(parse_shape(" ".join(arguments.shape)), arguments.dtype, arguments.seed)
     except (ValueError, OSError, MemoryError) as error:
-        sys.exit(f"gen_data.py: error: {error or 'not enough memory'}")
+        sys.exit(f"gen_data.py: error: {str(error) or 'not enough memory'}")
 
 
 if __name__ == "__main__":

@@ -7,3 +7,7 @@ set(CMAKE_CXX_FLAGS -Werror)
 add_subdirectory(../../../ops/add add)
 add_executable(client client.cpp)
 target_link_libraries(client PRIVATE custom_add)
+
+# As a Python extension would use it.
+add_library(extension MODULE client.cpp)
+target_link_libraries(extension PRIVATE custom_add)

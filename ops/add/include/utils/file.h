@@ -28,7 +28,7 @@ class InputFile {
 };
 
 // Writes beside its target and takes its place on Commit, so that a failure leaves the target as it
-// was. A device or a pipe cannot be replaced, and is written directly. One at a time.
+// was. A device, a pipe or standard output is written directly. One at a time.
 class OutputFile {
  public:
   explicit OutputFile(std::string path);

@@ -3,9 +3,10 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <cctype>
 #include <memory>
 #include <new>
+
+#include "utils/other_formats.h"
 
 namespace custom_ops {
 namespace {
@@ -14,20 +15,6 @@ constexpr uint64_t kStagingBytes = uint64_t{4} << 20;
 
 bool IsNamedNpy(const std::string& path) {
   return path.size() >= 4 && strcasecmp(path.c_str() + path.size() - 4, ".npy") == 0;
-}
-
-// A zip archive names its first member right after a header of 30 bytes.
-bool IsNpz(std::string_view start) {
-  return start.substr(0, 4) == "PK\3\4" &&
-         start.substr(0, 300).find(".npy", 30) != std::string_view::npos;
-}
-
-// Lines of printable characters, after a byte-order mark or not: a table of numbers, most likely.
-bool IsText(std::string_view start) {
-  if (start.substr(0, 3) == "\xEF\xBB\xBF") start.remove_prefix(3);
-  const auto is_text = [](unsigned char c) { return std::isprint(c) || std::isspace(c); };
-  return start.size() >= 8 && start.find_first_of("\n,") != std::string_view::npos &&
-         std::all_of(start.begin(), start.end(), is_text);
 }
 
 template <typename Word>
@@ -74,9 +61,11 @@ void Transpose(const Word* fortran, const Shape& shape, uint64_t rows, uint64_t 
 ArrayFile::ArrayFile(const std::string& path, std::optional<DataType> type)
     : file_(path), given_type_(type) {
   const std::string start = file_.ReadStart(kLongestNpyHeader);
-  if (IsNpz(start)) throw Error(path + ": is a .npz archive; save one array with numpy.save");
+  if (const char* format = ContainerFormat(start)) {
+    throw Error(path + ": is " + format + "; save one array with numpy.save");
+  }
   is_npy_ = HasNpyMagic(start) || IsNamedNpy(path);
-  if (!is_npy_ && !type && IsText(start)) {
+  if (!is_npy_ && !type && LooksLikeText(start)) {
     throw Error(path + ": looks like text; save it with numpy.save, or give --dtype if it is raw");
   }
   try {

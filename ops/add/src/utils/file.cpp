@@ -95,8 +95,10 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   struct stat status {};
   const bool exists = stat(path_.c_str(), &status) == 0;
   if (!exists && errno != ENOENT) Fail(path_, "write");
-  if (exists && !S_ISREG(status.st_mode)) {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  // The shell may have opened a file as standard output in order to append to it.
+  const bool is_stdout = IsSameFile(path_, "/dev/stdout");
+  if (is_stdout || (exists && !S_ISREG(status.st_mode))) {
+    descriptor_ = is_stdout ? dup(STDOUT_FILENO) : open(path_.c_str(), O_WRONLY | O_CLOEXEC);
     if (descriptor_ < 0) Fail(path_, "write");
     return;
   }
