@@ -28,6 +28,14 @@ def test_the_project_builds_and_its_test_can_pass_and_fail(tmp_path):
     assert done.stderr == ""
     assert "PASS: 1000003 elements" in done.stdout
 
+    without_numpy = tmp_path / "bin" / "python3"
+    without_numpy.parent.mkdir()
+    without_numpy.write_text('#!/bin/sh\nexec /usr/bin/python3 -S "$@"\n')
+    without_numpy.chmod(0o755)
+    done = call(project / "test.sh", env={"PATH": f"{without_numpy.parent}:/usr/bin:/bin"})
+    assert "PASS: 1000003 elements" in done.stdout or sys.executable != "/usr/bin/python3"
+    assert "no NumPy" in call(project / "test.sh", env={"PYTHON": str(without_numpy)}).stderr
+
     host = project / "build/and_host"
     (tmp_path / "one").write_bytes(bytes(4))
     (tmp_path / "two").write_bytes(bytes(8))
