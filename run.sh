@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds ascsim and the Add operator, and runs the operator.
+[ -n "${BASH_VERSION:-}" ] || exec bash "$0" "$@"
 set -euo pipefail
 
 if [[ ${1:-} == -h || ${1:-} == --help ]]; then
@@ -13,7 +14,7 @@ USAGE
 fi
 
 # shellcheck source=scripts/setup.sh
-source "$(dirname "${BASH_SOURCE[0]}")/scripts/setup.sh"
+source "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/scripts/setup.sh"
 operator=$ASCSIM_SOURCE_DIR/ops/add
 # Not ops/add/build, which is the user's to configure for any chip.
 operator_build=$ASCSIM_BUILD_DIR/ops/add

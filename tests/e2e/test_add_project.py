@@ -120,5 +120,6 @@ def test_run_sh(checkout, tmp_path):
     arguments = ["my x.npy", "my x.npy", "-o", "z.npy", "--op", "mul"]
     call("checkout/run.sh", *arguments, cwd=tmp_path, check=True)
     assert_same(np.load(tmp_path / "z.npy"), x * x)
-    done = call("checkout/run.sh", "my x.npy", "missing", "-o", "z.npy", cwd=tmp_path)
+    (tmp_path / "add").symlink_to("checkout/run.sh")
+    done = call("sh", "add", "my x.npy", "missing", "-o", "z.npy", cwd=tmp_path)
     assert done.returncode == 1 and "missing: cannot read" in done.stderr
