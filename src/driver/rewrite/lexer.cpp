@@ -8,9 +8,10 @@ namespace {
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
+// g++ preprocesses letters beyond ASCII into escapes, which start with a backslash.
 bool IsWordCharacter(char c) {
   return IsDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
-         static_cast<unsigned char>(c) >= 0x80;
+         c == '\\' || static_cast<unsigned char>(c) >= 0x80;
 }
 
 class Lexer {

@@ -17,6 +17,8 @@ class Rewriter {
       : source_(text), options_(options) {}
 
   std::string Run(std::vector<Launcher>* launchers) {
+    // Hints for the device's loops may name macros, which the preprocessor leaves unexpanded.
+    source_.ErasePragmas({"unroll", "nounroll", "clang loop", "GCC unroll"});
     PlaceTablesInGlobalMemory(source_);
     for (size_t at = 0; at < source_.size(); ++at) {
       if (source_[at].IsAnyOf({kGlobalMarker, kDeviceMarker})) {

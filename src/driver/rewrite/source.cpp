@@ -98,6 +98,22 @@ void Source::Erase(size_t first, size_t end) {
   for (size_t at = first; at < end; ++at) Replace(at, " ");
 }
 
+void Source::ErasePragmas(std::initializer_list<std::string_view> names) {
+  constexpr std::string_view kStart = "\n#pragma ";
+  for (size_t at = 0; (at = text_.find(kStart, at)) != kNone;) {
+    const std::string_view line = text_.substr(at + 1, text_.find('\n', at + 1) - at - 1);
+    const std::string_view rest = line.substr(kStart.size() - 1);
+    ++at;
+    const auto after = std::partition_point(
+        tokens_.begin(), tokens_.end(),
+        [&](const Token& token) { return token.text.data() + token.text.size() <= line.data(); });
+    const bool in_raw_string = after != tokens_.end() && after->text.data() < line.data();
+    const auto starts = [&](std::string_view name) { return rest.substr(0, name.size()) == name; };
+    if (!in_raw_string && std::any_of(names.begin(), names.end(), starts))
+      edits_.push_back({at, line.size(), ""});
+  }
+}
+
 std::string Source::Edited() {
   std::stable_sort(edits_.begin(), edits_.end(), [](const Edit& a, const Edit& b) {
     return std::pair(a.offset, a.erased) < std::pair(b.offset, b.erased);

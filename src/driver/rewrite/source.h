@@ -43,6 +43,8 @@ class Source {
   void InsertAfter(size_t index, std::string text);
   void Replace(size_t index, std::string text);
   void Erase(size_t first, size_t end);
+  // Empties the lines of the pragmas that start with one of these.
+  void ErasePragmas(std::initializer_list<std::string_view> names);
   std::string Edited();
 
   [[noreturn]] void Fail(size_t index, const std::string& message) const;
