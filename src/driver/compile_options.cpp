@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "driver/flag_text.h"
 #include "driver/response_files.h"
 
 namespace ascsim {
@@ -12,14 +13,6 @@ namespace {
 
 using Goal = CompileOptions::Goal;
 using Language = CompileOptions::Language;
-
-bool StartsWith(const std::string& text, std::string_view prefix) {
-  return text.rfind(prefix, 0) == 0;
-}
-
-bool IsAnyOf(const std::string& text, std::initializer_list<std::string_view> choices) {
-  return std::find(choices.begin(), choices.end(), text) != choices.end();
-}
 
 std::string Lower(std::string_view text) {
   std::string lower(text);
@@ -37,7 +30,7 @@ Language LanguageOf(const std::string& file) {
 }
 
 bool IsBuiltFile(const std::string& file) {
-  return IsAnyOf(std::filesystem::path(file).extension(), {".o", ".a", ".so"});
+  return IsAnyOf(std::filesystem::path(file).extension().string(), {".o", ".a", ".so"});
 }
 
 bool StartsWithAny(const std::string& text, std::initializer_list<std::string_view> prefixes) {
@@ -225,7 +218,9 @@ class Parser {
   }
 
   void TakeHostFlag(const std::string& argument) {
-    if (IsAnyOf(argument, {"-std=c++11", "-std=c++14", "-std=gnu++11", "-std=gnu++14"})) {
+    if (StartsWith(argument, "--std=")) return TakeHostFlag(argument.substr(1));
+    if (StartsWithAny(argument, {"-std=c++", "-std=gnu++"}) &&
+        IsAnyOf(argument.substr(argument.rfind('+') + 1), {"98", "03", "0x", "11", "1y", "14"})) {
       options_.warnings.push_back(argument + " is raised to C++17, which Ascend C needs");
       return;
     }
@@ -290,6 +285,8 @@ class Parser {
       linker = {argument};
       // The device compiler skips empty pieces of -Wl, but g++ would pass them on.
       for (size_t at = 0; (at = linker[0].find(",,")) != std::string::npos;) linker[0].erase(at, 1);
+    } else if (IsAnyOf(argument, {"-u", "-e", "-T"})) {
+      TakeWithValue({argument.c_str()}, linker);
     } else if (!TakeWithValue({"-l", "-L", "-Xlinker", "-z"}, linker)) {
       return false;
     }
@@ -309,6 +306,10 @@ class Parser {
 }  // namespace
 
 CompileOptions CompileOptions::Parse(const Command& arguments) { return Parser(arguments).Run(); }
+
+bool IsCompilerInput(const std::string& file) {
+  return LanguageOf(file) != Language::kNone || IsBuiltFile(file);
+}
 
 std::string ShortChipName(const Chip& chip) {
   // As a chip's name, the family name Ascend910B means a first-generation part instead.

@@ -42,6 +42,8 @@ struct CompileOptions {
   static CompileOptions Parse(const Command& arguments);
 };
 
+// Whether the name is that of a source, an object or a library.
+bool IsCompilerInput(const std::string& file);
 // Also knows older spellings, such as ascend310p. Throws UsageError.
 const Chip& ChipNamed(const std::string& name);
 // The older spelling that means this chip, or nothing.

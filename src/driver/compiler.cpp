@@ -7,7 +7,10 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "driver/host_flags.h"
+#include "driver/inline_symbols.h"
 #include "driver/launch_headers.h"
+#include "driver/rewrite/declarations.h"
 #include "driver/toolkit.h"
 #include "support/files.h"
 
@@ -32,13 +35,6 @@ std::string Stamp(const fs::path& file) {
 
 bool Has(const Command& flags, const char* flag) {
   return std::find(flags.begin(), flags.end(), flag) != flags.end();
-}
-
-// Projects pass clang's flags, since the device compiler is one. These only shape its messages.
-bool IsClangPresentationFlag(const std::string& flag) {
-  const std::string name = flag.substr(0, flag.find('='));
-  return name == "-fcolor-diagnostics" || name == "-fno-color-diagnostics" ||
-         name == "-ferror-limit" || name == "-Qunused-arguments" || flag == "-stdlib=libstdc++";
 }
 
 // Compilers answer these mistakes with a page of errors, or with one about something else.
@@ -78,7 +74,10 @@ HostCompiler FindHostCompiler() {
 }
 
 Compiler::Compiler(CompileOptions options)
-    : options_(std::move(options)), host_(FindHostCompiler()), toolkit_(ToolkitRoot()) {
+    : options_(std::move(options)),
+      host_(FindHostCompiler()),
+      host_flags_(FitToHost(options_.flags, host_)),
+      toolkit_(ToolkitRoot()) {
   for (const std::string& warning : options_.warnings)
     fmt::print(stderr, "ascsim: warning: {}\n", warning);
 }
@@ -91,17 +90,11 @@ Command Compiler::StepFlags(Language language) const {
     Append(command, {"-std=gnu++17", "-fno-plt"});
     if (!host_.is_clang) command.emplace_back("-fpermissive");
   }
-  for (const std::string& flag : options_.flags) {
+  for (const std::string& flag : host_flags_) {
     const bool other_standard =
         flag.rfind("-std=", 0) == 0 && (flag.find("++") == std::string::npos) != c;
-    if (!other_standard && (host_.is_clang || !IsClangPresentationFlag(flag)))
-      command.push_back(flag);
+    if (!other_standard) command.push_back(flag);
   }
-  // The device compiler knows its own pragmas, and has its narrowing error off.
-  command.emplace_back("-Wno-unknown-pragmas");
-  Append(command, host_.is_clang ? Command{"-Wno-c++11-narrowing", "-Wno-unused-lambda-capture",
-                                           "-Qunused-arguments"}
-                                 : Command{"-Wno-narrowing"});
   return command;
 }
 
@@ -174,9 +167,10 @@ std::string Compiler::Prepare() {
     Append(command, {"-o", file});
     Run(command);
     std::string text = ReadFile(file);
+    const bool has_kernel = text.find(kGlobalMarker) != std::string::npos;
     if (input.language != Language::kC) text = Rewrite(text, options_.rewrite, &launchers);
     WriteFileAtomically(file, text);
-    units_.push_back({index, file});
+    units_.push_back({index, file, has_kernel});
     identity += fmt::format("{} {}\n{}", file.filename().string(), text.size(), text);
   }
   if (!options_.launch_index.empty()) WriteLaunchHeaders(options_.launch_index, launchers);
@@ -201,6 +195,8 @@ void Compiler::Build(const std::string& output) {
     Command command = StepFlags(input.language);
     Append(command, {"-x", input.language == Language::kC ? "cpp-output" : "c++-cpp-output",
                      unit.rewritten});
+    // The link-time optimiser would merge what KeepOwnInlineSymbols keeps apart.
+    if (unit.has_kernel) command.emplace_back("-fno-lto");
     if (options_.goal == Goal::kSyntax) {
       command.emplace_back("-fsyntax-only");
     } else {
@@ -209,6 +205,7 @@ void Compiler::Build(const std::string& output) {
       Append(command, {options_.goal == Goal::kAssembly ? "-S" : "-c", "-o", input.text});
     }
     Run(command);
+    if (unit.has_kernel && options_.goal >= Goal::kObject) KeepOwnInlineSymbols(input.text);
   }
   if (options_.goal == Goal::kLink) Link(output.empty() ? "a.out" : output);
   if (options_.goal == Goal::kArchive) Archive(output.empty() ? "a.out" : output);

@@ -38,6 +38,7 @@ class Compiler {
   struct Unit {
     size_t input;
     std::filesystem::path rewritten;
+    bool has_kernel;
   };
 
   Command Preprocessor(const CompileOptions::Input& source) const;
@@ -50,6 +51,7 @@ class Compiler {
 
   CompileOptions options_;
   HostCompiler host_;
+  Command host_flags_;
   std::filesystem::path toolkit_;
   TemporaryDirectory scratch_;
   std::vector<Unit> units_;

@@ -39,7 +39,7 @@ TEST(Rewriter, LeavesLookalikesAlone) {
         "s = u8R\"(\n__ascsim_global__ k<<<\n)\";", "// k<<<1>>>(x)\n/* k<<<1>>>(x) */",
         "c = '\"'; s = \"<<<\";", "n = 1'000; s = \"'<<<\";", "#pragma k<<<1>>>(x)\n",
         "friend S& operator<<<T>(S&, T);", "friend S& operator <<<>(S&, T);", "A<B<C<int>>>(x);",
-        "\"open", "R\"", "/*", ")]}", ""}) {
+        "R\"(\n#pragma unroll\n)\"", "\"open", "R\"", "/*", ")]}", ""}) {
     EXPECT_EQ(Rewrite(text, {}), text);
   }
 }
@@ -49,7 +49,7 @@ TEST(Rewriter, FindsTheWholeCallee) {
        {"", "if(a<b)", "if(a){}else ", "return ", "(void)", "case 1:", "a?b:"}) {
     for (const char* callee : {"k", "::k", "a::b::k", "k<T>", "k<A<B>,3>", "k<(a>b)>", "k<1<<2>",
                                "k<1<2>", "k<a<=b>", "A<T>::template k<U>", "table[i][j]", "(*p)",
-                               "s.k", "p->k", "pick(1)", "pick<T>(1)", "get().k"}) {
+                               "s.k", "p->k", "pick(1)", "pick<T>(1)", "get().k", "\\U00006838"}) {
       if (std::string(prefix) == "a?b:" && callee[0] == ':') continue;
       if (std::string(prefix) == "case 1:" && callee[0] == ':') continue;
       EXPECT_EQ(Squeezed(prefix + std::string(callee) + "<<<n,0,s>>>(x,f(y));"),
@@ -66,6 +66,11 @@ TEST(Rewriter, FindsTheEndOfTheConfiguration) {
         Squeezed("k<<<" + config + ">>>(x),j<<<1>>>();"),
         Squeezed("(::ascsim::LaunchConfig(" + config + "),k(x)),(::ascsim::LaunchConfig(1),j());"));
   }
+}
+
+TEST(Rewriter, DropsLoopHints) {
+  EXPECT_EQ(Rewrite("a\n#pragma unroll N\n#pragma pack(1)\n#pragma clang loop unroll_count(N)", {}),
+            "a\n\n#pragma pack(1)\n");
 }
 
 TEST(Rewriter, KeepsTokensOnTheirLines) {
@@ -223,6 +228,15 @@ TEST(CompileOptions, HonoursRefusesOrWarns) {
                   {"-mllvm", "-odd", "-Xaicore-start", "-DX", "-Xaicore-end", "-DY", "-std=c++11"})
                   .warnings,
               ElementsAre(HasSubstr("-odd"), HasSubstr("-DX"), HasSubstr("C++17")));
+}
+
+TEST(CompileOptions, RaisesOldStandardsAndKeepsLinkerValues) {
+  const CompileOptions options =
+      CompileOptions::Parse({"--std=c++14", "-std=gnu++0x", "--std=c++20", "-u", "main.c"});
+  EXPECT_THAT(options.flags, ElementsAre("-std=c++20"));
+  EXPECT_EQ(options.warnings.size(), 2);
+  ASSERT_EQ(options.inputs.size(), 2);
+  EXPECT_EQ(options.inputs[1].language, CompileOptions::Language::kNone);
 }
 
 TEST(Msprof, BecomesAProfileOfTheSameProgram) {
