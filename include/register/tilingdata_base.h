@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "ascsim/op/registry.h"
+#include "securec.h"  // Tiling code uses it without an include.
 
 namespace ascsim {
 namespace op {
@@ -91,7 +92,7 @@ class TilingDef {
                   "ascsim: a nested tiling struct needs BEGIN_TILING_DATA_DEF; those of the "
                   "high-level library (Matmul, SoftMax, ...) are not supported yet");
     const ascsim::op::TilingLayout& nested = ascsim::op::LayoutOf<T>();
-    layout_.fields.push_back({name, nested.name, 0, member.GetDataSize(),
+    layout_.fields.push_back({name, nested.name, 0, ascsim::op::Serialize(nested, nullptr, nullptr),
                               ascsim::op::kTilingAlignment, OffsetOf(&member), &nested});
     return true;
   }

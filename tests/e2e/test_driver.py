@@ -52,6 +52,77 @@ def test_errors_name_the_users_lines(tmp_path, compiler):
     assert done.returncode == 1 and done.stderr.startswith(f"{source}:2: error: expected '>>>('")
 
 
+NAMESAKE = """
+namespace shared { inline int count = 0; }
+struct KernelAdd {
+  static constexpr int kValue = NUMBER;
+  __aicore__ inline void Process() { Print(kValue, NUMBER * 10); }
+  __aicore__ inline void Print(const int& a, int b) { printf("%d %d %d,", a, b, ++shared::count); }
+};
+template <int N> __global__ __aicore__ void k() { KernelAdd().Process(); }
+template __global__ __aicore__ void k<NUMBER>();
+"""
+
+
+@COMPILERS
+def test_each_kernel_file_runs_its_own_class_of_a_shared_name(tmp_path, compiler):
+    for number in "123":
+        (tmp_path / f"{number}.asc").write_text(NAMESAKE.replace("NUMBER", number))
+    (tmp_path / "main.cpp").write_text(
+        'extern "C" int aclrtSetDevice(int);\ntemplate <int N> __global__ void k();\n'
+        "int main() { aclrtSetDevice(0); k<1><<<1>>>(); k<2><<<1>>>(); k<3><<<1>>>(); }\n"
+    )
+    options = {"cwd": tmp_path, "env": {"ASCSIM_CXX": compiler}, "check": True}
+    call(ASCSIM, "cc", "-O0", "-shared", "3.asc", "-o", "3.so", **options)
+    call(ASCSIM, "cc", "-O0", "-flto", "main.cpp", "1.asc", "2.asc", tmp_path / "3.so", **options)
+    assert call(tmp_path / "a.out", check=True).stdout == "1 10 1,2 20 2,3 30 3,"
+
+
+CLEAN_FOR_THE_DEVICE_COMPILER = """
+#define TILES 4
+#define SAME(a, b) ((a) == (b))
+__global__ __aicore__ void 求和(__gm__ int* out, unsigned count) {
+#pragma unroll TILES
+  for (int i = 0; i < count; ++i) {
+    if (SAME(i, 2)) ++*out;
+  }
+}
+void Launch(int* out) { 求和<<<1>>>(out, 4); }
+"""
+
+
+@COMPILERS
+def test_what_the_device_compiler_accepts_passes_werror(tmp_path, compiler):
+    (tmp_path / "k.asc").write_text(CLEAN_FOR_THE_DEVICE_COMPILER)
+    flags = "-Wall -Werror -Wthread-safety -Wno-error=unused-private-field -gline-tables-only"
+    options = {"cwd": tmp_path, "env": {"ASCSIM_CXX": compiler}}
+    call(ASCSIM, "cc", *flags.split(), "-c", "k.asc", check=True, **options)
+    refused = call(ASCSIM, "cc", "-Werror=sign-compare", "-c", "k.asc", **options)
+    assert refused.returncode == 1 and "sign-compare" in refused.stderr
+
+
+SECURE_CALLS = """
+#include <stdio.h>
+#include "securec.h"
+int main(void) {
+  char text[8] = "abcdefg";
+  printf("%d ", memcpy_s(text, 2, "xy", 2) + memmove_s(text + 1, 3, text, 3));
+  printf("%d ", memset_s(text + 4, 2, '-', 3));
+  printf("%s %d %d ", text, memcpy_s(NULL, 1, text, 1), memcpy_s(text, 0, "x", 1));
+  printf("%d ", memcpy_s(text + 6, 1, "xy", 2));
+  printf("%s ", text);
+  printf("%d ", memcpy_s(text + 1, 2, text, 2));
+  printf("%s", text);
+}
+"""
+
+
+def test_bounds_checked_copies(tmp_path):
+    (tmp_path / "main.c").write_text(SECURE_CALLS)
+    done = call(ASCSIM, "run", tmp_path / "main.c", check=True)
+    assert done.stdout == "0 162 xxyc--g 22 34 162 xxyc-- 182 x"
+
+
 TABLES = """
 #include "kernel_operator.h"
 extern __gm__ const int32_t kSquares[];
