@@ -105,6 +105,19 @@ def test_ascendc_library_generates_launchers_and_installs(project):
     assert done.returncode != 0 and "too few arguments" in done.stdout
 
 
+def test_ninja_builds_a_subfolders_kernels_once(tmp_path):
+    (tmp_path / "kernels").mkdir()
+    (tmp_path / "kernels" / "k.cpp").write_text("__global__ __aicore__ void k() {}\n")
+    (tmp_path / "kernels" / "CMakeLists.txt").write_text("ascendc_library(k STATIC k.cpp)\n")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(k CXX)\n"
+        "include($ENV{ASCEND_HOME}/tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake)\n"
+        "add_subdirectory(kernels)\n"
+    )
+    done = build(tmp_path, ".", "-G Ninja -DSOC_VERSION=Ascend910B1", "cmake --build build")
+    assert done.stdout.endswith("no work to do.\n") and done.stderr == ""
+
+
 @pytest.mark.parametrize(
     "options, message",
     [("-DSOC_VERSION=Ascend1", "ascsim chips"), ("-DRUN_MODE=gpu", "cpu, sim or npu")],

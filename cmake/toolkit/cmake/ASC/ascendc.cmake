@@ -3,6 +3,12 @@
 include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
 include(GNUInstallDirs)
 
+# Without this, Ninja rebuilds a subfolder's kernels every time. It holds for this file alone.
+cmake_policy(PUSH)
+if(POLICY CMP0116)
+  cmake_policy(SET CMP0116 NEW)
+endif()
+
 if(NOT RUN_MODE)
   set(RUN_MODE npu)
 endif()
@@ -139,3 +145,5 @@ function(ascendc_include_directories target)
     target_include_directories(${target} PRIVATE ${ARGN})
   endif()
 endfunction()
+
+cmake_policy(POP)
