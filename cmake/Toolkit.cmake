@@ -36,7 +36,8 @@ ascsim_toolkit_links(bin/setenv.bash set_env.sh ../set_env.sh)
 ascsim_toolkit_links(version.info compiler/version.info runtime/version.info toolkit/version.info
                      opp/version.info)
 
-ascsim_toolkit_links(../../../bin/ascsim bin/ascsim bin/bisheng bin/ccec bin/msprof bin/npu-smi)
+ascsim_toolkit_links(../../../bin/ascsim bin/ascsim bin/bisheng bin/ccec bin/msprof bin/npu-smi
+                     tools/opbuild/op_build)
 ascsim_toolkit_links(bin compiler/bin compiler/ccec_compiler/bin tools/ccec_compiler/bin
                      tools/bisheng_compiler/bin)
 

@@ -26,6 +26,11 @@ int Dispatch(const std::string& program_name, Command arguments) {
     fmt::print("{}", NpuSmi(arguments));
     return 0;
   }
+  if (program_name == "op_build") {
+    throw UsageError(
+        "an operator project's build.sh needs the vendor's generators; in its place, run: "
+        "ascsim op build DIR -o OUT && ascsim op install OUT");
+  }
   if (program_name == "msprof") arguments = TranslateMsprof(arguments);
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
   const Command program_arguments(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());

@@ -64,17 +64,18 @@ bool IsSimulatedToolkit(const fs::path& root) {
   return exists(root / "lib64" / "libascsim.so", ignored);
 }
 
+std::string PrependLine(const char* variable, const std::string& folders) {
+  return fmt::format(
+      "case \"${{{0}-}}:\" in {1}:*) ;; *) export {0}={1}\"${{{0}:+:${0}}}\" ;; esac;\n", variable,
+      ShellQuote(folders));
+}
+
 std::string EnvironmentScript() {
   const fs::path root = UserToolkitRoot();
   std::string script;
   // Each line ends in a semicolon, so that an eval without quotes works too.
   const auto set = [&](const char* name, const fs::path& value) {
     script += fmt::format("export {}={};\n", name, ShellQuote(value));
-  };
-  const auto prepend = [&](const char* name, const std::string& folders) {
-    script += fmt::format(
-        "case \"${{{0}-}}:\" in {1}:*) ;; *) export {0}={1}\"${{{0}:+:${0}}}\" ;; esac;\n", name,
-        ShellQuote(folders));
   };
   for (const char* name :
        {"ASCEND_HOME_PATH", "ASCEND_HOME", "ASCEND_HOME_DIR", "ASCEND_TOOLKIT_HOME",
@@ -83,10 +84,11 @@ std::string EnvironmentScript() {
   }
   set("ASCEND_OPP_PATH", root / "opp");
   set("NPU_HOST_LIB", root / "lib64");
-  prepend("PATH", root / "bin");
-  prepend("LD_LIBRARY_PATH",
-          fmt::format("{0}/lib64:{0}/opp/vendors/customize/op_api/lib", root.string()));
-  prepend("CMAKE_PREFIX_PATH", root / "cmake");
+  script += PrependLine("PATH", root / "bin");
+  script +=
+      PrependLine("LD_LIBRARY_PATH",
+                  fmt::format("{0}/lib64:{0}/opp/vendors/customize/op_api/lib", root.string()));
+  script += PrependLine("CMAKE_PREFIX_PATH", root / "cmake");
   return script;
 }
 

@@ -19,5 +19,7 @@ bool IsSimulatedToolkit(const std::filesystem::path& root);
 
 // POSIX shell lines that point a project's scripts at UserToolkitRoot.
 std::string EnvironmentScript();
+// A shell line that puts the folders at the front of a search path, unless they are there.
+std::string PrependLine(const char* variable, const std::string& folders);
 
 }  // namespace ascsim

@@ -70,6 +70,27 @@ def workshop(tmp_path_factory):
     return shop
 
 
+@pytest.mark.parametrize(
+    "script", ['"$ASCEND_HOME_PATH/toolkit/tools/opbuild/op_build" ops.so out', "cmake -B build"]
+)
+def test_a_projects_own_build_names_the_command_to_use(tmp_path, script):
+    lists = "project(op NONE)\nfind_package(ASC REQUIRED)\nnpu_op_package(op TYPE RUN)\n"
+    (tmp_path / "CMakeLists.txt").write_text(lists)
+    done = in_toolkit(script, cwd=tmp_path)
+    assert done.returncode != 0 and "ascsim op build" in done.stderr
+
+
+def test_a_vendor_has_a_setup_script(workshop, tmp_path):
+    env = {"XDG_DATA_HOME": str(tmp_path / "my data")}
+    workshop.install("scalar", "--vendor", "mine", env=env, check=True)
+    script = """
+        source "$ASCEND_OPP_PATH/vendors/mine/bin/set_env.bash"
+        ls "$ASCEND_CUSTOM_OPP_PATH/op_api/include" "${LD_LIBRARY_PATH%%:*}"
+    """
+    listed = in_toolkit(script, env=env, check=True).stdout.split()
+    assert "aclnn_keep_above.h" in listed and "libcust_opapi.so" in listed
+
+
 @pytest.mark.parametrize("fast", ["0", "1"])
 def test_types_attributes_keys_and_workspace(workshop, fast):
     done = workshop.run("vector", "results", ASCSIM_FAST=fast)

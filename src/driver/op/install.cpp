@@ -82,6 +82,17 @@ std::vector<fs::path> Merge(const std::vector<fs::path>& newest_first, const fs:
   return replaced;
 }
 
+// What callers' scripts source to find one vendor's operators.
+void WriteSetupScript(const fs::path& vendor) {
+  std::string script;
+  for (const auto& [name, folder] : {std::pair("ASCEND_CUSTOM_OPP_PATH", vendor),
+                                     std::pair("LD_LIBRARY_PATH", vendor / "op_api" / "lib")}) {
+    script += PrependLine(name, folder);
+  }
+  create_directories(vendor / "bin");
+  WriteFileAtomically(vendor / "bin" / "set_env.bash", script);
+}
+
 }  // namespace
 
 std::string Manifest::CurrentStamp() {
@@ -158,6 +169,7 @@ fs::path Install(const fs::path& built, std::string vendor) {
       store / std::to_string(installed.empty() ? 1 : installed.begin()->first + 1);
   for (const char* file : {kPackageObject, kManifestFile}) Publish(package / file, kept / file);
   Publish(scratch.path() / "library.so", target / kLibraryPath);
+  WriteSetupScript(target.parent_path());
   for (const fs::path& folder : replaced) {
     fs::remove(folder / kManifestFile);
     remove_all(folder);
