@@ -68,7 +68,8 @@ def test_a_chip_without_measurements_says_so(profiler):
 
 
 def test_exit_codes(profiler):
-    assert profiler.run(status=3).returncode == 3
+    failed = profiler.run(status=3)
+    assert failed.returncode == 3 and "status 3" in failed.stderr
     faulty = profiler.run(short=1024)
     assert faulty.returncode == 66 and "[out-of-bounds]" in faulty.stderr
     assert not summary_in(profiler.folder)["launches"][0]["completed"]
@@ -78,7 +79,7 @@ def test_exit_codes(profiler):
 
 
 @pytest.mark.parametrize(
-    "options", ["--clock-mhz=0", "--clock-mhz=x", "--l2=hot", "--soc=Nothing", "-DTILE=1"]
+    "options", ["--clock-mhz=0", "--clock-mhz=x", "--l2=hot", "--soc=Nothing", "-DTILE=1", "true"]
 )
 def test_bad_options(profiler, options):
     done = profiler.run(options)
@@ -96,6 +97,11 @@ def test_a_script_may_start_several_programs(profiler, tmp_path):
         ("tunable", 0),
         ("renamed", 0),
     ]
+
+
+def test_chips_have_the_same_spellings_as_for_run(tmp_path):
+    call(ASCSIM, "profile", "--soc=ascend310p", "-o", tmp_path, "true", check=True)
+    assert summary_in(tmp_path)["soc"] == "Ascend310P3"
 
 
 def test_no_launch(profiler):

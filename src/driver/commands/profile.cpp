@@ -26,15 +26,11 @@ struct ProfileRequest {
   bool with_checker = false;
 };
 
-bool IsSource(const fs::path& path) {
-  const std::vector<std::string> endings = {".asc", ".cce", ".cpp", ".cc", ".cxx",
-                                            ".c",   ".o",   ".a",   ".so"};
-  return std::find(endings.begin(), endings.end(), path.extension()) != endings.end();
-}
-
 fs::path FindOrBuild(const ProgramOptions& options) {
   const std::string& name = options.sources.front();
-  if (options.sources.size() > 1 || IsSource(name)) return options.Build();
+  if (IsCompilerInput(name)) return options.Build();
+  if (options.sources.size() > 1)
+    throw UsageError(name + " is no source file; put a program's arguments after --");
   if (!options.definitions.empty() || !options.include_directories.empty() ||
       !options.arch.empty() || !options.auto_sync.empty() || options.no_dcache_flush) {
     throw UsageError(name + " is already built, so options for the compiler would have no effect");
@@ -47,8 +43,7 @@ fs::path FindOrBuild(const ProgramOptions& options) {
 
 void RunProfile(const ProfileRequest& request, const Command& program_arguments) {
   const std::string& soc = request.program.soc;
-  const Chip* chip = soc.empty() ? &AllChips().front() : FindChip(soc);
-  if (chip == nullptr) throw UsageError("unknown chip " + soc + "; expected one of " + ChipNames());
+  const Chip* chip = soc.empty() ? &AllChips().front() : &ChipNamed(soc);
   if (request.folder.empty()) throw UsageError("-o needs the name of a folder");
   Command program = {FindOrBuild(request.program)};
   Append(program, program_arguments);
@@ -59,6 +54,8 @@ void RunProfile(const ProfileRequest& request, const Command& program_arguments)
   setenv("ASCSIM_RECORDING", fs::absolute(recording.path()).c_str(), 1);
   setenv("ASCSIM_FAST", request.with_checker ? "0" : "1", 1);
   const int status = RunCommand(program);
+  // No shell sees this program end, so nothing else would tell of a crash.
+  if (status != 0) fmt::print(stderr, "ascsim: note: the program ended with status {}\n", status);
 
   const fs::path assets = ToolkitRoot() / "share" / "profile";
   const timing::Profile profile = timing::Predict(
