@@ -3,7 +3,7 @@
 install(DIRECTORY examples ops DESTINATION share/ascsim OPTIONAL USE_SOURCE_PERMISSIONS
         PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN "*.bin" EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/ascsim)
-install(FILES README.md LICENSE DESTINATION share/doc/ascsim OPTIONAL)
+install(FILES README.md README.zh.md LICENSE DESTINATION share/doc/ascsim OPTIONAL)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Runs and checks Ascend C kernels on an ordinary CPU")
