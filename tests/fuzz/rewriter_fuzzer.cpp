@@ -35,7 +35,8 @@ void Check(std::string_view text) {
   options.launchers = text.size() % 2 == 0;
   options.workspace_from_end = text.size() % 8 / 3;
   const auto holds = [&](const char* part) { return text.find(part) != std::string_view::npos; };
-  const bool plain = !holds("<<<") && !holds("aicore") && !HasMarker(text);
+  const bool hint = holds("\n#pragma ") && (holds("unroll") || holds("clang loop"));
+  const bool plain = !holds("<<<") && !holds("aicore") && !hint && !HasMarker(text);
   try {
     const std::string rewritten = Rewrite(text, options);
     if (plain && rewritten != text) std::abort();
