@@ -55,10 +55,10 @@ class Checker final : public Observer {
     FindCoreRaces(launch, *traffic_, findings);
     const HostRaces::Work work = host_.Issue(launch.stream, launch.site, launch.kernel.name);
     for (const GlobalAccess& access : accesses) {
-      host_.Use(work, *memory_.Find(access.span.address),
-                {access.span, Writes(access.work.use), access.work.site, access.moment.block,
-                 access.work.pipe},
-                findings);
+      host_.Touch(
+          work, *memory_.Find(access.span.address),
+          {access.span, access.work.use, access.work.site, access.moment.block, access.work.pipe},
+          findings);
     }
     traffic_.reset();
     DropConsequences(findings);
@@ -70,9 +70,13 @@ class Checker final : public Observer {
     const auto use = [&](Address address, bool writes) {
       const Allocation* allocation = memory_.Find(address);
       if (allocation == nullptr) return allocation;
-      host_.Use(work, *allocation,
-                {{address, event.bytes, 0, 1, 0}, writes, event.site, kHostBlock, Pipe::kS},
-                findings);
+      host_.Touch(work, *allocation,
+                  {{address, event.bytes, 0, 1, 0},
+                   writes ? Use::kWrite : Use::kRead,
+                   event.site,
+                   kHostBlock,
+                   Pipe::kS},
+                  findings);
       if (allocation->on_device) return allocation;
       guard_.Suspend(address, address + event.bytes);
       if (event.stream != kNoStream)

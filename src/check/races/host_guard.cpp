@@ -20,6 +20,11 @@ void Protect(Address begin, Address end, int protection) {
 }
 Address PageOf(Address address) { return address / PageBytes() * PageBytes(); }
 
+template <typename T, typename Test>
+void EraseIf(std::vector<T>& list, Test test) {
+  list.erase(std::remove_if(list.begin(), list.end(), test), list.end());
+}
+
 // The access may be inside memcpy or the like, which has no lines; then its caller's line serves.
 Site SiteOf(const Trap& trap) {
   Site site = SiteOfInstruction(trap.instruction, kNoSite);
@@ -48,22 +53,32 @@ void HostGuard::Guard(const Allocation& allocation, Address begin, Address end,
   SetHostTrapHandler(
       [](const Trap& trap) { return active_guard != nullptr && active_guard->OnTrap(trap); });
   const std::lock_guard lock(mutex_);
-  guarded_.Assign(RoundUp(begin, PageBytes()),
-                  end == allocation.end() ? RoundUp(end, PageBytes()) : PageOf(end),
-                  {copy, writes});
+  const Address last = end == allocation.end() ? RoundUp(end, PageBytes()) : PageOf(end);
+  guarded_.Update(RoundUp(begin, PageBytes()), last, [&](Address, Address, Copies& copies) {
+    EraseIf(copies, [&](const Copy& earlier) {
+      return earlier.work.stream == copy.stream && earlier.writes == writes;
+    });
+    // One that writes comes first, since any access races with that.
+    copies.insert(writes ? copies.begin() : copies.end(), {copy, writes});
+  });
+}
+
+int HostGuard::ProtectionFor(const Copies& copies) {
+  if (copies.empty()) return kOpen;
+  return copies.front().writes ? PROT_NONE : PROT_READ;
 }
 
 void HostGuard::Suspend(Address begin, Address end) {
   const std::lock_guard lock(mutex_);
   guarded_.ForEach(PageOf(begin), RoundUp(end, PageBytes()),
-                   [](Address first, Address last, const Copy&) { Protect(first, last, kOpen); });
+                   [](Address first, Address last, const Copies&) { Protect(first, last, kOpen); });
 }
 
 void HostGuard::Restore(Address begin, Address end) {
   const std::lock_guard lock(mutex_);
   guarded_.ForEach(PageOf(begin), RoundUp(end, PageBytes()),
-                   [](Address first, Address last, const Copy& copy) {
-                     Protect(first, last, copy.writes ? PROT_NONE : PROT_READ);
+                   [](Address first, Address last, const Copies& copies) {
+                     Protect(first, last, ProtectionFor(copies));
                    });
 }
 
@@ -74,13 +89,16 @@ void HostGuard::Forget(const Allocation& allocation) {
 
 void HostGuard::LiftCompleted(const HostRaces& races) {
   const std::lock_guard lock(mutex_);
-  std::vector<std::pair<Address, Address>> lifted;
-  guarded_.ForEach(0, UINTPTR_MAX, [&](Address first, Address last, const Copy& copy) {
-    if (races.IsComplete(copy.work)) lifted.emplace_back(first, last);
+  const auto complete = [&](const Copy& copy) { return races.IsComplete(copy.work); };
+  std::vector<std::tuple<Address, Address, Copies>> changed;
+  guarded_.ForEach(0, UINTPTR_MAX, [&](Address first, Address last, const Copies& copies) {
+    if (std::any_of(copies.begin(), copies.end(), complete))
+      changed.emplace_back(first, last, copies);
   });
-  for (const auto& [first, last] : lifted) {
-    Protect(first, last, kOpen);
-    guarded_.Erase(first, last);
+  for (auto& [first, last, copies] : changed) {
+    EraseIf(copies, complete);
+    Protect(first, last, ProtectionFor(copies));
+    copies.empty() ? guarded_.Erase(first, last) : guarded_.Assign(first, last, copies);
   }
 }
 
@@ -93,7 +111,7 @@ bool HostGuard::OnTrap(const Trap& trap) {
   }
   std::optional<Copy> copy;
   guarded_.ForEach(trap.address, trap.address + 1,
-                   [&](Address, Address, const Copy& found) { copy = found; });
+                   [&](Address, Address, const Copies& found) { copy = found.front(); });
   // One finding is enough; the program goes on with the data that the copy gave.
   Protect(allocation->mapping.begin(), allocation->mapping.end(), kOpen);
   guarded_.Erase(allocation->mapping.begin(), allocation->mapping.end());

@@ -30,12 +30,15 @@ class HostGuard {
     bool writes;
   };
 
+  using Copies = std::vector<Copy>;  // The last in each direction on each stream.
+
+  static int ProtectionFor(const Copies& copies);
   bool OnTrap(const Trap& trap);
 
   const GlobalMemory& memory_;
   std::function<void(Finding)> report_;
   std::mutex mutex_;  // A trap can come on any host thread.
-  IntervalMap<Copy> guarded_;
+  IntervalMap<Copies> guarded_;
 };
 
 }  // namespace ascsim

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "check/races/pipe_races.h"
+
 namespace ascsim {
 namespace {
 
@@ -15,7 +17,8 @@ std::string NameOf(const HostRaces::Work& work) {
 
 void HostRaces::Usage::Index() {
   for (const Pending& pending : listed) {
-    IntervalMap<Pending>& index = pending.access.writes ? writes : reads;
+    const Use use = pending.access.use;
+    IntervalMap<Pending>& index = use == Use::kAtomic ? atomics : Writes(use) ? writes : reads;
     pending.access.span.ForEachRun(
         [&](Address begin, Address end) { index.Assign(begin, end, pending); });
   }
@@ -84,12 +87,12 @@ void HostRaces::Check(const Work& work, const Allocation& allocation, const Acce
         Rule::kHostRace,
         fmt::format("{} {} memory that {}{} may still be {}", on_host ? "the host" : NameOf(work),
                     verb, NameOf(pending.work), on_host ? "" : " on another stream",
-                    other.writes ? "writing" : "reading"),
+                    Writes(other.use) ? "writing" : "reading"),
         on_host ? "call aclrtSynchronizeStream first: aclrtMemcpy and aclrtFree wait for no stream"
                 : "order the two streams with aclrtRecordEvent and aclrtStreamWaitEvent",
         {Place(access.site, access.block, access.pipe,
                fmt::format("{} {}", verb, allocation.Describe(begin, end - begin))),
-         Place(other.site, other.block, other.pipe, other.writes ? "writes them" : "reads them")}};
+         Place(other.site, other.block, other.pipe, fmt::format("{} them", VerbOf(other.use)))}};
     if (pending.work.kernel != nullptr) {
       finding.places.push_back(
           Place::OnHost(pending.work.issued, "launches it, and has not waited"));
@@ -104,14 +107,15 @@ void HostRaces::Check(const Work& work, const Allocation& allocation, const Acce
     usage.Index();
     access.span.ForEachRun([&](Address begin, Address end) {
       usage.writes.ForEach(begin, end, check);
-      if (access.writes) usage.reads.ForEach(begin, end, check);
+      if (access.use != Use::kAtomic) usage.atomics.ForEach(begin, end, check);
+      if (Writes(access.use)) usage.reads.ForEach(begin, end, check);
     });
   }
 }
 
-void HostRaces::Use(const Work& work, const Allocation& allocation, const Access& access,
-                    std::vector<Finding>& findings) {
-  Check(work, allocation, access, access.writes ? "writes" : "reads", findings);
+void HostRaces::Touch(const Work& work, const Allocation& allocation, const Access& access,
+                      std::vector<Finding>& findings) {
+  Check(work, allocation, access, VerbOf(access.use), findings);
   if (work.stream == kNoStream) return;
   Usage& usage = streams_.at(work.stream).usages[allocation.id];
   // Many launches without a wait must not pile up; one large launch need not be indexed.
@@ -121,8 +125,11 @@ void HostRaces::Use(const Work& work, const Allocation& allocation, const Access
 }
 
 void HostRaces::Free(const Allocation& allocation, Site site, std::vector<Finding>& findings) {
-  const Access access{
-      {allocation.begin, allocation.usable_bytes, 0, 1, 0}, true, site, kHostBlock, Pipe::kS};
+  const Access access{{allocation.begin, allocation.usable_bytes, 0, 1, 0},
+                      Use::kWrite,
+                      site,
+                      kHostBlock,
+                      Pipe::kS};
   Check(Issue(kNoStream, site, nullptr), allocation, access, "frees", findings);
   for (auto& entry : streams_) entry.second.usages.erase(allocation.id);
 }

@@ -21,15 +21,15 @@ class HostRaces {
   };
   struct Access {
     Span span;
-    bool writes;
+    Use use;
     Site site;
     int32_t block;
     Pipe pipe;
   };
 
   Work Issue(uint32_t stream, Site site, const char* kernel);
-  void Use(const Work& work, const Allocation& allocation, const Access& access,
-           std::vector<Finding>& findings);
+  void Touch(const Work& work, const Allocation& allocation, const Access& access,
+             std::vector<Finding>& findings);
   void Free(const Allocation& allocation, Site site, std::vector<Finding>& findings);
   // For the events that only order work.
   void Synchronize(const HostEvent& event);
@@ -48,6 +48,7 @@ class HostRaces {
     std::vector<Pending> listed;
     IntervalMap<Pending> reads;
     IntervalMap<Pending> writes;
+    IntervalMap<Pending> atomics;
 
     void Index();
   };
