@@ -29,6 +29,14 @@ bool Intersect(const Runs& some, const Runs& others) {
   });
 }
 
+// The reference's only exceptions to the rule that repeats are independent.
+bool MayAccumulate(const Instruction& instruction) {
+  constexpr Op kOps[] = {Op::kAdd, Op::kSub,     Op::kMul,    Op::kMax,
+                         Op::kMin, Op::kAddRelu, Op::kSubRelu};
+  return std::find(std::begin(kOps), std::end(kOps), instruction.op) != std::end(kOps) &&
+         Contains(sets::kFloats | sets::kI32, instruction.operands[0].type);
+}
+
 const char* FindViolation(const Instruction& instruction, int index) {
   const Lanes& lanes = instruction.lanes;
   const Operand& dst = instruction.operands[0];
@@ -39,7 +47,8 @@ const char* FindViolation(const Instruction& instruction, int index) {
   if (to == from && same_width && IsDense(lanes, dst) && IsDense(lanes, src)) return nullptr;
   if (to >= from + ExtentOf(lanes, src) || from >= to + ExtentOf(lanes, dst)) return nullptr;
   if (to == from && BitsOf(dst.type) > BitsOf(src.type)) return "widens its source in place";
-  const bool accumulates = index == 2 && (dst.stride == 0 || src.stride == 0);
+  const bool accumulates =
+      index == 2 && MayAccumulate(instruction) && (dst.stride == 0 || src.stride == 0);
   IntervalMap<bool> written;
   Runs dst_runs;
   Runs src_runs;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <unordered_map>
 #include <vector>
@@ -17,8 +18,9 @@ namespace ascsim {
 struct FirstRead {
   Place place;
   const char* kernel;
-  uint32_t allocation;  // That it read from, or 0 for UB.
-  bool past_the_end;    // In the slack that the allocator adds.
+  uint32_t allocation;              // That it read from, or 0 for UB.
+  bool past_the_end;                // In the slack that the allocator adds.
+  std::optional<Place> spoiled_by;  // A call that used the bytes as scratch space.
 };
 
 // Marks bits that are unwritten (null), or computed from unwritten ones. Positions are Flow's.

@@ -15,6 +15,16 @@ TaintTracker::TaintTracker(Core& core, GlobalTaint& global) : core_(core), globa
   local_.Assign(core.ub_begin() * 8, (core.ub_begin() + core.ub_bytes()) * 8, nullptr);
 }
 
+void TaintTracker::NoteScratch(const Instruction& instruction, const Span& span) {
+  const Site site = instruction.site;
+  const auto known = std::find_if(scratches_.begin(), scratches_.end(), [&](const Scratch& each) {
+    return each.site.line == site.line && each.site.file == site.file;
+  });
+  if (known != scratches_.end()) scratches_.erase(known);
+  scratches_.push_back(
+      {site, InfoOf(instruction.op).name, span.address, span.address + span.Extent()});
+}
+
 void TaintTracker::Find(const View& view, uint64_t begin, uint64_t end) {
   found_.clear();
   if (view.memory == Memory::kGm) return global_.Find(view.lease, begin, end, found_);
@@ -47,7 +57,12 @@ Taint TaintTracker::Attribute(const TaintedRange& range, const View& view, Site 
   const bool past_the_end =
       allocation != 0 &&
       range.begin / 8 >= view.begin + core_.launch().memory.Find(view.begin)->requested_bytes;
-  const FirstRead first_read{place, core_.launch().kernel.name, allocation, past_the_end};
+  FirstRead first_read{place, core_.launch().kernel.name, allocation, past_the_end, {}};
+  for (const Scratch& scratch : scratches_) {
+    if (range.begin / 8 < scratch.begin || range.begin / 8 >= scratch.end) continue;
+    first_read.spoiled_by = core_.Here(
+        scratch.site, Pipe::kV, fmt::format("{} uses those bytes as scratch space", scratch.call));
+  }
   return first_reads_.emplace_back(site, std::make_shared<FirstRead>(first_read)).second;
 }
 
@@ -68,6 +83,10 @@ void TaintTracker::Report(const TaintedRange& range, const View& view, Site site
     if (range.taint)
       finding.places.push_back(
           core_.Here(site, pipe, "depends on it, in " + Describe(core_, view, range)));
+    if (taint->spoiled_by) {
+      finding.places.push_back(*taint->spoiled_by);
+      finding.fix = "keep data out of that call's scratch space, or write it again afterwards";
+    }
     finding.allocation = taint->allocation;
   });
 }
@@ -114,6 +133,7 @@ void TaintTracker::OnInstruction(const Instruction& instruction, const Footprint
   for (const Span& span : footprint.spans) {
     const Operand& operand = instruction.operands[span.operand];
     if (operand.use != Use::kScratch) continue;
+    NoteScratch(instruction, span);
     span.ForEachRun([&](Address begin, Address end) {
       Mark(operand.view, {begin * 8, end * 8, nullptr});
     });

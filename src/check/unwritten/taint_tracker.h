@@ -22,6 +22,14 @@ class TaintTracker {
     TaintedRange range;
   };
 
+  struct Scratch {
+    Site site;
+    const char* call;
+    Address begin;
+    Address end;
+  };
+
+  void NoteScratch(const Instruction& instruction, const Span& span);
   void Find(const View& view, uint64_t begin, uint64_t end);
   bool ReadsTaint(const Instruction& instruction, const Footprint& footprint);
   void Follow(const Instruction& instruction, const Flow& flow);
@@ -35,6 +43,7 @@ class TaintTracker {
   GlobalTaint& global_;
   TaintMap local_;  // UB and the registers.
   std::vector<std::pair<Site, Taint>> first_reads_;
+  std::vector<Scratch> scratches_;  // The last of each call, latest last.
   // Kept between calls for their capacity.
   std::vector<TaintedRange> found_;
   std::vector<Flow> flows_;
