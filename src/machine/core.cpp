@@ -19,6 +19,7 @@ ASCSIM_THREAD_LOCAL Core* Core::current_;
 namespace {
 
 constexpr size_t kRememberedPolls = 256;
+constexpr int kFirstSystemEventId = 6;
 
 // At a multiple of 4 GiB, the low word of a UB pointer is its offset, as kernels assume.
 Address NextUbAddress() {
@@ -92,15 +93,27 @@ void Core::NotifySync(const SyncEvent& event) {
 void Core::Set(Route route, int id, bool from_queue, Site site) {
   Flags::Flag& flag = flags.At(route, id);
   if (flag.raised != 0) ReportSetTwice(route, id, site);
+  if (id >= kFirstSystemEventId) WarnOfSystemId(route, id, site);
   flags.Raise(flag, from_queue, site);
   NotifySync({SyncEvent::Kind::kSet, route, id, site, {}, from_queue});
 }
 
 void Core::Wait(Route route, int id, bool from_queue, Site site) {
   Flags::Flag& flag = flags.At(route, id);
-  if (flag.raised == 0) FailWait(route, id, site);
-  flags.Lower(flag);
+  if (flag.raised == 0) FailWait(route, id, from_queue, site);
+  flags.Lower(flag, site);
   NotifySync({SyncEvent::Kind::kWait, route, id, site, {}, from_queue});
+}
+
+void Core::WarnOfSystemId(Route route, int id, Site site) {
+  const bool handed_out = flags.IsReserved(route, id) || flags.LowestFreeId(route) == id;
+  if (!checking_ || handed_out || !launch_->kernel.auto_sync) return;
+  Report(Rule::kBadParameter, site, kNoSite, [&](Finding& finding) {
+    finding.severity = Severity::kWarning;
+    finding.message = fmt::format("event id {} is kept for the compiler's own flags", id);
+    finding.fix = "use an id from 0 to 5, or take one from AllocEventID";
+    finding.places = {Here(site, route.from, "sets it")};
+  });
 }
 
 void Core::ReportSetTwice(Route route, int id, Site site) {
@@ -118,8 +131,16 @@ void Core::ReportSetTwice(Route route, int id, Site site) {
   });
 }
 
-void Core::FailWait(Route route, int id, Site site) {
+void Core::FailWait(Route route, int id, bool from_queue, Site site) {
   const std::string name = EventName(route);
+  if (from_queue) {
+    throw Fault{
+        {Rule::kDeadlock,
+         fmt::format("a queue waits forever: a WaitFlag has taken its flag {} {}", name, id),
+         "give that WaitFlag a SetFlag of its own, with an id from FetchEventID",
+         {Here(site, route.to, "waits"),
+          Here(flags.At(route, id).set_at, route.to, "takes the flag")}}};
+  }
   throw Fault{
       {Rule::kDeadlock,
        fmt::format("the wait for flag {} {} never ends: nothing has set it", name, id),
@@ -149,15 +170,19 @@ void Core::Await(Channel channel, uint32_t signals, const char* what, Site site)
               channel});
 }
 
-bool Core::NotePoll(Address address, uint64_t bytes, bool cached, Site site) {
+bool Core::NotePoll(Address address, uint64_t bytes, PollWeight weight, Site site) {
   const uint64_t seen = std::hash<std::string_view>()({Pointer<char>(address), bytes}) ^ address;
   request_.site = site;
-  request_.cached_poll = cached;
-  if (std::find(polls_.begin(), polls_.end(), seen) != polls_.end()) return true;
+  request_.poll_weight = weight;
+  return !Remember(seen);
+}
+
+bool Core::Remember(uint64_t hash) {
+  if (std::find(polls_.begin(), polls_.end(), hash) != polls_.end()) return false;
   if (polls_.size() == kRememberedPolls) polls_.clear();
-  polls_.push_back(seen);
+  polls_.push_back(hash);
   NoteProgress();
-  return false;
+  return true;
 }
 
 Finding* Core::Tally(Rule rule, Site site, Site other) {
@@ -181,7 +206,7 @@ void Core::ReportRange(const char* name, int64_t value, int64_t low, int64_t hig
   Report(Rule::kBadParameter, site, kNoSite, [&](Finding& finding) {
     finding.message =
         fmt::format("{} is {}, outside its range of {} to {}", name, value, low, high);
-    finding.fix = "split the work into calls that stay in range";
+    finding.fix = "pass a value in that range; work that is too large takes several calls";
     finding.places = {Here(site, Pipe::kS, "")};
   });
 }

@@ -29,6 +29,15 @@ struct Trap {
   Address instruction = 0;
 };
 
+// How much of the scheduler's patience a fruitless look uses up. A whole round uses at least
+// kRound, so that a few cores get as long as one, and many do not take many times as long.
+enum class PollWeight : uint8_t {
+  kFlush = 0,  // It may belong to raw stores, which are not seen.
+  kLoad = 1,
+  kRound = 8,
+  kCachedLoads = kRound,  // A sample that stands for a thousand.
+};
+
 class Core {
  public:
   // A NaN in every floating type, so that a result which depends on it cannot look right.
@@ -88,7 +97,9 @@ class Core {
   void Await(Channel channel, uint32_t signals, const char* what, Site site);
   uint32_t NextRound(Channel channel) { return rounds_[channel]++; }
   // A look at GM that may belong to a polling loop. True if it saw nothing new.
-  bool NotePoll(Address address, uint64_t bytes, bool cached, Site site);
+  bool NotePoll(Address address, uint64_t bytes, PollWeight weight, Site site);
+  // A polling loop stores to the same few places, if at all.
+  void NoteStore(Address address) { Remember(address); }
   void NoteProgress() { request_.progressed = true; }
 
   // Findings. `fill` runs only for the first of its rule and sites; later ones are counted.
@@ -134,7 +145,7 @@ class Core {
     uint32_t signals = 0;
     const char* what = "";
     Site site = kNoSite;
-    bool cached_poll = false;
+    PollWeight poll_weight = PollWeight::kFlush;
     bool progressed = false;
     bool cancelled = false;
   };
@@ -157,9 +168,12 @@ class Core {
   void RunBlocks();
   bool RunBody();
   void FinishBlock(bool completed);
+  // False if it was among the recent ones. Anything else is progress.
+  bool Remember(uint64_t hash);
   Finding* Tally(Rule rule, Site site, Site other);
+  void WarnOfSystemId(Route route, int id, Site site);
   void ReportSetTwice(Route route, int id, Site site);
-  [[noreturn]] void FailWait(Route route, int id, Site site);
+  [[noreturn]] void FailWait(Route route, int id, bool from_queue, Site site);
 
   static ASCSIM_THREAD_LOCAL Core* current_;
 

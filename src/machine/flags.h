@@ -14,7 +14,7 @@ class Flags {
   struct Flag {
     uint32_t raised = 0;  // More than 1 is undefined on the chip.
     bool from_queue = false;
-    Site set_at = kNoSite;
+    Site set_at = kNoSite;  // Once it is down: the wait that lowered it.
   };
 
   Flag& At(Route route, int id) { return flags_[route.Index()][id]; }
@@ -22,13 +22,14 @@ class Flags {
     flag = {flag.raised + 1, from_queue, site};
     ++raised_;
   }
-  void Lower(Flag& flag) {
-    --flag.raised;
+  void Lower(Flag& flag, Site site) {
+    if (--flag.raised == 0) flag.set_at = site;
     --raised_;
   }
 
   // kMaxEventIds if all are taken.
   int LowestFreeId(Route route) const { return __builtin_ctz(~uint32_t{reserved_[route.Index()]}); }
+  bool IsReserved(Route route, int id) const { return (reserved_[route.Index()] >> id & 1) != 0; }
   void Reserve(Route route, int id) { reserved_[route.Index()] |= 1U << id; }
   void Release(Route route, int id) { reserved_[route.Index()] &= ~(1U << id); }
   void ReleaseAll() { __builtin_memset(reserved_, 0, sizeof(reserved_)); }

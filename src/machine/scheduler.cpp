@@ -15,8 +15,9 @@ namespace {
 constexpr uint64_t kLargeLaunchBytes = uint64_t{1} << 20;
 constexpr std::chrono::microseconds kLongLaunch{100};
 
+constexpr auto kRoundWeight = static_cast<uint64_t>(PollWeight::kRound);
 // Rounds in which every core only re-reads what it has seen, after which none ever will go on.
-constexpr uint64_t kPatience = uint64_t{1} << 15;
+constexpr uint64_t kPatience = (uint64_t{1} << 15) * kRoundWeight;
 
 template <typename T>
 void MoveAll(std::vector<T>& from, std::vector<T>& to) {
@@ -120,7 +121,7 @@ void Scheduler::RunRound() {
 bool Scheduler::ServeRequests() {
   bool progressed = false;
   bool any_runnable = false;
-  uint64_t cached_polls = 0;
+  uint64_t weight = 0;
   for (Worker& worker : workers_)
     progressed = std::exchange(worker.progressed, false) || progressed;
   for (Core* core : paused_) {
@@ -140,10 +141,9 @@ bool Scheduler::ServeRequests() {
       progressed = true;
     }
     any_runnable = any_runnable || request.awaited == nullptr;
-    // Each of these stands for a thousand loads, so they use up the patience together.
-    if (request.awaited == nullptr && request.cached_poll) ++cached_polls;
+    if (request.awaited == nullptr) weight += static_cast<uint64_t>(request.poll_weight);
   }
-  fruitless_polls_ = progressed ? 0 : fruitless_polls_ + std::max<uint64_t>(cached_polls, 1);
+  fruitless_polls_ = progressed ? 0 : fruitless_polls_ + std::max(weight, kRoundWeight);
   return any_runnable && fruitless_polls_ < kPatience;
 }
 

@@ -13,9 +13,11 @@ namespace {
 constexpr uint64_t kCacheLineBytes = 64;
 // Prime, so that the samples of a loop over several tensors do not all hit the same one.
 constexpr int32_t kPollBudget = 1021;
-constexpr uint32_t kSuspiciousRepeats = 64;
+constexpr uint32_t kSuspiciousLaps = 64;
 constexpr uint32_t kMaxOddFlags = 256;
-constexpr uint32_t kLoadsPerPoll = 64;
+constexpr uint32_t kCopiesPerPoll = 64;
+constexpr uint32_t kWatchedScalars = 16;
+constexpr uint32_t kEndlessSpins = uint32_t{1} << 24;
 constexpr uint64_t kHashedBytes = 2048;
 constexpr TypeSet kFlagTypes = sets::kI32 | sets::kU32 | sets::kI64 | sets::kU64;
 
@@ -23,7 +25,8 @@ constexpr TypeSet kFlagTypes = sets::kI32 | sets::kU32 | sets::kI64 | sets::kU64
 
 void Engine::BeginBlock() {
   last_global_[0] = last_global_[1] = 0;
-  repeated_loads_ = loads_not_looked_at_ = odd_flags_ = 0;
+  loads_ = {};
+  copies_since_look_ = watched_scalars_ = odd_flags_ = 0;
   ub_exposed_ = false;
 }
 
@@ -67,7 +70,7 @@ inline bool Engine::MayBeFlag(const Operand& global, bool store) const {
 
 inline void Engine::NoteNewTile(const Operand& global, bool store) {
   if (!store && global.bursts == 1) lookahead.NoteLoad(global.view.address, global.burst_bytes);
-  repeated_loads_ = 0;
+  if (store) loads_.Break();
   NoteProgress();
 }
 
@@ -82,15 +85,15 @@ inline bool Engine::MayCarryMessage(Instruction& copy) {
   if (MayBeFlag(global, store)) return true;
   const bool repeats =
       std::exchange(last_global_[store ? 1 : 0], global.view.address) == global.view.address;
+  if (!store) loads_.Add(global.view.address);
+  const bool circles = !store && loads_.laps() != 0;
   // Flags of other types are rare, and many small copies of such a type are data.
   if (bytes <= kCacheLineBytes && checking() && launch().Cores() > 1 && odd_flags_ < kMaxOddFlags) {
-    odd_flags_ += repeats ? 0 : 1;
+    odd_flags_ += repeats || circles ? 0 : 1;
     return true;
   }
-  if (repeats) {
-    return !store && ++repeated_loads_ > kSuspiciousRepeats;
-  }
-  NoteNewTile(global, store);
+  if (!store && loads_.laps() > kSuspiciousLaps) return true;
+  if (!repeats) NoteNewTile(global, store);
   return false;
 }
 
@@ -117,12 +120,11 @@ void Engine::Observe(const Instruction& instruction) {
 }
 
 void Engine::IssueOrdered(const Instruction& copy, const Handler& handler) {
-  const bool store = copy.pipe == Pipe::kMte3;
-  const Operand& global = copy.operands[store ? 0 : 1];
+  const Operand& global = copy.operands[copy.pipe == Pipe::kMte3 ? 0 : 1];
   Describe(copy, handler);
   footprint_.ordered = true;
-  // A loop can only be polling if it looks at what it loads.
-  if (!store && ++loads_not_looked_at_ > kLoadsPerPoll && !ub_exposed_) NoteProgress();
+  // A loop can only be polling if it looks at something.
+  if (++copies_since_look_ > kCopiesPerPoll && !ub_exposed_) NoteProgress();
   InOrder([&] {
     Observe(copy);
     handler.run(*this, copy);
@@ -136,7 +138,7 @@ void Engine::IssueOrdered(const Instruction& copy, const Handler& handler) {
     }
     older_bytes.clear();
     const uint64_t extent = global.walk == Walk::kListed ? 0 : ExtentOf(copy.lanes, global);
-    NotePoll(global.view.address, std::min(extent, kHashedBytes), false, copy.site);
+    NotePoll(global.view.address, std::min(extent, kHashedBytes), PollWeight::kLoad, copy.site);
   });
 }
 
@@ -149,11 +151,12 @@ inline bool Engine::IssuePlainCopy(Instruction& copy) {
   const uint64_t bytes = dst.burst_bytes;
   if (!IsPlainCopy(copy) || bytes == 0 || !IsSound(dst, bytes) || !IsSound(src, bytes) ||
       registers.atomic_mode != AtomicMode::kNone || MayBeFlag(global, store) ||
-      global.view.address == last) {
+      global.view.address == last || loads_.laps() >= kSuspiciousLaps) {
     return false;
   }
   CountStep();
   last = global.view.address;
+  if (!store) loads_.Add(last);
   NoteNewTile(global, store);
   if (!forwarder_.Take(copy)) CopyBytes(dst.view, dst.view.address, src.view.address, bytes);
   return true;
@@ -208,6 +211,18 @@ inline void Engine::ValidateScalar(const ScalarAccess& access) {
   }
 }
 
+// Every earlier instruction has run, so nothing else can change the value.
+inline void Engine::RejectEndlessSpin(const ScalarAccess& read) {
+  spins_ = read.view.address == spun_on_ && moment().step == spun_at_ + 1 ? spins_ + 1 : 0;
+  spun_on_ = read.view.address;
+  spun_at_ = moment().step;
+  if (spins_ < kEndlessSpins) return;
+  throw Fault{{Rule::kDeadlock,
+               "a polling loop never ends",
+               "copy the flag from GM again in every turn of the loop",
+               {Here(read.site, Pipe::kS, "polls UB, which no other core can change")}}};
+}
+
 void Engine::ShowOlderBytes(Address source, void* loaded) {
   for (const OlderByte& older : older_bytes)
     static_cast<uint8_t*>(loaded)[older.address - source] = older.value;
@@ -217,13 +232,21 @@ void Engine::ShowOlderBytes(Address source, void* loaded) {
 Address Engine::AnnounceScalar(const ScalarAccess& access) {
   ValidateScalar(access);
   if (access.view.memory != Memory::kGm) {
-    loads_not_looked_at_ = 0;
+    copies_since_look_ = 0;
     if (checking()) buffers.CheckLease(access.view, Pipe::kS, access.site);
+    if (access.use == Use::kRead) RejectEndlessSpin(access);
   } else if (core_state.poll_budget < 0) {
     core_state.poll_budget = kPollBudget;
-    if (NotePoll(access.view.address, access.bytes, true, access.site)) InOrder([] {});
+    if (NotePoll(access.view.address, access.bytes, PollWeight::kCachedLoads, access.site)) {
+      InOrder([] {});
+      watched_scalars_ = kWatchedScalars;
+    }
   }
-  if (!observed()) core_state.direct = forwarder_.PrepareScalar(access);
+  if (watched_scalars_ != 0) {
+    --watched_scalars_;
+    if (Writes(access.use)) NoteStore(access.view.address);
+  }
+  if (!observed()) core_state.direct = forwarder_.PrepareScalar(access) && watched_scalars_ == 0;
   Notify([&](BlockObserver& observer) { observer.OnScalar(access); });
   if (older_bytes.empty() || access.bytes > sizeof(loaded_value_)) {
     older_bytes.clear();
@@ -237,12 +260,13 @@ Address Engine::AnnounceScalar(const ScalarAccess& access) {
 void Engine::AccessUncached(const ScalarAccess& access, void* value) {
   ValidateScalar(access);
   void* memory = Pointer(access.view.address);
+  if (Reads(access.use)) copies_since_look_ = 0;
   InOrder([&] {
     Notify([&](BlockObserver& observer) { observer.OnScalar(access); });
     std::memcpy(Writes(access.use) ? memory : value, Writes(access.use) ? value : memory,
                 access.bytes);
     ShowOlderBytes(access.view.address, value);
-    NotePoll(access.view.address, access.bytes, false, access.site);
+    NotePoll(access.view.address, access.bytes, PollWeight::kLoad, access.site);
   });
 }
 
@@ -250,11 +274,13 @@ void Engine::FlushDataCache(Address address, bool entire, Site site) {
   CountStep();
   const bool readable = !entire && launch().memory.ViewAt(address).Holds(address, 1);
   if (!entire && !readable) return;
+  copies_since_look_ = 0;
+  watched_scalars_ = kWatchedScalars;
   InOrder([&] {
     NotifySync(
         {SyncEvent::Kind::kFlushCache, {Pipe::kS, Pipe::kS}, 0, site, {entire ? 0 : address, 0}});
-    NotePoll(address / kCacheLineBytes * kCacheLineBytes, readable ? kCacheLineBytes : 0, false,
-             site);
+    NotePoll(address / kCacheLineBytes * kCacheLineBytes, readable ? kCacheLineBytes : 0,
+             PollWeight::kFlush, site);
   });
 }
 

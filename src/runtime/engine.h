@@ -4,6 +4,7 @@
 #include "exec/executor.h"
 #include "exec/forwarder.h"
 #include "machine/core.h"
+#include "machine/load_cycle.h"
 #include "machine/validate.h"
 
 namespace ascsim {
@@ -37,6 +38,7 @@ class Engine final : public Core {
   void Describe(const Instruction& instruction, const Handler& handler);
   void Observe(const Instruction& instruction);
   void ValidateScalar(const ScalarAccess& access);
+  void RejectEndlessSpin(const ScalarAccess& read);
   void ShowOlderBytes(Address source, void* loaded);
 
   const HandlerTable& handlers_ = Handlers();
@@ -44,8 +46,12 @@ class Engine final : public Core {
   Footprint footprint_;
   // For telling polling loops from work.
   Address last_global_[2] = {};  // Of the last load and the last store.
-  uint32_t repeated_loads_ = 0;
-  uint32_t loads_not_looked_at_ = 0;
+  LoadCycle loads_;
+  uint32_t copies_since_look_ = 0;
+  uint32_t watched_scalars_ = 0;  // Accesses still to be searched for stores.
+  Address spun_on_ = 0;           // The last scalar read of UB,
+  uint64_t spun_at_ = 0;          // its step,
+  uint32_t spins_ = 0;            // and how often it has been all that the core did.
   uint32_t odd_flags_ = 0;
   uint64_t loaded_value_ = 0;
 };

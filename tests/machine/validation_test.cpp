@@ -197,6 +197,44 @@ TEST_P(BothModes, ALongLoopThatReloadsOneAddressIsNoHang) {
               IsEmpty());
 }
 
+TEST_P(BothModes, ALongLoopThatStoresIsNoHang) {
+  const Array<int32_t> out(std::vector<int32_t>(40000, 0));
+  EXPECT_THAT(RulesOf([&] {
+                const auto tensor = out.Tensor();
+                for (int i = 0; i < 40000; ++i) {
+                  tensor.SetValue(i, 1);
+                  DataCacheCleanAndInvalid<int32_t, CacheLine::ENTIRE_DATA_CACHE>(tensor);
+                }
+                Duplicate(Ub<int32_t>(0, 8), 0, 8);
+                Order<HardEvent::V_MTE3>();
+                SetAtomicMax<int32_t>();
+                for (int i = 0; i < 40000; ++i) DataCopy(tensor, Ub<int32_t>(0, 8), 8);
+              }),
+              IsEmpty());
+}
+
+TEST_P(BothModes, APollOfSeveralFlagsEnds) {
+  const auto poll = [&](bool sent) {
+    const Array<float> flags(std::vector<float>(128, 0));
+    return RulesOf(
+        [&] {
+          const auto seen = Ub<float>(0, 16);
+          if (GetBlockIdx() == 1) {
+            Duplicate(seen, 1.0F, 8);
+            Order<HardEvent::V_MTE3>();
+            return sent ? DataCopy(flags.Tensor()[64], seen, 8) : void();
+          }
+          do {
+            DataCopy(seen, flags.Tensor(), 8);
+            DataCopy(seen[8], flags.Tensor()[64], 8);
+          } while (seen.GetValue(0) + seen.GetValue(8) == 0);
+        },
+        2);
+  };
+  EXPECT_THAT(poll(true), IsEmpty());
+  EXPECT_THAT(poll(false), ElementsAre("deadlock"));
+}
+
 TEST_P(BothModes, CoresThatWaitForAFaultedOneAreNotASecondFinding) {
   EXPECT_THAT(RulesOf(
                   [] {
