@@ -1,5 +1,7 @@
 #include "check/block_checker.h"
 
+#include <cstring>
+
 #include "check/overlap.h"
 
 namespace ascsim {
@@ -19,10 +21,32 @@ bool StoresIntegerZeros(const Instruction& instruction) {
          IsFilledWith(begin, begin + src.burst_bytes * 8, 0);
 }
 
+uint64_t ValueAt(const ScalarAccess& access) {
+  uint64_t value = 0;
+  std::memcpy(&value, Pointer(access.view.address), std::min<size_t>(access.bytes, sizeof(value)));
+  return value;
+}
+
 }  // namespace
 
-void BlockChecker::OnInstruction(const Instruction& instruction, const Footprint& footprint) {
+void BlockChecker::CheckScalar(const ScalarAccess& access, const Moment& moment) {
+  const Address begin = access.view.address;
+  const PipeAccess work{access.site, order_.Issue(Pipe::kS), Pipe::kS, access.use};
+  ub_.Check(begin, begin + access.bytes, work, order_.Before(Pipe::kS), moment);
+  ub_.Record(begin, begin + access.bytes, work);
+}
+
+inline void BlockChecker::SettleReference() {
   global_.SettleReference();
+  if (!reference_) return;
+  ScalarAccess& access = reference_->access;
+  access.use = ValueAt(access) == reference_->value ? Use::kRead : Use::kWrite;
+  CheckScalar(access, reference_->moment);
+  reference_.reset();
+}
+
+void BlockChecker::OnInstruction(const Instruction& instruction, const Footprint& footprint) {
+  SettleReference();
   if (WorksLaneByLane(instruction)) CheckOverlap(core_, instruction);
   const Pipe pipe = instruction.pipe;
   const uint32_t sequence = order_.Issue(pipe);
@@ -52,23 +76,23 @@ void BlockChecker::OnInstruction(const Instruction& instruction, const Footprint
 }
 
 void BlockChecker::OnScalar(const ScalarAccess& access) {
-  global_.SettleReference();
+  SettleReference();
   const Address begin = access.view.address;
   const Address end = begin + access.bytes;
   if (access.view.memory == Memory::kGm) {
     access.cached ? global_.OnCached(access) : global_.OnUncached(access);
   } else if (core_.launch().kernel.auto_sync || access.view.memory == Memory::kRegister) {
     if (!order_.ScalarKnowsAll()) ub_.AwaitDependencies(begin, end, access.use, order_);
+  } else if (access.use == Use::kReadWrite) {
+    reference_ = {access, core_.moment(), ValueAt(access)};
   } else {
-    const PipeAccess work{access.site, order_.Issue(Pipe::kS), Pipe::kS, access.use};
-    ub_.Check(begin, end, work, order_.Before(Pipe::kS), core_.moment());
-    ub_.Record(begin, end, work);
+    CheckScalar(access, core_.moment());
   }
   taint_.OnScalar(access);
 }
 
 void BlockChecker::OnSync(const SyncEvent& event) {
-  global_.SettleReference();
+  SettleReference();
   switch (event.kind) {
     case SyncEvent::Kind::kSet:
       return order_.Set(event.route, event.id);
@@ -86,7 +110,7 @@ void BlockChecker::OnSync(const SyncEvent& event) {
 }
 
 void BlockChecker::OnEnd(bool completed) {
-  global_.SettleReference();
+  SettleReference();
   global_.End(completed);
 }
 

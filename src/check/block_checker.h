@@ -1,6 +1,8 @@
 // Hands what one block does to the checks that care.
 #pragma once
 
+#include <optional>
+
 #include "check/races/global_tracker.h"
 #include "check/races/pipe_races.h"
 #include "check/unwritten/taint_tracker.h"
@@ -18,11 +20,23 @@ class BlockChecker final : public BlockObserver {
   void OnEnd(bool completed) override;
 
  private:
+  // A reference to UB from operator(), and what it held when it was handed out.
+  struct Reference {
+    ScalarAccess access;
+    Moment moment;
+    uint64_t value;
+  };
+
+  void CheckScalar(const ScalarAccess& access, const Moment& moment);
+  // Decides whether the last reference was stored through.
+  void SettleReference();
+
   Core& core_;
   PipeOrder order_;
   PipeShadow ub_;
   GlobalTracker global_;
   TaintTracker taint_;
+  std::optional<Reference> reference_;
 };
 
 }  // namespace ascsim

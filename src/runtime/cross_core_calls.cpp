@@ -65,6 +65,7 @@ void InspectFlag(const View& flag, const View& local, const char* call, Site sit
   DrainPipe(Pipe::kAll, site);
   AnnounceScalar({local, sizeof(int32_t), Use::kRead, true, site});
   RequireCleared(*Pointer<int32_t>(local.address), call, site);
+  DrainPipe(Pipe::kAll, site);  // The caller may use that UB at once.
 }
 
 View OpenMailbox(const FlagMemory& memory, Mailbox mailbox, const char* call, Site site) {

@@ -8,6 +8,7 @@ namespace ascsim::test {
 namespace {
 
 using namespace AscendC;
+using ::testing::AllOf;
 using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -173,6 +174,106 @@ TEST_F(Rules, AHandWrittenBarrierIsSilent) {
   }
 }
 
+TEST_F(Rules, ACoreFlagAlsoOrdersTheCoresOwnPipes) {
+  const auto exchange = [&](void (*set)()) {
+    return RulesOf(4, [&] {
+      Fill(data.Tensor()[GetBlockIdx() * 64], 64);
+      set();
+      CrossCoreWaitFlag(1);
+      DataCopy(tile(), data.Tensor(), 256);
+    });
+  };
+  EXPECT_THAT(exchange([] { CrossCoreSetFlag<0, PIPE_MTE3>(1); }), IsEmpty());
+  EXPECT_THAT(exchange([] { CrossCoreSetFlag<0, PIPE_V>(1); }),
+              AllOf(::testing::Contains("pipe-race"), ::testing::Contains("core-race")));
+}
+
+// Core 0 has one tile, so its addition is long past when the others look.
+TEST_F(Rules, ACounterOrdersWhatItHasCounted) {
+  const auto count_up = [&](int tiles, int missing) {
+    ClearFlags();
+    return RulesOf(8, [&] {
+      const auto one = Ub<int32_t>(2048, 8);
+      const auto seen = Ub<int32_t>(4096, 8);
+      Duplicate(one, 1, 8);
+      for (int i = 0; i < (GetBlockIdx() == 0 ? 1 : tiles); ++i) {
+        if (i != 0) PipeBarrier<PIPE_ALL>();
+        Fill(data.Tensor()[GetBlockIdx() * 32], 32);
+        PipeBarrier<PIPE_MTE3>();
+        SetAtomicAdd<int32_t>(), DataCopy(flags.Tensor(), one, 8), SetAtomicNone();
+      }
+      do {
+        DataCopy(seen, flags.Tensor(), 8);
+      } while (seen.GetValue(0) < 7 * tiles + 1 - missing);
+      DataCopy(tile(), data.Tensor(), 256);
+      if (missing == 0) Duplicate(one, 0, 8);
+    });
+  };
+  for (const int tiles : {1, 40}) {
+    EXPECT_THAT(count_up(tiles, 0), IsEmpty());
+    EXPECT_THAT(count_up(tiles, 1), ::testing::Contains("core-race"));
+  }
+}
+
+TEST_F(Rules, ARingBufferNeedsEveryCredit) {
+  const auto pass_through = [&](int credits) {
+    ClearFlags();
+    return RulesOf(2, [&] {
+      const bool produces = GetBlockIdx() == 0;
+      for (int i = 0; i < 20; ++i) {
+        while (ReadGmByPassDCache(flags.data() + (produces ? 0 : 16)) <=
+               i - (produces ? credits : 0)) {
+        }
+        const auto slot = data.Tensor()[i % 4 * 64];
+        produces ? Fill(slot, 64) : DataCopy(tile(), slot, 64);
+        PipeBarrier<PIPE_ALL>();
+        WriteGmByPassDCache(flags.data() + (produces ? 16 : 0), i + 1);
+      }
+    });
+  };
+  EXPECT_THAT(pass_through(4), IsEmpty());
+  EXPECT_THAT(pass_through(5), ElementsAre("core-race"));
+}
+
+TEST_F(Rules, ReadingDataTwiceIsNoPoll) {
+  EXPECT_THAT(RulesOf(2,
+                      [&] {
+                        Fill(data.Tensor()[GetBlockIdx() * 8], 8);
+                        for (int pass = 0; pass < 2; ++pass) {
+                          PipeBarrier<PIPE_ALL>();
+                          DataCopy(tile(), data.Tensor(), 16);
+                        }
+                      }),
+              ElementsAre("core-race"));
+}
+
+TEST_F(Rules, SpinningOnUbIsAHang) {
+  EXPECT_THAT(RulesOf(1,
+                      [&] {
+                        DataCopy(tile(), data.Tensor(), 8);
+                        while (tile().GetValue(0) == 0) {
+                        }
+                      }),
+              ElementsAre("deadlock"));
+}
+
+TEST_F(Rules, HandPickedEventIdsClashWithQueuesAndTheCompiler) {
+  EXPECT_THAT(RulesOf(1, [] { Order<HardEvent::V_MTE2>(5); }), IsEmpty());
+  EXPECT_THAT(RulesOf(1, [] { Order<HardEvent::V_MTE2>(7); }), ElementsAre("bad-parameter"));
+  int taken_at = 0;
+  simulator.Run(1, [&] {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queue;
+    pipe.InitBuffer(queue, 8, 32);
+    for (int i = 0; i < 8; ++i) queue.FreeTensor(queue.AllocTensor<float>());
+    taken_at = __LINE__, WaitFlag<HardEvent::V_MTE2>(0);
+    queue.AllocTensor<float>();
+  });
+  const std::vector<Finding> findings = simulator.TakeFindings();
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].places.at(1).line, taken_at);
+}
+
 TEST_F(Rules, TheDataCacheIsNotCoherentWithTheCoresOwnCopies) {
   EXPECT_THAT(RulesOf(1, [&] { data.Tensor().SetValue(9, 1), Fill(data.Tensor(), 8); }),
               ElementsAre("pipe-race"));
@@ -210,6 +311,11 @@ TEST_F(Rules, OperandsAreIdenticalOrDisjoint) {
                         Add(tile(), tile()[64], tile(), 64, 3, {1, 1, 1, 0, 8, 0});
                       }),
               IsEmpty());
+  EXPECT_THAT(RulesOf(1,
+                      [] {
+                        Div(tile(), tile()[64], tile(), 64, 3, {1, 1, 1, 0, 8, 0});
+                      }),
+              ElementsAre("bad-parameter"));
   EXPECT_THAT(RulesOf(1, [] { Duplicate(tile(), 0.0F, 64, 1, 0, 8); }),
               ElementsAre("bad-parameter"));
   EXPECT_THAT(RulesOf(1, [] { Duplicate(tile(), 0.0F, 65, 1, 1, 8); }),
@@ -255,6 +361,17 @@ TEST_F(Rules, PaddingIsUnwrittenOnlyWhereTheChipLeavesItArbitrary) {
   };
   EXPECT_THAT(read_padding(true), IsEmpty());
   EXPECT_THAT(read_padding(false), ElementsAre("uninitialized-read"));
+}
+
+TEST_F(Rules, TheCallThatSpoiledDataIsNamed) {
+  simulator.Run(1, [] {
+    const auto high = Ub<float>(190 * 1024, 64);
+    Duplicate(high, 1.0F, 64);
+    Duplicate(tile(), 1.0F, 256);
+    Select(tile(), Ub<uint8_t>(512, 32), tile(), 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
+    high.GetValue(0);
+  });
+  EXPECT_THAT(simulator.TakeFindings().at(0).places.back().note, HasSubstr("Select uses"));
 }
 
 TEST_F(Rules, TheHostIsWarnedOfOutputThatWasNeverWritten) {
@@ -312,6 +429,17 @@ TEST_F(Rules, StreamsAreOrderedByEventsAlone) {
   EXPECT_THAT(produce_and_consume(false), ElementsAre("host-race"));
 }
 
+TEST_F(Rules, AtomicsOfTwoStreamsPassEachOther) {
+  aclrtStream other = nullptr;
+  aclrtCreateStream(&other);
+  const auto accumulate = [&] { SetAtomicAdd<float>(), Fill(data.Tensor(), 64); };
+  simulator.Launch(1, accumulate);
+  simulator.Launch(1, accumulate, other);
+  EXPECT_THAT(simulator.TakeRules(), IsEmpty());
+  EXPECT_THAT(RulesOf(1, [&] { DataCopy(tile(), data.Tensor(), 64); }), ElementsAre("host-race"));
+  aclrtSynchronizeDevice();
+}
+
 TEST_F(Rules, PinnedMemoryIsOffLimitsDuringAnAsynchronousCopy) {
   void* pinned = nullptr;
   aclrtMallocHost(&pinned, data.bytes());
@@ -328,6 +456,16 @@ TEST_F(Rules, PinnedMemoryIsOffLimitsDuringAnAsynchronousCopy) {
   EXPECT_THAT(during(true, [&] { EXPECT_EQ(float{values[5]}, 0); }), ElementsAre("host-race"));
   EXPECT_THAT(during(false, [&] { EXPECT_EQ(float{values[5]}, 0); }), IsEmpty());
   EXPECT_THAT(during(false, [&] { values[5] = 0; }), ElementsAre("host-race"));
+
+  // A later copy does not end an earlier one's claim.
+  const auto upload = [&](aclrtStream on) {
+    aclrtMemcpyAsync(flags.data(), flags.bytes(), pinned, flags.bytes(), ACL_MEMCPY_DEFAULT, on);
+  };
+  EXPECT_THAT(during(true, [&] { upload(simulator.stream), static_cast<void>(float{values[5]}); }),
+              ElementsAre("host-race"));
+  EXPECT_THAT(
+      during(false, [&] { upload(nullptr), aclrtSynchronizeStream(nullptr), values[5] = 0; }),
+      ElementsAre("host-race"));
   aclrtFreeHost(pinned);
 
   // With ordinary memory the call itself waits.
@@ -337,6 +475,30 @@ TEST_F(Rules, PinnedMemoryIsOffLimitsDuringAnAsynchronousCopy) {
                    ACL_MEMCPY_DEVICE_TO_HOST, simulator.stream);
   EXPECT_THAT(ordinary, Each(0));
   data.Download();
+}
+
+TEST(WithoutAutoSync, AReferenceIsAStoreOnlyIfTheValueChanges) {
+  Simulator simulator({false, 1, "Ascend910B1", false});
+  for (const bool stores : {false, true}) {
+    simulator.Run(1, [&] {
+      const auto values = Ub<float>(0, 8);
+      Duplicate(values, 1.0F, 8);
+      Order<HardEvent::V_S>();
+      float& first = values(0);
+      if (stores) first = 2;
+      Abs(Ub<float>(32, 8), values, 8);
+    });
+    EXPECT_EQ(simulator.TakeRules().size(), stores ? 1 : 0);
+  }
+}
+
+TEST(WithoutAutoSync, ABarriersUbIsFreeOnceItReturns) {
+  Simulator simulator({false, 1, "Ascend910B1", false});
+  const Array<int32_t> flags(std::vector<int32_t>(16, 0));
+  simulator.Run(2, [&] {
+    SyncAll(flags.Tensor(), Ub<int32_t>(0, 16));
+    Duplicate(Ub<int32_t>(0, 16), 0, 16);
+  });
 }
 
 void RacyKernel() {

@@ -5,11 +5,12 @@ namespace ascsim {
 RemoteClock::RemoteClock(int64_t block, const PipeClock& clock)
     : entries_(std::make_shared<std::vector<Entry>>(1, Entry{block, clock})) {}
 
-bool RemoteClock::Knows(int64_t block, Pipe pipe, uint32_t sequence) const {
-  if (!entries_) return false;
+const PipeClock& RemoteClock::Of(int64_t block) const {
+  static constexpr PipeClock kNothing;
+  if (!entries_) return kNothing;
   const auto entry = std::partition_point(entries_->begin(), entries_->end(),
                                           [&](const Entry& each) { return each.block < block; });
-  return entry != entries_->end() && entry->block == block && entry->clock[pipe] >= sequence;
+  return entry != entries_->end() && entry->block == block ? entry->clock : kNothing;
 }
 
 RemoteClock RemoteClock::Joined(const RemoteClock& other) const {

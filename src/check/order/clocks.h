@@ -37,7 +37,10 @@ class RemoteClock {
   RemoteClock() = default;
   RemoteClock(int64_t block, const PipeClock& clock);
 
-  bool Knows(int64_t block, Pipe pipe, uint32_t sequence) const;
+  const PipeClock& Of(int64_t block) const;
+  bool Knows(int64_t block, Pipe pipe, uint32_t sequence) const {
+    return Of(block)[pipe] >= sequence;
+  }
   RemoteClock Joined(const RemoteClock& other) const;
   bool IsSame(const RemoteClock& other) const { return entries_ == other.entries_; }
 

@@ -54,6 +54,13 @@ void PipeOrder::Drain(Pipe pipe) {
   scalar_knows_all_ = true;
 }
 
+void PipeOrder::Receive(const RemoteClock& clock, int32_t own_block) {
+  remote_ = remote_.Joined(clock);
+  const PipeClock& own = clock.Of(own_block);
+  for (PipeClock& known : known_) known.Join(own);
+  Learn(Pipe::kS, own);
+}
+
 // Where the compiler puts the set is unknown, so this assumes the earliest place.
 void PipeOrder::ScalarAwaits(Pipe pipe, uint32_t sequence) {
   PipeClock clock;

@@ -25,7 +25,9 @@ class PipeOrder {
   bool ScalarKnowsAll() const { return scalar_knows_all_; }
 
   // What the block knows of the others. It reaches every later instruction, as S issues them all.
-  RemoteClock remote;
+  const RemoteClock& remote() const { return remote_; }
+  // A barrier or a flag in GM also tells a block of its own work, on the way back.
+  void Receive(const RemoteClock& clock, int32_t own_block);
 
  private:
   static constexpr uint32_t kHistory = 32;
@@ -37,6 +39,7 @@ class PipeOrder {
 
   void Learn(Pipe pipe, PipeClock clock);
 
+  RemoteClock remote_;
   PipeClock issued_;
   std::array<PipeClock, kPipeCount> known_;
   std::vector<RaisedFlag> raised_;

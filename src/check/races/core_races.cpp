@@ -63,6 +63,9 @@ void Explain(Finding& finding, const GlobalAccess& earlier, const GlobalAccess& 
             ? "flush the store with DataCacheCleanAndInvalid, then call SyncAll before the read"
             : "add SyncAll between the two; a flag in GM orders only work that was complete when "
               "it was sent";
+    const GlobalAccess& read = Writes(earlier.work.use) ? later : earlier;
+    if (read.work.pipe == Pipe::kS && write.SendsFlag())
+      finding.fix += "; if this is a poll, call DataCacheCleanAndInvalid before each read";
   }
 }
 
@@ -97,8 +100,7 @@ class Replay {
 
   // A poll is meant to run while the flag is written.
   bool IsPollOf(const GlobalAccess& read, const GlobalAccess& write) const {
-    return !Writes(read.work.use) && read.kind == Kind::kMessage && write.message != 0 &&
-           board_.IsPoll(read.span.address, read.work.site);
+    return write.SendsFlag() && read.Polls(board_);
   }
 
   void Check(const GlobalAccess& earlier, const GlobalAccess& later, Address begin, Address end) {

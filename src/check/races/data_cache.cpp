@@ -77,7 +77,8 @@ GlobalTracker::Line& GlobalTracker::Fill(Address address, const ScalarAccess& ac
   if (line.looked) {
     core_.InOrder([&] {
       line.shown.Add(address, ~uint64_t{0});
-      Look(address, address + kLineBytes, access.site,
+      core_.NotePoll(address, kLineBytes, PollWeight::kLoad, access.site);
+      Look(address, address + kLineBytes, access.site, Pipe::kS,
            access.use == Use::kReadWrite && has_flushed_);
       // Later loads could miss a store through a raw pointer, so only likely polls are shown this.
       line.showings = has_flushed_ || !core_.older_bytes.empty() ? kShowings : 1;
@@ -87,7 +88,7 @@ GlobalTracker::Line& GlobalTracker::Fill(Address address, const ScalarAccess& ac
     });
   }
   line.before = order_.Before(Pipe::kS);
-  line.remote = order_.remote;
+  line.remote = order_.remote();
   return cache_.emplace(address, std::move(line)).first->second;
 }
 
@@ -104,7 +105,7 @@ void GlobalTracker::Load(Address address, Line& line, const ScalarAccess& access
   line.logged |= mask;
   line.logged_phase = core_.moment().phase;
   Kind kind = line.looked ? Kind::kMessage : Kind::kPlain;
-  if (!line.remote.IsSame(order_.remote)) kind = Kind::kStaleRead;
+  if (!line.remote.IsSame(order_.remote())) kind = Kind::kStaleRead;
   Log({access.view.address, access.bytes, 0, 1, 0}, line.allocation, work, kind, 0, &line);
 }
 

@@ -48,7 +48,7 @@ void GlobalLog::Add(GlobalAccess access) {
     accesses_.push_back(std::move(access));
 }
 
-void GlobalLog::CheckPipes(Core& core) const {
+void GlobalLog::CheckPipes(Core& core, const MessageBoard& board) const {
   const auto matters = [&](const GlobalAccess& access) {
     return access.work.pipe != Pipe::kS || !core.launch().kernel.auto_sync;
   };
@@ -70,15 +70,17 @@ void GlobalLog::CheckPipes(Core& core) const {
   for (const GlobalAccess& access : accesses_) {
     const Usage& usage = usages[access.allocation];
     if (!matters(access) || !usage.written || !usage.revisited) continue;
+    PipeAccess work = access.work;
+    work.flag = access.SendsFlag() || access.Polls(board);
     access.span.ForEachRun([&](Address begin, Address end) {
-      shadow.Check(begin, end, access.work, access.before, access.moment);
-      shadow.Record(begin, end, access.work);
+      shadow.Check(begin, end, work, access.before, access.moment);
+      shadow.Record(begin, end, work);
     });
   }
 }
 
-std::vector<GlobalAccess> GlobalLog::Finish(Core& core) {
-  CheckPipes(core);
+std::vector<GlobalAccess> GlobalLog::Finish(Core& core, const MessageBoard& board) {
+  CheckPipes(core, board);
   std::vector<GlobalAccess> compact;
   // No other block can learn of work in the last phase, so when within it is of no interest.
   const auto in_last_phase = [&](const GlobalAccess& entry) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "check/order/clocks.h"
+#include "check/races/messages.h"
 #include "check/races/pipe_races.h"
 #include "machine/footprint.h"
 
@@ -27,16 +28,21 @@ struct GlobalAccess {
   // What was complete before it. For a cached access, that is before its line was filled.
   PipeClock before;
   RemoteClock remote;
+
+  bool SendsFlag() const { return message != 0; }
+  bool Polls(const MessageBoard& board) const {
+    return !Writes(work.use) && kind == Kind::kMessage && board.IsPoll(span.address, work.site);
+  }
 };
 
 class GlobalLog {
  public:
   void Add(GlobalAccess access);
   // Reports races between the block's own pipes, and gives what other blocks could race with.
-  std::vector<GlobalAccess> Finish(Core& core);
+  std::vector<GlobalAccess> Finish(Core& core, const MessageBoard& board);
 
  private:
-  void CheckPipes(Core& core) const;
+  void CheckPipes(Core& core, const MessageBoard& board) const;
 
   std::vector<GlobalAccess> accesses_;
 };

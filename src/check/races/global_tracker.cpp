@@ -16,26 +16,26 @@ void GlobalTracker::Log(const Span& span, uint32_t allocation, const PipeAccess&
                         uint32_t message, const Line* line, bool clears) {
   log_.Add({span, work, kind, clears, allocation, message, core_.moment(),
             line != nullptr ? line->before : order_.Before(work.pipe),
-            line != nullptr ? line->remote : order_.remote});
+            line != nullptr ? line->remote : order_.remote()});
 }
 
 void GlobalTracker::Post(Address line, const Overwritten& bytes, const PipeAccess& work,
                          Address start) {
   // A copy may overtake the earlier ones on its pipe; a scalar store may not.
   const bool scalar = work.pipe == Pipe::kS;
-  RemoteClock clock = order_.remote.Joined(
-      {core_.block(), scalar ? order_.After(Pipe::kS) : order_.Before(work.pipe)});
+  PipeClock complete = scalar ? order_.After(Pipe::kS) : order_.Before(work.pipe);
+  if (complete[work.pipe] + 1 == work.sequence) complete[work.pipe] = work.sequence;
+  RemoteClock clock = order_.remote().Joined({core_.block(), complete});
   const int64_t sender = SenderOf(core_.block(), start);
   if (!scalar) {
     PipeClock sent;
     sent[kMessages] = messages_;
     clock = clock.Joined({sender, sent});
   }
-  traffic_.board.Post(line,
-                      {bytes, core_.block(), work.pipe, work.sequence, sender, messages_, clock});
+  traffic_.board.Post(line, {bytes, core_.block(), work, sender, messages_, clock});
 }
 
-void GlobalTracker::Look(Address begin, Address end, Site site, bool trusted) {
+void GlobalTracker::Look(Address begin, Address end, Site site, Pipe pipe, bool trusted) {
   // What another core has stored but not flushed is not in GM yet.
   for (const GlobalTracker* other : traffic_.running) {
     if (other == this) continue;
@@ -44,7 +44,7 @@ void GlobalTracker::Look(Address begin, Address end, Site site, bool trusted) {
       ShowOlder(core_, line->first, line->second.dirty, LineMask(line->first, begin, end));
     }
   }
-  traffic_.board.Look(core_, begin, end, site, trusted, reader_, order_);
+  traffic_.board.Look(core_, begin, end, site, pipe, trusted, reader_, order_);
 }
 
 void GlobalTracker::Bypass(const Span& span, const View& view, const PipeAccess& work, bool ordered,
@@ -57,7 +57,7 @@ void GlobalTracker::Bypass(const Span& span, const View& view, const PipeAccess&
     const Address begin = span.address + run * span.stride;
     const Address end = begin + span.bytes;
     CheckAgainstCache(begin, end, work);
-    if (message && !writes) Look(begin, end, work.site, false);
+    if (message && !writes) Look(begin, end, work.site, work.pipe, false);
     for (Address line = LineOf(begin); message && writes && line < end; line += kLineBytes) {
       Overwritten bytes;
       bytes.Add(line, LineMask(line, begin, end));
@@ -76,19 +76,19 @@ void GlobalTracker::OnUncached(const ScalarAccess& access) {
 void GlobalTracker::Signal(Channel channel, Pipe pipe) {
   const PipeClock completed = order_.After(pipe);
   RemoteClock& clock = traffic_.channels[channel];
-  clock = clock.Joined(order_.remote).Joined({core_.block(), completed});
+  clock = clock.Joined(order_.remote()).Joined({core_.block(), completed});
   ++reader_.work;
 }
 
 void GlobalTracker::Await(Channel channel) {
   const auto found = traffic_.channels.find(channel);
-  if (found != traffic_.channels.end()) order_.remote = order_.remote.Joined(found->second);
+  if (found != traffic_.channels.end()) order_.Receive(found->second, core_.block());
   ++reader_.work;
 }
 
 void GlobalTracker::End(bool completed) {
   if (completed) FlushAtEnd();
-  std::vector<GlobalAccess> accesses = log_.Finish(core_);
+  std::vector<GlobalAccess> accesses = log_.Finish(core_, traffic_.board);
   const std::lock_guard lock(traffic_.mutex);
   traffic_.running.erase(std::find(traffic_.running.begin(), traffic_.running.end(), this));
   std::move(accesses.begin(), accesses.end(), std::back_inserter(traffic_.accesses));

@@ -61,7 +61,7 @@ class GlobalTracker {
   void Log(const Span& span, uint32_t allocation, const PipeAccess& work, GlobalAccess::Kind kind,
            uint32_t message, const Line* line, bool clears = false);
   void Post(Address line, const Overwritten& bytes, const PipeAccess& work, Address start);
-  void Look(Address begin, Address end, Site site, bool trusted);
+  void Look(Address begin, Address end, Site site, Pipe pipe, bool trusted);
 
   // These are in data_cache.cpp.
   Line& Fill(Address address, const ScalarAccess& access);

@@ -1,7 +1,9 @@
 // Flags in GM. A core that polls a flag and sees a store learns of the work that came before it.
 //
-// One look cannot tell a poll from a racing read of data. So the first look at a store that nothing
-// orders is shown the older value, as it may be on the chip. A poll looks again; a race does not.
+// One look cannot tell a poll from a racing read of data. So the first looks at a store that
+// nothing orders are shown the older value, as they may be on the chip. A poll looks again; a race
+// does not. Stores then arrive a few at a time, so that a poll which asks for too little ends too
+// early.
 #pragma once
 
 #include <array>
@@ -11,6 +13,7 @@
 #include <vector>
 
 #include "check/order/pipe_order.h"
+#include "check/races/pipe_races.h"
 #include "machine/core.h"
 
 namespace ascsim {
@@ -34,24 +37,26 @@ struct Overwritten {
   void Add(Address line, uint64_t bytes);
 };
 
-// A launch's messages. Only for use inside Core::InOrder.
+// A launch's messages. Only IsPoll is for use outside Core::InOrder.
 class MessageBoard {
  public:
   struct Message {
     Overwritten bytes;
     int32_t block;
-    Pipe pipe;
-    uint32_t sequence;
+    PipeAccess work;
     int64_t sender;
     uint32_t number;
     RemoteClock clock;
+    uint64_t serial = 0;  // Its place among all of the launch's.
+    bool merged = false;  // It also stands for older ones, from any block.
   };
 
   // One block's earlier looks.
   struct Reader {
     struct Look {
       uint64_t work;
-      bool denied;
+      uint32_t repeats;  // Looks since that work, after the first.
+      uint32_t denials;  // Looks in a row that were no polls, and were shown older bytes.
     };
     std::unordered_map<Address, Look> looks;
     uint64_t work = 0;  // Counts what a polling loop would not do.
@@ -60,12 +65,24 @@ class MessageBoard {
   void Post(Address line, Message message);
   // Has the core see older bytes, or has `order` learn from the stores that it sees. A load through
   // a reference cannot be shown other bytes, so it is `trusted` to be a poll.
-  void Look(Core& core, Address begin, Address end, Site site, bool trusted, Reader& reader,
-            PipeOrder& order);
+  void Look(Core& core, Address begin, Address end, Site site, Pipe pipe, bool trusted,
+            Reader& reader, PipeOrder& order);
   // Whether a read at this address or line of source belongs to a polling loop.
   bool IsPoll(Address address, Site site) const;
 
  private:
+  struct Unseen {
+    Address line;
+    uint64_t mask;
+    const Message* message;
+  };
+
+  // The stores to these bytes that nothing orders before the look, oldest first.
+  void ListUnseen(const Core& core, Address begin, Address end, Pipe pipe, bool polls,
+                  PipeOrder& order);
+
+  uint64_t posted_ = 0;
+  std::vector<Unseen> unseen_;
   std::unordered_map<Address, std::vector<Message>> by_line_;
   std::set<Address> polled_lines_;
   std::set<std::pair<const char*, int>> polling_sites_;

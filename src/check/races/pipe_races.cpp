@@ -19,6 +19,10 @@ std::string FixFor(Route route, Memory memory) {
       EventName(route), queue);
 }
 
+bool IsFlagAndPoll(const PipeAccess& a, const PipeAccess& b) {
+  return a.flag && b.flag && Writes(a.use) != Writes(b.use);
+}
+
 }  // namespace
 
 template <typename Visit>
@@ -39,13 +43,13 @@ bool PipeShadow::OrderedWithoutFlags(Pipe earlier, Pipe later) const {
 
 void PipeShadow::Check(Address begin, Address end, const PipeAccess& access,
                        const PipeClock& before, const Moment& moment) {
-  ForEachConflict(begin, end, access.use,
-                  [&](Address first, Address last, const PipeAccess& earlier) {
-                    if (earlier.sequence > before[earlier.pipe] &&
-                        !OrderedWithoutFlags(earlier.pipe, access.pipe)) {
-                      Report(first, last, earlier, access, moment);
-                    }
-                  });
+  ForEachConflict(
+      begin, end, access.use, [&](Address first, Address last, const PipeAccess& earlier) {
+        if (earlier.sequence > before[earlier.pipe] &&
+            !OrderedWithoutFlags(earlier.pipe, access.pipe) && !IsFlagAndPoll(earlier, access)) {
+          Report(first, last, earlier, access, moment);
+        }
+      });
 }
 
 void PipeShadow::Record(Address begin, Address end, const PipeAccess& access) {

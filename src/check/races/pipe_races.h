@@ -15,6 +15,7 @@ struct PipeAccess {
   uint32_t sequence = 0;  // 0 for none.
   Pipe pipe = Pipe::kS;
   Use use = Use::kRead;
+  bool flag = false;  // It sends a flag in GM, or polls one. Those two are meant to overlap.
 };
 
 // For each byte, the last write and each pipe's last read since.
