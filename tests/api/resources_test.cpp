@@ -41,6 +41,54 @@ void RunClean(const std::function<void(TPipe&)>& kernel) {
   EXPECT_THAT(RulesOf(kernel), ElementsAre());
 }
 
+TEST(SpmBuffer, KeepsWhatUbHasNoRoomFor) {
+  Simulator simulator;
+  const Array<int32_t> spill(std::vector<int32_t>(40, -1));
+  simulator.Run(1, [&] {
+    TPipe pipe;
+    pipe.InitSpmBuffer(spill.Tensor(), 160);
+    const auto local = Ub<int32_t>(0, 32);
+    CreateVecIndex(local, 0, 32);
+    pipe.WriteSpmBuffer(local, DataCopyParams{2, 1, 2, 1}, 32);
+    Duplicate(local, 0, 32);
+    pipe.ReadSpmBuffer(local, 8, 96);
+    EXPECT_EQ(local.GetValue(7), 31);
+  });
+  std::vector<int32_t> expected(40, -1);
+  for (int i = 0; i < 8; ++i) {
+    expected[8 + i] = i;
+    expected[24 + i] = 24 + i;
+  }
+  EXPECT_EQ(spill.Download(), expected);
+}
+
+TEST(SpmBuffer, MustExistAndHoldTheCopy) {
+  Simulator simulator;
+  const Array<int32_t> spill(40);
+  simulator.Run(1, [&] {
+    TPipe pipe;
+    const auto local = Ub<int32_t>(0, 16);
+    Duplicate(local, 0, 16);
+    pipe.WriteSpmBuffer(local, 8);
+    pipe.InitSpmBuffer(spill.Tensor(), 64);
+    pipe.WriteSpmBuffer(local, 8, 32);
+    pipe.WriteSpmBuffer(local, 16, 32);
+  });
+  EXPECT_THAT(simulator.TakeRules(), ElementsAre("bad-parameter", "bad-parameter"));
+}
+
+TEST(Registers, GiveBackTheStoreAtomicConfig) {
+  RunClean([](TPipe&) {
+    uint16_t type = 9, op = 9;
+    GetStoreAtomicConfig(type, op);
+    EXPECT_EQ(type, 0);
+    SetStoreAtomicConfig<AtomicDtype::ATOMIC_F16, AtomicOp::ATOMIC_SUM>();
+    GetStoreAtomicConfig(type, op);
+    EXPECT_EQ(type, 2);
+    EXPECT_EQ(op, 0);
+  });
+}
+
 TEST(Pools, NestAndShareTheirMemory) {
   std::vector<uint32_t> offsets;
   RunClean([&](TPipe& pipe) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "ascsim/abi/core.h"
+#include "ascsim/api/availability.h"
+#include "ascsim/api/builtins.h"
 #include "ascsim/api/support.h"
 
 namespace ascsim {
@@ -34,7 +36,31 @@ template <typename T>
 void SetAtomicType() {
   ascsim::SetAtomicMode<ascsim::Op::kSetAtomicType, T>(ascsim::CoreRegisters().atomic_mode);
 }
-inline void DisableDmaAtomic() { ascsim::CoreRegisters().atomic_mode = ascsim::AtomicMode::kNone; }
+inline void DisableDmaAtomic() { set_atomic_none(); }
 inline void SetAtomicNone() { DisableDmaAtomic(); }
+
+enum class AtomicDtype : uint8_t {
+  ATOMIC_NONE,
+  ATOMIC_F32,
+  ATOMIC_F16,
+  ATOMIC_S16,
+  ATOMIC_S32,
+  ATOMIC_S8,
+  ATOMIC_BF16
+};
+enum class AtomicOp : uint8_t { ATOMIC_SUM };
+
+// A register of the scalar unit. No call in the reference acts on it, so it can only be read back.
+template <AtomicDtype type, AtomicOp op>
+void SetStoreAtomicConfig() {
+  ASCSIM_ONLY_ON(ascsim::Constant<type>, "SetStoreAtomicConfig", 2201, 3002);
+  ascsim::CoreRegisters().store_atomic_type = static_cast<uint8_t>(type);
+}
+template <typename Deferred = void>
+void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp) {
+  ASCSIM_ONLY_ON(Deferred, "GetStoreAtomicConfig", 2201, 3002);
+  atomicType = ascsim::CoreRegisters().store_atomic_type;
+  atomicOp = static_cast<uint16_t>(AtomicOp::ATOMIC_SUM);
+}
 
 }  // namespace AscendC

@@ -40,6 +40,7 @@ inline void dcci(const volatile void* address, uint64_t lines, uint64_t target =
   ascsim::FlushDataCache(reinterpret_cast<ascsim::Address>(address), lines == ENTIRE_DATA_CACHE,
                          site);
 }
+inline void set_atomic_none() { ascsim::CoreRegisters().atomic_mode = ascsim::AtomicMode::kNone; }
 // Scalar accesses are simulated in order already.
 inline void dsb(mem_dsb_t /*memory*/) {}
 
@@ -72,6 +73,24 @@ constexpr ascsim::IfNumber<std::common_type_t<A, B>, None...>(max)(A a, B b, Non
 template <typename T, typename... None>
 constexpr ascsim::IfNumber<decltype(+T()), None...>(abs)(T value, None... /*none*/) {
   return value > 0 ? value : 0 - value;
+}
+template <typename T, typename... None>
+constexpr bool(likely)(const T& condition, None... /*none*/) {
+  return __builtin_expect(static_cast<bool>(condition), true);
+}
+template <typename T, typename... None>
+constexpr bool(unlikely)(const T& condition, None... /*none*/) {
+  return __builtin_expect(static_cast<bool>(condition), false);
+}
+template <typename... None>
+constexpr int64_t(clz)(uint64_t bits, None... /*none*/) {
+  return bits == 0 ? 64 : __builtin_clzll(bits);
+}
+constexpr uint64_t sbitset0(uint64_t bits, int64_t index) {
+  return bits & ~(uint64_t{1} << (index & 63));
+}
+constexpr uint64_t sbitset1(uint64_t bits, int64_t index) {
+  return bits | uint64_t{1} << (index & 63);
 }
 // Host code sees this too, so an integer's root stays a double.
 template <typename T, typename... None>

@@ -25,6 +25,11 @@ inline constexpr uint32_t ONE_BLK_HALF_NUM = 16;
 inline constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
 inline constexpr uint32_t ONE_REPEAT_HALF_SIZE = 128;
 inline constexpr uint32_t ONE_REPEAT_FLOAT_SIZE = 64;
+inline constexpr int32_t BRCB_BROADCAST_NUMBER = 8;
+inline constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1;
+inline constexpr uint8_t DEFAULT_DATA_COPY_STRIDE = 0;
+inline constexpr uint32_t F32_INF = 0x7F800000;
+inline constexpr uint32_t F32_NEG_INF = 0xFF800000;
 
 inline constexpr uint32_t TOTAL_UB_SIZE = ascsim::UbBytes(ascsim::kTargetArch);
 // The part of UB that no operation takes as scratch.
@@ -37,6 +42,8 @@ inline constexpr int32_t AIC = 1;
 inline constexpr int32_t AIV = 2;
 
 }  // namespace AscendC
+
+constexpr uint64_t ASC_UB_SIZE = AscendC::TOTAL_UB_SIZE;
 
 // Only dav-2201 splits its cores, and only their vector side is compiled.
 constexpr int32_t g_coreType =

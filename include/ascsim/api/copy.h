@@ -95,9 +95,9 @@ template <typename T, Pipe pipe>
   RequireSupport<Op::kDataCopy, T>();
   Instruction copy(Op::kDataCopy, pipe, site);
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, bursts.count, bursts.bytes, bursts.dst_stride,
-                 pipe == Pipe::kMte3 ? sizeof(T) : kBlockBytes);
+                 pipe == Pipe::kMte3 ? kSizeOf<T> : kBlockBytes);
   copy.AddBursts(src, kDTypeOf<T>, Use::kRead, bursts.count, bursts.bytes, bursts.src_stride,
-                 pipe == Pipe::kMte2 ? sizeof(T) : kBlockBytes);
+                 pipe == Pipe::kMte2 ? kSizeOf<T> : kBlockBytes);
   Issue(copy);
 }
 

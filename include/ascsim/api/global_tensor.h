@@ -5,6 +5,7 @@
 #include "ascsim/abi/core.h"
 #include "ascsim/abi/tensors.h"
 #include "ascsim/api/availability.h"
+#include "ascsim/api/tensor_trait.h"
 
 namespace AscendC {
 
@@ -14,25 +15,26 @@ enum CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
 template <typename T>
 class GlobalTensor {
  public:
-  using PrimType = T;
+  using PrimType = PrimT<T>;
 
   GlobalTensor() = default;
   GlobalTensor(const ascsim::View& view, uint64_t size, uint64_t shape = 0)
       : view_(view), size_(size), shape_(shape) {}
 
   // The chip does not enforce the size; accesses are checked against the allocation.
-  void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
+  void SetGlobalBuffer(PrimType* buffer, uint64_t bufferSize = 0) {
     view_ = ascsim::GlobalView(reinterpret_cast<ascsim::Address>(buffer));
     size_ = bufferSize;
   }
 
-  [[gnu::always_inline]] T GetValue(uint64_t offset, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] PrimType GetValue(uint64_t offset, ascsim::Site site = {}) const {
     return *Element(offset, ascsim::Use::kRead, site);
   }
-  [[gnu::always_inline]] void SetValue(uint64_t offset, T value, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] void SetValue(uint64_t offset, PrimType value,
+                                       ascsim::Site site = {}) const {
     *Element(offset, ascsim::Use::kWrite, site) = value;
   }
-  [[gnu::always_inline]] T& operator()(uint64_t offset, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] PrimType& operator()(uint64_t offset, ascsim::Site site = {}) const {
     return *Element(offset, ascsim::Use::kReadWrite, site);
   }
 
@@ -45,9 +47,9 @@ class GlobalTensor {
     return {view_, ascsim::BytesFor<T>(size_) * 2 / ascsim::BytesFor<U>(2)};
   }
 
-  const T* GetPhyAddr() const { return GetPhyAddr(0); }
-  T* GetPhyAddr(uint64_t offset) const {
-    return reinterpret_cast<T*>(view_.address + ascsim::BytesFor<T>(offset));
+  const PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
+  PrimType* GetPhyAddr(uint64_t offset) const {
+    return reinterpret_cast<PrimType*>(view_.address + ascsim::BytesFor<T>(offset));
   }
   uint64_t GetSize() const { return size_; }
 
@@ -70,17 +72,18 @@ class GlobalTensor {
   const ascsim::View& view() const { return view_; }
 
  private:
-  [[gnu::always_inline]] T* Element(uint64_t offset, ascsim::Use use, ascsim::Site site) const {
-    const ascsim::Address address = view_.address + offset * sizeof(T);
+  [[gnu::always_inline]] PrimType* Element(uint64_t offset, ascsim::Use use,
+                                           ascsim::Site site) const {
+    const ascsim::Address address = view_.address + offset * sizeof(PrimType);
     ascsim::CoreState& core = ascsim::core_state;
     // Only loads can poll.
     const bool may_poll = use != ascsim::Use::kWrite && --core.poll_budget < 0;
-    const bool outside = address < view_.begin || address + sizeof(T) > view_.end;
+    const bool outside = address < view_.begin || address + sizeof(PrimType) > view_.end;
     if (__builtin_expect(may_poll || !core.direct || outside, 0)) {
-      return reinterpret_cast<T*>(ascsim::AnnounceScalar(
-          {view_.Advanced(address - view_.address), sizeof(T), use, true, site}));
+      return reinterpret_cast<PrimType*>(ascsim::AnnounceScalar(
+          {view_.Advanced(address - view_.address), sizeof(PrimType), use, true, site}));
     }
-    return reinterpret_cast<T*>(address);
+    return reinterpret_cast<PrimType*>(address);
   }
 
   ascsim::View view_{0, 0, 0, 0, ascsim::Memory::kGm, false, false};

@@ -6,17 +6,16 @@
 #include "ascsim/abi/core.h"
 #include "ascsim/abi/tensors.h"
 #include "ascsim/api/positions.h"
+#include "ascsim/api/tensor_trait.h"
 
 namespace AscendC {
 
-template <typename T>
-using PrimT = T;
 using TTagType = int32_t;
 
 template <typename T>
 class LocalTensor {
  public:
-  using PrimType = T;
+  using PrimType = PrimT<T>;
 
   LocalTensor() = default;
   LocalTensor(TPosition position, uint32_t address, uint32_t tileSize, ascsim::Site site = {})
@@ -24,6 +23,9 @@ class LocalTensor {
                     ascsim::BytesFor<T>(tileSize)) {
     if (!ascsim::IsInUb(position)) ascsim::RefuseCubeMemory(site);
   }
+  template <typename Trait = T, typename = typename Trait::LiteLayoutType>
+  explicit LocalTensor(uint32_t addr, ascsim::Site site = {})
+      : LocalTensor(Trait::tPos, addr, ascsim::kStaticSize<Trait>, site) {}
   LocalTensor(const ascsim::View& view, TPosition position, uint64_t bytes,
               ascsim::ShapeId shape = 0)
       : view_(view), bytes_(static_cast<uint32_t>(bytes)), labels_(LabelsOf(position, shape)) {}
@@ -35,15 +37,15 @@ class LocalTensor {
     return *this;
   }
 
-  [[gnu::always_inline]] T GetValue(uint32_t index, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] PrimType GetValue(uint32_t index, ascsim::Site site = {}) const {
     return *Element(index, ascsim::Use::kRead, site);
   }
   template <typename U>
   [[gnu::always_inline]] void SetValue(uint32_t index, const U value,
                                        ascsim::Site site = {}) const {
-    *Element(index, ascsim::Use::kWrite, site) = static_cast<T>(value);
+    *Element(index, ascsim::Use::kWrite, site) = static_cast<PrimType>(value);
   }
-  [[gnu::always_inline]] T& operator()(uint32_t index, ascsim::Site site = {}) const {
+  [[gnu::always_inline]] PrimType& operator()(uint32_t index, ascsim::Site site = {}) const {
     return *Element(index, ascsim::Use::kReadWrite, site);
   }
 
@@ -60,10 +62,13 @@ class LocalTensor {
     return {view_, position(), bytes_};
   }
 
-  uint64_t GetPhyAddr(uint32_t offset = 0) const {
-    ascsim::ExposeLocalMemory();
-    return view_.address + ascsim::BytesFor<T>(offset);
+#ifdef ASCENDC_CPU_DEBUG
+  PrimType* GetPhyAddr(uint32_t offset = 0) const {
+    return reinterpret_cast<PrimType*>(Expose(offset));
   }
+#else
+  uint64_t GetPhyAddr(uint32_t offset = 0) const { return Expose(offset); }
+#endif
   int32_t GetPosition() const { return static_cast<int32_t>(position()); }
   uint32_t GetSize() const {
     return static_cast<uint32_t>(bytes_ * uint64_t{2} / ascsim::BytesFor<T>(2));
@@ -109,12 +114,19 @@ class LocalTensor {
   TPosition position() const { return static_cast<TPosition>(labels_ & UINT8_MAX); }
   ascsim::ShapeId shape() const { return labels_ >> 8; }
 
-  [[gnu::always_inline]] T* Element(uint32_t index, ascsim::Use use, ascsim::Site site) const {
-    const ascsim::Address address = view_.address + uint64_t{index} * sizeof(T);
-    if (__builtin_expect(!ascsim::core_state.direct || address + sizeof(T) > view_.end, 0)) {
-      ascsim::AnnounceScalar({view_.Advanced(address - view_.address), sizeof(T), use, true, site});
+  ascsim::Address Expose(uint32_t offset) const {
+    ascsim::ExposeLocalMemory();
+    return view_.address + ascsim::BytesFor<T>(offset);
+  }
+
+  [[gnu::always_inline]] PrimType* Element(uint32_t index, ascsim::Use use,
+                                           ascsim::Site site) const {
+    const ascsim::Address address = view_.address + uint64_t{index} * sizeof(PrimType);
+    if (__builtin_expect(!ascsim::core_state.direct || address + sizeof(PrimType) > view_.end, 0)) {
+      ascsim::AnnounceScalar(
+          {view_.Advanced(address - view_.address), sizeof(PrimType), use, true, site});
     }
-    return reinterpret_cast<T*>(address);
+    return reinterpret_cast<PrimType*>(address);
   }
 
   ascsim::View view_{0, 0, 0, 0, ascsim::Memory::kUb, false, false};

@@ -6,6 +6,7 @@
 #include "ascsim/abi/buffers.h"
 #include "ascsim/api/events.h"
 #include "ascsim/api/pool.h"
+#include "ascsim/api/spill.h"
 #include "ascsim/api/std.h"
 #include "ascsim/api/system.h"
 
@@ -60,6 +61,40 @@ class TPipe : public ascsim::BufferOwner<TPipe> {
     return static_cast<TEventID>(ascsim::FindEventId(ascsim::RouteOf(event), false, site));
   }
 
+  // The SPM buffer: room in GM for what does not fit UB.
+  template <typename T>
+  void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bufferSize, ascsim::Site site = {}) {
+    ASCSIM_ONLY_ON(T, "InitSpmBuffer", 2201, 2002, 1001);
+    spill_.Place(workspace.view(), bufferSize, site);
+  }
+  template <typename Deferred = void>
+  void InitSpmBuffer(int32_t /*bufferSize*/) {
+    ASCSIM_ONLY_ON(Deferred, "InitSpmBuffer without a workspace", 2002, 1001);
+    if constexpr (ascsim::kTargetIsOneOf<Deferred, 2002, 1001>) ascsim::RefuseCubeUnit<Deferred>();
+  }
+#define ASCSIM_SPM_CALL(Name, pipe)                                                            \
+  template <typename T>                                                                        \
+  void Name(const LocalTensor<T>& local, const DataCopyParams& copyParams, int32_t offset = 0, \
+            ascsim::Site site = {}) {                                                          \
+    spill_.Move<T, pipe>(local.view(), ascsim::BurstsOf(copyParams, site), offset, site);      \
+  }                                                                                            \
+  template <typename T>                                                                        \
+  void Name(const LocalTensor<T>& local, int32_t size, int32_t offset = 0,                     \
+            ascsim::Site site = {}) {                                                          \
+    spill_.Move<T, pipe>(local.view(), ascsim::BurstsOf<T>(size, pipe, site), offset, site);   \
+  }
+  ASCSIM_SPM_CALL(WriteSpmBuffer, ascsim::Pipe::kMte3)
+  ASCSIM_SPM_CALL(ReadSpmBuffer, ascsim::Pipe::kMte2)
+#undef ASCSIM_SPM_CALL
+
+#ifdef ASCENDC_CPU_DEBUG
+  uint8_t* GetBaseAddr(int8_t logicPos, ascsim::Site site = {}) const {
+    if (!ascsim::IsInUb(static_cast<TPosition>(logicPos))) ascsim::RefuseCubeMemory(site);
+    ascsim::ExposeLocalMemory();
+    return reinterpret_cast<uint8_t*>(ascsim::LocalView(0, 0, site).address);
+  }
+#endif
+
   ascsim::ArenaId arena() const { return arena_; }  // ascsim's own.
 
  private:
@@ -70,6 +105,7 @@ class TPipe : public ascsim::BufferOwner<TPipe> {
 
   ascsim::ArenaId arena_ = 0;
   ascsim::Site site_;
+  ascsim::SpillArea spill_;
 };
 
 template <Hardware hard = Hardware::UB>
@@ -99,6 +135,10 @@ class LocalMemAllocator {
   template <class T, uint32_t tileSize>
   LocalTensor<T> Alloc(ascsim::Site site = {}) {
     return Alloc<T>(tileSize, site);
+  }
+  template <class Trait, typename = typename Trait::LiteLayoutType>
+  LocalTensor<Trait> Alloc(ascsim::Site site = {}) {
+    return Alloc<Trait::tPos, Trait>(ascsim::kStaticSize<Trait>, site);
   }
 
  private:

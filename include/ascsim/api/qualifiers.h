@@ -22,6 +22,14 @@
 #define __host__
 #define __gm__
 #define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __biasbuf__
+#define __kfc_workspace__
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)

@@ -68,6 +68,11 @@ class TQueBind {
     static_assert(depth != 0, "a queue of depth 0 works in place: call DeQue(tensor)");
     return Whole<T>(ascsim::Dequeue(id_, 0, false, site));
   }
+  // For kernels that kept the tensor, and need only the wait.
+  TBufHandle DeQue(ascsim::Site site = {}) {
+    static_cast<void>(DeQue<uint8_t>(site));
+    return nullptr;
+  }
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   LocalTensor<T> DeQue(ascsim::Site site = {}) {
     return DeQue<T>(site);

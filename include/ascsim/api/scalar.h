@@ -43,6 +43,14 @@ constexpr uint64_t BitsEqualTo(uint64_t value) {
 
 namespace AscendC {
 
+using float16_t = half;
+using float32_t = float;
+
+template <typename T>
+uint64_t GetScalarBitcodeValue(T scalarValue) {
+  return ascsim::ScalarBits(scalarValue);
+}
+
 template <typename T, typename U, RoundMode roundMode>
 U ScalarCast(T valueIn) {
   ASCSIM_ONLY_ON(T, "the scalar Cast", 2201, 2002);
@@ -146,3 +154,9 @@ struct NumericLimits {
 };
 
 }  // namespace AscendC
+
+// Global on the device. On an Arm host, other code may take these names from <arm_neon.h>.
+#if defined(ASCSIM_DEVICE_LANGUAGE) || !defined(__ARM_NEON)
+using AscendC::float16_t;
+using AscendC::float32_t;
+#endif

@@ -69,6 +69,8 @@ inline void InitSocState() {
 // These mark a range for the vendor's profiler; ascsim's always covers the whole kernel.
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
+#define TRACE_START(...)
+#define TRACE_STOP(...)
 
 enum class EngineType : uint8_t { AIC = AscendC::AIC, AIV = AscendC::AIV };
 
@@ -79,3 +81,6 @@ void Async(Args... args) {
 }
 
 }  // namespace AscendC
+
+inline void asc_prof_start() { AscendC::MetricsProfStart(); }
+inline void asc_prof_stop() { AscendC::MetricsProfStop(); }

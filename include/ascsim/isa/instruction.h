@@ -174,6 +174,7 @@ struct Registers {
   bool has_pad_value = false;
   AtomicMode atomic_mode = AtomicMode::kNone;
   DType atomic_type = DType::kFloat;
+  uint8_t store_atomic_type = 0;  // An AtomicDtype.
   uint64_t pad_value = 0;
   uint64_t dequant_scale = 0;
 };

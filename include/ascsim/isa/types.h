@@ -37,9 +37,17 @@ enum class DType : uint8_t { ASCSIM_ELEMENT_TYPES(ASCSIM_ENUMERATOR, ) kOther };
 #undef ASCSIM_ENUMERATOR
 inline constexpr int kDTypeCount = static_cast<int>(DType::kOther) + 1;
 
+// What a tensor of T holds: T itself, unless it is a TensorTrait.
+template <typename T>
+struct ElementOf {
+  using Type = T;
+};
+template <typename T>
+inline constexpr uint64_t kSizeOf = sizeof(typename ElementOf<T>::Type);
+
 template <typename T>
 constexpr DType DTypeOf() {
-  using Plain = std::remove_cv_t<T>;
+  using Plain = std::remove_cv_t<typename ElementOf<T>::Type>;
   if (std::is_same_v<Plain, char>) return DType::kInt8;
   if (std::is_same_v<Plain, long long>) return DType::kInt64;
   if (std::is_same_v<Plain, unsigned long long>) return DType::kUint64;
@@ -65,7 +73,7 @@ constexpr const char* NameOf(DType type) { return kDTypeNames[static_cast<int>(t
 // The bytes that `count` elements take.
 template <typename T>
 constexpr uint64_t BytesFor(uint64_t count) {
-  return kDTypeOf<T> == DType::kInt4 ? count / 2 : count * sizeof(T);
+  return kDTypeOf<T> == DType::kInt4 ? count / 2 : count * kSizeOf<T>;
 }
 
 // A scalar operand as an instruction carries it: its bytes, in the low end of a word.

@@ -35,6 +35,14 @@
 #endif
 #endif
 
+#ifndef ASSERT_MSG
+#ifdef ASCENDC_CPU_DEBUG
+#define ASSERT_MSG ascendc_assert
+#else
+#define ASSERT_MSG(...)
+#endif
+#endif
+
 #ifdef ASCENDC_CPU_DEBUG
 #define KERNEL_LOG(level, ...) (::ascsim::Printf(__VA_ARGS__), ::ascsim::Printf("\n"))
 #define ASCENDC_ASSERT(condition, behavior)                      \

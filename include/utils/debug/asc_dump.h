@@ -8,6 +8,7 @@
 #include "ascsim/api/availability.h"
 #include "ascsim/api/global_tensor.h"
 #include "ascsim/api/local_tensor.h"
+#include "ascsim/isa/capacities.h"
 #include "utils/debug/asc_printf.h"
 
 namespace ascsim {
@@ -68,4 +69,18 @@ void asc_dump_ubuf(const T* input, uint32_t desc, uint32_t dump_size, ascsim::Si
   const auto offset = static_cast<uint32_t>(reinterpret_cast<ascsim::Address>(input));
   const ascsim::View view = ascsim::LocalView(offset, ascsim::BytesFor<T>(dump_size), site);
   ascsim::Dump<T>(view, desc, dump_size, nullptr, site);
+}
+
+template <typename T>
+void asc_dump(const T* input, uint32_t desc, uint32_t dump_size, ascsim::Site site = {}) {
+  const ascsim::Address offset =
+      reinterpret_cast<ascsim::Address>(input) - ascsim::LocalView(0, 0, site).address;
+  if (offset < ascsim::UbBytes(ascsim::kTargetArch))
+    return asc_dump_ubuf(input, desc, dump_size, site);
+  asc_dump_gm(input, desc, dump_size, site);
+}
+
+template <typename Deferred = void>
+void asc_time_stamp(uint32_t desc_id) {
+  AscendC::PrintTimeStamp<Deferred>(desc_id);
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/api/local_tensor.h"
 #include "ascsim/api/unsupported/refusal.h"
 #include "kernel_tiling/kernel_tiling.h"
 
@@ -59,55 +60,71 @@ ASCSIM_LIBRARY_CALL(SoftmaxGrad) ASCSIM_LIBRARY_CALL(Sum) ASCSIM_LIBRARY_CALL(Sw
 ASCSIM_LIBRARY_CALL(Swish) ASCSIM_LIBRARY_CALL(Tan) ASCSIM_LIBRARY_CALL(Tanh)
 ASCSIM_LIBRARY_CALL(TopK) ASCSIM_LIBRARY_CALL(Trunc) ASCSIM_LIBRARY_CALL(UnPad)
 ASCSIM_LIBRARY_CALL(Xor)
-// clang-format on
+ASCSIM_LIBRARY_CALL(Concat) ASCSIM_LIBRARY_CALL(Extract) ASCSIM_LIBRARY_CALL(GetSortLen)
+ASCSIM_LIBRARY_CALL(GetSortOffset) ASCSIM_LIBRARY_CALL(Sort)
+#undef ASCSIM_LIBRARY_CALL
+
+// Those that kernels pass as function pointers. See ASCSIM_POINTER_FORM.
+#define ASCSIM_LIBRARY_CALL(Name)                                              \
+  template <typename T, bool reuse = false, typename Result, typename... Rest> \
+  Result Name(const LocalTensor<T>&, Rest...) {                                \
+    return ascsim::RefuseLibrary<T>();                                         \
+  }
+ASCSIM_LIBRARY_CALL(Acos) ASCSIM_LIBRARY_CALL(Asin) ASCSIM_LIBRARY_CALL(Atan)
+ASCSIM_LIBRARY_CALL(Cos) ASCSIM_LIBRARY_CALL(Cosh) ASCSIM_LIBRARY_CALL(Erf)
+ASCSIM_LIBRARY_CALL(Erfc) ASCSIM_LIBRARY_CALL(Log) ASCSIM_LIBRARY_CALL(Sigmoid)
+ASCSIM_LIBRARY_CALL(Sin) ASCSIM_LIBRARY_CALL(Sinh) ASCSIM_LIBRARY_CALL(Tan)
+ASCSIM_LIBRARY_CALL(Tanh)
 #undef ASCSIM_LIBRARY_CALL
 
 // Forms with a second type. The basic API has reductions of these names, but none that takes one.
 #define ASCSIM_LIBRARY_CALL(Name) \
   ASCSIM_STUB(RefuseLibrary, Name, typename T, typename U, auto... values)
-                                                        ASCSIM_LIBRARY_CALL(AscendDequant) ASCSIM_LIBRARY_CALL(
-                                                            LayerNorm) ASCSIM_LIBRARY_CALL(Mean)
-                                                            ASCSIM_LIBRARY_CALL(ReduceAll) ASCSIM_LIBRARY_CALL(
-                                                                ReduceAny) ASCSIM_LIBRARY_CALL(ReduceMax)
-                                                                ASCSIM_LIBRARY_CALL(
-                                                                    ReduceMean) ASCSIM_LIBRARY_CALL(ReduceMin)
-                                                                    ASCSIM_LIBRARY_CALL(ReduceProd)
-                                                                        ASCSIM_LIBRARY_CALL(
-                                                                            ReduceSum)
+ASCSIM_LIBRARY_CALL(AscendDequant) ASCSIM_LIBRARY_CALL(LayerNorm) ASCSIM_LIBRARY_CALL(Mean)
+ASCSIM_LIBRARY_CALL(ReduceAll) ASCSIM_LIBRARY_CALL(ReduceAny) ASCSIM_LIBRARY_CALL(ReduceMax)
+ASCSIM_LIBRARY_CALL(ReduceMean) ASCSIM_LIBRARY_CALL(ReduceMin) ASCSIM_LIBRARY_CALL(ReduceProd)
+ASCSIM_LIBRARY_CALL(ReduceSum)
 #undef ASCSIM_LIBRARY_CALL
 
-                                                                            ASCSIM_STUB(
-                                                                                RefuseLibrary,
-                                                                                CumSum, typename T,
-                                                                                const CumSumConfig&
-                                                                                    config)
-                                                                                ASCSIM_STUB(
-                                                                                    RefuseLibrary,
-                                                                                    SoftMax,
-                                                                                    typename T,
-                                                                                    bool, bool,
-                                                                                    bool,
-                                                                                    const SoftmaxConfig&
-                                                                                        config)
-                                                                                    ASCSIM_STUB(
-                                                                                        RefuseLibrary,
-                                                                                        SoftmaxFlashV2,
-                                                                                        typename T,
-                                                                                        bool, bool,
-                                                                                        bool, bool,
-                                                                                        const SoftmaxConfig&
-                                                                                            config)
+// Names that the basic API has too, with other arguments.
+template <typename T, typename U, bool reuse = false>
+void Axpy(const LocalTensor<T>&, const LocalTensor<U>&, U, const LocalTensor<uint8_t>&, uint32_t) {
+  ascsim::RefuseLibrary<T>();
+}
+template <typename T, typename U, bool reuse = true>
+void Select(const LocalTensor<T>&, ascsim::Anything, ascsim::Anything, const LocalTensor<U>&,
+            const LocalTensor<uint8_t>&, const SelectWithBytesMaskShapeInfo&) {
+  ascsim::RefuseLibrary<T>();
+}
+ASCSIM_STUB(RefuseLibrary, Exp, typename T, uint8_t level, bool reuse = false)
+ASCSIM_STUB(RefuseLibrary, MrgSort, typename T, bool suspends)
+
+ASCSIM_STUB(RefuseLibrary, CumSum, typename T, const CumSumConfig& config)
+ASCSIM_STUB(RefuseLibrary, SoftMax, typename T, bool, bool, bool, const SoftmaxConfig& config)
+ASCSIM_STUB(RefuseLibrary, SoftmaxFlashV2, typename T, bool, bool, bool, bool,
+            const SoftmaxConfig& config)
 
 }  // namespace AscendC
+// clang-format on
 
 // Rarer names, which no kernel would define for itself.
+#define AdjustSoftMaxRes ASCSIM_STOP_LIBRARY
+#define AntiQuantShapeInfo ASCSIM_STOP_LIBRARY
+#define ConfusionTransposeTiling ASCSIM_STOP_LIBRARY
 #define CumSumAlgorithm ASCSIM_STOP_LIBRARY
 #define DropOutShapeInfo ASCSIM_STOP_LIBRARY
+#define GetHcclContext ASCSIM_STOP_LIBRARY
+#define HCCL_SERVER_TYPE_AICPU ASCSIM_STOP_LIBRARY
+#define LayerNormGradShapeInfo ASCSIM_STOP_LIBRARY
 #define LayerNormSeparateTiling ASCSIM_STOP_LIBRARY
 #define LayerNormTiling ASCSIM_STOP_LIBRARY
 #define LogSoftMaxTiling ASCSIM_STOP_LIBRARY
+#define Mc2InitTiling ASCSIM_STOP_LIBRARY
+#define ReduceXorSum ASCSIM_STOP_LIBRARY
 #define RmsNormTiling ASCSIM_STOP_LIBRARY
 #define SoftMaxParams ASCSIM_STOP_LIBRARY
+#define SoftmaxFlashV3 ASCSIM_STOP_LIBRARY
+#define SoftmaxGradFront ASCSIM_STOP_LIBRARY
 #define TopKInfo ASCSIM_STOP_LIBRARY
 #define TopKMode ASCSIM_STOP_LIBRARY
 #define TransDataConfig ASCSIM_STOP_LIBRARY

@@ -33,6 +33,8 @@ struct Refusal {
   }
 ASCSIM_REFUSAL(RefuseCubeUnit, "the cube unit (Mmad, its memories and queues) is")
 ASCSIM_REFUSAL(RefuseLibrary, "the high-level library (Matmul, SoftMax, Tanh, ...) is")
+ASCSIM_REFUSAL(RefuseIntrinsic, "the pointer-based vector and copy intrinsics (vadd, ...) are")
+ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #undef ASCSIM_REFUSAL
 
 }  // namespace ascsim

@@ -81,9 +81,10 @@ void IssueCompare(const AscendC::LocalTensor<U>& dst, const AscendC::LocalTensor
 
 template <typename T, typename U>
 void IssueCompares(const AscendC::LocalTensor<U>& dst, const AscendC::LocalTensor<T>& src,
-                   const T& scalar, AscendC::CMPMODE mode, const ComparedLanes& compared,
-                   const AscendC::UnaryRepeatParams& params, Site site) {
-  Instruction instruction = Comparison<Op::kCompares, T, AscendC::PrimT<U>>(
+                   const AscendC::PrimT<T>& scalar, AscendC::CMPMODE mode,
+                   const ComparedLanes& compared, const AscendC::UnaryRepeatParams& params,
+                   Site site) {
+  Instruction instruction = Comparison<Op::kCompares, AscendC::PrimT<T>, AscendC::PrimT<U>>(
       dst.view(), compared.bytes, mode, compared.lanes, site);
   instruction.scalar = ScalarBits(scalar);
   instruction.AddLanes(src.view(), kLaneType<T>, Use::kRead, params.srcBlkStride,

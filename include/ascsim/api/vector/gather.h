@@ -39,9 +39,9 @@ namespace ascsim {
 
 // A repeat of 8-bit elements has only as many lanes as one of 16-bit elements.
 template <typename T>
-using OffsetLane = std::conditional_t<sizeof(T) == 1, uint16_t, T>;
+using OffsetLane = std::conditional_t<kSizeOf<T> == 1, uint16_t, T>;
 template <typename T>
-inline constexpr uint32_t kDenseOffsetStride = kBlocksPerRepeat * sizeof(T) / sizeof(OffsetLane<T>);
+inline constexpr uint32_t kDenseOffsetStride = kBlocksPerRepeat* kSizeOf<T> / sizeof(OffsetLane<T>);
 
 // Gather and Scatter. `stride` is that of the side that has no offsets.
 template <Op op, typename T>
@@ -123,7 +123,7 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
              const LocalTensor<uint32_t>& offset, uint8_t repeatTime,
              const GatherRepeatParams& repeatParams, ascsim::Site site = {}) {
   using ascsim::Use;
-  constexpr uint32_t kPerRepeat = ascsim::kRepeatBytes / sizeof(T);
+  constexpr uint32_t kPerRepeat = ascsim::kRepeatBytes / ascsim::kSizeOf<T>;
   ascsim::RequireSupport<ascsim::Op::kGatherb, T>();
   ascsim::Instruction instruction(ascsim::Op::kGatherb, ascsim::Pipe::kV, site);
   instruction.AddLanes(dst.view(), ascsim::kDTypeOf<T>, Use::kWrite,
@@ -141,8 +141,9 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                 const GatherMaskParams& gatherMaskParams, uint64_t& rsvdCnt,
                 ascsim::Site site = {}) {
   ascsim::RequireSupport<ascsim::Op::kGatherMask, T>();
-  static_assert((sizeof(T) != 2 || std::is_same_v<U, uint16_t>)&&(sizeof(T) != 4 ||
-                                                                  std::is_same_v<U, uint32_t>),
+  static_assert((ascsim::kSizeOf<T> != 2 && ascsim::kSizeOf<T> != 4) ||
+                    ascsim::kDTypeOf<U> ==
+                        (ascsim::kSizeOf<T> == 2 ? ascsim::DType::kUint16 : ascsim::DType::kUint32),
                 "GatherMask's pattern is uint16_t for 16-bit data and uint32_t for 32-bit data");
   rsvdCnt =
       ascsim::IssueGatherMask(ascsim::kDTypeOf<T>, dst.view(), src0.view(), &src1Pattern.view(), 0,
@@ -169,7 +170,7 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0
   ascsim::CheckRange("hRepeat", hRepeat, 1, UINT8_MAX, site);
   ascsim::CheckRange("vRepeat", vRepeat, 1, UINT8_MAX, site);
   ascsim::CheckRange("vROffset", vROffset, 128, UINT16_MAX - 1, site);
-  if (vROffset * sizeof(T) % kBlockBytes != 0) {
+  if (vROffset * ascsim::kSizeOf<T> % kBlockBytes != 0) {
     ascsim::ReportParameter("vROffset must span whole 32-byte blocks", site);
   }
   const uint64_t blocks = uint64_t{hRepeat} * vRepeat * kBlocksPerRepeat;
@@ -179,10 +180,10 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0
   instruction.argument = hRepeat;
   instruction.mode = repeatMode;
   instruction.AddLanes(dst.view(), DType::kHalf, Use::kWrite, dstBlkStride,
-                       vROffset * sizeof(T) / kBlockBytes);
+                       vROffset * ascsim::kSizeOf<T> / kBlockBytes);
   instruction.AddListed(src0.view(), DType::kHalf, Use::kRead);
   AddRun(instruction, src0Offset.view(), DType::kUint32, Use::kRead, blocks * sizeof(uint32_t));
-  AddRun(instruction, src1.view(), DType::kHalf, Use::kRead, weights * sizeof(T));
+  AddRun(instruction, src1.view(), DType::kHalf, Use::kRead, weights * ascsim::kSizeOf<T>);
   // dav-2201 keeps the gathered blocks there, and a block for each weight; the 310P, addresses.
   AddRun(instruction, sharedTmpBuffer.view(), DType::kUint8, Use::kScratch,
          ascsim::kTargetArch == ascsim::Arch::k2002

@@ -95,8 +95,17 @@ using IfScalarOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U>, bool>;
 
 }  // namespace ascsim
 
+// Kernels also pass operations as function pointers, whose types have no Site. This overload fits
+// any such type, and no call, since only a pointer's type gives Result.
+#define ASCSIM_POINTER_FORM(Name)                                        \
+  template <typename T, int&... none, typename Result, typename... Rest> \
+  Result Name(const LocalTensor<T>& dst, Rest... rest) {                 \
+    return Name(dst, rest...);                                           \
+  }
+
 // dst = op src
 #define ASCSIM_UNARY_CALLS(Name)                                                                  \
+  ASCSIM_POINTER_FORM(Name)                                                                       \
   template <typename T>                                                                           \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,                  \
             ascsim::Site site = {}) {                                                             \
@@ -112,6 +121,7 @@ using IfScalarOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U>, bool>;
 
 // The variable arguments are the leading template parameters.
 #define ASCSIM_STRIDED_BINARY_FORM(Name, Operation, Src, ...)                                      \
+  ASCSIM_POINTER_FORM(Name)                                                                        \
   template <__VA_ARGS__, bool isSetMask = true>                                                    \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Src>& src0, const LocalTensor<Src>& src1, \
             ascsim::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params,       \
@@ -152,6 +162,7 @@ using IfScalarOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U>, bool>;
   }
 // dst = src op scalar, spelled Name<T, isSetMask> or Name<T, U, isSetMask>.
 #define ASCSIM_SCALAR_CALLS(Name)                                                \
+  ASCSIM_POINTER_FORM(Name)                                                      \
   ASCSIM_SCALAR_FORMS(Name, T, T, typename T, bool isSetMask = true)             \
   ASCSIM_SCALAR_FORMS(Name, T, U, typename T, typename U, bool isSetMask = true, \
                       ascsim::IfScalarOf<T, U> = true)

@@ -13,6 +13,9 @@ inline constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 inline constexpr int32_t DEFAULT_BLK_NUM = 8;
 inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
+inline constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
+inline constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
@@ -78,7 +81,7 @@ class MaskArgument {
   // `T` is the widest element type of the call.
   template <typename T, bool kSetsMask>
   Lanes ToLanes(uint32_t repeats) const {
-    constexpr uint16_t kPerRepeat = kRepeatBytes / sizeof(T);
+    constexpr uint16_t kPerRepeat = kRepeatBytes / kSizeOf<T>;
     // A pointer may lead to a single word, for types that need no more.
     const uint64_t high =
         kPerRepeat > 64 && bits_ != nullptr ? static_cast<const uint64_t*>(bits_)[1] : words_[1];
@@ -94,13 +97,13 @@ class MaskArgument {
 // The lanes of a call that takes its mask from the register.
 template <typename T>
 constexpr Lanes RegisterLanes(uint32_t repeats) {
-  return {Lanes::Form::kRegister, kRepeatBytes / sizeof(T), repeats, 0, {0, 0}};
+  return {Lanes::Form::kRegister, kRepeatBytes / kSizeOf<T>, repeats, 0, {0, 0}};
 }
 
 // The lanes of a call's count form.
 template <typename T, bool kSetsMask = true>
 Lanes FirstLanes(int64_t count, Site site) {
-  constexpr uint16_t kPerRepeat = kRepeatBytes / sizeof(T);
+  constexpr uint16_t kPerRepeat = kRepeatBytes / kSizeOf<T>;
   if (!kSetsMask) return RegisterLanes<T>(1);
   CheckRange("count", count, 0, UINT32_MAX, site);
   return {Lanes::Form::kCount, kPerRepeat, 0, static_cast<uint64_t>(count < 0 ? 0 : count), {0, 0}};
@@ -126,11 +129,36 @@ void SetVectorMask(int32_t len, ascsim::Site site = {}) {
     return n <= 0 ? 0 : ~uint64_t{0} >> (n < 64 ? 64 - n : 0);
   };
   if (mode == MaskMode::COUNTER) return SetVectorMask<T, mode>(0, static_cast<uint32_t>(len));
-  ascsim::CheckRange("the mask length", len, 0, ascsim::kRepeatBytes / sizeof(T), site);
+  ascsim::CheckRange("the mask length", len, 0, ascsim::kRepeatBytes / ascsim::kSizeOf<T>, site);
   SetVectorMask<T, mode>(low_bits(len - 64), low_bits(len));
 }
 
-inline void ResetMask() { SetVectorMask<half>(~uint64_t{0}, ~uint64_t{0}); }
+inline void ResetMask() { SetVectorMask<half>(FULL_MASK, FULL_MASK); }
+
+// Not in the reference, but public kernels spell these calls so.
+struct AscendCUtils {
+  template <typename T>
+  static void SetMask(uint64_t maskHigh, uint64_t maskLow) {
+    SetVectorMask<T>(maskHigh, maskLow);
+  }
+  template <typename T>
+  static void SetMask(int32_t len, ascsim::Site site = {}) {
+    SetVectorMask<T>(len, site);
+  }
+  template <typename T>
+  static void SetMaskCount() {
+    AscendC::SetMaskCount();
+  }
+  template <typename T>
+  static void SetMaskNorm() {
+    AscendC::SetMaskNorm();
+  }
+  static void ResetMask() { AscendC::ResetMask(); }
+  static constexpr int32_t GetBitSize(int32_t byteSize) { return byteSize * 8; }
+  static constexpr int32_t GetC0Count(int32_t dtypeSize) {
+    return static_cast<int32_t>(ascsim::kBlockBytes) / dtypeSize;
+  }
+};
 
 }  // namespace AscendC
 

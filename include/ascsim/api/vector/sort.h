@@ -82,7 +82,7 @@ void Merge(const View& dst, const AscendC::MrgSortSrcList<T>& src,
 template <Op op, typename T>
 void IssueOnProposals(const View& dst, const View& src, int32_t repeats, int32_t field, Site site) {
   constexpr int32_t kLastField = 5;
-  constexpr uint32_t kProposalBytes = kProposalFields * sizeof(T);
+  constexpr uint32_t kProposalBytes = kProposalFields * kSizeOf<T>;
   RequireSupport<op, T>();
   const uint32_t count = InField("repeatTime", repeats, kMaxRepeatField, site) * kProposalsAtOnce;
   CheckRange("modeNumber", field, 0, kLastField, site);
@@ -91,7 +91,7 @@ void IssueOnProposals(const View& dst, const View& src, int32_t repeats, int32_t
   const auto add = [&](const View& view, Use use, bool holds_proposals) {
     if (op == Op::kRpSort16 || !holds_proposals) {
       AddRun(instruction, view, kDTypeOf<T>, use,
-             count * (holds_proposals ? kProposalBytes : sizeof(T)));
+             count * (holds_proposals ? kProposalBytes : kSizeOf<T>));
     } else {
       instruction.AddListed(view, kDTypeOf<T>, use);
     }
@@ -115,7 +115,7 @@ void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                          ascsim::kSortedAtOnce;
   ascsim::Instruction instruction(ascsim::Op::kSort32, ascsim::Pipe::kV, site);
   AddRun(instruction, dst.view(), kDTypeOf<T>, Use::kWrite, count * ascsim::kScoredIndexBytes);
-  AddRun(instruction, src0.view(), kDTypeOf<T>, Use::kRead, count * sizeof(T));
+  AddRun(instruction, src0.view(), kDTypeOf<T>, Use::kRead, count * ascsim::kSizeOf<T>);
   AddRun(instruction, src1.view(), kDTypeOf<uint32_t>, Use::kRead, count * sizeof(uint32_t));
   ascsim::IssueUnmasked(instruction, count, ascsim::kSortedAtOnce);
 }

@@ -121,9 +121,9 @@ void IssueBlockTranspose(const View& dst, const View& src, BlockLists& lists, co
   for (int i = 0; tables != nullptr && i < 2; ++i) {
     AddRun(instruction, tables[i], DType::kUint64, Use::kRead, sizeof(lists.dst));
   }
-  const uint32_t columns = sizeof(T) == 4 ? kTransposeSide / 2 : kTransposeSide;
+  const uint32_t columns = kSizeOf<T> == 4 ? kTransposeSide / 2 : kTransposeSide;
   IssueUnmasked(instruction, params.repeatTimes * kTransposeSide * columns,
-                kRepeatBytes / sizeof(T));
+                kRepeatBytes / kSizeOf<T>);
 }
 
 // Notes the tensors' addresses, and returns their buffer if they share one.
