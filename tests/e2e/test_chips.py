@@ -1,6 +1,7 @@
 """Chips as data: their sizes, their macros, and the errors for what they or ascsim lack."""
 
 import re
+import shutil
 
 import pytest
 from conftest import ASCSIM, ROOT, call
@@ -115,6 +116,7 @@ def test_a_kernel_gets_its_chips_macros_and_ub(tmp_path, soc, macro, aicore):
         ("Ascend910A", "SetAtomicAdd<half>();", "SetAtomicAdd does not support half on Ascend910A"),
         ("Ascend310P3", "SyncAll();", "without a workspace is not supported on Ascend310P3"),
         ("Ascend910B1", "Duplicate(t, NumericLimits<half>::Max(), 1);", "supported on Ascend910B1"),
+        ("Ascend910B1", "ExpSub(t, t, t, 16);", "ExpSub is not supported on Ascend910B1"),
     ],
 )
 def test_what_a_chip_lacks_is_one_error(tmp_path, soc, body, message):
@@ -131,19 +133,30 @@ using Operand = matmul::MatmulType<TPosition::GM, CubeFormat::ND, half>;
     [
         (
             "Tanh(t, t, 16); SoftMax<half, true>(t, t, t, t, SoftMaxTiling{}, {1, 16, 1, 16});"
-            "uint32_t shape[] = {1, 1}; Broadcast<half, 2, 1>(t, t, shape, shape);",
+            "uint32_t shape[] = {1, 1}; Broadcast<half, 2, 1>(t, t, shape, shape);"
+            "void (*f)(const decltype(t)&, const decltype(t)&, uint32_t) = Sin<half, false>;",
             "",
         ),
         ("Matmul<Operand, Operand, Operand> mm; mm.SetTensorA(g); mm.IterateAll(g);", MATMUL),
         ("REGIST_MATMUL_OBJ(&pipe, a, b); REGIST_MATMUL_OBJ(&pipe, c, d);", MATMUL),
         (
             "TQue<TPosition::A1, 1> a; TQue<TPosition::CO1, 1> c; pipe.InitBuffer(a, 1, 512);"
-            "pipe.InitBuffer(c, 1, 512); MmadParams p; p.m = 16; Mmad(t, t, t, p);",
+            "pipe.InitBuffer(c, 1, 512); MmadParams p; p.m = 16; Mmad(t, t, t, p);"
+            "LoadData(t, t, LoadData2DParams(0, 2 * p.m, 1, 0, 0, 0, 0)); Fill(t, {1, 1, 0, 0});",
             "",
         ),
         ("", "__simd_vf__ void f() { Reg::MaskReg m; }\n__simt_vf__ void g() { threadIdx.x; }"),
+        (
+            "Concat(t, t, t, 1); Sort<half, true>(t, t, t, t, GetSortLen<half>(1));"
+            "Extract(t, t, t, 1); Axpy(t, t, half(1), t.ReinterpretCast<uint8_t>(), 16);"
+            "Exp<half, 10>(t, t, 16); MrgSort<half, true>(t, t, 0, 0, 3, 1);",
+            "",
+        ),
+        ("KfcWorkspace w(nullptr); CubeResGroupHandle<int> h;", ""),
+        ("vector_dup((half*)t.GetPhyAddr(), 0, 1, 1, 1, 8, 8);", ""),
+        ("CheckLocalMemoryIA({0, 0, 8, false, false, false, true, false, false, true});", ""),
     ],
-    ids=["library", "matmul", "registered-matmul", "cube", "950"],
+    ids=["library", "matmul", "registered", "cube", "950", "sort", "groups", "raw", "watchpoint"],
 )
 def test_what_ascsim_lacks_is_one_error(tmp_path, body, outside):
     assert "not supported yet" in only_error(tmp_path, body, outside)
@@ -166,3 +179,59 @@ def test_unsupported_names_leave_the_users_own_alone(tmp_path):
                      min(5, 6), sqrt(36) + abs(-0.5F));"""
     done = call(ASCSIM, "run", write_kernel(tmp_path, body, outside), check=True)
     assert done.stdout == "1 2 3 4 5 6.5"
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++-14"])
+def test_the_spellings_of_public_kernels(tmp_path, compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    folders = ["", "basic_api/", "lib/matrix/matmul/", "utils/debug/"]
+    headers = [path for each in folders for path in (ROOT / "include").glob(each + "[kmta]*.h")]
+    names = [path.relative_to(ROOT / "include") for path in headers if path.stem != "tikicpulib"]
+    outside = "".join(f'#include "{name}"\n' for name in names)
+    outside += """using Floats = const LocalTensor<float>&;
+        template <void (*op)(Floats, Floats, const float&, const int32_t&)>
+        __aicore__ void WithSix(Floats x) { op(x, x, 6, 2); }
+        void (*unary)(Floats, Floats, const int32_t&) = Sqrt<float>;
+        void (*masked)(Floats, Floats, Floats, uint64_t, uint8_t, const BinaryRepeatParams&) = Add;
+    """
+    body = """TQue<TPosition::VECIN, 1> queue;
+              pipe.InitBuffer(queue, 1, 256);
+              LocalTensor<float32_t> x = queue.AllocTensor<float>();
+              TRACE_START(1);
+              SetVectorMask<float16_t>(FULL_MASK, FULL_MASK);
+              Duplicate(x, 1.0F, 64);
+              AscendCUtils::SetMask<float>(3);
+              Duplicate<float, false>(x, 2.0F, MASK_PLACEHOLDER, 1, 1, 8);
+              TRACE_STOP(1);
+              WithSix<Adds>(x);
+              masked(x, x, x, 2, 1, {});
+              unary(x, x, 1);
+              queue.EnQue(x);
+              queue.DeQue();
+              if (unlikely(queue.HasTensorInQue())) return;
+              printf("%g %g %g %g ", x(0), x(1), x(2), x(3));
+              printf("%d %x %x %d ", int(clz(255)), int(sbitset0(255, 4)),
+                     int(GetScalarBitcodeValue(half(1))), int(ASC_UB_SIZE));
+              asc_dump((__ubuf__ float*)x.GetPhyAddr(), 5, 4);
+              queue.FreeTensor(x);"""
+    source = write_kernel(tmp_path, body, outside)
+    done = call(ASCSIM, "run", source, env={"ASCSIM_CXX": compiler}, check=True)
+    assert done.stdout.startswith("4 16 2 1 56 ef 3c00 196608 ")
+    assert "position=UB" in done.stdout
+
+
+def test_template_arguments_need_no_namespace(tmp_path):
+    source = tmp_path / "sum.asc"
+    source.write_text(
+        """#include "kernel_operator.h"
+        __aicore__ void Total(AscendC::LocalTensor<float> t) { ReduceSum<float>(t, t, t, 8); }"""
+    )
+    call(ASCSIM, "cc", "-O0", "-g0", "-c", source, "-o", tmp_path / "sum.o", check=True)
+
+
+def test_the_cpu_debug_build_gives_pointers_into_ub(tmp_path):
+    body = """half* address = t.GetPhyAddr(3);
+              printf("%d", int((uint8_t*)address - pipe.GetBaseAddr(int8_t(TPosition::VECIN))));"""
+    done = call(ASCSIM, "run", "-DASCENDC_CPU_DEBUG=1", write_kernel(tmp_path, body), check=True)
+    assert done.stdout == "6"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "kernel_operator_list_tensor_intf.h"
