@@ -2,6 +2,8 @@
 // work.
 #pragma once
 
+#include "ascsim/hide_short_macros.h"
+
 #include "ascsim/api/atomic.h"
 #include "ascsim/api/builtins.h"
 #include "ascsim/api/constants.h"
@@ -32,3 +34,5 @@
 #include "utils/debug/asc_assert.h"
 #include "utils/debug/asc_dump.h"
 #include "utils/debug/asc_printf.h"
+
+#include "ascsim/restore_short_macros.h"

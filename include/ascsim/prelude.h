@@ -1,6 +1,8 @@
 // The driver includes this ahead of every source: what the device compiler has built in.
 #pragma once
 
+#include "ascsim/hide_short_macros.h"
+
 #include "ascsim/abi/flows.h"
 #include "ascsim/abi/launch.h"
 #include "ascsim/abi/print.h"
@@ -15,6 +17,8 @@
 #ifdef ASCSIM_DEVICE_LANGUAGE
 #include "ascsim/api/builtins.h"
 #endif
+
+#include "ascsim/restore_short_macros.h"
 
 namespace ascsim {
 #ifdef ASCSIM_SOC_NAME

@@ -1,6 +1,7 @@
 """The compiler driver: what sources may hold, and what users see when they go wrong."""
 
 import shutil
+import string
 
 import pytest
 from conftest import ASCSIM, ROOT, call
@@ -219,3 +220,21 @@ def test_doctor_says_how_to_mend(tmp_path):
         assert expected in done.stdout
     done = call(ASCSIM, "doctor", env={"PATH": "/nonexistent", "ASCSIM_SOC": "Ascend1"})
     assert done.returncode == 1 and "install g++" in done.stdout and "unknown chip" in done.stdout
+
+
+@COMPILERS
+def test_one_letter_macros_stay_out_of_the_headers(tmp_path, compiler):
+    letters = string.ascii_uppercase
+    (tmp_path / "macros.asc").write_text(
+        '#include "acl/acl.h"\n#include "kernel_operator.h"\n'
+        f"int main() {{ return {' + '.join(letters)}; }}\n"
+    )
+    macros = [f"-D{letter}=2" for letter in letters]
+    done = call(ASCSIM, "run", *macros, "macros.asc", cwd=tmp_path, env={"ASCSIM_CXX": compiler})
+    assert done.returncode == 52, done.stderr
+
+
+@pytest.mark.parametrize("extra, says", [("x.bin", "after --"), ("--threads=0", "1 to 65535")])
+def test_run_explains_a_slip(extra, says):
+    done = call(ASCSIM, "run", "add.asc", extra)
+    assert done.returncode == 2 and says in done.stderr

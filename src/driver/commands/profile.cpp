@@ -28,9 +28,7 @@ struct ProfileRequest {
 
 fs::path FindOrBuild(const ProgramOptions& options) {
   const std::string& name = options.sources.front();
-  if (IsCompilerInput(name)) return options.Build();
-  if (options.sources.size() > 1)
-    throw UsageError(name + " is no source file; put a program's arguments after --");
+  if (IsCompilerInput(name) || options.sources.size() > 1) return options.Build();
   if (!options.definitions.empty() || !options.include_directories.empty() ||
       !options.arch.empty() || !options.auto_sync.empty() || options.no_dcache_flush) {
     throw UsageError(name + " is already built, so options for the compiler would have no effect");

@@ -34,11 +34,15 @@ void ProgramOptions::AddTo(CLI::App& command) {
       ->type_name("FILE");
   repeatable("--check", checks, "RULE=LEVEL[@FILE]", "Make a rule, or all, off, warning or error");
   command.add_option("--threads", threads, "Host threads (default: all)")
-      ->check(CLI::PositiveNumber.description(""))
+      ->check(CLI::Range(1, 65535).description(""))
       ->type_name("N");
 }
 
 std::filesystem::path ProgramOptions::Build() const {
+  for (const std::string& source : sources) {
+    if (IsCompilerInput(source)) continue;
+    throw UsageError(source + " is no source file; put a program's arguments after --");
+  }
   Command arguments = sources;
   for (const std::string& definition : definitions) Append(arguments, {"-D", definition});
   for (const std::string& directory : include_directories) Append(arguments, {"-I", directory});
