@@ -2,10 +2,17 @@
 
 #include <boost/context/fiber.hpp>
 
-#ifdef ASCSIM_SANITIZE
-#include <sanitizer/asan_interface.h>
-#include <sanitizer/common_interface_defs.h>
-#endif
+// These exist if the user's program, or a test, is built with AddressSanitizer.
+extern "C" {
+[[gnu::weak, gnu::visibility("default")]] void __sanitizer_start_switch_fiber(void** saved,
+                                                                              const void* bottom,
+                                                                              size_t bytes);
+[[gnu::weak, gnu::visibility("default")]] void __sanitizer_finish_switch_fiber(void* saved,
+                                                                               const void** bottom,
+                                                                               size_t* bytes);
+[[gnu::weak, gnu::visibility("default")]] void __asan_unpoison_memory_region(
+    const volatile void* first, size_t bytes);
+}
 
 namespace ascsim {
 namespace {
@@ -24,16 +31,14 @@ struct StackBounds {
   size_t bytes = 0;
 };
 
-void BeforeSwitch([[maybe_unused]] void** saved, [[maybe_unused]] const StackBounds& to) {
-#ifdef ASCSIM_SANITIZE
-  __sanitizer_start_switch_fiber(saved, to.bottom, to.bytes);
-#endif
+void BeforeSwitch(void** saved, const StackBounds& to) {
+  if (__sanitizer_start_switch_fiber != nullptr)
+    __sanitizer_start_switch_fiber(saved, to.bottom, to.bytes);
 }
 
-void AfterSwitch([[maybe_unused]] void* saved, [[maybe_unused]] StackBounds& from) {
-#ifdef ASCSIM_SANITIZE
-  __sanitizer_finish_switch_fiber(saved, &from.bottom, &from.bytes);
-#endif
+void AfterSwitch(void* saved, StackBounds& from) {
+  if (__sanitizer_finish_switch_fiber != nullptr)
+    __sanitizer_finish_switch_fiber(saved, &from.bottom, &from.bytes);
 }
 
 }  // namespace
@@ -50,9 +55,8 @@ Fiber::Fiber() : stack_(kStackBytes), contexts_(std::make_unique<Contexts>()) {}
 Fiber::~Fiber() { ForgetFrames(); }
 
 void Fiber::ForgetFrames() {
-#ifdef ASCSIM_SANITIZE
-  ASAN_UNPOISON_MEMORY_REGION(Pointer(stack_.begin()), kStackBytes);
-#endif
+  if (__asan_unpoison_memory_region != nullptr)
+    __asan_unpoison_memory_region(Pointer(stack_.begin()), kStackBytes);
 }
 
 void Fiber::Prepare(void (*function)(void*), void* argument) {

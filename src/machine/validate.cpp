@@ -40,8 +40,12 @@ Finding ExplainGlobal(const Core& core, const Touch& touch) {
     }
   }
   const Allocation* allocation = launch.memory.Find(touch.view.begin);
-  if (allocation != nullptr ? !allocation->on_device : DerivesFromHost(launch, touch.view.begin)) {
-    return HostPointer(core, touch, "a host pointer");
+  if (allocation == nullptr || !allocation->on_device) {
+    // An overrun from GM can land in host memory too, but hardly on an allocation's first byte.
+    const bool exact = allocation != nullptr && allocation->begin == touch.view.begin;
+    if (exact || DerivesFromHost(launch, touch.view.begin))
+      return HostPointer(core, touch, "a host pointer");
+    allocation = nullptr;
   }
   const Place access = core.Here(
       touch.site, touch.pipe,

@@ -15,6 +15,7 @@ thread_local LaunchConfig* offered_config = nullptr;
 thread_local std::vector<HostArgument> host_arguments;
 
 void Refuse(const KernelInfo& kernel, Site site, std::string message, std::string fix) {
+  acl::RememberError(kernel.name, {ACL_ERROR_RT_PARAM_INVALID, message});
   Device::Get().Report({Rule::kBadParameter,
                         std::move(message),
                         std::move(fix),
@@ -78,7 +79,7 @@ void RunKernelBody(const KernelInfo& kernel, const KernelBody& body) {
   if (stream == nullptr) {
     return Refuse(
         kernel, config->site, "the launch has no valid stream",
-        "call aclrtSetDevice first, and pass a live stream from aclrtCreateStream or nullptr");
+        "call aclrtSetDevice first, and pass nullptr or a live stream of this thread's context");
   }
   aclError error = ACL_ERROR_RT_PARAM_INVALID;
   if (config->blocks < 1 || config->blocks > kMaxBlocks) {

@@ -123,3 +123,50 @@ def test_colour_is_for_terminals(program, no_color):
     subprocess.run([program, "6", "0"], stderr=theirs, env=environment)
     assert (b"\033[1;31merror:" in os.read(ours, 4096)) == (no_color == "")
     assert "\033" not in call(program, 6, 0).stderr
+
+
+def test_a_refused_launch_is_the_last_error(tmp_path):
+    (tmp_path / "none.asc").write_text(
+        """#include <cstdio>
+        #include "acl/acl.h"
+        __global__ void kernel() {}
+        int main() {
+          aclrtSetDevice(0);
+          kernel<<<0, nullptr, nullptr>>>();
+          std::printf("%d", aclrtGetLastError(ACL_RT_THREAD_LEVEL));
+        }"""
+    )
+    done = call(ASCSIM, "run", "none.asc", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (66, "107000")
+
+
+FAR = """#include "acl/acl.h"
+#include "kernel_operator.h"
+__global__ void kernel(GM_ADDR device, int64_t offset) {
+  volatile char frame[512] = {};
+  AscendC::GlobalTensor<uint8_t> gm;
+  gm.SetGlobalBuffer(device + offset);
+  gm.SetValue(0, frame[offset % 2]);
+}
+int main() {
+  uint8_t *host, *device;
+  aclrtSetDevice(0);
+  aclrtMallocHost((void**)&host, 4096);
+  aclrtMalloc((void**)&device, 4096, ACL_MEM_MALLOC_HUGE_FIRST);
+  if (host < device) return 77;
+  for (int launch = 0; launch < 2; ++launch)
+    kernel<<<2, nullptr, nullptr>>>(device, host - device + 64);
+}
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["-fsanitize=address"]])
+def test_an_overrun_into_host_memory_is_out_of_bounds(tmp_path, flags):
+    (tmp_path / "far.asc").write_text(FAR)
+    call(ASCSIM, "cc", *flags, "far.asc", "-o", "far", cwd=tmp_path, check=True)
+    report = tmp_path / "report.json"
+    done = call(tmp_path / "far", env={"ASCSIM_REPORT": str(report)})
+    if done.returncode == 77:
+        pytest.skip("this system put the host's allocation below the device's")
+    assert done.returncode == 66 and "AddressSanitizer" not in done.stderr, done.stderr
+    assert [finding["rule"] for finding in findings_in(report)] == ["out-of-bounds"]
