@@ -98,6 +98,13 @@ std::pair<const char*, std::string> LaunchProfile::Bottleneck() const {
                         [](const CoreTimes& a, const CoreTimes& b) { return a.end < b.end; });
   if (last.begin * 2 >= outcome.cycles)
     return {"launch", "launch cost, " + percent(last.begin / outcome.cycles) + " of the time"};
+  // Blocks start one after another, also those that follow an earlier one on the same core.
+  const double starting =
+      parameters.CyclesOfNs(parameters.launch_ns + parameters.block_start_ns * launch.blocks) /
+      outcome.cycles;
+  if (starting >= kSaturated)
+    return {"launch",
+            fmt::format("starting {} blocks, {} of the time", launch.blocks, percent(starting))};
   const auto unit = std::max_element(last.busy.begin(), last.busy.end()) - last.busy.begin();
   const double share = last.busy[unit] / (last.end - last.begin);
   const std::string busy = fmt::format("busy for {} of the {:.2f} us that the last core runs",

@@ -210,3 +210,21 @@ def test_compare_refuses_a_bad_profile(profiler, damage, message):
     summary.write_text(damage(summary.read_text()))
     done = call(ASCSIM, "compare", profiler.folder, profiler.folder)
     assert done.returncode == 2 and message in done.stderr and str(summary) in done.stderr
+
+
+def test_many_short_blocks_are_bound_by_their_start(tmp_path):
+    (tmp_path / "blocks.asc").write_text(
+        """#include "acl/acl.h"
+        #include "kernel_operator.h"
+        __global__ void fill() {
+          AscendC::LocalTensor<float> ub(AscendC::TPosition::VECCALC, 0, 4096);
+          AscendC::Duplicate(ub, 1.0f, 4096);
+        }
+        int main() {
+          aclrtSetDevice(0);
+          fill<<<200, nullptr, nullptr>>>();
+        }"""
+    )
+    call(ASCSIM, "profile", "-o", "profile", "blocks.asc", cwd=tmp_path, check=True)
+    (launch,) = summary_in(tmp_path / "profile")["launches"]
+    assert launch["bottleneck"] == "launch" and "200 blocks" in launch["explanation"]
