@@ -14,15 +14,26 @@ namespace ascsim::timing {
 // time.
 template <typename... Parts>
 void AppendAll(std::string& text, const Parts&... parts) {
+  constexpr size_t kMostDigits = 20;
+  const auto room_for = [](const auto& part) {
+    if constexpr (std::is_integral_v<std::decay_t<decltype(part)>>) {
+      return kMostDigits;
+    } else {
+      return std::string_view(part).size();
+    }
+  };
+  const size_t before = text.size();
+  text.resize(before + (room_for(parts) + ...));
+  char* next = text.data() + before;
   const auto append = [&](const auto& part) {
     if constexpr (std::is_integral_v<std::decay_t<decltype(part)>>) {
-      char digits[24];
-      text.append(digits, std::to_chars(digits, std::end(digits), part).ptr - digits);
+      next = std::to_chars(next, next + kMostDigits, part).ptr;
     } else {
-      text.append(part);
+      next += std::string_view(part).copy(next, std::string_view::npos);
     }
   };
   (append(parts), ...);
+  text.resize(next - text.data());
 }
 
 // A launch's slices share a few labels. This makes each of them once.
