@@ -9,7 +9,7 @@ from typing import Iterator, List
 
 import numpy as np
 
-from harness import ASCSIM, CPUS, ROOT, Row, call, mode
+from harness import ASCSIM, CPUS, ROOT, Row, call, medians, mode
 
 HERE = Path(__file__).parent
 SIDE = 8192
@@ -97,8 +97,20 @@ def memory_rows(folder: Path) -> Iterator[Row]:
         yield Row(work, int(peak), arrays, "three arrays", round(1.3 + (64 << 20) / arrays, 2), "B")
 
 
+def profiling_row(folder: Path) -> Row:
+    np.save(folder / "x.npy", np.ones((SIDE, SIDE), np.float16))
+    program = folder / "add" / "add_host"
+    arguments = (str(folder / "x.npy"), str(folder / "x.npy"), "-o", "/dev/null")
+    profiled, default = medians(
+        lambda: profile(folder, program, *arguments),
+        lambda: call(program, *arguments, env=mode(False, CPUS)),
+    )
+    return Row("Profiling `add_host`, half 8192 x 8192", profiled, default, "default run", 2)
+
+
 def rows(scratch: Path) -> Iterator[Row]:
     build(scratch)
     yield from cpu_rows(scratch)
     yield from memory_rows(scratch)
+    yield profiling_row(scratch)
     yield from predicted_rows(scratch)
