@@ -303,8 +303,9 @@ TEST(Elementwise, EveryFormMatchesTheReference) {
       for (int turn = 0; turn < 10 && !HasFailure(); ++turn) {
         Call call = DrawCall(random, test, Form::Draw(random, bits));
         Form& form = call.form;
-        // In place, and for some operations accumulating through the second source.
-        const bool accumulates = test.name == "Add" || test.name == "Max";
+        // In place, and accumulating through the second source where the reference allows that.
+        const bool accumulates =
+            (test.name == "Add" || test.name == "Max") && test.dst != DType::kInt16;
         if (turn % 3 == 2 && test.dst == test.src && form.kind != Form::kCount) {
           const int shared = accumulates ? 2 : 1;
           call.slots[shared] = 0;
