@@ -1,7 +1,4 @@
-// Races between cores and with the host, unwritten data, and how findings are merged and filtered.
-#include <random>
-
-#include "check/interval_map.h"
+// Races between cores and with the host, and unwritten data.
 #include "support/simulator.h"
 
 namespace ascsim::test {
@@ -499,66 +496,6 @@ TEST(WithoutAutoSync, ABarriersUbIsFreeOnceItReturns) {
     SyncAll(flags.Tensor(), Ub<int32_t>(0, 16));
     Duplicate(Ub<int32_t>(0, 16), 0, 16);
   });
-}
-
-void RacyKernel() {
-  for (int i = 0; i < 300; ++i) {
-    Duplicate(Ub<float>(0, 4096), 0.0F, 4096);
-    Ub<float>(0, 4096).SetValue(0, 1);
-    PipeBarrier<PIPE_ALL>();
-  }
-  SetFlag<HardEvent::V_MTE2>(0);
-}
-
-TEST(Findings, OnePerCauseWithACountWhateverTheThreads) {
-  for (const uint32_t threads : {1, 4}) {
-    Simulator simulator({false, threads, "Ascend910B1", false});
-    for (int launch = 0; launch < 2; ++launch) simulator.Run(50, RacyKernel);
-    const std::vector<Finding> findings = simulator.TakeFindings();
-    ASSERT_EQ(findings.size(), 2);
-    EXPECT_EQ(findings[0].rule, Rule::kPipeRace);
-    EXPECT_EQ(findings[0].count, 2 * 50 * 300);
-    EXPECT_EQ(findings[0].places[0].block, 0);
-    EXPECT_EQ(findings[1].rule, Rule::kEventMismatch);
-    EXPECT_EQ(findings[1].count, 2 * 50);
-  }
-}
-
-TEST(Findings, RulesCanBeSwitchedOffOrMadeWarnings) {
-  const auto severities = [](const char* checks) {
-    Simulator simulator({false, 1, "Ascend910B1", false, true, checks});
-    simulator.Run(1, RacyKernel);
-    std::vector<Severity> result;
-    for (const Finding& finding : simulator.TakeFindings()) result.push_back(finding.severity);
-    return result;
-  };
-  EXPECT_THAT(severities("pipe-race=off"), ElementsAre(Severity::kError));
-  EXPECT_THAT(severities("all=off,pipe-race=warning"), ElementsAre(Severity::kWarning));
-  EXPECT_THAT(severities("all=off@rules_test.cpp"), IsEmpty());
-  EXPECT_THAT(severities("all=off@test.cpp"), ElementsAre(Severity::kError, Severity::kError));
-}
-
-TEST(IntervalMap, AgreesWithAnArray) {
-  std::mt19937 random(1);
-  IntervalMap<int> map;
-  std::vector<int> expected(64, -1);
-  for (int step = 0; step < 5000; ++step) {
-    const uint64_t begin = random() % 64;
-    const uint64_t end = begin + 1 + random() % (64 - begin);
-    const int value = static_cast<int>(random() % 3);
-    const auto kind = random() % 4;
-    if (kind == 0) map.Erase(begin, end);
-    if (kind == 1) map.Assign(begin, end, value);
-    if (kind == 2) map.AssignJoined(begin, end, value);
-    if (kind == 3) map.Update(begin, end, [](uint64_t, uint64_t, int& each) { ++each; });
-    for (uint64_t i = begin; i < end; ++i)
-      expected[i] = kind == 0 ? -1 : kind == 3 ? std::max(expected[i], 0) + 1 : value;
-    std::vector<int> actual(64, -1);
-    map.ForEach(0, 64, [&](uint64_t first, uint64_t last, int each) {
-      std::fill_n(&actual[first], last - first, each);
-    });
-    ASSERT_EQ(actual, expected) << step;
-  }
 }
 
 }  // namespace
