@@ -61,7 +61,7 @@ inline void StreamLine(void* z, const Line& line) {
   _mm256_stream_si256(static_cast<__m256i*>(z), line.low);
   _mm256_stream_si256(static_cast<__m256i*>(z) + 1, line.high);
 }
-#elif defined(__aarch64__)
+#else  // For aarch64, whose compilers vectorise these loops.
 struct Line {
   alignas(kLineBytes) unsigned char bytes[kLineBytes];
 };
@@ -78,8 +78,6 @@ inline Line AddLine(const uint16_t* x, const uint16_t* y) {
   return AddLanes(reinterpret_cast<const __fp16*>(x), reinterpret_cast<const __fp16*>(y));
 }
 inline void StreamLine(void* z, const Line& line) { *static_cast<Line*>(z) = line; }
-#else
-#error "The baseline needs AVX2 or aarch64."
 #endif
 
 enum class Method { kCached, kStreamed, kPrefetched };
