@@ -14,7 +14,7 @@ namespace ascsim::timing {
 // time.
 template <typename... Parts>
 void AppendAll(std::string& text, const Parts&... parts) {
-  constexpr size_t kMostDigits = 20;
+  static constexpr size_t kMostDigits = 20;
   const auto room_for = [](const auto& part) {
     if constexpr (std::is_integral_v<std::decay_t<decltype(part)>>) {
       return kMostDigits;
