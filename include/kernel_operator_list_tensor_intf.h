@@ -60,7 +60,7 @@ class ListTensorDesc {
 
   template <class T>
   T* GetDataPtr(uint32_t index, ascsim::Site site = {}) const {
-    ASCSIM_ONLY_ON(T, "ListTensorDesc", 2201, 2002);
+    ASCSIM_REQUIRE(T, kTensorLists, "ListTensorDesc");
     if (index < size_) return reinterpret_cast<T*>(words_.GetValue(pointers_ + index, site));
     ascsim::ReportRange("the tensor's index", index, 0, int64_t{size_} - 1, site);
     return nullptr;

@@ -5,6 +5,7 @@
 
 #include "ascsim/abi/tiling.h"
 #include "ascsim/api/builtins.h"
+#include "ascsim/isa/architectures.h"
 #include "ascsim/twin_prelude.h"
 
 enum class KernelMode { MIX_MODE = 0, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
@@ -27,7 +28,7 @@ T TwinArgument(T value) {
 template <typename Call>
 auto TwinLaunch(const char* name, int64_t blocks, Call call, Site site = {}) {
   return [=](auto... arguments) {
-    const KernelMode mode = kTargetArch == Arch::k2201 ? twin_mode : KernelMode::AIV_MODE;
+    const KernelMode mode = kTarget.SplitsCores() ? twin_mode : KernelMode::AIV_MODE;
     if (mode == KernelMode::AIC_MODE) RefuseCubeKernel(name);
     const KernelKind kind = mode == KernelMode::AIV_MODE   ? KernelKind::kVector
                             : mode == KernelMode::MIX_MODE ? KernelKind::kMixTwoVectors

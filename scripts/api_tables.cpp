@@ -4,12 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "ascsim/isa/conversions.h"
+#include "ascsim/isa/architectures.h"
 
 namespace ascsim {
 namespace {
-
-constexpr Arch kArchitectures[] = {Arch::k2201, Arch::k2002, Arch::k3002, Arch::k1001};
 
 void Append(std::string& list, const std::string& item, const char* separator) {
   list += (list.empty() ? "" : separator) + item;
@@ -54,8 +52,8 @@ class Table {
   template <typename Cell>
   void Add(const std::string& name, Cell cell_for) {
     std::string cells;
-    for (const Arch arch : kArchitectures) {
-      const std::string cell = cell_for(arch);
+    for (const Architecture* architecture : kArchitectures) {
+      const std::string cell = cell_for(*architecture);
       cells += " " + (cell.empty() ? "-" : cell) + " |";
     }
     for (auto& [names, known] : rows_) {
@@ -66,7 +64,8 @@ class Table {
 
   void Print(const char* title, const char* first_column) const {
     std::printf("\n### %s\n\n| %s |", title, first_column);
-    for (const Arch arch : kArchitectures) std::printf(" dav-%d |", static_cast<int>(arch));
+    for (const Architecture* architecture : kArchitectures)
+      std::printf(" dav-%d |", static_cast<int>(architecture->arch));
     std::printf("\n|---|---|---|---|---|\n");
     for (const auto& [names, cells] : rows_)
       std::printf("| %s |%s\n", names.c_str(), cells.c_str());
@@ -80,21 +79,22 @@ void PrintOperations(const char* title, std::initializer_list<Op> ops) {
   Table table;
   for (const Op op : ops) {
     table.Add(std::string("`") + InfoOf(op).name + "`",
-              [&](Arch arch) { return Types(TypesOf(op, arch)); });
+              [&](const Architecture& each) { return Types(each.TypesOf(op)); });
   }
   table.Print(title, "Operation");
 }
 
 void PrintConversions(const char* title, bool casts) {
   Table table;
-  for (const Conversion& row : pairs::kConversions) {
+  for (const sets::Source& row : sets::kConvertedSources) {
     for (int index = 0; index < kDTypeCount && (row.op == Op::kCast) == casts; ++index) {
       const auto to = static_cast<DType>(index);
-      if (RoundModesOf(row.op, row.source, to, Arch::k2201) == 0) continue;
+      if (kTarget.RoundModesOf(row.op, row.type, to) == 0) continue;
       const std::string prefix = casts ? "" : std::string("`") + InfoOf(row.op).name + "` ";
-      table.Add(prefix + ShortName(row.source) + " → " + ShortName(to), [&](Arch arch) {
-        return Modes(row.op, RoundModesOf(row.op, row.source, to, arch));
-      });
+      table.Add(prefix + ShortName(row.type) + " → " + ShortName(to),
+                [&](const Architecture& each) {
+                  return Modes(row.op, each.RoundModesOf(row.op, row.type, to));
+                });
     }
   }
   table.Print(title, "Source → destination");

@@ -23,12 +23,16 @@ ascsim_add_layer(machine ascsim_support Boost::context Threads::Threads ${CMAKE_
 ascsim_add_layer(exec ascsim_machine hwy::hwy)
 ascsim_add_layer(check ascsim_machine nlohmann_json::nlohmann_json)
 ascsim_add_layer(timing ascsim_machine nlohmann_json::nlohmann_json)
-ascsim_add_layer(runtime ascsim_exec ascsim_check ascsim_timing)
+ascsim_add_layer(engine ascsim_exec)
+ascsim_add_layer(lowering ascsim_engine)
+ascsim_add_layer(host ascsim_engine ascsim_check ascsim_timing)
 ascsim_add_layer(driver ascsim_machine nlohmann_json::nlohmann_json)
 
 # Joining fields that were just stored one by one into a wide load stalls the processor.
-target_compile_options(ascsim_runtime PRIVATE -fno-tree-slp-vectorize)
-set_source_files_properties(exec/forwarder.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+target_compile_options(ascsim_engine PRIVATE -fno-tree-slp-vectorize)
+target_compile_options(ascsim_lowering PRIVATE -fno-tree-slp-vectorize)
+set_source_files_properties(exec/forward/forwarder.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # SSSE3 would add build time for processors that the SSE4 and scalar targets already cover.
 # The kernels need vectors of a known size, which SVE's are not; its processors have NEON too.
 target_compile_definitions(ascsim_exec PUBLIC
@@ -38,10 +42,11 @@ target_compile_definitions(ascsim_driver PUBLIC
 # The driver waits for the compiler, and its option parser is slow to optimise.
 target_compile_options(ascsim_driver PRIVATE -O1)
 
-# Everything in the runtime is an entry point, though nothing in the library calls it.
+# These layers hold the entry points, which nothing in the library calls.
 add_library(ascsim_whole_runtime INTERFACE)
 target_link_libraries(ascsim_whole_runtime INTERFACE
-  -Wl,--whole-archive $<TARGET_FILE:ascsim_runtime> -Wl,--no-whole-archive ascsim_runtime)
+  -Wl,--whole-archive $<TARGET_FILE:ascsim_host> $<TARGET_FILE:ascsim_lowering>
+  $<TARGET_FILE:ascsim_engine> -Wl,--no-whole-archive ascsim_host ascsim_lowering)
 
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_library(ascsim_library SHARED "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")

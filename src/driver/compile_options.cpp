@@ -120,7 +120,7 @@ class Parser {
         if (name == family + "-cube") RefuseCube(name);
         if (name != chip.ArchName() && name != family && name != family + "-vec") continue;
         arch_chip_ = &chip;
-        options_.rewrite.mixed_by_default = name == family && chip.architecture->split_cores;
+        options_.rewrite.mixed_by_default = name == family && chip.architecture->SplitsCores();
         return;
       }
     }
@@ -313,7 +313,7 @@ bool IsCompilerInput(const std::string& file) {
 
 std::string ShortChipName(const Chip& chip) {
   // As a chip's name, the family name Ascend910B means a first-generation part instead.
-  if (FindChip(chip.arch()) != &chip || chip.architecture->split_cores) return "";
+  if (FindChip(chip.arch()) != &chip || chip.architecture->SplitsCores()) return "";
   return Lower(chip.architecture->family);
 }
 
@@ -331,6 +331,8 @@ Command TargetMacros(const Chip& chip, bool named) {
                     fmt::format("ASCSIM_SOC_NAME=\"{}\"", named ? chip.name : ""),
                     fmt::format("ASCSIM_CHIP_LABEL=\"{} ({})\"", chip.name, chip.ArchName())};
   macros.insert(macros.end(), chip.architecture->macros.begin(), chip.architecture->macros.end());
+  for (const char* macro : chip.architecture->side_macros[IndexOf(CoreKind::kVector)])
+    macros.emplace_back(macro);
   return macros;
 }
 

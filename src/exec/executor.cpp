@@ -1,8 +1,8 @@
 #include "exec/executor.h"
 
-#include "exec/copy.h"
-#include "exec/crosslane/crosslane.h"
-#include "exec/lanewise.h"
+#include "exec/copy/copy.h"
+#include "exec/vector/crosslane/crosslane.h"
+#include "exec/vector/lanewise.h"
 
 namespace ascsim {
 

@@ -2,12 +2,11 @@
 
 #include <strings.h>
 
-#include "ascsim/isa/capacities.h"
+#include "ascsim/isa/architectures.h"
 
 namespace ascsim {
 namespace {
 
-constexpr uint32_t kKib = 1024;
 constexpr uint64_t kMib = uint64_t{1} << 20;
 constexpr uint64_t kGib = uint64_t{1} << 30;
 constexpr uint64_t kGb = 1000000000;
@@ -15,19 +14,11 @@ constexpr uint64_t kGb = 1000000000;
 // Figures are from the platform configuration in the vendor's open runtime. It leaves out the GM of
 // the 910B2C, 310B4 and 910A; those are the sizes of the usual boards, or of a sibling.
 std::vector<Chip> ListChips() {
+  const Architecture& dav_2201 = ArchitectureOf(Arch::k2201);
+  const Architecture& dav_2002 = ArchitectureOf(Arch::k2002);
+  const Architecture& dav_3002 = ArchitectureOf(Arch::k3002);
+  const Architecture& dav_1001 = ArchitectureOf(Arch::k1001);
   // clang-format off
-  static const auto& dav_2201 = *new Architecture{
-      Arch::k2201, UbBytes(Arch::k2201), 8, {"__CCE_AICORE__=220", "__DAV_C220__", "__DAV_C220_VEC__"},
-      "Ascend910B", true, 512 * kKib, 128 * kKib, kKib, 2 * kKib};
-  static const auto& dav_2002 = *new Architecture{
-      Arch::k2002, UbBytes(Arch::k2002), 8, {"__CCE_AICORE__=200", "__DAV_M200__"},
-      "Ascend310P", false, 1024 * kKib, 256 * kKib, 0, 0};
-  static const auto& dav_3002 = *new Architecture{
-      Arch::k3002, UbBytes(Arch::k3002), 8, {"__CCE_AICORE__=300", "__DAV_M300__"},
-      "Ascend310B", false, 1024 * kKib, 128 * kKib, kKib, 2 * kKib};
-  static const auto& dav_1001 = *new Architecture{
-      Arch::k1001, UbBytes(Arch::k1001), 4, {"__CCE_AICORE__=100", "__DAV_C100__"},
-      "Ascend910", false, 1024 * kKib, 256 * kKib, 0, 0};
   return {
       {"Ascend910B1",    &dav_2201, 24, 48, 1850, 192 * kMib, 64 * kGib, 48, 32, 110},
       {"Ascend910B2",    &dav_2201, 24, 48, 1800, 192 * kMib, 64 * kGib, 48, 32, 110},

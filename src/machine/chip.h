@@ -6,23 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "ascsim/isa/arch.h"
+#include "ascsim/isa/architecture.h"
 
 namespace ascsim {
-
-struct Architecture {
-  Arch arch;
-  uint32_t ub_bytes;
-  int event_ids;                    // Per pair of pipes.
-  std::vector<const char*> macros;  // What the device compiler defines.
-  const char* family;               // As operator projects name it, such as "Ascend910B".
-  bool split_cores;                 // False where one AI core holds the cube and the vector unit.
-  // The cube unit's memories. Hosts ask for them, though nothing simulates them.
-  uint32_t l1_bytes;
-  uint32_t l0c_bytes;
-  uint32_t bias_table_bytes;
-  uint32_t fixpipe_bytes;
-};
 
 struct Chip {
   const char* name;
@@ -37,6 +23,8 @@ struct Chip {
   uint32_t l2_bytes_per_cycle;
 
   Arch arch() const { return architecture->arch; }
+  bool Has(Feature feature) const { return architecture->Has(feature); }
+  uint32_t BytesOf(Memory memory) const { return architecture->BytesOf(memory); }
   std::string ArchName() const { return "dav-" + std::to_string(static_cast<int>(arch())); }
 };
 

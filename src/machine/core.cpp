@@ -7,7 +7,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "machine/validate.h"
+#include "machine/memory/validate.h"
 
 namespace ascsim {
 

@@ -9,12 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "machine/buffers.h"
-#include "machine/fiber.h"
 #include "machine/finding.h"
 #include "machine/flags.h"
 #include "machine/launch.h"
 #include "machine/observer.h"
+#include "machine/queues/buffers.h"
+#include "machine/schedule/fiber.h"
 
 namespace ascsim {
 

@@ -5,7 +5,7 @@
 
 #include "ascsim/abi/launch.h"
 #include "machine/chip.h"
-#include "machine/global_memory.h"
+#include "machine/memory/global_memory.h"
 
 namespace ascsim {
 

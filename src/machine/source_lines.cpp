@@ -14,7 +14,7 @@
 #include <sstream>
 #include <string>
 
-#include "machine/mapping.h"
+#include "machine/memory/mapping.h"
 
 namespace ascsim {
 namespace {

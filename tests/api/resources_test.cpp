@@ -3,7 +3,7 @@
 #include <random>
 
 #include "kernel_operator_list_tensor_intf.h"
-#include "machine/mapping.h"
+#include "machine/memory/mapping.h"
 #include "support/simulator.h"
 
 namespace ascsim::test {

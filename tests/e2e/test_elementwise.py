@@ -46,7 +46,7 @@ REFUSED = {
         ),
         "SetDeqScale(half(1))": "SetDeqScale is not supported",
         "SetSaturationFlag<SaturationMode::CAST>(true)": (
-            "SetSaturationFlag and GetSaturationFlag are not supported"
+            "SetSaturationFlag or GetSaturationFlag is not supported"
         ),
     },
 }

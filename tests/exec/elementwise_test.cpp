@@ -211,7 +211,7 @@ std::vector<RoundMode> ModesOf(const Case& test) {
   std::vector<RoundMode> modes;
   for (uint8_t index = 0; index < kRoundModeCount; ++index) {
     const auto mode = static_cast<RoundMode>(index);
-    if ((RoundModesOf(Op::kCast, test.src, test.dst, Arch::k2201) & SetOf(mode)) != 0)
+    if ((kTarget.RoundModesOf(Op::kCast, test.src, test.dst) & SetOf(mode)) != 0)
       modes.push_back(mode);
   }
   return modes;
@@ -375,7 +375,7 @@ TEST(Elementwise, EveryRowAndPairOfTheTablesHasAReference) {
          ++pair) {
       const auto dst = static_cast<DType>(pair / kDTypeCount);
       const auto src = static_cast<DType>(pair % kDTypeCount);
-      EXPECT_EQ(RoundModesOf(op, src, dst, Arch::k2201) != 0, covered(op, dst, src))
+      EXPECT_EQ(kTarget.RoundModesOf(op, src, dst) != 0, covered(op, dst, src))
           << InfoOf(op).name << " from " << NameOf(src) << " to " << NameOf(dst);
     }
   }

@@ -1,6 +1,6 @@
 #include "support/simulator.h"
 
-#include "runtime/device.h"
+#include "host/device.h"
 
 namespace ascsim::test {
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "runtime/device.h"
+#include "host/device.h"
 #include "support/simulator.h"
 #include "timing/advice/rewrites.h"
 #include "timing/report/reports.h"

@@ -6,12 +6,10 @@
 
 #include "ascsim/isa/arch.h"
 #include "ascsim/isa/core_state.h"
+#include "ascsim/isa/cores.h"
 #include "ascsim/isa/site.h"
 
 namespace ascsim {
-
-// Which cores a block takes. The cube side of a mixed kernel is not simulated.
-enum class KernelKind : uint8_t { kVector, kMixOneVector, kMixTwoVectors };
 
 struct KernelInfo {
   const char* name;

@@ -53,12 +53,12 @@ enum class AtomicOp : uint8_t { ATOMIC_SUM };
 // A register of the scalar unit. No call in the reference acts on it, so it can only be read back.
 template <AtomicDtype type, AtomicOp op>
 void SetStoreAtomicConfig() {
-  ASCSIM_ONLY_ON(ascsim::Constant<type>, "SetStoreAtomicConfig", 2201, 3002);
+  ASCSIM_REQUIRE(ascsim::Constant<type>, kStoreAtomicConfig, "SetStoreAtomicConfig");
   ascsim::CoreRegisters().store_atomic_type = static_cast<uint8_t>(type);
 }
 template <typename Deferred = void>
 void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp) {
-  ASCSIM_ONLY_ON(Deferred, "GetStoreAtomicConfig", 2201, 3002);
+  ASCSIM_REQUIRE(Deferred, kStoreAtomicConfig, "GetStoreAtomicConfig");
   atomicType = ascsim::CoreRegisters().store_atomic_type;
   atomicOp = static_cast<uint16_t>(AtomicOp::ATOMIC_SUM);
 }

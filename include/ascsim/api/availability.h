@@ -1,8 +1,8 @@
-// Compile errors for calls that a chip lacks, or that ascsim does. They fire only if the call is
-// used, so each sits in a template and depends on one of its parameters.
+// Compile errors for calls that a chip lacks. They fire only if the call is used, so each sits in a
+// template and depends on one of its parameters.
 #pragma once
 
-#include "ascsim/isa/arch.h"
+#include "ascsim/isa/architectures.h"
 
 namespace ascsim {
 
@@ -10,12 +10,12 @@ namespace ascsim {
 template <auto value>
 struct Constant;
 
-template <typename Dependent, int... archs>
-inline constexpr bool kTargetIsOneOf = ((ASCSIM_ARCH == archs) || ...);
+template <typename Dependent, Feature feature>
+inline constexpr bool kTargetHas = TargetHas(feature);
 
 }  // namespace ascsim
 
-// ASCSIM_ONLY_ON(T, "IBSet", 2201, 2002)
-#define ASCSIM_ONLY_ON(Dependent, name, ...)                      \
-  static_assert(::ascsim::kTargetIsOneOf<Dependent, __VA_ARGS__>, \
+// ASCSIM_REQUIRE(T, kSyncThroughMemory, "IBSet")
+#define ASCSIM_REQUIRE(Dependent, feature, name)                             \
+  static_assert(::ascsim::kTargetHas<Dependent, ::ascsim::Feature::feature>, \
                 name " is not supported on " ASCSIM_CHIP_LABEL)

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ascsim/isa/capacities.h"
+#include "ascsim/isa/architectures.h"
 
 namespace AscendC {
 
@@ -31,11 +31,10 @@ inline constexpr uint8_t DEFAULT_DATA_COPY_STRIDE = 0;
 inline constexpr uint32_t F32_INF = 0x7F800000;
 inline constexpr uint32_t F32_NEG_INF = 0xFF800000;
 
-inline constexpr uint32_t TOTAL_UB_SIZE = ascsim::UbBytes(ascsim::kTargetArch);
+inline constexpr uint32_t TOTAL_UB_SIZE = ascsim::kTarget.BytesOf(ascsim::Memory::kUb);
 // The part of UB that no operation takes as scratch.
-inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE =
-    ascsim::ForArch<uint32_t>(ascsim::kTargetArch, 184, 248, 248, 248) * 1024;
-inline constexpr uint32_t RESERVED_WORKSPACE = ascsim::SystemWorkspaceBytes(ascsim::kTargetArch);
+inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = ascsim::kTarget.unreserved_ub_bytes;
+inline constexpr uint32_t RESERVED_WORKSPACE = ascsim::kTarget.system_workspace_bytes;
 
 inline constexpr int32_t MIX = 0;
 inline constexpr int32_t AIC = 1;
@@ -46,8 +45,7 @@ inline constexpr int32_t AIV = 2;
 constexpr uint64_t ASC_UB_SIZE = AscendC::TOTAL_UB_SIZE;
 
 // Only dav-2201 splits its cores, and only their vector side is compiled.
-constexpr int32_t g_coreType =
-    ascsim::kTargetArch == ascsim::Arch::k2201 ? AscendC::AIV : AscendC::MIX;
+constexpr int32_t g_coreType = ascsim::kTarget.SplitsCores() ? AscendC::AIV : AscendC::MIX;
 
 // Written as `if ASCEND_IS_AIV { ... }`.
 #define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)

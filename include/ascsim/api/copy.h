@@ -76,9 +76,10 @@ struct Bursts {
 };
 
 template <typename T>
-inline Bursts BurstsOf(uint32_t count, Pipe pipe, Site site) {
+inline Bursts BurstsOf(const View& dst, const View& src, uint32_t count, Site site) {
   const uint64_t bytes = BytesFor<T>(count);
-  if (__builtin_expect(bytes % kBlockBytes != 0, 0)) ReportTruncatedCopy(bytes, pipe, site);
+  if (__builtin_expect(bytes % kBlockBytes != 0, 0))
+    ReportTruncatedCopy(bytes, PipeBetween(src.memory, dst.memory), site);
   return {1, bytes / kBlockBytes * kBlockBytes, 0, 0};
 }
 
@@ -89,15 +90,20 @@ inline Bursts BurstsOf(const AscendC::DataCopyParams& params, Site site) {
           bytes + uint64_t{params.srcStride} * kBlockBytes};
 }
 
-template <typename T, Pipe pipe>
+template <typename T>
+constexpr uint32_t AlignmentIn(Memory memory) {
+  return memory == Memory::kGm ? kSizeOf<T> : InfoOf(memory).alignment;
+}
+
+template <typename T>
 [[gnu::always_inline]] inline void IssueCopy(const View& dst, const View& src, const Bursts& bursts,
                                              Site site) {
   RequireSupport<Op::kDataCopy, T>();
-  Instruction copy(Op::kDataCopy, pipe, site);
+  Instruction copy = BeginCopy(Op::kDataCopy, dst, src, site);
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, bursts.count, bursts.bytes, bursts.dst_stride,
-                 pipe == Pipe::kMte3 ? kSizeOf<T> : kBlockBytes);
+                 AlignmentIn<T>(dst.memory));
   copy.AddBursts(src, kDTypeOf<T>, Use::kRead, bursts.count, bursts.bytes, bursts.src_stride,
-                 pipe == Pipe::kMte2 ? kSizeOf<T> : kBlockBytes);
+                 AlignmentIn<T>(src.memory));
   Issue(copy);
 }
 
@@ -105,16 +111,16 @@ template <typename T, Pipe pipe>
 
 namespace AscendC {
 
-#define ASCSIM_DATA_COPY(Dst, Src, pipe)                                                        \
+#define ASCSIM_DATA_COPY(Dst, Src)                                                              \
   template <typename T>                                                                         \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ascsim::Site site = {}) { \
-    ascsim::IssueCopy<T, pipe>(dst.view(), src.view(), ascsim::BurstsOf<T>(count, pipe, site),  \
-                               site);                                                           \
+    ascsim::IssueCopy<T>(dst.view(), src.view(),                                                \
+                         ascsim::BurstsOf<T>(dst.view(), src.view(), count, site), site);       \
   }                                                                                             \
   template <typename T>                                                                         \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
                 ascsim::Site site = {}) {                                                       \
-    ascsim::IssueCopy<T, pipe>(dst.view(), src.view(), ascsim::BurstsOf(params, site), site);   \
+    ascsim::IssueCopy<T>(dst.view(), src.view(), ascsim::BurstsOf(params, site), site);         \
   }                                                                                             \
   template <typename T>                                                                         \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
@@ -122,9 +128,9 @@ namespace AscendC {
     DataCopy(dst, src, params, site);                                                           \
   }
 
-ASCSIM_DATA_COPY(LocalTensor, GlobalTensor, ascsim::Pipe::kMte2)
-ASCSIM_DATA_COPY(GlobalTensor, LocalTensor, ascsim::Pipe::kMte3)
-ASCSIM_DATA_COPY(LocalTensor, LocalTensor, ascsim::Pipe::kV)
+ASCSIM_DATA_COPY(LocalTensor, GlobalTensor)
+ASCSIM_DATA_COPY(GlobalTensor, LocalTensor)
+ASCSIM_DATA_COPY(LocalTensor, LocalTensor)
 #undef ASCSIM_DATA_COPY
 
 }  // namespace AscendC

@@ -46,20 +46,20 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 namespace ascsim {
 
 template <typename T, typename Params>
-Instruction BeginPaddedCopy(Pipe pipe, const Params& params, Site site) {
+Instruction BeginPaddedCopy(const View& dst, const View& src, const Params& params, Site site) {
   RequireSupport<Op::kDataCopyPad, T>();
   CheckRange("blockCount", params.blockCount, 0, kMaxBursts, site);
   CheckRange("blockLen", params.blockLen, 0, 2097151, site);
   if (params.blockLen % sizeof(T) != 0) {
     ReportParameter("blockLen counts bytes, and must be a whole number of elements", site);
   }
-  return {Op::kDataCopyPad, pipe, site};
+  return BeginCopy(Op::kDataCopyPad, dst, src, site);
 }
 
 template <typename T, typename Params, typename Value>
 void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
                      const AscendC::DataCopyPadExtParams<Value>& pad, Site site) {
-  Instruction copy = BeginPaddedCopy<T>(Pipe::kMte2, params, site);
+  Instruction copy = BeginPaddedCopy<T>(dst, src, params, site);
   CheckRange("leftPadding", pad.leftPadding, 0, kBlockBytes / sizeof(T), site);
   CheckRange("rightPadding", pad.rightPadding, 0, kBlockBytes / sizeof(T), site);
   copy.scalar = ScalarBits(pad.paddingValue);
@@ -83,7 +83,7 @@ void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
 
 template <typename T, typename Params>
 void IssueExactStore(const View& dst, const View& src, const Params& params, Site site) {
-  Instruction copy = BeginPaddedCopy<T>(Pipe::kMte3, params, site);
+  Instruction copy = BeginPaddedCopy<T>(dst, src, params, site);
   const uint64_t bytes = params.blockLen;
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, params.blockCount, bytes, bytes + params.dstStride,
                  1);
@@ -125,7 +125,7 @@ void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
 
 template <typename T, TPosition pos = TPosition::MAX>
 void SetPadValue(T paddingValue) {
-  ASCSIM_ONLY_ON(T, "SetPadValue", 2201);
+  ASCSIM_REQUIRE(T, kPadValue, "SetPadValue");
   ascsim::Registers& registers = ascsim::CoreRegisters();
   registers.has_pad_value = true;
   registers.pad_value = ascsim::ScalarBits(paddingValue);

@@ -15,14 +15,14 @@ namespace AscendC {
 
 template <bool isAIVOnly = true>
 void SyncAll(ascsim::Site site = {}) {
-  ASCSIM_ONLY_ON(ascsim::Constant<isAIVOnly>, "SyncAll without a workspace", 2201);
+  ASCSIM_REQUIRE(ascsim::Constant<isAIVOnly>, kCrossCoreFlags, "SyncAll without a workspace");
   ascsim::Meet(0, static_cast<uint32_t>(GetBlockNum() * GetTaskRatio()), "SyncAll", site);
 }
 
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
              int32_t usedCores = 0, ascsim::Site site = {}) {
-  ASCSIM_ONLY_ON(ascsim::Constant<isAIVOnly>, "SyncAll", 2201, 2002, 1001);
+  ASCSIM_REQUIRE(ascsim::Constant<isAIVOnly>, kSyncThroughMemory, "SyncAll");
   ascsim::MeetThroughMemory({gmWorkspace.view(), ubWorkspace.view()}, usedCores, site);
 }
 
@@ -30,7 +30,7 @@ void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t
   template <bool isAIVOnly = true>                                                             \
   void Name(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, \
             int32_t blockIdx, int32_t eventID, ascsim::Site site = {}) {                       \
-    ASCSIM_ONLY_ON(ascsim::Constant<isAIVOnly>, #Name, 2201, 2002, 1001);                      \
+    ASCSIM_REQUIRE(ascsim::Constant<isAIVOnly>, kSyncThroughMemory, #Name);                    \
     ascsim::EntryPoint({gmWorkspace.view(), ubWorkspace.view()},                               \
                        {GetBlockNum() * (isAIVOnly ? 1 : 2), blockIdx, eventID}, site);        \
   }
@@ -42,7 +42,7 @@ ASCSIM_MAILBOX_CALL(IBWait, TakeFromMailbox)
   template <typename Deferred = void>                                                          \
   void Name(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, \
             ascsim::Site site = {}) {                                                          \
-    ASCSIM_ONLY_ON(Deferred, #Name, 2201, 2002);                                               \
+    ASCSIM_REQUIRE(Deferred, kOrderedTurns, #Name);                                            \
     ascsim::EntryPoint({gmWorkspace.view(), ubWorkspace.view()}, site);                        \
   }
 ASCSIM_TURN_CALL(InitDetermineComputeWorkspace, PrepareTurns)
@@ -54,7 +54,7 @@ enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
 
 template <PipeMode pipeMode>
 class GroupBarrier {
-  ASCSIM_ONLY_ON(GroupBarrier, "GroupBarrier", 2201);
+  ASCSIM_REQUIRE(GroupBarrier, kGroupBarrier, "GroupBarrier");
   static_assert(pipeMode == PipeMode::MTE3_MODE, "GroupBarrier takes only PipeMode::MTE3_MODE");
 
  public:
@@ -77,7 +77,7 @@ class GroupBarrier {
 // Mode 0 is among all vector cores, 1 among those of a block, and 2 is with the cube core.
 template <uint8_t modeId, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t flagId, ascsim::Site site = {}) {
-  ASCSIM_ONLY_ON(ascsim::Constant<modeId>, "CrossCoreSetFlag", 2201);
+  ASCSIM_REQUIRE(ascsim::Constant<modeId>, kCrossCoreFlags, "CrossCoreSetFlag");
   static_assert(pipe != PIPE_S && pipe != PIPE_ALL,
                 "CrossCoreSetFlag takes neither PIPE_S nor PIPE_ALL");
   if constexpr (modeId > 1) ascsim::RefuseCubeUnit<ascsim::Constant<modeId>>();
@@ -86,7 +86,7 @@ void CrossCoreSetFlag(uint16_t flagId, ascsim::Site site = {}) {
 
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t flagId, ascsim::Site site = {}) {
-  ASCSIM_ONLY_ON(ascsim::Constant<modeId>, "CrossCoreWaitFlag", 2201);
+  ASCSIM_REQUIRE(ascsim::Constant<modeId>, kCrossCoreFlags, "CrossCoreWaitFlag");
   if constexpr (modeId > 1) ascsim::RefuseCubeUnit<ascsim::Constant<modeId>>();
   ascsim::AwaitCoreFlag(flagId, site);
 }

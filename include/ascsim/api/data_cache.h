@@ -12,7 +12,7 @@ namespace ascsim {
 
 template <typename T>
 void BypassDataCache(const T* address, T& value, Use use, Site site) {
-  ASCSIM_ONLY_ON(T, "bypassing the data cache", 2201);
+  ASCSIM_REQUIRE(T, kDataCacheBypass, "bypassing the data cache");
   static_assert(std::is_integral_v<T>, "only integers can bypass the data cache");
   const View view = GlobalView(reinterpret_cast<Address>(address));
   AccessUncached({view, sizeof(T), use, false, site}, &value);
@@ -28,13 +28,13 @@ enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
 
 template <typename T, CacheLine entireType>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst, ascsim::Site site = {}) {
-  ASCSIM_ONLY_ON(T, "DataCacheCleanAndInvalid", 2201, 2002, 3002);
+  ASCSIM_REQUIRE(T, kDataCacheFlush, "DataCacheCleanAndInvalid");
   dcci(dst.GetPhyAddr(), static_cast<uint64_t>(entireType), CACHELINE_OUT, site);
 }
 
 template <typename T, CacheLine entireType, DcciDst dcciDst>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst, ascsim::Site site = {}) {
-  ASCSIM_ONLY_ON(T, "DataCacheCleanAndInvalid with a DcciDst", 2201, 3002);
+  ASCSIM_REQUIRE(T, kDataCacheFlushTarget, "DataCacheCleanAndInvalid with a DcciDst");
   dcci(dst.GetPhyAddr(), static_cast<uint64_t>(entireType), static_cast<uint64_t>(dcciDst), site);
 }
 
@@ -58,23 +58,23 @@ void WriteGmByPassDCache(T* addr, T value, ascsim::Site site = {}) {
 
 template <MemDsbT memory>
 void DataSyncBarrier() {
-  ASCSIM_ONLY_ON(ascsim::Constant<memory>, "DataSyncBarrier", 2201, 3002);
+  ASCSIM_REQUIRE(ascsim::Constant<memory>, kDataSyncBarrier, "DataSyncBarrier");
   dsb(static_cast<mem_dsb_t>(memory));
 }
 
 // Preloading changes no result.
 template <typename T>
 void DataCachePreload(const GlobalTensor<uint64_t>& /*src*/, T /*cacheOffset*/) {
-  ASCSIM_ONLY_ON(T, "DataCachePreload", 2201, 2002, 3002);
+  ASCSIM_REQUIRE(T, kDataCachePreload, "DataCachePreload");
 }
 template <typename Deferred = void>
 void ICachePreLoad(int64_t /*preFetchLen*/) {
-  ASCSIM_ONLY_ON(Deferred, "ICachePreLoad", 2201, 2002);
+  ASCSIM_REQUIRE(Deferred, kInstructionPreload, "ICachePreLoad");
 }
 // 0 means that the preload has finished.
 template <typename Deferred = void>
 int64_t GetICachePreloadStatus() {
-  ASCSIM_ONLY_ON(Deferred, "GetICachePreloadStatus", 2201);
+  ASCSIM_REQUIRE(Deferred, kInstructionPreloadStatus, "GetICachePreloadStatus");
   return 0;
 }
 

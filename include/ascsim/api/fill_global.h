@@ -13,7 +13,7 @@ namespace AscendC {
 template <typename T>
 void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size,
           typename GlobalTensor<T>::PrimType value, ascsim::Site site = {}) {
-  ASCSIM_ONLY_ON(T, "filling GM", 2201, 2002);
+  ASCSIM_REQUIRE(T, kFillGlobal, "filling GM");
   if (size == 0) return;
   LocalTensor<T> scratch;
   if (!PopStackBuffer<T, TPosition::LCM>(scratch, site)) {
@@ -27,9 +27,8 @@ void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size,
   SetFlag<HardEvent::V_MTE3>(event, site);
   WaitFlag<HardEvent::V_MTE3>(event, site);
   for (uint64_t done = 0; done < size; done += step) {
-    ascsim::IssueCopy<T, ascsim::Pipe::kMte3>(gmWorkspaceAddr[done].view(), scratch.view(),
-                                              {1, smaller(step, size - done) * sizeof(T), 0, 0},
-                                              site);
+    ascsim::IssueCopy<T>(gmWorkspaceAddr[done].view(), scratch.view(),
+                         {1, smaller(step, size - done) * sizeof(T), 0, 0}, site);
   }
 }
 

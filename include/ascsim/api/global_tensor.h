@@ -62,7 +62,7 @@ class GlobalTensor {
 
   template <CacheRwMode rwMode = CacheRwMode::RW>
   void SetL2CacheHint(CacheMode mode) {
-    ASCSIM_ONLY_ON(T, "SetL2CacheHint", 2201);
+    ASCSIM_REQUIRE(T, kL2CacheHint, "SetL2CacheHint");
     const bool bypass = mode == CacheMode::CACHE_MODE_DISABLE;
     if (rwMode != CacheRwMode::WRITE) view_.bypass_l2_read = bypass;
     if (rwMode != CacheRwMode::READ) view_.bypass_l2_write = bypass;

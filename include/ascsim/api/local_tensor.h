@@ -5,8 +5,8 @@
 #include "ascsim/abi/buffers.h"
 #include "ascsim/abi/core.h"
 #include "ascsim/abi/tensors.h"
-#include "ascsim/api/positions.h"
 #include "ascsim/api/tensor_trait.h"
+#include "ascsim/isa/positions.h"
 
 namespace AscendC {
 

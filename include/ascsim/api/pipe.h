@@ -64,27 +64,28 @@ class TPipe : public ascsim::BufferOwner<TPipe> {
   // The SPM buffer: room in GM for what does not fit UB.
   template <typename T>
   void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bufferSize, ascsim::Site site = {}) {
-    ASCSIM_ONLY_ON(T, "InitSpmBuffer", 2201, 2002, 1001);
+    ASCSIM_REQUIRE(T, kSpillToWorkspace, "InitSpmBuffer");
     spill_.Place(workspace.view(), bufferSize, site);
   }
   template <typename Deferred = void>
   void InitSpmBuffer(int32_t /*bufferSize*/) {
-    ASCSIM_ONLY_ON(Deferred, "InitSpmBuffer without a workspace", 2002, 1001);
-    if constexpr (ascsim::kTargetIsOneOf<Deferred, 2002, 1001>) ascsim::RefuseCubeUnit<Deferred>();
+    ASCSIM_REQUIRE(Deferred, kSpillToL1, "InitSpmBuffer without a workspace");
+    if constexpr (ascsim::TargetHas(ascsim::Feature::kSpillToL1))
+      ascsim::RefuseCubeUnit<Deferred>();
   }
-#define ASCSIM_SPM_CALL(Name, pipe)                                                            \
+#define ASCSIM_SPM_CALL(Name, stores)                                                          \
   template <typename T>                                                                        \
   void Name(const LocalTensor<T>& local, const DataCopyParams& copyParams, int32_t offset = 0, \
             ascsim::Site site = {}) {                                                          \
-    spill_.Move<T, pipe>(local.view(), ascsim::BurstsOf(copyParams, site), offset, site);      \
+    spill_.Move<T, stores>(local.view(), ascsim::BurstsOf(copyParams, site), offset, site);    \
   }                                                                                            \
   template <typename T>                                                                        \
   void Name(const LocalTensor<T>& local, int32_t size, int32_t offset = 0,                     \
             ascsim::Site site = {}) {                                                          \
-    spill_.Move<T, pipe>(local.view(), ascsim::BurstsOf<T>(size, pipe, site), offset, site);   \
+    spill_.Move<T, stores>(local.view(), size, offset, site);                                  \
   }
-  ASCSIM_SPM_CALL(WriteSpmBuffer, ascsim::Pipe::kMte3)
-  ASCSIM_SPM_CALL(ReadSpmBuffer, ascsim::Pipe::kMte2)
+  ASCSIM_SPM_CALL(WriteSpmBuffer, true)
+  ASCSIM_SPM_CALL(ReadSpmBuffer, false)
 #undef ASCSIM_SPM_CALL
 
 #ifdef ASCENDC_CPU_DEBUG

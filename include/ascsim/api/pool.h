@@ -46,7 +46,7 @@ class BufferOwner {
 
   template <class NewPool>
   bool Cut(NewPool& pool, uint32_t bytes, const Pool* shared, Site site) {
-    ASCSIM_ONLY_ON(NewPool, "InitBufPool", 2201, 2002, 1001);
+    ASCSIM_REQUIRE(NewPool, kBufferPools, "InitBufPool");
     CutPool(Arena(), pool.ascsim_pool, bytes, shared, site);
     return true;
   }

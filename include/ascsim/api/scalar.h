@@ -35,7 +35,7 @@ inline half RoundToOddHalf(float value) {
 template <int bit>
 constexpr uint64_t BitsEqualTo(uint64_t value) {
   static_assert(bit == 0 || bit == 1, "countValue must be 0 or 1");
-  ASCSIM_ONLY_ON(Constant<bit>, "counting bits", 2201, 2002);
+  ASCSIM_REQUIRE(Constant<bit>, kBitCounts, "counting bits");
   return bit == 1 ? value : ~value;
 }
 
@@ -53,7 +53,7 @@ uint64_t GetScalarBitcodeValue(T scalarValue) {
 
 template <typename T, typename U, RoundMode roundMode>
 U ScalarCast(T valueIn) {
-  ASCSIM_ONLY_ON(T, "the scalar Cast", 2201, 2002);
+  ASCSIM_REQUIRE(T, kScalarCast, "the scalar Cast");
   constexpr bool kToHalf = std::is_same_v<U, half> && roundMode == RoundMode::CAST_ODD;
   constexpr bool kToInteger =
       std::is_same_v<U, int32_t> &&
@@ -75,13 +75,13 @@ U Cast(T valueIn) {
 
 template <typename T = bfloat16_t>
 constexpr float ToFloat(const T& bVal) {
-  ASCSIM_ONLY_ON(T, "ToFloat", 2201);
+  ASCSIM_REQUIRE(T, kScalarBfloat16Casts, "ToFloat");
   static_assert(std::is_same_v<T, bfloat16_t>, "ToFloat takes a bfloat16_t; cast other types");
   return bVal;
 }
 template <typename Deferred = void>
 constexpr bfloat16_t ToBfloat16(const float& fVal) {
-  ASCSIM_ONLY_ON(Deferred, "ToBfloat16", 2201);
+  ASCSIM_REQUIRE(Deferred, kScalarBfloat16Casts, "ToBfloat16");
   return fVal;
 }
 template <typename T, std::enable_if_t<std::is_same_v<T, bfloat16_t>, int> = 0>
@@ -148,7 +148,7 @@ constexpr int32_t CeilDivision(int32_t num1, int32_t num2) {
 // Only the 950 has this class.
 template <typename T>
 struct NumericLimits {
-  ASCSIM_ONLY_ON(T, "NumericLimits", 3510);
+  ASCSIM_REQUIRE(T, kCallsOf950, "NumericLimits");
   static T Max(...), Lowest(...), Min(...), Infinity(...), NegativeInfinity(...), QuietNaN(...),
       SignalingNaN(...), DeNormMin(...);
 };

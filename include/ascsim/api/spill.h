@@ -16,19 +16,24 @@ class SpillArea {
   }
 
   // The reference's examples use no flags around these copies, so each is ordered with all pipes.
-  template <typename T, Pipe pipe>
+  template <typename T, bool kStores>
   void Move(const View& local, const Bursts& bursts, int32_t offset, Site site) const {
     if (bytes_ < 0) return ReportParameter("the SPM buffer needs InitSpmBuffer first", site);
     if (bursts.count == 0 || bursts.bytes == 0) return;
-    constexpr bool kStores = pipe == Pipe::kMte3;
     const uint64_t stride = kStores ? bursts.dst_stride : bursts.src_stride;
     const auto span = static_cast<int64_t>((bursts.count - 1) * stride + bursts.bytes);
     CheckRange("the end of the copy in the SPM buffer, in bytes,", offset + span, span, bytes_,
                site);
     const View spilled = view_.Advanced(offset);
     DrainPipe(Pipe::kAll, site);
-    IssueCopy<T, pipe>(kStores ? spilled : local, kStores ? local : spilled, bursts, site);
+    IssueCopy<T>(kStores ? spilled : local, kStores ? local : spilled, bursts, site);
     DrainPipe(Pipe::kAll, site);
+  }
+  template <typename T, bool kStores>
+  void Move(const View& local, uint32_t count, int32_t offset, Site site) const {
+    const Bursts bursts =
+        BurstsOf<T>(kStores ? view_ : local, kStores ? local : view_, count, site);
+    Move<T, kStores>(local, bursts, offset, site);
   }
 
  private:

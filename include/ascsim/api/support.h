@@ -1,7 +1,7 @@
 // Turns a type that the chip lacks into one compile error that names operation, type and chip.
 #pragma once
 
-#include "ascsim/isa/conversions.h"
+#include "ascsim/api/availability.h"
 
 namespace ascsim {
 
@@ -30,7 +30,7 @@ struct UnsupportedPair {
 
 #define ASCSIM_REFUSE_PAIR(id, Type, type_name, bits, prefix) \
   static_assert(type != DType::id, prefix type_name " on " ASCSIM_CHIP_LABEL);
-#define ASCSIM_CONVERSION(name, Source, ...)                                               \
+#define ASCSIM_CONVERSION(name, Source)                                                    \
   template <DType type, Arch arch>                                                         \
   struct UnsupportedPair<Op::k##name, kDTypeOf<Source>, type, arch> {                      \
     ASCSIM_ELEMENT_TYPES(ASCSIM_REFUSE_PAIR, #name " does not support " #Source " to ")    \
@@ -43,24 +43,18 @@ using AscendC::int4b_t;
 
 template <Op op, typename T, Arch arch = kTargetArch>
 constexpr void RequireSupport() {
-  if constexpr (!Contains(TypesOf(op, arch), kDTypeOf<T>)) {
+  if constexpr (!Contains(ArchitectureOf(arch).TypesOf(op), kDTypeOf<T>)) {
     static_cast<void>(sizeof(Unsupported<op, kDTypeOf<T>, arch>));
   }
 }
 
 template <Op op, typename Dst, typename Src, Arch arch = kTargetArch>
 constexpr void RequirePair() {
-  if constexpr (!Contains(TypesOf(op, arch), kDTypeOf<Src>)) {
+  if constexpr (!Contains(ArchitectureOf(arch).TypesOf(op), kDTypeOf<Src>)) {
     RequireSupport<op, Src, arch>();
-  } else if constexpr (RoundModesOf(op, kDTypeOf<Src>, kDTypeOf<Dst>, arch) == pairs::kNo) {
+  } else if constexpr (ArchitectureOf(arch).RoundModesOf(op, kDTypeOf<Src>, kDTypeOf<Dst>) == 0) {
     static_cast<void>(sizeof(UnsupportedPair<op, kDTypeOf<Src>, kDTypeOf<Dst>, arch>));
   }
-}
-
-// A condition for a static_assert that fires only when the call is used.
-template <typename T>
-constexpr bool TargetIsOneOf(bool on_2201, bool on_2002, bool on_3002, bool on_1001) {
-  return ForArch(kTargetArch, on_2201, on_2002, on_3002, on_1001);
 }
 
 }  // namespace ascsim

@@ -21,29 +21,27 @@ constexpr int16_t GetDataBlockSizeInBytes() { return ascsim::kBlockBytes; }
 
 template <typename Deferred = void>
 int64_t GetSystemCycle() {
-  ASCSIM_ONLY_ON(Deferred, "GetSystemCycle", 2201);
+  ASCSIM_REQUIRE(Deferred, kCycleCounter, "GetSystemCycle");
   return ascsim::ReadCycleCounter();
 }
 
-// The reference says only that it reads well in hexadecimal, so this is __CCE_AICORE__ in that
-// base.
 template <typename Deferred = void>
 void GetArchVersion(uint32_t& coreVersion) {
-  ASCSIM_ONLY_ON(Deferred, "GetArchVersion", 2201, 2002);
-  coreVersion = ascsim::kTargetArch == ascsim::Arch::k2201 ? 0x220 : 0x200;
+  ASCSIM_REQUIRE(Deferred, kArchVersion, "GetArchVersion");
+  coreVersion = ascsim::kTarget.core_version;
 }
 
 // No device code exists here, so the line of the call stands for its address.
 template <typename Deferred = void>
 int64_t GetProgramCounter(ascsim::Site site = {}) {
-  ASCSIM_ONLY_ON(Deferred, "GetProgramCounter", 2201, 2002);
+  ASCSIM_REQUIRE(Deferred, kProgramCounter, "GetProgramCounter");
   return site.line;
 }
 
 // Bit 48 is the only one that these chips offer: 0 makes half and bfloat16 results saturate.
 template <int8_t startBit, int8_t endBit>
 void SetCtrlSpr(int64_t value, ascsim::Site site = {}) {
-  ASCSIM_ONLY_ON(ascsim::Constant<startBit>, "SetCtrlSpr", 2201);
+  ASCSIM_REQUIRE(ascsim::Constant<startBit>, kSaturationControl, "SetCtrlSpr");
   static_assert(startBit == 48 && endBit == 48,
                 "SetCtrlSpr supports only bit 48 on " ASCSIM_CHIP_LABEL);
   ascsim::CheckRange("the value", value, 0, 1, site);
@@ -52,7 +50,7 @@ void SetCtrlSpr(int64_t value, ascsim::Site site = {}) {
 
 template <int8_t startBit, int8_t endBit>
 int64_t GetCtrlSpr() {
-  ASCSIM_ONLY_ON(ascsim::Constant<startBit>, "GetCtrlSpr", 2201);
+  ASCSIM_REQUIRE(ascsim::Constant<startBit>, kSaturationControl, "GetCtrlSpr");
   static_assert(startBit == 48 && endBit == 48,
                 "GetCtrlSpr supports only bit 48 on " ASCSIM_CHIP_LABEL);
   return ascsim::CoreRegisters().saturate ? 0 : 1;
@@ -76,7 +74,7 @@ enum class EngineType : uint8_t { AIC = AscendC::AIC, AIV = AscendC::AIV };
 
 template <EngineType engine, auto function, typename... Args>
 void Async(Args... args) {
-  ASCSIM_ONLY_ON(ascsim::Constant<engine>, "Async", 2201);
+  ASCSIM_REQUIRE(ascsim::Constant<engine>, kAsync, "Async");
   if constexpr (static_cast<int32_t>(engine) == g_coreType) function(args...);
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "ascsim/api/layout.h"
-#include "ascsim/api/positions.h"
+#include "ascsim/isa/positions.h"
 #include "ascsim/isa/types.h"
 
 namespace AscendC {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/isa/memories.h"
 #include "ascsim/isa/operations.h"
 #include "ascsim/isa/pipes.h"
 #include "ascsim/isa/site.h"
@@ -18,13 +19,6 @@ inline constexpr uint32_t kRepeatBytes = 256;
 constexpr uint64_t RoundUp(uint64_t value, uint64_t unit) {
   return (value + unit - 1) / unit * unit;
 }
-
-// Two bytes, so that View has no padding: copies of odd-sized structs stall the host's processor.
-enum class Memory : uint16_t {
-  kGm,
-  kUb,
-  kRegister,  // Results that stay in the vector unit, such as the compare mask.
-};
 
 // Where a tensor points, and the buffer or allocation that it must stay inside.
 struct View {
@@ -72,7 +66,7 @@ struct Operand {
   DType type;
   Use use;
   Walk walk;
-  uint8_t alignment;
+  uint16_t alignment;
 };
 
 // The elements that a vector instruction works on.
@@ -124,7 +118,7 @@ struct Instruction {
                                  type,
                                  use,
                                  Walk::kBursts,
-                                 static_cast<uint8_t>(alignment)};
+                                 static_cast<uint16_t>(alignment)};
   }
   // Strides count 32-byte blocks, as the API's do.
   void AddLanes(const View& view, DType type, Use use, uint32_t block_stride,
@@ -141,14 +135,19 @@ struct Instruction {
   }
   void AddListed(const View& view, DType type, Use use, uint32_t alignment = kBlockBytes) {
     operands[operand_count++] = {
-        view, 0, 0, 0, 0, type, use, Walk::kListed, static_cast<uint8_t>(alignment)};
+        view, 0, 0, 0, 0, type, use, Walk::kListed, static_cast<uint16_t>(alignment)};
   }
 };
+
+// A copy between the two memories, on the pipe that joins them. Its operands are still to be added.
+inline Instruction BeginCopy(Op op, const View& dst, const View& src, Site site) {
+  return {op, PipeBetween(src.memory, dst.memory), site};
+}
 
 // Differs between versions of ascsim whose instructions are not interchangeable.
 constexpr uint64_t InstructionSetId() {
   uint64_t hash = sizeof(Instruction);
-  for (const OpInfo& info : sets::kOperations) {
+  for (const OpInfo& info : kOperations) {
     for (const char* letter = info.name; *letter != '\0'; ++letter) hash = hash * 131 + *letter;
   }
   return hash;

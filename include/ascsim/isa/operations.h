@@ -3,7 +3,6 @@
 
 #include <cstdint>
 
-#include "ascsim/isa/arch.h"
 #include "ascsim/isa/types.h"
 
 namespace ascsim {
@@ -28,7 +27,7 @@ enum class Cost : uint8_t {
   kElementwise,   // Addressed element by element, as gathers and sorts are.
 };
 
-enum class Op : uint8_t {
+enum class Op : uint16_t {
 #define ASCSIM_OP(name, ...) k##name,
 #include "ascsim/isa/operations.def"
 #undef ASCSIM_OP
@@ -38,24 +37,16 @@ struct OpInfo {
   const char* name;
   Shape shape;
   Cost cost;
-  TypeSet on_2201, on_2002, on_3002, on_1001;
 };
 
-namespace sets {
 inline constexpr OpInfo kOperations[] = {
-#define ASCSIM_OP(name, shape, cost, ...) {#name, Shape::k##shape, Cost::k##cost, __VA_ARGS__},
+#define ASCSIM_OP(name, shape, cost) {#name, Shape::k##shape, Cost::k##cost},
 #include "ascsim/isa/operations.def"
 #undef ASCSIM_OP
 };
-}  // namespace sets
 
-inline constexpr int kOpCount = sizeof(sets::kOperations) / sizeof(OpInfo);
+inline constexpr int kOpCount = sizeof(kOperations) / sizeof(OpInfo);
 
-constexpr const OpInfo& InfoOf(Op op) { return sets::kOperations[static_cast<int>(op)]; }
-
-constexpr TypeSet TypesOf(Op op, Arch arch) {
-  const OpInfo& info = InfoOf(op);
-  return ForArch(arch, info.on_2201, info.on_2002, info.on_3002, info.on_1001);
-}
+constexpr const OpInfo& InfoOf(Op op) { return kOperations[static_cast<int>(op)]; }
 
 }  // namespace ascsim

@@ -8,7 +8,7 @@
 #include "ascsim/api/availability.h"
 #include "ascsim/api/global_tensor.h"
 #include "ascsim/api/local_tensor.h"
-#include "ascsim/isa/capacities.h"
+#include "ascsim/isa/architectures.h"
 #include "utils/debug/asc_printf.h"
 
 namespace ascsim {
@@ -16,7 +16,7 @@ namespace ascsim {
 template <typename T>
 void Dump(const View& view, uint32_t label, uint32_t count, const AscendC::ShapeInfo* shape,
           Site site) {
-  ASCSIM_ONLY_ON(T, "DumpTensor", 2201, 2002, 3002);
+  ASCSIM_REQUIRE(T, kDumpTensor, "DumpTensor");
   if (ASCSIM_DUMP_ENABLED) DumpElements(ElementsOf<T>(view, count), label, shape, site);
 }
 
@@ -48,7 +48,7 @@ ASCSIM_DUMP_CALLS(GlobalTensor)
 // Silent unless ASCENDC_TIME_STAMP_ON is defined.
 template <typename Deferred = void>
 void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
-  ASCSIM_ONLY_ON(Deferred, "PrintTimeStamp", 2201, 3002);
+  ASCSIM_REQUIRE(Deferred, kTimeStamps, "PrintTimeStamp");
 #ifdef ASCENDC_TIME_STAMP_ON
   ascsim::Printf("descId is %u, rsv is 0, timeStamp is %d, pcPtr is 0, entry is 0.\n", descId,
                  ascsim::ReadCycleCounter());
@@ -75,7 +75,7 @@ template <typename T>
 void asc_dump(const T* input, uint32_t desc, uint32_t dump_size, ascsim::Site site = {}) {
   const ascsim::Address offset =
       reinterpret_cast<ascsim::Address>(input) - ascsim::LocalView(0, 0, site).address;
-  if (offset < ascsim::UbBytes(ascsim::kTargetArch))
+  if (offset < ascsim::kTarget.BytesOf(ascsim::Memory::kUb))
     return asc_dump_ubuf(input, desc, dump_size, site);
   asc_dump_gm(input, desc, dump_size, site);
 }

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include "machine/schedule/traps.h"
 #include "machine/source_lines.h"
-#include "machine/traps.h"
 
 namespace ascsim {
 namespace {

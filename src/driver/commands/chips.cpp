@@ -12,9 +12,9 @@ void PrintChips() {
   constexpr const char* kRow = "{:<16}{:<10}{:>6}{:>8}{:>8}{:>8}{:>7}{:>11}\n";
   fmt::print(kRow, "chip", "arch", "cores", "UB KiB", "L2 MiB", "GM GiB", "MHz", "event ids");
   for (const Chip& chip : AllChips()) {
-    fmt::print(kRow, chip.name, chip.ArchName(), chip.vector_cores,
-               chip.architecture->ub_bytes >> 10, chip.l2_bytes >> 20, chip.gm_bytes >> 30,
-               chip.clock_mhz, chip.architecture->event_ids);
+    fmt::print(kRow, chip.name, chip.ArchName(), chip.vector_cores, chip.BytesOf(Memory::kUb) >> 10,
+               chip.l2_bytes >> 20, chip.gm_bytes >> 30, chip.clock_mhz,
+               chip.architecture->event_ids);
   }
 }
 

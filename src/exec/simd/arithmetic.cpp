@@ -1,6 +1,6 @@
-#include "exec/scalar_kernels.h"
 #include "exec/simd/arm_names.h"
 #include "exec/simd/lane_kernels.h"
+#include "exec/vector/scalar_kernels.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "exec/simd/arithmetic.cpp"

@@ -1,8 +1,8 @@
 // The kernels whose lanes change width: casts, and between lanes and bits.
 #include "ascsim/isa/modes.h"
-#include "exec/scalar_kernels.h"
 #include "exec/simd/arm_names.h"
 #include "exec/simd/lane_kernels.h"
+#include "exec/vector/scalar_kernels.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "exec/simd/conversions.cpp"

@@ -2,7 +2,7 @@
 
 #include <hwy/targets.h>
 
-#include "exec/scalar_kernels.h"
+#include "exec/vector/scalar_kernels.h"
 
 namespace ascsim {
 namespace {

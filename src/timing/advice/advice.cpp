@@ -91,7 +91,7 @@ class Adviser {
     return changed;
   }
 
-  uint32_t UbBytes() const { return launch_.chip->architecture->ub_bytes; }
+  uint32_t UbBytes() const { return launch_.chip->BytesOf(Memory::kUb); }
   uint32_t Cores() const { return static_cast<uint32_t>(launch_.cores.size()); }
 
   std::optional<Advice> TryDoubleBuffering() const {

@@ -136,7 +136,9 @@ void CoreRecorder::DescribeOperands(const Instruction& instruction, const Footpr
 void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint& footprint) {
   EmitTallies();
   const Lanes& lanes = instruction.lanes;
-  key_ = {PackBytes(instruction.op, instruction.pipe, lanes.form, instruction.operand_count)};
+  key_ = {uint64_t{1} << 63 |
+          PackBytes(instruction.pipe, lanes.form, instruction.operand_count) << 16 |
+          static_cast<uint16_t>(instruction.op)};
   if (lanes.form == Lanes::Form::kCount) {
     Extend(key_, lanes.per_repeat, lanes.count);
   } else if (lanes.form != Lanes::Form::kNone) {

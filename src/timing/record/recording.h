@@ -51,17 +51,16 @@ struct Action {
   uint32_t ub[kTrackedOperands] = {};  // Where the UB operands start.
   uint32_t ub_end = 0;                 // Where the highest ends.
   uint32_t lanes = 0;                  // Elements per repeat.
-  uint8_t ub_reads = 0;                // A bit for each of `ub`.
+  Op op{};
+  uint16_t flag = 0;     // Route and id.
+  uint8_t ub_reads = 0;  // A bit for each of `ub`.
   uint8_t ub_writes = 0;
   Kind kind = Kind::kIdle;
   Unit unit = Unit::kScalar;
   Unit peer = Unit::kScalar;  // The other end of a flag.
-  Op op{};
-  uint16_t flag = 0;  // Route and id.
   bool reduces = false;
   bool bypasses_l2 = false;
   bool from_queue = false;
-  bool unused = false;
 
   bool Transfers() const { return kind == Kind::kLoad || kind == Kind::kStore; }
   bool Copies() const { return Transfers() && unit != Unit::kScalar; }

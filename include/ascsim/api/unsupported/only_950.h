@@ -10,7 +10,7 @@ namespace AscendC {
 #define ASCSIM_950_CALL(Name)                  \
   template <typename T = void, auto... values> \
   int Name(ASCSIM_ANY_ARGUMENTS) {             \
-    ASCSIM_ONLY_ON(T, #Name, 3510);            \
+    ASCSIM_REQUIRE(T, kCallsOf950, #Name);     \
     return 0;                                  \
   }
 ASCSIM_950_CALL(AbsSub)
@@ -31,7 +31,7 @@ ASCSIM_950_CALL(Truncate)
 
 template <typename T>
 void Duplicate(const LocalTensor<T>& /*dst*/, const LocalTensor<T>& /*src*/, int32_t /*count*/) {
-  ASCSIM_ONLY_ON(T, "Duplicate of a tensor's first element", 3510);
+  ASCSIM_REQUIRE(T, kCallsOf950, "Duplicate of a tensor's first element");
 }
 
 }  // namespace AscendC

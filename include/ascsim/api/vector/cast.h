@@ -22,7 +22,7 @@ void IssueCast(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<
                const AscendC::UnaryRepeatParams& params, Site site) {
   constexpr DType kFrom = kLaneType<Src>;
   constexpr DType kTo = kLaneType<Dst>;
-  constexpr RoundModeSet kModes = RoundModesOf(Op::kCast, kFrom, kTo, kTargetArch);
+  constexpr RoundModeSet kModes = kTarget.RoundModesOf(Op::kCast, kFrom, kTo);
   if ((kModes & SetOf(mode)) == 0) {
     ReportRoundMode(kFrom, kTo, mode, site);
     mode = AscendC::RoundMode::CAST_NONE;
@@ -32,7 +32,7 @@ void IssueCast(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<
   }
   uint64_t scale = 0;
   if constexpr (kFrom == DType::kInt32 && kTo == DType::kHalf) {
-    scale = kTargetArch == Arch::k3002 ? half(1).bits : CoreRegisters().dequant_scale;
+    scale = TargetHas(Feature::kCastIgnoresScale) ? half(1).bits : CoreRegisters().dequant_scale;
   }
   IssueUnary<Op::kCast>(dst, src, scale, static_cast<uint8_t>(mode), lanes, params, site);
 }

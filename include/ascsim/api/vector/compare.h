@@ -17,7 +17,8 @@ Instruction Comparison(const View& dst, uint64_t bytes, AscendC::CMPMODE mode, c
   RequireSupport<op, T>();
   static_assert(sizeof(Bits) == 1,
                 "the destination of Compare and Compares must be of uint8_t on " ASCSIM_CHIP_LABEL);
-  if (kTargetArch == Arch::k2201 && std::is_integral_v<T> && mode != AscendC::CMPMODE::EQ) {
+  if (TargetHas(Feature::kIntegersOnlyEqual) && std::is_integral_v<T> &&
+      mode != AscendC::CMPMODE::EQ) {
     ReportParameter("int32_t can only be compared with CMPMODE::EQ on " ASCSIM_CHIP_LABEL, site);
   }
   Instruction instruction(op, Pipe::kV, site);
@@ -50,11 +51,11 @@ struct ComparedLanes {
     }
     return {FirstLanes<T>(count - skipped, site), (count - skipped) / 8};
   }
-  // Only dav-3002 heeds the mask.
   template <typename T, bool kSetsMask>
   static ComparedLanes Repeats(const MaskArgument& mask, uint32_t repeats, Site site) {
     ComparedLanes all = First<T>(repeats * (kRepeatBytes / sizeof(T)), site);
-    if (kTargetArch == Arch::k3002 && repeats != 0) all.lanes = mask.ToLanes<T, kSetsMask>(repeats);
+    if (TargetHas(Feature::kCompareHeedsMask) && repeats != 0)
+      all.lanes = mask.ToLanes<T, kSetsMask>(repeats);
     return all;
   }
 };
@@ -124,8 +125,7 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 template <typename T, bool isSetMask = true>
 void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmpMode,
              ascsim::MaskArgument mask, const BinaryRepeatParams& params, ascsim::Site site = {}) {
-  static_assert(ascsim::TargetIsOneOf<T>(true, true, false, false),
-                "Compare into the mask register is not supported on " ASCSIM_CHIP_LABEL);
+  ASCSIM_REQUIRE(T, kCompareToRegister, "Compare into the mask register");
   static_assert(ascsim::kLaneType<T> != ascsim::DType::kInt32,
                 "Compare into the mask register does not support int32_t on " ASCSIM_CHIP_LABEL);
   ascsim::Instruction instruction = ascsim::Comparison<ascsim::Op::kCompare, PrimT<T>>(

@@ -41,8 +41,7 @@ void IssueDequant(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTens
 
 template <typename T>
 void SetDequantRegister(uint64_t bits) {
-  static_assert(TargetIsOneOf<T>(true, true, false, false),
-                "SetDeqScale is not supported on " ASCSIM_CHIP_LABEL);
+  ASCSIM_REQUIRE(T, kDequantScale, "SetDeqScale");
   CoreRegisters().dequant_scale = bits;
 }
 

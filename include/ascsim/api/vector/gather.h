@@ -69,8 +69,7 @@ inline uint64_t IssueGatherMask(DType type, const View& dst, const View& src, co
                                 const AscendC::GatherMaskParams& params, Site site) {
   const uint32_t per_repeat = kRepeatBytes * 8 / BitsOf(type);
   if (counts) CheckRange("mask", mask, 1, UINT32_MAX, site);
-  // The mask counts each repeat's elements, except on the 310P, where it counts them all.
-  const bool counts_all = counts && kTargetArch == Arch::k2002;
+  const bool counts_all = counts && TargetHas(Feature::kGatherMaskCountsAll);
   Rows rows{params.repeatTimes, counts ? mask : per_repeat};
   if (counts_all) rows = {UnitsFor(mask, per_repeat), mask < per_repeat ? mask : per_repeat};
   Instruction instruction(Op::kGatherMask, Pipe::kV, site);
@@ -85,7 +84,8 @@ inline uint64_t IssueGatherMask(DType type, const View& dst, const View& src, co
                           UnitsFor(rows.elements, 8), params.src1RepeatStride * kBlockBytes,
                           kBlockBytes);
   } else {
-    CheckRange("src1Pattern", fixed_pattern, 1, kTargetArch == Arch::k2002 ? 6 : 7, site);
+    CheckRange("src1Pattern", fixed_pattern, 1, TargetHas(Feature::kGatherMaskKeepsAll) ? 7 : 6,
+               site);
   }
   IssueUnmasked(instruction, rows.count * RoundUp(rows.elements, per_repeat), per_repeat);
   CoreRegisters().counter_mode = false;
@@ -186,7 +186,7 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0
   AddRun(instruction, src1.view(), DType::kHalf, Use::kRead, weights * ascsim::kSizeOf<T>);
   // dav-2201 keeps the gathered blocks there, and a block for each weight; the 310P, addresses.
   AddRun(instruction, sharedTmpBuffer.view(), DType::kUint8, Use::kScratch,
-         ascsim::kTargetArch == ascsim::Arch::k2002
+         ascsim::TargetHas(ascsim::Feature::kInterpolationByAddress)
              ? blocks * sizeof(uint32_t)
              : (blocks + ascsim::RoundUp(weights, kBlocksPerRepeat)) * kBlockBytes);
   ascsim::CoreRegisters().counter_mode = false;

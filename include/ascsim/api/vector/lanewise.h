@@ -38,8 +38,8 @@ constexpr Use UseOfDestination(Op op) {
 // The last 8 KiB of UB, which a few calls overwrite on some chips.
 inline void AddScratch(Instruction& instruction) {
   constexpr uint32_t kBytes = 8 * 1024;
-  constexpr uint32_t kOffset = ForArch(kTargetArch, 184, 248, 0, 0) * 1024;
-  if (kOffset == 0) return;
+  constexpr uint32_t kOffset = kTarget.unreserved_ub_bytes;
+  if (!TargetHas(Feature::kScratchAtEndOfUb)) return;
   instruction.AddBursts(LocalView(kOffset, kBytes, instruction.site), DType::kUint8, Use::kScratch,
                         1, kBytes, 0, kBlockBytes);
 }

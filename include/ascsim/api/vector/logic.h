@@ -6,11 +6,12 @@
 
 namespace ascsim {
 
-// On dav-2201 the count forms take 32-bit integers too, but still count 16-bit lanes.
+// Where the count forms take 32-bit integers, they still count 16-bit lanes.
 template <Op op, typename T>
 void IssueBitwise(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src0,
                   const AscendC::LocalTensor<T>& src1, int32_t count, Site site) {
-  using Lane = std::conditional_t<kTargetArch == Arch::k2201 && Contains(sets::kInts, kLaneType<T>),
+  using Lane = std::conditional_t<TargetHas(Feature::kWideBitwiseCounts) &&
+                                      Contains(sets::kInts, kLaneType<T>),
                                   uint16_t, AscendC::PrimT<T>>;
   IssueBinary<op>(dst.template ReinterpretCast<Lane>(), src0.template ReinterpretCast<Lane>(),
                   src1.template ReinterpretCast<Lane>(), FirstLanes<Lane>(count, site), {}, site);
@@ -41,7 +42,7 @@ template <typename T, typename U, bool isSetMask = true, ascsim::IfScalarOf<T, U
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const U& scalarValue,
                 ascsim::MaskArgument mask, uint8_t repeatTime, const UnaryRepeatParams& params,
                 bool roundEn, ascsim::Site site = {}) {
-  if (roundEn && ascsim::kTargetArch != ascsim::Arch::k2201) {
+  if (roundEn && !ascsim::TargetHas(ascsim::Feature::kRoundingShift)) {
     ascsim::ReportParameter("ShiftRight cannot round on " ASCSIM_CHIP_LABEL, site);
   }
   ascsim::IssueWithScalar<ascsim::Op::kShiftRight>(

@@ -27,8 +27,7 @@ struct [[nodiscard]] TensorExpression {
   void AssignTo(const AscendC::LocalTensor<U>& dst) const {
     const auto count = static_cast<int32_t>(dst.GetSize());
     if constexpr (op == Op::kCompare) {
-      static_assert(TargetIsOneOf<T>(true, true, false, true),
-                    "comparison operators on tensors are not supported on " ASCSIM_CHIP_LABEL);
+      ASCSIM_REQUIRE(T, kCompareOperators, "a comparison operator on tensors");
       AscendC::Compare(dst, left, right.tensor, mode, left.GetSize(), right.site);
     } else if constexpr (op == Op::kAnd || op == Op::kOr) {
       IssueBitwise<op>(dst, left, right.tensor, count * sizeof(AscendC::PrimT<U>) / 2, right.site);

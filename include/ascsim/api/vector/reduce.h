@@ -71,8 +71,8 @@ namespace AscendC {
 template <typename T, bool isSetMask = true>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                const LocalTensor<T>& sharedTmpBuffer, int32_t count, ascsim::Site site = {}) {
-  // Only this chip has an accumulator, and only there does isSetMask count.
-  constexpr bool kAccumulates = ascsim::kTargetArch == ascsim::Arch::k2201;
+  // isSetMask counts only where there is an accumulator.
+  constexpr bool kAccumulates = ascsim::TargetHas(ascsim::Feature::kSumAccumulator);
   ascsim::RequireSupport<ascsim::Op::kReduceSum, T>();
   ascsim::IssueWholeReduction(ascsim::Op::kReduceSum, ascsim::kDTypeOf<T>, dst.view(), src.view(),
                               kAccumulates ? nullptr : &sharedTmpBuffer.view(),
@@ -125,8 +125,7 @@ T GetReduceRepeatSumSpr() {
 
 template <typename T>
 void GetReduceRepeatMaxMinSpr(T& maxMinValue, T& maxMinIndex) {
-  static_assert(ascsim::kTargetArch != ascsim::Arch::k2002 || sizeof(T) == 0,
-                "GetReduceRepeatMaxMinSpr gives no index on " ASCSIM_CHIP_LABEL);
+  ASCSIM_REQUIRE(T, kExtremeWithIndex, "GetReduceRepeatMaxMinSpr with an index");
   ascsim::RequireSupport<ascsim::Op::kGetReduceRepeatMaxMinSpr, T>();
   maxMinValue = ascsim::ElementFromBits<T>(ascsim::LastResults().extreme);
   maxMinIndex = ascsim::ElementFromBits<T>(ascsim::LastResults().extreme_index);
@@ -134,8 +133,7 @@ void GetReduceRepeatMaxMinSpr(T& maxMinValue, T& maxMinIndex) {
 
 template <typename T>
 void GetReduceRepeatMaxMinSpr(T& maxMinValue) {
-  static_assert(ascsim::kTargetArch != ascsim::Arch::k2201 || sizeof(T) == 0,
-                "GetReduceRepeatMaxMinSpr takes a value and an index on " ASCSIM_CHIP_LABEL);
+  ASCSIM_REQUIRE(T, kExtremeWithoutIndex, "GetReduceRepeatMaxMinSpr without an index");
   ascsim::RequireSupport<ascsim::Op::kGetReduceRepeatMaxMinSpr, T>();
   maxMinValue = ascsim::ElementFromBits<T>(ascsim::LastResults().extreme);
 }

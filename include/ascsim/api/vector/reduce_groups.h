@@ -13,12 +13,18 @@ struct GroupStrides {
   int32_t src_repeat;
 };
 
-constexpr bool HasReduceOrder(Arch arch, AscendC::ReduceOrder order) {
-  using AscendC::ReduceOrder;
-  return order == ReduceOrder::ORDER_VALUE_INDEX ||
-         ForArch(arch, order <= ReduceOrder::ORDER_ONLY_INDEX,
-                 order == ReduceOrder::ORDER_INDEX_VALUE, order == ReduceOrder::ORDER_ONLY_VALUE,
-                 false);
+constexpr bool HasReduceOrder(AscendC::ReduceOrder order) {
+  switch (order) {
+    case AscendC::ReduceOrder::ORDER_VALUE_INDEX:
+      return true;
+    case AscendC::ReduceOrder::ORDER_INDEX_VALUE:
+      return TargetHas(Feature::kReduceIndexThenValue);
+    case AscendC::ReduceOrder::ORDER_ONLY_VALUE:
+      return TargetHas(Feature::kReduceOnlyValue);
+    case AscendC::ReduceOrder::ORDER_ONLY_INDEX:
+      return TargetHas(Feature::kReduceOnlyIndex);
+  }
+  return false;
 }
 
 inline void IssueGroupReduction(Op op, AscendC::ReduceType kind, DType type, const View& dst,
@@ -26,13 +32,13 @@ inline void IssueGroupReduction(Op op, AscendC::ReduceType kind, DType type, con
                                 AscendC::ReduceOrder order, Site site) {
   if (op != Op::kReduceRepeat || kind == AscendC::ReduceType::SUM) {
     order = AscendC::ReduceOrder::ORDER_ONLY_VALUE;
-  } else if (!HasReduceOrder(kTargetArch, order)) {
+  } else if (!HasReduceOrder(order)) {
     ReportParameter("ReduceRepeat lacks this ReduceOrder on " ASCSIM_CHIP_LABEL, site);
   }
   uint32_t unit = ResultBytes(order, BitsOf(type) / 8);
   if (op == Op::kReduceDataBlock) unit *= kBlocksPerRepeat;
   if (op == Op::kReducePairElem) unit = kRepeatBytes / 2;
-  CheckRange("dstRepStride", strides.dst_repeat, kTargetArch == Arch::k1001 ? 1 : 0,
+  CheckRange("dstRepStride", strides.dst_repeat, TargetHas(Feature::kReduceToOnePlace) ? 0 : 1,
              kMaxStrideField, site);
   Instruction instruction(op, Pipe::kV, site);
   instruction.lanes = lanes;

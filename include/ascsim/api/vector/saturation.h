@@ -14,9 +14,7 @@ namespace ascsim {
 
 template <AscendC::SaturationMode mode>
 bool& SaturationFlag() {
-  static_assert(
-      TargetIsOneOf<std::integral_constant<decltype(mode), mode>>(true, false, false, false),
-      "SetSaturationFlag and GetSaturationFlag are not supported on " ASCSIM_CHIP_LABEL);
+  ASCSIM_REQUIRE(Constant<mode>, kSaturationControl, "SetSaturationFlag or GetSaturationFlag");
   Registers& registers = CoreRegisters();
   return mode == AscendC::SaturationMode::FLOAT ? registers.saturate : registers.saturate_casts;
 }

@@ -13,7 +13,7 @@ Instruction Selection(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTe
                       AscendC::SELMODE mode, const Lanes& lanes,
                       const AscendC::BinaryRepeatParams& params, Site site) {
   RequireSupport<Op::kSelect, AscendC::PrimT<T>>();
-  if (kTargetArch == Arch::k1001 && mode != AscendC::SELMODE::VSEL_CMPMASK_SPR) {
+  if (!TargetHas(Feature::kSelectByTensor) && mode != AscendC::SELMODE::VSEL_CMPMASK_SPR) {
     ReportParameter("Select only has the mode VSEL_CMPMASK_SPR on " ASCSIM_CHIP_LABEL, site);
   }
   Instruction instruction(Op::kSelect, Pipe::kV, site);

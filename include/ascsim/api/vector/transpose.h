@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ascsim/api/vector/crosslane_support.h"
-#include "ascsim/isa/capacities.h"
+#include "ascsim/isa/architectures.h"
 
 namespace AscendC {
 
@@ -86,7 +86,8 @@ inline void IssueEnhancedTranspose(DType type, const View& dst, const View& src,
                           kTransposeSide, nullptr, 0, site);
   }
   const bool to_nhwc = kind == TransposeType::TRANSPOSE_NCHW2NHWC;
-  if ((!to_nhwc && kind != TransposeType::TRANSPOSE_NHWC2NCHW) || kTargetArch == Arch::k3002) {
+  if ((!to_nhwc && kind != TransposeType::TRANSPOSE_NHWC2NCHW) ||
+      !TargetHas(Feature::kTransposeImages)) {
     return ReportParameter("Transpose lacks this transposeType on " ASCSIM_CHIP_LABEL, site);
   }
   const uint32_t channels = params.cSize;
@@ -99,12 +100,13 @@ inline void IssueEnhancedTranspose(DType type, const View& dst, const View& src,
   }
   const uint32_t tile_bytes = (BitsOf(type) == 8 ? 2 : 1) * kTransposeSide * kBlockBytes;
   IssueTranspose(Op::kEnhancedTranspose, type, dst, src, params.nSize, to_nhwc ? channels : pixels,
-                 to_nhwc ? pixels : channels, kTargetArch == Arch::k2201 ? &scratch : nullptr,
+                 to_nhwc ? pixels : channels,
+                 TargetHas(Feature::kTransposeUsesScratch) ? &scratch : nullptr,
                  (to_nhwc ? channels + 2 : 2 * channels + 1) * tile_bytes, site);
 }
 
 // Bounds for blocks that are known only by their addresses.
-inline View WholeUb(Site site) { return LocalView(0, UbBytes(kTargetArch), site); }
+inline View WholeUb(Site site) { return LocalView(0, kTarget.BytesOf(Memory::kUb), site); }
 
 // The addresses are in `lists`, unless `tables` names the two tensors that hold them.
 template <typename T>

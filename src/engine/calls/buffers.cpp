@@ -1,0 +1,67 @@
+// The entry points of ascsim/abi/buffers.h.
+#include "ascsim/abi/buffers.h"
+#include "engine/engine.h"
+#include "machine/queues/queues.h"
+
+namespace ascsim {
+namespace {
+
+template <typename Method, typename... Arguments>
+auto OnBuffers(Method method, Arguments&&... arguments) {
+  return OnCore([&](Engine& engine) { return (engine.buffers.*method)(arguments...); });
+}
+
+}  // namespace
+
+ArenaId OpenPipe(void* pipe, Site site) { return OnBuffers(&Buffers::OpenPipe, pipe, site); }
+void ClosePipe(ArenaId arena, bool drain, Site site) {
+  OnBuffers(&Buffers::ClosePipe, arena, drain, site);
+}
+void* CurrentPipe() { return OnBuffers(&Buffers::current_pipe); }
+void ResetArena(ArenaId arena, Site site) { OnBuffers(&Buffers::ResetArena, arena, site); }
+void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site) {
+  OnBuffers(&Buffers::CutPool, parent, pool, bytes, shared, site);
+}
+View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+  return OnBuffers(&Buffers::CutBuffer, arena, offset, bytes, site);
+}
+View UnusedMemory(Site site) { return OnBuffers(&Buffers::UnusedMemory, site); }
+int32_t& UserTag(const View& tensor, Site site) {
+  return *OnBuffers(&Buffers::FindUserTag, tensor, site);
+}
+
+void RefuseCubeMemory(Site site) {
+  OnCore([&](Engine& engine) {
+    throw Fault{{Rule::kBadParameter,
+                 "ascsim: the cube unit's memories are not supported yet",
+                 "a vector kernel's tensors are at VECIN, VECOUT or VECCALC",
+                 {engine.Here(site, Pipe::kS, "makes a tensor outside UB")}}};
+  });
+  __builtin_unreachable();
+}
+
+QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site) {
+  return OnBuffers(&Buffers::MakeQueue, arena, route, depth, site);
+}
+void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes, Site site) {
+  OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
+}
+[[gnu::flatten]] Lease AllocateTensor(QueueId queue, Site site) {
+  return OnCore([&](Engine& engine) { return engine.buffers.Allocate(queue, site); });
+}
+[[gnu::flatten]] void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
+  OnCore([&](Engine& engine) { engine.buffers.Enqueue(queue, lease, route, site); });
+}
+[[gnu::flatten]] Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Site site) {
+  return OnCore(
+      [=](Engine& engine) { return engine.buffers.Dequeue(queue, lease, in_place, site); });
+}
+[[gnu::flatten]] void FreeTensor(QueueId queue, uint32_t lease, Site site) {
+  OnCore([&](Engine& engine) { engine.buffers.Free(queue, lease, site); });
+}
+void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
+QueueStatus InspectQueue(QueueId queue, Site site) {
+  return OnBuffers(&Buffers::Inspect, queue, site);
+}
+
+}  // namespace ascsim

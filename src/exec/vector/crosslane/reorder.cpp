@@ -1,0 +1,177 @@
+// Transposes, sorts and merges: the same elements in another order.
+#include <array>
+
+#include "exec/vector/crosslane/plan.h"
+#include "machine/memory/validate.h"
+
+namespace ascsim {
+namespace {
+
+// The source's matrices have `argument` rows and `scalar` columns.
+void PlanTranspose(Core& /*core*/, const Instruction& instruction, Plan& plan) {
+  const Operand& src = instruction.operands[1];
+  const uint32_t bytes = ElementBytes(src);
+  const uint64_t row_bytes = instruction.scalar * bytes;
+  const uint64_t matrix_bytes = instruction.argument * row_bytes;
+  Address to = instruction.operands[0].view.address;
+  plan.operands_apart = instruction.op == Op::kEnhancedTranspose;
+  for (uint64_t matrix = 0; matrix < src.burst_bytes; matrix += matrix_bytes) {
+    for (uint64_t column = 0; column < row_bytes; column += bytes) {
+      for (uint64_t row = 0; row < matrix_bytes; row += row_bytes, to += bytes) {
+        plan.Add(to, 1, src.view.address + matrix + row + column, bytes);
+      }
+    }
+  }
+}
+
+BlockLists ListsOf(Core& core, const Instruction& instruction, Plan& plan) {
+  BlockLists lists = *static_cast<const BlockLists*>(instruction.detail);
+  for (int side = 0; side < 2; ++side) {
+    Address* addresses = side == 0 ? lists.dst : lists.src;
+    if (instruction.operand_count > 2) {
+      const Address table = instruction.operands[2 + side].view.address;
+      std::memcpy(addresses, Pointer(table), sizeof(lists.dst));
+      plan.deciding.push_back(Flow::Consumed(2 + side, table, sizeof(lists.dst)));
+    }
+    for (uint32_t i = 0; i < kTransposeSide; ++i) {
+      if (addresses[i] % kBlockBytes == 0) continue;
+      Instruction culprit = instruction;
+      culprit.operands[side].view.address = addresses[i];
+      RejectAlignment(core, culprit, side);
+    }
+  }
+  return lists;
+}
+
+// A column of the sixteen source blocks fills half a block, one block or two, by its width.
+void PlanBlockTranspose(Core& core, const Instruction& instruction, Plan& plan) {
+  const BlockLists lists = ListsOf(core, instruction, plan);
+  const Operand& dst = instruction.operands[0];
+  const Operand& src = instruction.operands[1];
+  const uint32_t bytes = ElementBytes(src);
+  const uint32_t per_block = std::min(kTransposeSide, kBlockBytes / bytes);
+  const uint32_t dst_half = bytes == 1 && lists.dst_high_half ? kBlockBytes / 2 : 0;
+  const uint32_t src_half = bytes == 1 && lists.src_high_half ? kBlockBytes / 2 : 0;
+  // The chip applies the strides once to a repeat that stands alone.
+  const uint32_t first = instruction.argument == 1 ? 1 : 0;
+  for (uint64_t repeat = first; repeat < first + instruction.argument; ++repeat) {
+    for (uint32_t block = 0; block < kTransposeSide; ++block) {
+      const uint32_t column = block * per_block / kTransposeSide;
+      const uint32_t first_row = block * per_block % kTransposeSide;
+      for (uint32_t i = 0; i < per_block; ++i) {
+        plan.Add(lists.dst[block] + repeat * dst.stride + dst_half + i * bytes, 1,
+                 lists.src[first_row + i] + repeat * src.stride + src_half + column * bytes, bytes);
+      }
+    }
+  }
+}
+
+// A number that is ordered as the score is. Zeros are equal, and NaN is above everything.
+uint32_t RankOf(DType type, Address at) {
+  const float score =
+      type == DType::kHalf ? static_cast<float>(LoadAt<half>(at)) : LoadAt<float>(at);
+  if (std::isnan(score)) return UINT32_MAX;
+  const auto magnitude = __builtin_bit_cast(uint32_t, std::fabs(score));
+  return score < 0 ? 0x80000000U - magnitude : 0x80000000U + magnitude;
+}
+
+// Calls visit(place, index) for all records, sorted in groups. Equal scores keep their order.
+template <typename Visit>
+void SortGroups(const Instruction& instruction, Address scores, uint32_t score_stride,
+                Visit visit) {
+  const uint32_t group = instruction.lanes.per_repeat;
+  std::array<uint64_t, kSortedAtOnce> keys{};
+  for (uint64_t first = 0; first < instruction.lanes.count; first += group) {
+    for (uint32_t i = 0; i < group; ++i) {
+      const uint32_t rank =
+          RankOf(instruction.operands[1].type, scores + (first + i) * score_stride);
+      keys[i] = uint64_t{~rank} << 32 | i;
+    }
+    std::sort(keys.begin(), keys.begin() + group);
+    for (uint32_t i = 0; i < group; ++i) visit(first + i, first + static_cast<uint32_t>(keys[i]));
+  }
+}
+
+void PlanSort32(Core& /*core*/, const Instruction& instruction, Plan& plan) {
+  constexpr uint32_t kIndexBytes = sizeof(uint32_t);
+  const Operand& scores = instruction.operands[1];
+  const uint32_t bytes = ElementBytes(scores);
+  plan.deciding.push_back(Flow::Consumed(1, scores.view.address, scores.burst_bytes));
+  SortGroups(instruction, scores.view.address, bytes, [&](uint64_t place, uint64_t index) {
+    const Address to = instruction.operands[0].view.address + place * kScoredIndexBytes;
+    plan.Add(to, 1, scores.view.address + index * bytes, bytes);
+    if (bytes < kIndexBytes) plan.AddZeros(to + bytes, kIndexBytes - bytes);
+    plan.Add(to + kIndexBytes, 2, instruction.operands[2].view.address + index * kIndexBytes,
+             kIndexBytes);
+  });
+}
+
+void PlanProposalSort(Core& /*core*/, const Instruction& instruction, Plan& plan) {
+  const Operand& src = instruction.operands[1];
+  const uint32_t record = RecordBytes(instruction.op, src.type);
+  const Address scores = src.view.address + kProposalScoreField * ElementBytes(src);
+  SortGroups(instruction, scores, record, [&](uint64_t place, uint64_t index) {
+    plan.deciding.push_back(Flow::Consumed(1, scores + index * record, ElementBytes(src)));
+    plan.Add(instruction.operands[0].view.address + place * record, 1,
+             src.view.address + index * record, record);
+  });
+}
+
+// ProposalConcat and ProposalExtract. `argument` is the field.
+void PlanField(Core& /*core*/, const Instruction& instruction, Plan& plan) {
+  const uint32_t bytes = ElementBytes(instruction.operands[0]);
+  const bool extracts = instruction.op == Op::kProposalExtract;
+  for (uint64_t i = 0; i < instruction.lanes.count; ++i) {
+    const uint64_t field = i * kProposalFields + instruction.argument;
+    plan.Add(instruction.operands[0].view.address + (extracts ? i : field) * bytes, 1,
+             instruction.operands[1].view.address + (extracts ? field : i) * bytes, bytes);
+  }
+}
+
+// Operands 1 to 4 are the queues. `mode` stops the merge as soon as one of them is empty.
+void PlanMerge(Core& core, const Instruction& instruction, Plan& plan) {
+  constexpr int64_t kEmpty = -1;
+  const Operand* queues = instruction.operands + 1;
+  const int count = instruction.operand_count - 1;
+  const uint32_t score_bytes = ElementBytes(queues[0]);
+  const uint32_t record = RecordBytes(instruction.op, queues[0].type);
+  const uint32_t score = instruction.op == Op::kMrgSort ? 0 : kProposalScoreField * score_bytes;
+  uint16_t* taken = ResultsOf(core).merged;
+  Address to = instruction.operands[0].view.address;
+  plan.operands_apart = true;
+  for (uint32_t repeat = 0; repeat < queues[0].bursts; ++repeat) {
+    const auto head = [&](int i) {
+      return queues[i].view.address + repeat * queues[i].stride + uint64_t{taken[i]} * record;
+    };
+    const auto rank_of_head = [&](int i) -> int64_t {
+      if (uint64_t{taken[i]} * record == queues[i].burst_bytes) return kEmpty;
+      if (core.observed())
+        plan.deciding.push_back(Flow::Consumed(1 + i, head(i) + score, score_bytes));
+      return RankOf(queues[i].type, head(i) + score);
+    };
+    std::fill_n(taken, kMergeQueues, 0);
+    int64_t ranks[kMergeQueues] = {};
+    for (int i = 0; i < count; ++i) ranks[i] = rank_of_head(i);
+    while (instruction.mode == 0 || std::find(ranks, ranks + count, kEmpty) == ranks + count) {
+      const auto best = static_cast<int>(std::max_element(ranks, ranks + count) - ranks);
+      if (ranks[best] == kEmpty) break;
+      plan.Add(to, 1 + best, head(best), record);
+      to += record;
+      ++taken[best];
+      ranks[best] = rank_of_head(best);
+    }
+  }
+}
+
+}  // namespace
+
+void RegisterReorderings(HandlerTable& table) {
+  table[Op::kTranspose] = table[Op::kEnhancedTranspose] = Planned<PlanTranspose>();
+  table[Op::kTransDataTo5HD] = Planned<PlanBlockTranspose>();
+  table[Op::kSort32] = Planned<PlanSort32>();
+  table[Op::kRpSort16] = Planned<PlanProposalSort>();
+  table[Op::kProposalConcat] = table[Op::kProposalExtract] = Planned<PlanField>();
+  table[Op::kMrgSort] = table[Op::kMrgSort4] = Planned<PlanMerge>();
+}
+
+}  // namespace ascsim

@@ -1,0 +1,121 @@
+#include "exec/vector/lanewise.h"
+
+#include <cstring>
+
+#include "exec/vector/compare_select.h"
+#include "exec/vector/dequantize.h"
+#include "machine/lanes.h"
+
+namespace ascsim {
+namespace {
+
+constexpr uint32_t kStagedRepeats = 16;
+
+// How many lanes each repeat has if they are its first ones, else 0.
+uint32_t LeadingLanes(const Lanes& lanes) {
+  if (lanes.form == Lanes::Form::kCount) return lanes.per_repeat;
+  const auto is_prefix = [](uint64_t word) { return (word & (word + 1)) == 0; };
+  const bool leading = lanes.mask[1] == 0 ? is_prefix(lanes.mask[0])
+                                          : ~lanes.mask[0] == 0 && is_prefix(lanes.mask[1]);
+  return leading ? __builtin_popcountll(lanes.mask[0]) + __builtin_popcountll(lanes.mask[1]) : 0;
+}
+
+// Whether a source's scattered blocks can be collected ahead of the repeats that use them.
+bool CanStage(const Instruction& instruction, const Operand& source) {
+  const Operand& dst = instruction.operands[0];
+  const auto end = [&](const Operand& operand) {
+    return operand.view.address + RepeatsOf(instruction.lanes) * operand.stride +
+           kRepeatBytes / kBlockBytes * operand.block_stride + kBlockBytes - operand.stride -
+           operand.block_stride;
+  };
+  return end(source) <= dst.view.address || end(dst) <= source.view.address;
+}
+
+// Lays the first `bytes` of each repeat end to end. Whole blocks exist wherever a lane does.
+void Stage(const Operand& source, uint64_t first_repeat, uint32_t repeats, uint64_t bytes,
+           uint8_t* staged) {
+  for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
+    const uint8_t* block = Pointer(source.view.address + (first_repeat + repeat) * source.stride);
+    for (uint64_t at = 0; at < bytes; at += kBlockBytes, block += source.block_stride) {
+      std::memcpy(staged + repeat * kRepeatBytes + at, block, kBlockBytes);
+    }
+  }
+}
+
+// Runs `repeats` repeats of `lanes` leading lanes each, as rows of few kernel calls.
+void RunRows(const Core& core, const Instruction& instruction, uint64_t first_repeat,
+             uint64_t repeats, uint32_t lanes, bool stages) {
+  alignas(64) uint8_t staged[2][kStagedRepeats * kRepeatBytes];
+  const LaneKernel kernel = KernelOf(instruction);
+  for (uint64_t done = 0; done < repeats;) {
+    const auto rows = static_cast<uint32_t>(
+        stages ? std::min<uint64_t>(repeats - done, kStagedRepeats) : repeats);
+    Address addresses[kMaxOperands] = {};
+    uint32_t strides[3] = {};
+    for (int i = 0; i < instruction.operand_count; ++i) {
+      const Operand& operand = instruction.operands[i];
+      addresses[i] = operand.view.address + (first_repeat + done) * operand.stride;
+      strides[i] = static_cast<uint32_t>(operand.stride);
+      if (operand.block_stride == kBlockBytes) continue;
+      const bool same_rows = operand.stride == 0;
+      if (!same_rows || done == 0) {
+        Stage(operand, first_repeat + done, same_rows ? 1 : rows, LaneBytes(operand, lanes),
+              staged[i - 1]);
+      }
+      addresses[i] = AddressOf(staged[i - 1]);
+      strides[i] = same_rows ? 0 : kRepeatBytes;
+    }
+    LaneArguments arguments = ArgumentsOf(core, instruction, addresses, lanes);
+    arguments.rows = rows;
+    arguments.row_strides[0] = strides[0];
+    arguments.row_strides[1] = strides[std::min(1, instruction.operand_count - 1)];
+    arguments.row_strides[2] = strides[instruction.operand_count - 1];
+    kernel(arguments);
+    done += rows;
+  }
+}
+
+// False if the lanes are not rows.
+bool RunAsRows(const Core& core, const Instruction& instruction) {
+  const Lanes& lanes = instruction.lanes;
+  const uint32_t leading = LeadingLanes(lanes);
+  if (leading == 0 || instruction.operands[0].block_stride != kBlockBytes) return false;
+  bool stages = false;
+  for (int i = 1; i < instruction.operand_count; ++i) {
+    if (instruction.operands[i].block_stride == kBlockBytes) continue;
+    if (!CanStage(instruction, instruction.operands[i])) return false;
+    stages = true;
+  }
+  const bool counted = lanes.form == Lanes::Form::kCount;
+  const uint64_t whole = counted ? lanes.count / leading : lanes.repeats;
+  RunRows(core, instruction, 0, whole, leading, stages);
+  if (counted && lanes.count % leading != 0) {
+    RunRows(core, instruction, whole, 1, lanes.count % leading, stages);
+  }
+  return true;
+}
+
+}  // namespace
+
+void RunLanewise(Core& core, const Instruction& instruction) {
+  bool dense = true;
+  Address addresses[3] = {};
+  for (int i = 0; i < instruction.operand_count; ++i) {
+    dense = dense && IsDense(instruction.lanes, instruction.operands[i]);
+    addresses[i] = instruction.operands[i].view.address;
+  }
+  const LaneKernel kernel = KernelOf(instruction);
+  if (dense) return kernel(ArgumentsOf(core, instruction, addresses, instruction.lanes.count));
+  if (RunAsRows(core, instruction)) return;
+  ForEachSegment(instruction.lanes, instruction.operands, instruction.operand_count,
+                 [&](const Address* segment, uint64_t lanes) {
+                   kernel(ArgumentsOf(core, instruction, segment, lanes));
+                 });
+}
+
+void RegisterElementwiseHandlers(HandlerTable& handlers) {
+  RegisterCompareAndSelect(handlers);
+  RegisterDequantize(handlers);
+}
+
+}  // namespace ascsim

@@ -1,0 +1,115 @@
+// The handles that a host program holds, and how ACL calls fail.
+#pragma once
+
+#include <chrono>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "acl/acl.h"
+#include "host/device.h"
+
+namespace ascsim::acl {
+
+struct Context;
+
+// Work runs when it is issued, so a stream only remembers the failure that it has yet to report.
+struct Stream {
+  uint32_t id;
+  Context* context;
+  aclError error = ACL_SUCCESS;
+  std::string failed_kernel{};
+};
+
+struct Context {
+  Stream* default_stream = nullptr;
+};
+
+struct Event {
+  uint32_t id;
+  uint32_t stream = kNoStream;  // Where it was last recorded.
+  std::chrono::steady_clock::time_point recorded{};
+};
+
+// Use it under the device's mutex.
+class Session {
+ public:
+  static Session& Get();
+
+  // The calling thread's context, if it has a live one.
+  Context* CurrentContext();
+  void MakeCurrent(Context* context);
+  Context* FindContext(aclrtContext handle) { return Find(contexts_, handle); }
+  Context& CreateContext();
+  void DestroyContext(Context& context);
+
+  // Null stands for the current context's default stream.
+  Stream* FindStreamOfAnyContext(aclrtStream handle);
+  // Only the current context's streams take work.
+  Stream* FindStream(aclrtStream handle);
+  Stream& CreateStream(Context& context);
+  void DestroyStream(Stream& stream);
+  std::list<Stream>& streams() { return streams_; }
+
+  Event* FindEvent(aclrtEvent handle) { return Find(events_, handle); }
+  Event& CreateEvent() { return events_.emplace_back(Event{++last_id_}); }
+  void DestroyEvent(Event& event);
+
+  bool initialised = false;
+  bool finalised = false;
+  int device_references = 0;
+  bool device_released = false;  // By its last reset, with no context made since.
+  Context* default_context = nullptr;
+
+ private:
+  template <typename T>
+  static T* Find(std::list<T>& all, const void* handle) {
+    for (T& each : all) {
+      if (&each == handle) return &each;
+    }
+    return nullptr;
+  }
+
+  std::list<Context> contexts_;
+  std::list<Stream> streams_;
+  std::list<Event> events_;
+  uint32_t last_id_ = 0;
+};
+
+struct Error {
+  aclError code;
+  std::string message;
+};
+
+void RememberError(const char* function, const Error& error);
+
+// The frame of every ACL function: `body` gets the session, and fails by throwing an Error.
+template <typename Body>
+aclError Call(const char* function, Body body) {
+  const std::lock_guard lock(Device::Get().mutex());
+  try {
+    body(Session::Get());
+    return ACL_SUCCESS;
+  } catch (const Error& error) {
+    RememberError(function, error);
+    return error.code;
+  } catch (const std::bad_alloc&) {
+    RememberError(function, {ACL_ERROR_RT_MEMORY_ALLOCATION, "out of memory"});
+    return ACL_ERROR_RT_MEMORY_ALLOCATION;
+  }
+}
+
+template <typename T>
+T& Required(T* pointer, const char* name) {
+  if (pointer == nullptr) throw Error{ACL_ERROR_INVALID_PARAM, std::string(name) + " is null"};
+  return *pointer;
+}
+
+Context& RequireContext(Session& session);
+Stream& RequireStreamOfAnyContext(Session& session, aclrtStream handle);
+Stream& RequireStream(Session& session, aclrtStream handle);
+// Throws the failure of a launch on the stream, once.
+void ReportFailure(Stream& stream);
+
+}  // namespace ascsim::acl

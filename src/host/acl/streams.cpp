@@ -1,0 +1,141 @@
+// Streams and events.
+#include "host/acl/session.h"
+
+using namespace ascsim;
+using namespace ascsim::acl;
+
+namespace {
+
+Event& RequireEvent(Session& session, aclrtEvent handle) {
+  if (handle == nullptr) throw Error{ACL_ERROR_INVALID_PARAM, "event is null"};
+  Event* event = session.FindEvent(handle);
+  if (event == nullptr)
+    throw Error{ACL_ERROR_RT_PARAM_INVALID, "the event does not exist, or has been destroyed"};
+  return *event;
+}
+
+void Announce(HostEvent::Kind kind, uint32_t stream, uint32_t event = 0) {
+  Device::Get().Perform({kind, kNoSite, stream, event});
+}
+
+}  // namespace
+
+aclError aclrtCreateStream(aclrtStream* stream) {
+  return Call(__func__, [&](Session& session) {
+    aclrtStream& result = Required(stream, "stream");
+    result = &session.CreateStream(RequireContext(session));
+  });
+}
+
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
+                                     uint32_t /*flag*/) {
+  return aclrtCreateStream(stream);
+}
+
+aclError aclrtDestroyStream(aclrtStream stream) {
+  return Call(__func__, [&](Session& session) {
+    if (stream == nullptr) throw Error{ACL_ERROR_INVALID_PARAM, "stream is null"};
+    session.DestroyStream(RequireStream(session, stream));
+  });
+}
+
+aclError aclrtDestroyStreamForce(aclrtStream stream) { return aclrtDestroyStream(stream); }
+
+aclError aclrtSynchronizeStream(aclrtStream stream) {
+  return Call(__func__, [&](Session& session) {
+    Stream& waited = RequireStreamOfAnyContext(session, stream);
+    Announce(HostEvent::Kind::kSynchronize, waited.id);
+    ReportFailure(waited);
+  });
+}
+
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout*/) {
+  return aclrtSynchronizeStream(stream);
+}
+
+// A host that is told the work is complete has waited for it.
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
+  return Call(__func__, [&](Session& session) {
+    aclrtStreamStatus& result = Required(status, "status");
+    Announce(HostEvent::Kind::kSynchronize, RequireStreamOfAnyContext(session, stream).id);
+    result = ACL_STREAM_STATUS_COMPLETE;
+  });
+}
+
+aclError aclrtCreateEvent(aclrtEvent* event) {
+  return Call(__func__, [&](Session& session) {
+    aclrtEvent& result = Required(event, "event");
+    RequireContext(session);
+    result = &session.CreateEvent();
+  });
+}
+
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flag*/) {
+  return aclrtCreateEvent(event);
+}
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flag*/) {
+  return aclrtCreateEvent(event);
+}
+
+aclError aclrtDestroyEvent(aclrtEvent event) {
+  return Call(__func__,
+              [&](Session& session) { session.DestroyEvent(RequireEvent(session, event)); });
+}
+
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+  return Call(__func__, [&](Session& session) {
+    Event& recorded = RequireEvent(session, event);
+    recorded.stream = RequireStream(session, stream).id;
+    recorded.recorded = std::chrono::steady_clock::now();
+    Announce(HostEvent::Kind::kRecordEvent, recorded.stream, recorded.id);
+  });
+}
+
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
+  return Call(__func__, [&](Session& session) {
+    RequireEvent(session, event);
+    RequireStream(session, stream);
+  });
+}
+
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+  return Call(__func__, [&](Session& session) {
+    Announce(HostEvent::Kind::kStreamWaitEvent, RequireStream(session, stream).id,
+             RequireEvent(session, event).id);
+  });
+}
+
+aclError aclrtSynchronizeEvent(aclrtEvent event) {
+  return Call(__func__, [&](Session& session) {
+    const Event& waited = RequireEvent(session, event);
+    Announce(HostEvent::Kind::kSynchronizeEvent, kNoStream, waited.id);
+    for (Stream& stream : session.streams()) {
+      if (stream.id == waited.stream) ReportFailure(stream);
+    }
+  });
+}
+
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t /*timeout*/) {
+  return aclrtSynchronizeEvent(event);
+}
+
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
+  return Call(__func__, [&](Session& session) {
+    aclrtEventRecordedStatus& result = Required(status, "status");
+    Announce(HostEvent::Kind::kSynchronizeEvent, kNoStream, RequireEvent(session, event).id);
+    result = ACL_EVENT_RECORDED_STATUS_COMPLETE;
+  });
+}
+
+// This is the simulator's own time on the CPU, not a prediction of the chip's.
+aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent) {
+  return Call(__func__, [&](Session& session) {
+    const Event& start = RequireEvent(session, startEvent);
+    const Event& end = RequireEvent(session, endEvent);
+    if (start.stream == kNoStream || end.stream == kNoStream) {
+      throw Error{ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "both events must have been recorded"};
+    }
+    Required(ms, "ms") =
+        std::chrono::duration<float, std::milli>(end.recorded - start.recorded).count();
+  });
+}

@@ -1,0 +1,108 @@
+// The entry points of ascsim/abi/launch.h.
+#include <fmt/core.h>
+
+#include "ascsim/abi/launch.h"
+#include "host/acl/session.h"
+#include "host/device.h"
+
+namespace ascsim {
+namespace {
+
+constexpr int64_t kMaxBlocks = 65535;
+constexpr size_t kStandInBytes = size_t{1} << 30;
+
+thread_local LaunchConfig* offered_config = nullptr;
+thread_local std::vector<HostArgument> host_arguments;
+
+void Refuse(const KernelInfo& kernel, Site site, std::string message, std::string fix) {
+  acl::RememberError(kernel.name, {ACL_ERROR_RT_PARAM_INVALID, message});
+  Device::Get().Report({Rule::kBadParameter,
+                        std::move(message),
+                        std::move(fix),
+                        {Place::OnHost(site, "")},
+                        Severity::kError,
+                        kernel.name});
+}
+
+aclError ErrorOf(LaunchResult::Outcome outcome) {
+  switch (outcome) {
+    case LaunchResult::Outcome::kCompleted:
+      return ACL_SUCCESS;
+    case LaunchResult::Outcome::kFaulted:
+      return ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+    case LaunchResult::Outcome::kHung:
+      return ACL_ERROR_RT_VECTOR_CORE_TIMEOUT;
+    default:
+      ExitWithError("the host has not enough memory for the simulated cores", EXIT_FAILURE);
+  }
+}
+
+}  // namespace
+
+LaunchConfig::LaunchConfig(int64_t block_count, const void* /*l2_control*/, void* launch_stream,
+                           Site launch_site)
+    : blocks(block_count),
+      stream(launch_stream),
+      site(launch_site),
+      outer(std::exchange(offered_config, this)) {}
+
+LaunchConfig::~LaunchConfig() {
+  if (offered_config == this) offered_config = outer;
+}
+
+uintptr_t ScreenArgument(uintptr_t address, const char* name) {
+  if (address == 0 || Core::Current() != nullptr) return address;
+  Device& device = Device::Get();
+  const std::lock_guard lock(device.mutex());
+  const Allocation* allocation = device.memory().Find(address);
+  if (allocation != nullptr ? allocation->on_device : !IsMapped(address)) return address;
+  try {
+    host_arguments.push_back({name, Mapping::GuardOnly(kStandInBytes)});
+  } catch (const std::bad_alloc&) {
+    return address;  // API calls on it are still caught.
+  }
+  return host_arguments.back().stand_in.begin() + kStandInBytes / 2;
+}
+
+void RunKernelBody(const KernelInfo& kernel, const KernelBody& body) {
+  if (Core::Current() != nullptr) return body.run(body.closure);  // Called as a device function.
+  const std::vector<HostArgument> screened = std::exchange(host_arguments, {});
+  Device& device = Device::Get();
+  const std::lock_guard lock(device.mutex());
+  const LaunchConfig* config = offered_config;
+  if (config == nullptr) {
+    return Refuse(kernel, kernel.site, "a kernel is called like a host function",
+                  fmt::format("launch it: {}<<<blocks, nullptr, stream>>>(...)", kernel.name));
+  }
+  offered_config = config->outer;
+  acl::Stream* stream = acl::Session::Get().FindStream(config->stream);
+  if (stream == nullptr) {
+    return Refuse(
+        kernel, config->site, "the launch has no valid stream",
+        "call aclrtSetDevice first, and pass nullptr or a live stream of this thread's context");
+  }
+  aclError error = ACL_ERROR_RT_PARAM_INVALID;
+  if (config->blocks < 1 || config->blocks > kMaxBlocks) {
+    Refuse(kernel, config->site,
+           fmt::format("the block count is {}, outside its range of 1 to {}", config->blocks,
+                       kMaxBlocks),
+           "skip the launch when there is no work");
+  } else {
+    error = ErrorOf(device.Run(kernel, body, static_cast<uint32_t>(config->blocks), stream->id,
+                               config->site, screened));
+  }
+  if (error != ACL_SUCCESS && stream->error == ACL_SUCCESS) {
+    stream->error = error;
+    stream->failed_kernel = kernel.name;
+  }
+}
+
+bool DeclareTarget(Arch arch, const char* soc) {
+  const Chip* chip = *soc != '\0' ? FindChip(soc) : FindChip(arch);
+  if (chip == nullptr)
+    ExitWithError(fmt::format("this runtime does not know the chip {}", soc), kUsageExitCode);
+  Device::Get().DeclareTarget(*chip, *soc != '\0');
+  return true;
+}
+
+}  // namespace ascsim

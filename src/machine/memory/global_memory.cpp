@@ -1,0 +1,84 @@
+#include "machine/memory/global_memory.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <new>
+
+namespace ascsim {
+namespace {
+
+// The device's allocator gives at least this, and the time model depends on it.
+constexpr uint64_t kDeviceAlignment = 512;
+// Freed allocations keep their addresses for this many frees, so that late uses are recognised.
+constexpr size_t kQuarantineLength = 1024;
+
+}  // namespace
+
+std::string ShortName(Site site) {
+  const char* slash = std::strrchr(site.file, '/');
+  return fmt::format("{}:{}", slash != nullptr ? slash + 1 : site.file, site.line);
+}
+
+std::string Allocation::Describe() const {
+  const std::string origin = allocated.line != 0 ? " from " + ShortName(allocated) : "";
+  return fmt::format("the {}-byte {} allocation{}", requested_bytes, on_device ? "GM" : "host",
+                     origin);
+}
+
+std::string Allocation::Describe(Address first, uint64_t bytes) const {
+  return fmt::format("bytes {}..{} of {}", static_cast<int64_t>(first - begin),
+                     static_cast<int64_t>(first - begin + bytes - 1), Describe());
+}
+
+const Allocation& GlobalMemory::Allocate(uint64_t requested_bytes, uint64_t usable_bytes,
+                                         bool on_device, Site site) {
+  const uint64_t span = RoundUp(usable_bytes, kDeviceAlignment);
+  Mapping mapping;
+  try {
+    mapping = Mapping(span);
+  } catch (const std::bad_alloc&) {
+    while (!quarantine_.empty()) ForgetOldest();
+    mapping = Mapping(span);
+  }
+  // Device data ends close to the guard zone, where raw pointers most often run over.
+  const Address begin = on_device ? mapping.end() - span : mapping.begin();
+  const Address key = mapping.outer_begin();
+  if (on_device) device_bytes_in_use_ += usable_bytes;
+  Allocation allocation{++last_id_, on_device,       true,
+                        begin,      requested_bytes, usable_bytes,
+                        site,       kNoSite,         std::move(mapping)};
+  return by_outer_begin_.emplace(key, std::move(allocation)).first->second;
+}
+
+void GlobalMemory::Free(const Allocation& allocation, Site site) {
+  Allocation& entry = by_outer_begin_.at(allocation.mapping.outer_begin());
+  entry.live = false;
+  entry.freed = site;
+  entry.mapping.Retire();
+  if (entry.on_device) device_bytes_in_use_ -= entry.usable_bytes;
+  quarantine_.push_back(entry.mapping.outer_begin());
+  if (quarantine_.size() > kQuarantineLength) ForgetOldest();
+}
+
+void GlobalMemory::ForgetOldest() {
+  by_outer_begin_.erase(quarantine_.front());
+  quarantine_.pop_front();
+}
+
+const Allocation* GlobalMemory::Find(Address address) const {
+  auto after = by_outer_begin_.upper_bound(address);
+  if (after == by_outer_begin_.begin()) return nullptr;
+  const Allocation& candidate = (--after)->second;
+  return candidate.mapping.Surrounds(address) ? &candidate : nullptr;
+}
+
+View GlobalMemory::ViewAt(Address address) const {
+  const Allocation* allocation = Find(address);
+  if (allocation == nullptr || !allocation->live || !allocation->on_device) {
+    return {address, address, address, 0, Memory::kGm, false, false};
+  }
+  return {address, allocation->begin, allocation->end(), allocation->id, Memory::kGm, false, false};
+}
+
+}  // namespace ascsim

@@ -1,0 +1,55 @@
+// What aclrtMalloc and aclrtMallocHost hand out.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+
+#include "ascsim/isa/instruction.h"
+#include "machine/memory/mapping.h"
+
+namespace ascsim {
+
+struct Allocation {
+  uint32_t id;  // From 1, in order of allocation.
+  bool on_device;
+  bool live;
+  Address begin;
+  uint64_t requested_bytes;
+  uint64_t usable_bytes;  // With the slack that the device's allocator adds.
+  Site allocated;
+  Site freed;
+  Mapping mapping;
+
+  Address end() const { return begin + usable_bytes; }
+  std::string Describe() const;
+  std::string Describe(Address first, uint64_t bytes) const;
+};
+
+class GlobalMemory {
+ public:
+  // Throws std::bad_alloc.
+  const Allocation& Allocate(uint64_t requested_bytes, uint64_t usable_bytes, bool on_device,
+                             Site site);
+  void Free(const Allocation& allocation, Site site);
+
+  // The allocation, live or lately freed, whose pages or guard zones hold the address.
+  const Allocation* Find(Address address) const;
+  // Bounded by the live device allocation around the address; with none, nothing is in bounds.
+  View ViewAt(Address address) const;
+  uint64_t device_bytes_in_use() const { return device_bytes_in_use_; }
+
+ private:
+  void ForgetOldest();
+
+  std::map<Address, Allocation> by_outer_begin_;
+  std::deque<Address> quarantine_;
+  uint32_t last_id_ = 0;
+  uint64_t device_bytes_in_use_ = 0;
+};
+
+// "add.asc:31", for naming things by where they came from.
+std::string ShortName(Site site);
+
+}  // namespace ascsim

@@ -1,0 +1,245 @@
+#include "machine/queues/buffers.h"
+
+#include <fmt/core.h>
+
+#include "machine/queues/queues.h"
+
+namespace ascsim {
+namespace {
+
+const char* PositionName(Route route) {
+  if (route.from == Pipe::kMte2) return "VECIN";
+  return route.to == Pipe::kMte3 ? "VECOUT" : "VECCALC";
+}
+
+}  // namespace
+
+void Buffers::Clear() {
+  ForgetPipe();
+  system_workspace = 0;
+}
+
+void Buffers::ForgetPipe() {
+  for (uint32_t slot = 0; slot < buffer_slots_; ++slot)
+    buffers_[slot].arena = buffers_[slot].lease = 0;
+  for (uint32_t slot = 0; slot < queue_slots_; ++slot) queues_[slot].id = 0;
+  buffer_slots_ = queue_slots_ = 0;
+  arenas_.clear();
+  pipe_ = nullptr;
+  pipe_arena_ = 0;
+}
+
+void Buffers::Finish(Site site) {
+  if (pipe_arena_ != 0) ClosePipe(pipe_arena_, true, site);
+}
+
+ArenaId Buffers::OpenPipe(void* pipe, Site site) {
+  if (pipe_arena_ != 0) {
+    throw Fault{
+        {Rule::kQueueMisuse,
+         "a kernel may have only one TPipe at a time",
+         "pass the first TPipe around by pointer, or Destroy() it first",
+         {core_.Here(site, Pipe::kS, "makes a second TPipe"),
+          core_.Here(ArenaOf(pipe_arena_, site).opened, Pipe::kS, "the first is still live")}}};
+  }
+  core_.flags.ReleaseAll();
+  arenas_.push_back({0, core_.ub_bytes(), 0, 0, kMaxPerArena, site});
+  pipe_ = pipe;
+  pipe_arena_ = static_cast<ArenaId>(arenas_.size());
+  return pipe_arena_;
+}
+
+void Buffers::ClosePipe(ArenaId arena, bool drain, Site site) {
+  for (ArenaId each = 1; each <= arenas_.size(); ++each) TakeBack(each, site);
+  if (drain) core_.Drain(Pipe::kAll, site);
+  if (arena == pipe_arena_) ForgetPipe();
+}
+
+Buffers::Arena& Buffers::ArenaOf(ArenaId arena, Site site) {
+  if (arena == 0 || arena > arenas_.size()) {
+    FailMisuse(site, "this TPipe or pool is not initialised, or has been destroyed",
+               "keep the TPipe alive for as long as its buffers are used");
+  }
+  return arenas_[arena - 1];
+}
+
+Buffers::Arena& Buffers::ArenaToCut(ArenaId arena, Site site) {
+  Arena& state = ArenaOf(arena, site);
+  if (std::exchange(state.lingers, false)) DropBuffers(arena);
+  return state;
+}
+
+void Buffers::ResetArena(ArenaId arena, Site site) {
+  TakeBack(arena, site);
+  if (arena != pipe_arena_) return;
+  for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
+    const Buffer& buffer = buffers_[slot];
+    const bool busy = buffer.lease != 0 || buffer.event != kNoEvent;
+    if (buffer.arena != 0 && (busy || !arenas_[buffer.arena - 1].lingers))
+      TakeBack(buffer.arena, site);
+  }
+  ArenaToCut(arena, site);
+  core_.flags.ReleaseAll();
+}
+
+void Buffers::TakeBack(ArenaId arena, Site site) {
+  Arena& state = ArenaOf(arena, site);
+  state.next = state.begin;
+  state.buffers = 0;
+  state.lingers = true;
+  for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
+    Buffer& buffer = buffers_[slot];
+    if (buffer.arena != arena) continue;
+    if (buffer.lease != 0 && core_.checking()) {
+      core_.Report(Rule::kLeak, buffer.allocated, kNoSite, [&](Finding& finding) {
+        finding.message = buffer.enqueued ? "a tensor is enqueued but never dequeued and freed"
+                                          : "a tensor is never freed";
+        finding.fix = buffer.enqueued
+                          ? "DeQue and FreeTensor it; its flag would stay set for the next kernel"
+                          : "call FreeTensor on it after its last use";
+        finding.places = {core_.Here(buffer.allocated, Pipe::kS,
+                                     "takes " + Describe(buffer.begin, buffer.end - buffer.begin))};
+      });
+    }
+    WaitBufferEvent(buffer, site);
+    if (buffer.lease != 0) buffer.freed = site;
+    buffer.lease = 0;
+    buffer.enqueued = false;
+  }
+  for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
+    if (queues_[slot].arena == arena) queues_[slot].waiting = 0;
+  }
+}
+
+void Buffers::DropBuffers(ArenaId arena) {
+  for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
+    Buffer& buffer = buffers_[slot];
+    if (buffer.arena != arena) continue;
+    WaitBufferEvent(buffer, buffer.freed);
+    buffer.arena = buffer.lease = 0;
+  }
+  for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
+    if (queues_[slot].arena == arena) queues_[slot].id = 0;
+  }
+}
+
+// Gives the UB offset. A buffer at an offset of the user's choice takes nothing from its arena.
+uint64_t Buffers::Reserve(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+  Arena& state = ArenaToCut(arena, site);
+  const bool placed = offset != kNextFree;
+  const uint64_t floor = placed ? 0 : state.begin;
+  const uint64_t first = placed ? offset : state.next;
+  const uint64_t limit = placed ? core_.ub_bytes() : state.end;
+  if (first > limit || bytes > limit - first) {
+    const std::string owner = placed || arena == pipe_arena_
+                                  ? fmt::format("the UB of {}", core_.launch().chip.name)
+                                  : fmt::format("the pool from {}", ShortName(state.opened));
+    throw Fault{{Rule::kBufferOverflow,
+                 fmt::format("buffers need at least {} bytes, but {} has {}", first - floor + bytes,
+                             owner, limit - floor),
+                 "use smaller tiles or fewer buffers; double buffering takes twice the room",
+                 {core_.Here(site, Pipe::kS,
+                             fmt::format("asks for {} bytes, with {} left", bytes,
+                                         limit - std::min(first, limit)))}}};
+  }
+  if (!placed) state.next += bytes;
+  return first;
+}
+
+uint32_t Buffers::Cut(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+  Arena& state = ArenaToCut(arena, site);
+  uint32_t slot = 0;
+  while (slot < buffer_slots_ && buffers_[slot].arena != 0) ++slot;
+  if (state.buffers == state.max_buffers || slot == kSlots) {
+    const bool pool = arena != pipe_arena_ && slot != kSlots;
+    throw Fault{{Rule::kBufferOverflow,
+                 fmt::format("{} may have at most {} buffers", pool ? "this pool" : "a kernel",
+                             pool ? state.max_buffers : kMaxPerArena),
+                 pool ? "raise bufIDSize, the second template argument of TBufPool"
+                      : "cut several tensors from one TBuf with GetWithOffset",
+                 {core_.Here(site, Pipe::kS, "asks for one more")}}};
+  }
+  const uint64_t rounded = RoundUp(bytes, kBlockBytes);
+  const View view = core_.LocalView(Reserve(arena, offset, rounded, site), rounded);
+  ++state.buffers;
+  buffers_[slot] = {view.begin, view.end, 0, arena, 0, false, kNoEvent, {}, site, site, site};
+  buffer_slots_ = std::max(buffer_slots_, slot + 1);
+  return slot;
+}
+
+void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site) {
+  const uint64_t rounded = RoundUp(bytes, kBlockBytes);
+  uint64_t offset = kNextFree;
+  if (shared != nullptr) {
+    const Arena& other = ArenaOf(shared->arena, site);
+    offset = other.begin;
+    if (rounded > other.end - other.begin) {
+      throw Fault{{Rule::kBufferOverflow,
+                   fmt::format("a pool of {} bytes cannot share one of {}", rounded,
+                               other.end - other.begin),
+                   "make the larger pool first, and let the smaller share it",
+                   {core_.Here(site, Pipe::kS, "shares it"),
+                    core_.Here(other.opened, Pipe::kS, "makes the first pool")}}};
+    }
+  }
+  offset = Reserve(parent, offset, rounded, site);
+  // Pools that are made anew in a loop would otherwise use up the slots.
+  for (uint32_t slot = 0; buffer_slots_ > kSlots - kMaxPerArena && slot < buffer_slots_; ++slot) {
+    if (buffers_[slot].arena != 0) ArenaToCut(buffers_[slot].arena, site);
+  }
+  arenas_.push_back(
+      {offset, offset + rounded, offset, 0, std::min(pool.max_buffers, kMaxPerArena), site});
+  pool.arena = static_cast<ArenaId>(arenas_.size());
+  pool.offset = static_cast<uint32_t>(offset);
+}
+
+View Buffers::CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+  const Buffer& buffer = buffers_[Cut(arena, offset, bytes, site)];
+  return {buffer.begin, buffer.begin, buffer.end, 0, Memory::kUb, false, false};
+}
+
+View Buffers::UnusedMemory(Site site) {
+  if (pipe_arena_ == 0) {
+    FailMisuse(site, "this call takes scratch memory from the TPipe, but there is none",
+               "make a TPipe first");
+  }
+  const Arena& state = ArenaOf(pipe_arena_, site);
+  return core_.LocalView(state.next, state.end - state.next);
+}
+
+const Buffers::Buffer* Buffers::BufferAt(Address address) const {
+  const Buffer* found = nullptr;
+  for (const Buffer* buffer = buffers_; buffer != buffers_ + buffer_slots_; ++buffer) {
+    if (buffer->arena == 0 || address < buffer->begin || address >= buffer->end) continue;
+    if (!arenas_[buffer->arena - 1].lingers) return buffer;
+    found = buffer;
+  }
+  return found;
+}
+
+int32_t* Buffers::FindUserTag(const View& tensor, Site site) {
+  const Buffer* buffer = tensor.lease != 0 ? &BufferOf(tensor.lease) : BufferAt(tensor.begin);
+  if (buffer == nullptr) {
+    FailMisuse(site, "a user tag is kept with a TPipe's buffer, and this tensor has none",
+               "tag a tensor that comes from a queue or a TBuf");
+  }
+  return &buffers_[buffer - buffers_].user_tag;
+}
+
+std::string Buffers::Describe(Address first, uint64_t bytes) const {
+  const auto offset = static_cast<int64_t>(first - core_.ub_begin());
+  const auto last = static_cast<int64_t>(bytes) - 1;
+  const Buffer* buffer = BufferAt(first);
+  if (buffer == nullptr) return fmt::format("bytes {}..{} of UB", offset, offset + last);
+  std::string name = "the TBuf";
+  if (buffer->queue != 0) {
+    const Queue& queue = queues_[buffer->queue % kSlots];
+    const uint8_t* slots = queue.buffers;
+    const auto index = std::find(slots, slots + queue.buffer_count, buffer - buffers_) - slots;
+    name = fmt::format("buffer {} of the {} queue", index, PositionName(queue.route));
+  }
+  return fmt::format("bytes {}..{} of {} from {}", first - buffer->begin,
+                     first - buffer->begin + last, name, ShortName(buffer->declared));
+}
+
+}  // namespace ascsim

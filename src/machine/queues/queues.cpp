@@ -1,0 +1,99 @@
+// The queue calls of Buffers that set a queue up or fail.
+#include "machine/queues/queues.h"
+
+#include <fmt/core.h>
+
+namespace ascsim {
+
+void Buffers::FailMisuse(Site site, const char* message, const char* fix) {
+  throw Fault{{Rule::kQueueMisuse, message, fix, {core_.Here(site, Pipe::kS, "")}}};
+}
+
+QueueId Buffers::MakeQueue(ArenaId arena, Route route, int32_t depth, Site site) {
+  ArenaToCut(arena, site);
+  uint32_t slot = 0;
+  while (slot + 1 < kSlots && queues_[slot].id != 0) ++slot;
+  Queue& queue = queues_[slot];
+  queue.id = NextHandle(slot);
+  queue.arena = arena;
+  queue.route = route;
+  // Depth 0 selects the in-place calls, which keep no order and so have no limit.
+  queue.depth =
+      static_cast<uint8_t>(depth <= 0 ? kMaxPerArena : std::min<uint32_t>(depth, kMaxPerArena));
+  queue.buffer_count = queue.next = queue.waiting = 0;
+  queue_slots_ = std::max(queue_slots_, slot + 1);
+  return queue.id;
+}
+
+void Buffers::AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes,
+                              Site site) {
+  ArenaToCut(QueueOf(id, site).arena, site);
+  Queue& queue = QueueOf(id, site);  // Again, since that drops the queues of a pool that was reset.
+  if (count == 0) {
+    FailMisuse(site, "InitBuffer gives this queue no buffers", "pass 1, or 2 for double buffering");
+  }
+  for (uint32_t i = 0; i < count; ++i) {
+    const uint32_t slot = Cut(queue.arena, offset, bytes, site);
+    buffers_[slot].queue = id;
+    queue.buffers[queue.buffer_count++] = static_cast<uint8_t>(slot);
+  }
+}
+
+void Buffers::FailNotHeld(const Queue& queue, uint32_t lease, bool freeing, Site site) {
+  const Buffer& buffer = BufferOf(lease);
+  if (lease == 0 || buffer.queue != queue.id) {
+    FailMisuse(site, "this tensor does not belong to this queue",
+               "hand a tensor only to the queue whose AllocTensor gave it");
+  }
+  if (buffer.lease == lease) {
+    FailMisuse(site, "this tensor is still in the queue", "DeQue it first");
+  }
+  throw Fault{{freeing ? Rule::kDoubleFree : Rule::kUseAfterFree,
+               freeing ? "a tensor is freed twice" : "a tensor is enqueued after it was freed",
+               "call FreeTensor once for each AllocTensor, after the tensor's last use",
+               {core_.Here(site, Pipe::kS, freeing ? "frees it again" : "enqueues it"),
+                core_.Here(buffer.freed, Pipe::kS,
+                           "frees " + Describe(buffer.begin, buffer.end - buffer.begin))}}};
+}
+
+void Buffers::ReportFreed(const View& tensor, Pipe pipe, Site site) {
+  const Site freed = BufferOf(tensor.lease).freed;
+  core_.Report(Rule::kUseAfterFree, site, freed, [&](Finding& finding) {
+    finding.message = "a tensor is used after FreeTensor, when its buffer may already be refilled";
+    finding.fix = "move FreeTensor after the tensor's last use";
+    finding.places = {
+        core_.Here(site, pipe, "uses " + Describe(tensor.begin, tensor.end - tensor.begin)),
+        core_.Here(freed, Pipe::kS, "frees it")};
+  });
+}
+
+void Buffers::FailNoBuffer(const Queue& queue, Site site) {
+  Finding finding{Rule::kDeadlock,
+                  "AllocTensor waits forever: every buffer of its queue is taken",
+                  "call FreeTensor before the next AllocTensor, or give the queue more buffers",
+                  {core_.Here(site, Pipe::kS, "waits for a free buffer")}};
+  const Buffer& holder = buffers_[queue.buffers[queue.next]];
+  finding.places.push_back(
+      core_.Here(holder.allocated, Pipe::kS,
+                 "still holds " + Describe(holder.begin, holder.end - holder.begin)));
+  throw Fault{std::move(finding)};
+}
+
+void Buffers::FreeEvents(QueueId id, Site site) {
+  const Queue& queue = QueueOf(id, site);
+  for (int i = 0; i < queue.buffer_count; ++i) {
+    Buffer& buffer = buffers_[queue.buffers[i]];
+    if (buffer.lease == 0) WaitBufferEvent(buffer, site);
+  }
+}
+
+QueueStatus Buffers::Inspect(QueueId id, Site site) {
+  const Queue& queue = QueueOf(id, site);
+  QueueStatus status{queue.waiting, 0};
+  for (int i = 0; i < queue.buffer_count; ++i) {
+    if (buffers_[queue.buffers[i]].lease == 0) ++status.idle_buffers;
+  }
+  return status;
+}
+
+}  // namespace ascsim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "machine/memory/mapping.h"
+
+namespace ascsim {
+
+// A reusable stack on which a function can run, pause and go on. Once started, it must be resumed
+// by the same thread, since compilers keep the addresses of thread-local variables across calls.
+class Fiber {
+ public:
+  Fiber();
+  ~Fiber();
+
+  void Prepare(void (*function)(void*), void* argument);
+  // Runs until the function pauses or returns. False once it has returned.
+  bool Resume();
+  void Pause();
+  // Tells a sanitizer that frames were left without returning.
+  void ForgetFrames();
+  bool IsStackGuard(Address address) const { return stack_.Surrounds(address); }
+
+ private:
+  struct Contexts;
+  Mapping stack_;
+  std::unique_ptr<Contexts> contexts_;
+};
+
+}  // namespace ascsim
