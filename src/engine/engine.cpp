@@ -235,8 +235,8 @@ Address Engine::AnnounceScalar(const ScalarAccess& access) {
     copies_since_look_ = 0;
     if (checking()) buffers.CheckLease(access.view, Pipe::kS, access.site);
     if (access.use == Use::kRead) RejectEndlessSpin(access);
-  } else if (core_state.poll_budget < 0) {
-    core_state.poll_budget = kPollBudget;
+  } else if (core_state.read_budget < 0) {
+    core_state.read_budget = kPollBudget;
     if (NotePoll(access.view.address, access.bytes, PollWeight::kCachedLoads, access.site)) {
       InOrder([] {});
       watched_scalars_ = kWatchedScalars;

@@ -65,7 +65,8 @@ uintptr_t ScreenArgument(uintptr_t address, const char* name) {
 }
 
 void RunKernelBody(const KernelInfo& kernel, const KernelBody& body) {
-  if (Core::Current() != nullptr) return body.run(body.closure);  // Called as a device function.
+  // One kernel may call another as a device function. That side's body is always given first.
+  if (Core::Current() != nullptr) return body.run[0](body.closure);
   const std::vector<HostArgument> screened = std::exchange(host_arguments, {});
   Device& device = Device::Get();
   const std::lock_guard lock(device.mutex());

@@ -202,7 +202,10 @@ void AwaitGroup(const Group& group, uint32_t index, Site site) {
   RequireCleared(flag, "a GroupBarrier", site);
 }
 
-void SetCoreFlag(uint16_t flag, bool within_block, Pipe pipe, Site site) {
+void MeetAllCores(bool /*with_cube_cores*/, Site site) { Meet(0, VectorBlocks(), "SyncAll", site); }
+
+void SetCoreFlag(uint16_t flag, CoreFlagMode mode, Pipe pipe, Site site) {
+  const bool within_block = mode != CoreFlagMode::kAllOfOneKind;
   const uint16_t id = CoreFlagId(flag, site);
   const uint32_t round = NextRound(ChannelOf(0, Topic::kFlagsSet, id));
   const Channel channel = CoreFlagChannel(id, within_block, round);

@@ -234,8 +234,9 @@ void Core::Start(const Launch& launch, uint32_t index) {
   request_ = {};
   faulted_ = false;
   tallied_.clear();
-  state_ = {0, launch.blocks, 0,         static_cast<int32_t>(launch.SubBlocks()),
-            0, false,         checking_, true};
+  state_ = {0,   launch.blocks,     0,     static_cast<int32_t>(launch.SubBlocks()),
+            0,   CoreKind::kVector, false, checking_,
+            true};
   fiber_.Prepare([](void* core) { static_cast<Core*>(core)->RunBlocks(); }, this);
 }
 
@@ -250,7 +251,7 @@ bool Core::Resume() {
 
 void Core::Pause() {
   Publish();
-  state_.poll_budget = core_state.poll_budget;
+  state_.read_budget = core_state.read_budget;
   fiber_.Pause();
   if (request_.cancelled) Abandon();
 }
@@ -278,7 +279,7 @@ bool Core::RunBody() {
     fiber_.ForgetFrames();
     return false;
   }
-  launch_->body.run(launch_->body.closure);
+  launch_->body.run[IndexOf(state_.kind)](launch_->body.closure);
   return true;
 }
 

@@ -9,7 +9,7 @@
 namespace ascsim {
 
 // Handles that the runtime gives out. 0 is an object that was never initialised.
-using ArenaId = uint32_t;  // A stretch of UB that buffers are cut from: a TPipe or a pool.
+using ArenaId = uint32_t;  // Local memory that buffers are cut from: a TPipe or a pool.
 using QueueId = uint32_t;
 
 ASCSIM_EXPORT ArenaId OpenPipe(void* pipe, Site site);
@@ -28,16 +28,18 @@ struct Pool {
 ASCSIM_EXPORT void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared,
                            Site site);
 
-// A buffer's offset is one of UB, or this for the arena's next free byte.
+// A buffer's offset is one of its memory, or this for the arena's next free byte.
 inline constexpr uint64_t kNextFree = UINT64_MAX;
-ASCSIM_EXPORT View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site);
+ASCSIM_EXPORT View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site,
+                             Memory memory = Memory::kUb);
 // What no buffer has taken yet. It stays free.
 ASCSIM_EXPORT View UnusedMemory(Site site);
 ASCSIM_EXPORT int32_t& UserTag(const View& tensor, Site site);
 [[noreturn]] ASCSIM_EXPORT void RefuseCubeMemory(Site site);
 
 // A queue's events follow from its route; one from a pipe to itself has none.
-ASCSIM_EXPORT QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site);
+ASCSIM_EXPORT QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site,
+                                Memory memory = Memory::kUb);
 ASCSIM_EXPORT void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes,
                                    Site site);
 

@@ -21,7 +21,8 @@ inline constexpr uint32_t kRegisterFileBytes = 256;
 ASCSIM_EXPORT View RegisterView(uint32_t offset, uint32_t bytes);
 
 ASCSIM_EXPORT View GlobalView(Address address);
-ASCSIM_EXPORT View LocalView(uint64_t offset, uint64_t bytes, Site site);
+ASCSIM_EXPORT View LocalView(uint64_t offset, uint64_t bytes, Site site,
+                             Memory memory = Memory::kUb);
 // A raw pointer to UB is about to exist.
 ASCSIM_EXPORT void ExposeLocalMemory();
 // Checks and announces a scalar access, which the caller then makes at the returned address.

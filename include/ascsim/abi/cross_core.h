@@ -44,8 +44,12 @@ struct Group {
 ASCSIM_EXPORT void ArriveAtGroup(const Group& group, uint32_t index, Site site);
 ASCSIM_EXPORT void AwaitGroup(const Group& group, uint32_t index, Site site);
 
-// The hardware's flags, among all vector cores or among those of one block.
-ASCSIM_EXPORT void SetCoreFlag(uint16_t flag, bool within_block, Pipe pipe, Site site);
+// A barrier of all vector cores, or of all cores of both kinds.
+ASCSIM_EXPORT void MeetAllCores(bool with_cube_cores, Site site);
+
+// The hardware's flags between cores. Values are those of CrossCoreSetFlag's modeId.
+enum class CoreFlagMode : uint8_t { kAllOfOneKind, kVectorsOfBlock, kCubeAndVectors };
+ASCSIM_EXPORT void SetCoreFlag(uint16_t flag, CoreFlagMode mode, Pipe pipe, Site site);
 ASCSIM_EXPORT void AwaitCoreFlag(uint16_t flag, Site site);
 
 }  // namespace ascsim

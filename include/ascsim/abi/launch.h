@@ -41,9 +41,9 @@ class ASCSIM_EXPORT LaunchConfig {
   LaunchConfig* outer;
 };
 
-// A kernel's body with its arguments.
+// A kernel's body for each kind of core, with its arguments. A kind whose body is null stays idle.
 struct KernelBody {
-  void (*run)(const void* closure);
+  void (*run[kCoreKindCount])(const void* closure);
   const void* closure;
   size_t closure_bytes;
 };
@@ -56,7 +56,7 @@ void RunKernel(const KernelInfo& kernel, const Closure& closure) {
     Closure own = *static_cast<const Closure*>(shared);  // A block may change its arguments.
     own();
   };
-  RunKernelBody(kernel, {run, &closure, sizeof(Closure)});
+  RunKernelBody(kernel, {{run, nullptr}, &closure, sizeof(Closure)});
 }
 
 // Swaps a host address for one that traps, so that even a raw access through it is reported.

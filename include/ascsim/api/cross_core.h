@@ -9,14 +9,13 @@
 #include "ascsim/api/global_tensor.h"
 #include "ascsim/api/local_tensor.h"
 #include "ascsim/api/system.h"
-#include "ascsim/api/unsupported/refusal.h"
 
 namespace AscendC {
 
 template <bool isAIVOnly = true>
 void SyncAll(ascsim::Site site = {}) {
   ASCSIM_REQUIRE(ascsim::Constant<isAIVOnly>, kCrossCoreFlags, "SyncAll without a workspace");
-  ascsim::Meet(0, static_cast<uint32_t>(GetBlockNum() * GetTaskRatio()), "SyncAll", site);
+  ascsim::MeetAllCores(!isAIVOnly, site);
 }
 
 template <bool isAIVOnly = true>
@@ -74,20 +73,22 @@ class GroupBarrier {
   ascsim::Group group_;
 };
 
-// Mode 0 is among all vector cores, 1 among those of a block, and 2 is with the cube core.
+// Mode 0 is among all cores of one kind, 1 among the vector cores of a block, and 2 between those
+// and the block's cube core.
 template <uint8_t modeId, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t flagId, ascsim::Site site = {}) {
   ASCSIM_REQUIRE(ascsim::Constant<modeId>, kCrossCoreFlags, "CrossCoreSetFlag");
   static_assert(pipe != PIPE_S && pipe != PIPE_ALL,
                 "CrossCoreSetFlag takes neither PIPE_S nor PIPE_ALL");
-  if constexpr (modeId > 1) ascsim::RefuseCubeUnit<ascsim::Constant<modeId>>();
-  ascsim::SetCoreFlag(flagId, modeId == 1, static_cast<ascsim::Pipe>(pipe), site);
+  static_assert(modeId <= 2, "CrossCoreSetFlag takes mode 0, 1 or 2 on " ASCSIM_CHIP_LABEL);
+  ascsim::SetCoreFlag(flagId, static_cast<ascsim::CoreFlagMode>(modeId),
+                      static_cast<ascsim::Pipe>(pipe), site);
 }
 
+// The chip ignores both template arguments.
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t flagId, ascsim::Site site = {}) {
   ASCSIM_REQUIRE(ascsim::Constant<modeId>, kCrossCoreFlags, "CrossCoreWaitFlag");
-  if constexpr (modeId > 1) ascsim::RefuseCubeUnit<ascsim::Constant<modeId>>();
   ascsim::AwaitCoreFlag(flagId, site);
 }
 

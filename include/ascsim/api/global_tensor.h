@@ -76,10 +76,9 @@ class GlobalTensor {
                                            ascsim::Site site) const {
     const ascsim::Address address = view_.address + offset * sizeof(PrimType);
     ascsim::CoreState& core = ascsim::core_state;
-    // Only loads can poll.
-    const bool may_poll = use != ascsim::Use::kWrite && --core.poll_budget < 0;
+    const bool turn_is_over = use != ascsim::Use::kWrite && --core.read_budget < 0;
     const bool outside = address < view_.begin || address + sizeof(PrimType) > view_.end;
-    if (__builtin_expect(may_poll || !core.direct || outside, 0)) {
+    if (__builtin_expect(turn_is_over || !core.direct || outside, 0)) {
       return reinterpret_cast<PrimType*>(ascsim::AnnounceScalar(
           {view_.Advanced(address - view_.address), sizeof(PrimType), use, true, site}));
     }

@@ -122,7 +122,10 @@ class LocalTensor {
   [[gnu::always_inline]] PrimType* Element(uint32_t index, ascsim::Use use,
                                            ascsim::Site site) const {
     const ascsim::Address address = view_.address + uint64_t{index} * sizeof(PrimType);
-    if (__builtin_expect(!ascsim::core_state.direct || address + sizeof(PrimType) > view_.end, 0)) {
+    ascsim::CoreState& core = ascsim::core_state;
+    const bool turn_is_over = use != ascsim::Use::kWrite && --core.read_budget < 0;
+    if (__builtin_expect(turn_is_over || !core.direct || address + sizeof(PrimType) > view_.end,
+                         0)) {
       ascsim::AnnounceScalar(
           {view_.Advanced(address - view_.address), sizeof(PrimType), use, true, site});
     }

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "ascsim/isa/cores.h"
+
 #define ASCSIM_EXPORT __attribute__((visibility("default")))
 #define ASCSIM_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) __thread
 
@@ -10,12 +12,13 @@ namespace ascsim {
 
 // Fibers share thread-local storage, so the scheduler rewrites this at every switch.
 struct CoreState {
-  int64_t block_index;      // Counts vector cores in a mixed kernel.
+  int64_t block_index;      // Counts the cores of this kind in a mixed kernel.
   int64_t block_count;      // As given at the launch.
-  int32_t sub_block_index;  // Which vector core of a mixed block this is.
+  int32_t sub_block_index;  // Which of its block's cores of this kind it is.
   int32_t sub_block_count;
-  int32_t poll_budget;  // Scalar GM accesses left before the runtime looks for a polling loop.
-  bool direct;          // Scalar accesses may go straight to memory.
+  int32_t read_budget;  // Reads left before the core gives the others a turn.
+  CoreKind kind;
+  bool direct;  // Scalar accesses may go straight to memory.
   bool checking;
   bool on_core;
 };

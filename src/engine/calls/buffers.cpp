@@ -22,7 +22,7 @@ void ResetArena(ArenaId arena, Site site) { OnBuffers(&Buffers::ResetArena, aren
 void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site) {
   OnBuffers(&Buffers::CutPool, parent, pool, bytes, shared, site);
 }
-View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site, Memory /*memory*/) {
   return OnBuffers(&Buffers::CutBuffer, arena, offset, bytes, site);
 }
 View UnusedMemory(Site site) { return OnBuffers(&Buffers::UnusedMemory, site); }
@@ -40,7 +40,7 @@ void RefuseCubeMemory(Site site) {
   __builtin_unreachable();
 }
 
-QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site) {
+QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site, Memory /*memory*/) {
   return OnBuffers(&Buffers::MakeQueue, arena, route, depth, site);
 }
 void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes, Site site) {

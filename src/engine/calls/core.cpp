@@ -44,7 +44,7 @@ View GlobalView(Address address) {
   return OnCore([&](Engine& engine) { return engine.launch().memory.ViewAt(address); });
 }
 
-View LocalView(uint64_t offset, uint64_t bytes, Site site) {
+View LocalView(uint64_t offset, uint64_t bytes, Site site, Memory /*memory*/) {
   return OnCore([&](Engine& engine) {
     const uint64_t end = RoundUp(offset + bytes, kBlockBytes);
     if (end <= engine.ub_bytes()) return engine.LocalView(offset, end - offset);
