@@ -40,3 +40,5 @@ target_compile_definitions(add_host PRIVATE DATASETS_DIR="${PROJECT_SOURCE_DIR}/
 target_compile_options(add_host PRIVATE -Wall -Wextra)
 target_include_directories(add_host PRIVATE src)
 target_link_libraries(add_host PRIVATE custom_add)
+# Only the Ascend C compiler links the runtime that launches kernels.
+set_target_properties(add_host PROPERTIES LINKER_LANGUAGE ASC)

@@ -9,5 +9,6 @@ add_executable(client client.cpp)
 target_link_libraries(client PRIVATE custom_add)
 
 # As a Python extension would use it.
-add_library(extension MODULE client.cpp)
+add_library(extension SHARED client.cpp)
 target_link_libraries(extension PRIVATE custom_add)
+set_target_properties(client extension PROPERTIES LINKER_LANGUAGE ASC)
