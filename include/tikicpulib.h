@@ -15,6 +15,20 @@ namespace ascsim {
 // Until a program says otherwise, its kernels run as a vector kernel does on the chip.
 inline KernelMode twin_mode = KernelMode::AIV_MODE;
 
+constexpr KernelKind KindOf(KernelMode mode) {
+  switch (mode) {
+    case KernelMode::MIX_MODE:
+      return KernelKind::kMixTwoVectors;
+    case KernelMode::MIX_AIC_1_1:
+      return KernelKind::kMixOneVector;
+    case KernelMode::AIC_MODE:
+      return KernelKind::kCube;
+    case KernelMode::AIV_MODE:
+      break;
+  }
+  return KernelKind::kVector;
+}
+
 template <typename T>
 T TwinArgument(T value) {
   if constexpr (std::is_pointer_v<T>) {
@@ -28,16 +42,12 @@ T TwinArgument(T value) {
 template <typename Call>
 auto TwinLaunch(const char* name, int64_t blocks, Call call, Site site = {}) {
   return [=](auto... arguments) {
-    const KernelMode mode = kTarget.SplitsCores() ? twin_mode : KernelMode::AIV_MODE;
-    if (mode == KernelMode::AIC_MODE) RefuseCubeKernel(name);
-    const KernelKind kind = mode == KernelMode::AIV_MODE   ? KernelKind::kVector
-                            : mode == KernelMode::MIX_MODE ? KernelKind::kMixTwoVectors
-                                                           : KernelKind::kMixOneVector;
+    const KernelKind kind = kTarget.SplitsCores() ? KindOf(twin_mode) : KernelKind::kVector;
     ((arguments = TwinArgument(arguments)), ...);
     const auto closure = [call, arguments...] { call(arguments...); };
-    const auto run = [](const void* shared) { (*static_cast<decltype(&closure)>(shared))(); };
-    RunTwinKernel({name, site, kTargetArch, kind, true, true}, {run, &closure, sizeof(closure)},
-                  blocks);
+    const BodyFunction run = RunClosure<decltype(closure)>;
+    RunTwinKernel({name, site, kTargetArch, kind, true, true},
+                  {{run, run}, &closure, sizeof(closure)}, blocks);
   };
 }
 

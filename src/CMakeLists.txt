@@ -19,6 +19,13 @@ function(ascsim_add_layer name)
 endfunction()
 
 ascsim_add_layer(support fmt::fmt)
+file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS
+     "${PROJECT_SOURCE_DIR}/include/*.h" "${PROJECT_SOURCE_DIR}/include/*.def")
+set(digest_script "${PROJECT_SOURCE_DIR}/cmake/HeadersId.cmake")
+add_custom_command(OUTPUT headers_id.cpp DEPENDS "${digest_script}" ${public_headers}
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/include" -DOUTPUT=headers_id.cpp
+          -P "${digest_script}" VERBATIM)
+target_sources(ascsim_support PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers_id.cpp")
 ascsim_add_layer(machine ascsim_support Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 ascsim_add_layer(exec ascsim_machine hwy::hwy)
 ascsim_add_layer(check ascsim_machine nlohmann_json::nlohmann_json)
@@ -48,8 +55,7 @@ target_link_libraries(ascsim_whole_runtime INTERFACE
   -Wl,--whole-archive $<TARGET_FILE:ascsim_host> $<TARGET_FILE:ascsim_lowering>
   $<TARGET_FILE:ascsim_engine> -Wl,--no-whole-archive ascsim_host ascsim_lowering)
 
-file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-add_library(ascsim_library SHARED "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+add_library(ascsim_library SHARED released_symbols.cpp)
 target_link_libraries(ascsim_library PRIVATE ascsim_whole_runtime)
 # It owns threads, signal handlers and the exit code, so it must outlive a dlclose.
 target_link_options(ascsim_library PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

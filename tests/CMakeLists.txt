@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 
 # The tests' own code gains nothing from optimisation, and builds in a third of the time without.
 add_compile_options(-O0)
+# They hold kernels, and so get what the driver gives those.
+add_compile_options(-fstack-clash-protection)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(ascsim_test_support STATIC ${support_sources})
@@ -29,7 +31,8 @@ endforeach()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   file(GLOB rewriter_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/driver/rewrite/*.cpp")
   add_executable(rewriter_fuzzer EXCLUDE_FROM_ALL fuzz/rewriter_fuzzer.cpp ${rewriter_sources})
-  target_include_directories(rewriter_fuzzer PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_include_directories(rewriter_fuzzer PRIVATE
+    "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
   target_compile_definitions(rewriter_fuzzer PRIVATE _GLIBCXX_ASSERTIONS)
   target_compile_options(rewriter_fuzzer PRIVATE -O1 -g -fsanitize=fuzzer,address,undefined)
   target_link_options(rewriter_fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)

@@ -6,6 +6,7 @@
 #include "ascsim/abi/flows.h"
 #include "ascsim/abi/launch.h"
 #include "ascsim/abi/print.h"
+#include "ascsim/abi/sides.h"
 #include "ascsim/api/qualifiers.h"
 
 // Tells the rewriter which arrays live in device memory.
@@ -22,6 +23,6 @@
 
 namespace ascsim {
 #ifdef ASCSIM_SOC_NAME
-[[maybe_unused]] static const bool kTargetDeclared = DeclareTarget(kTargetArch, ASCSIM_SOC_NAME);
+[[maybe_unused]] static const bool kTargetDeclared = DeclareChip(kTargetArch, ASCSIM_SOC_NAME);
 #endif
 }  // namespace ascsim

@@ -7,6 +7,7 @@
 
 #include "driver/flag_text.h"
 #include "driver/response_files.h"
+#include "support/headers_id.h"
 
 namespace ascsim {
 namespace {
@@ -36,10 +37,6 @@ bool IsBuiltFile(const std::string& file) {
 bool StartsWithAny(const std::string& text, std::initializer_list<std::string_view> prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(),
                      [&](std::string_view prefix) { return StartsWith(text, prefix); });
-}
-
-[[noreturn]] void RefuseCube(const std::string& flag) {
-  throw UsageError(flag + " compiles for the cube unit, which is not supported yet");
 }
 
 class Parser {
@@ -105,6 +102,7 @@ class Parser {
     options_.chip_named = options_.chip != nullptr;
     if (options_.chip == nullptr)
       options_.chip = arch_chip_ != nullptr ? arch_chip_ : &AllChips().front();
+    options_.rewrite.splits_cores = options_.chip->architecture->SplitsCores();
   }
 
   // Takes dav-2201, or the family's name with or without its kind of core: dav-c220-vec.
@@ -117,10 +115,13 @@ class Parser {
         const std::string family =
             "dav-" +
             Lower(macro.substr(kPrefix.size(), macro.find('_', kPrefix.size()) - kPrefix.size()));
-        if (name == family + "-cube") RefuseCube(name);
-        if (name != chip.ArchName() && name != family && name != family + "-vec") continue;
+        const bool splits = chip.architecture->SplitsCores();
+        const bool cube = splits && name == family + "-cube";
+        if (name != chip.ArchName() && name != family && name != family + "-vec" && !cube) continue;
         arch_chip_ = &chip;
-        options_.rewrite.mixed_by_default = name == family && chip.architecture->SplitsCores();
+        options_.rewrite.default_kind = cube                       ? KernelKind::kCube
+                                        : splits && name == family ? KernelKind::kMixTwoVectors
+                                                                   : KernelKind::kVector;
         return;
       }
     }
@@ -142,9 +143,11 @@ class Parser {
       }
     }
     const auto core = Value("--cce-soc-core-type");
-    if (core == "CubeCore") RefuseCube("--cce-soc-core-type=CubeCore");
-    if (core && !IsAnyOf(Lower(*core), {"veccore", "vectorcore", "aicore"}))
-      throw UsageError("unknown core type " + *core + "; use VecCore or AICore");
+    if (core && Lower(*core) == "cubecore") {
+      options_.rewrite.default_kind = KernelKind::kCube;
+    } else if (core && !IsAnyOf(Lower(*core), {"veccore", "vectorcore", "aicore"})) {
+      throw UsageError("unknown core type " + *core + "; use VecCore, CubeCore or AICore");
+    }
     return core.has_value();
   }
 
@@ -325,14 +328,18 @@ const Chip& ChipNamed(const std::string& name) {
   throw UsageError(fmt::format("unknown chip {}; the chips are {}", name, ChipNames()));
 }
 
-Command TargetMacros(const Chip& chip, bool named) {
+std::string HeadersMacro() { return fmt::format("ASCSIM_HEADERS_ID={:#x}U", HeadersId()); }
+
+Command TargetMacros(const Chip& chip, bool named, CoreKind side) {
   const int arch = static_cast<int>(chip.arch());
   Command macros = {fmt::format("ASCSIM_ARCH={}", arch), fmt::format("__NPU_ARCH__={}", arch),
                     fmt::format("ASCSIM_SOC_NAME=\"{}\"", named ? chip.name : ""),
-                    fmt::format("ASCSIM_CHIP_LABEL=\"{} ({})\"", chip.name, chip.ArchName())};
+                    fmt::format("ASCSIM_CHIP_LABEL=\"{} ({})\"", chip.name, chip.ArchName()),
+                    HeadersMacro()};
   macros.insert(macros.end(), chip.architecture->macros.begin(), chip.architecture->macros.end());
-  for (const char* macro : chip.architecture->side_macros[IndexOf(CoreKind::kVector)])
+  for (const char* macro : chip.architecture->side_macros[IndexOf(side)])
     macros.emplace_back(macro);
+  if (side == CoreKind::kCube) macros.emplace_back("ASCSIM_CUBE_SIDE");
   return macros;
 }
 

@@ -49,6 +49,8 @@ const Chip& ChipNamed(const std::string& name);
 // The older spelling that means this chip, or nothing.
 std::string ShortChipName(const Chip& chip);
 // What sources are compiled with, as NAME=VALUE.
-Command TargetMacros(const Chip& chip, bool named);
+Command TargetMacros(const Chip& chip, bool named, CoreKind side = CoreKind::kVector);
+// The one of them that host code needs too. See ascsim/abi/guard.h.
+std::string HeadersMacro();
 
 }  // namespace ascsim

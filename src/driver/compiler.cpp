@@ -8,8 +8,8 @@
 #include <ctime>
 
 #include "driver/host_flags.h"
-#include "driver/inline_symbols.h"
 #include "driver/launch_headers.h"
+#include "driver/object_file.h"
 #include "driver/rewrite/declarations.h"
 #include "driver/toolkit.h"
 #include "support/files.h"
@@ -45,6 +45,14 @@ void RequireReadableSource(const std::string& path) {
     throw std::runtime_error(path + " is UTF-16 or not text; save it as UTF-8");
 }
 
+// A pipe can be read only once, and a source with a cube side is read twice.
+std::string CopyOfStream(const std::string& path, const fs::path& copy) {
+  const bool standard = path == "-";
+  WriteFileAtomically(copy, fmt::format("#line 1 {}\n{}", Literal(standard ? "<stdin>" : path),
+                                        ReadFile(standard ? "/dev/stdin" : path)));
+  return copy;
+}
+
 fs::path FindHostCompilerPath() {
   if (const char* chosen = std::getenv("ASCSIM_CXX"); chosen != nullptr && *chosen != '\0') {
     fs::path found = FindProgram(chosen);
@@ -73,6 +81,13 @@ HostCompiler FindHostCompiler() {
   return {path, *version, version->find("clang") != std::string::npos};
 }
 
+void JoinObjects(const HostCompiler& host, const std::vector<fs::path>& objects,
+                 const fs::path& joined) {
+  Command command = {host.path, "-r", "-nostdlib", "-o", joined};
+  command.insert(command.end(), objects.begin(), objects.end());
+  Run(command);
+}
+
 Compiler::Compiler(CompileOptions options)
     : options_(std::move(options)),
       host_(FindHostCompiler()),
@@ -88,6 +103,8 @@ Command Compiler::StepFlags(Language language) const {
   const bool c = language == Language::kC;
   if (!c) {
     Append(command, {"-std=gnu++17", "-fno-plt"});
+    // A frame that is larger than the guard below a core's stack must not step over it.
+    command.emplace_back("-fstack-clash-protection");
     if (!host_.is_clang) command.emplace_back("-fpermissive");
   }
   for (const std::string& flag : host_flags_) {
@@ -98,29 +115,30 @@ Command Compiler::StepFlags(Language language) const {
   return command;
 }
 
-Command Compiler::Preprocessor(const CompileOptions::Input& source) const {
+Command Compiler::Preprocessor(const CompileOptions::Input& source, CoreKind side) const {
   Command command = StepFlags(source.language);
   command.emplace_back("-E");
   if (source.language != Language::kC) {
     Append(command, {"-DASCSIM_REWRITER", "-include", "ascsim/prelude.h"});
-    for (const std::string& macro : TargetMacros(*options_.chip, options_.chip_named))
+    for (const std::string& macro : TargetMacros(*options_.chip, options_.chip_named, side))
       command.push_back("-D" + macro);
     if (source.language == Language::kDevice) command.emplace_back("-DASCSIM_DEVICE_LANGUAGE");
   }
   Append(command, options_.preprocessor_flags);
-  const Command& dependencies = options_.dependency_flags;
-  Append(command, dependencies);
-  if (options_.goal != Goal::kPreprocess &&
-      (Has(dependencies, "-MD") || Has(dependencies, "-MMD"))) {
-    const fs::path object = OutputFor(source.text, options_.output);
-    if (!Has(dependencies, "-MF"))
-      Append(command, {"-MF", fs::path(object).replace_extension(".d")});
-    if (!Has(dependencies, "-MT") && !Has(dependencies, "-MQ")) Append(command, {"-MQ", object});
-  }
   // As system headers, ours are not held to the warnings that a project makes errors.
   Append(command, {"-isystem", toolkit_ / "include", "-x",
                    source.language == Language::kC ? "c" : "c++", source.text});
   return command;
+}
+
+Command Compiler::DependencyFlags(const std::string& source) const {
+  Command flags = options_.dependency_flags;
+  if (options_.goal != Goal::kPreprocess && (Has(flags, "-MD") || Has(flags, "-MMD"))) {
+    const fs::path object = OutputFor(source, options_.output);
+    if (!Has(flags, "-MF")) Append(flags, {"-MF", fs::path(object).replace_extension(".d")});
+    if (!Has(flags, "-MT") && !Has(flags, "-MQ")) Append(flags, {"-MQ", object});
+  }
+  return flags;
 }
 
 std::string Compiler::OutputFor(const std::string& source, const std::string& output) const {
@@ -150,13 +168,21 @@ std::string Compiler::Prepare() {
   std::string identity = ToolIdentity();
   std::vector<Launcher> launchers;
   for (size_t index = 0; index < options_.inputs.size(); ++index) {
-    const CompileOptions::Input& input = options_.inputs[index];
+    CompileOptions::Input input = options_.inputs[index];
     if (input.language == Language::kNone) {
       identity += LinkerInputIdentity(input.text);
       continue;
     }
     RequireReadableSource(input.text);
-    Command command = Preprocessor(input);
+    const Command dependency_flags = DependencyFlags(input.text);
+    const bool is_stream =
+        options_.goal != Goal::kPreprocess && (input.text == "-" || IsSpecialFile(input.text));
+    if (is_stream) {
+      input.text = CopyOfStream(input.text, scratch_.path() / fmt::format("{}.source", index));
+      Append(options_.preprocessor_flags, {"-iquote", "."});
+    }
+    Command command = Preprocessor(input, CoreKind::kVector);
+    Append(command, dependency_flags);
     if (options_.goal == Goal::kPreprocess) {
       if (!options_.output.empty()) Append(command, {"-o", options_.output});
       Run(command);
@@ -167,10 +193,19 @@ std::string Compiler::Prepare() {
     Append(command, {"-o", file});
     Run(command);
     std::string text = ReadFile(file);
-    const bool has_kernel = text.find(kGlobalMarker) != std::string::npos;
-    if (input.language != Language::kC) text = Rewrite(text, options_.rewrite, &launchers);
+    Unit& unit =
+        units_.emplace_back(Unit{index, file, text.find(kGlobalMarker) != std::string::npos});
+    if (input.language != Language::kC) {
+      Rewritten rewritten = Rewrite(text, options_.rewrite);
+      text = std::move(rewritten.text);
+      launchers.insert(launchers.end(), rewritten.launchers.begin(), rewritten.launchers.end());
+      if (rewritten.has_cube_side) {
+        unit.cube.emplace(fs::path(file).replace_extension(".cube.ii"));
+        identity += unit.cube->Prepare(Preprocessor(input, CoreKind::kCube), dependency_flags,
+                                       options_.rewrite);
+      }
+    }
     WriteFileAtomically(file, text);
-    units_.push_back({index, file, has_kernel});
     identity += fmt::format("{} {}\n{}", file.filename().string(), text.size(), text);
   }
   if (!options_.launch_index.empty()) WriteLaunchHeaders(options_.launch_index, launchers);
@@ -190,25 +225,41 @@ void Compiler::Build(const std::string& output) {
     if (std::error_code absent; fs::equivalent(input.text, output, absent))
       throw UsageError("-o would overwrite the input " + input.text);
   }
-  for (const Unit& unit : units_) {
-    CompileOptions::Input& input = options_.inputs[unit.input];
-    Command command = StepFlags(input.language);
-    Append(command, {"-x", input.language == Language::kC ? "cpp-output" : "c++-cpp-output",
-                     unit.rewritten});
-    // The link-time optimiser would merge what KeepOwnInlineSymbols keeps apart.
-    if (unit.has_kernel) command.emplace_back("-fno-lto");
-    if (options_.goal == Goal::kSyntax) {
-      command.emplace_back("-fsyntax-only");
-    } else {
-      input.text = combines ? fs::path(unit.rewritten).replace_extension(".o").string()
-                            : OutputFor(input.text, output);
-      Append(command, {options_.goal == Goal::kAssembly ? "-S" : "-c", "-o", input.text});
-    }
-    Run(command);
-    if (unit.has_kernel && options_.goal >= Goal::kObject) KeepOwnInlineSymbols(input.text);
+  for (Unit& unit : units_) {
+    std::string& name = options_.inputs[unit.input].text;
+    const std::string object = combines ? fs::path(unit.rewritten).replace_extension(".o").string()
+                                        : OutputFor(name, output);
+    Compile(unit, object);
+    name = object;
   }
   if (options_.goal == Goal::kLink) Link(output.empty() ? "a.out" : output);
   if (options_.goal == Goal::kArchive) Archive(output.empty() ? "a.out" : output);
+}
+
+void Compiler::Compile(Unit& unit, const std::string& object) {
+  const CompileOptions::Input& source = options_.inputs[unit.input];
+  Command command = StepFlags(source.language);
+  // The link-time optimiser would merge what KeepOwnInlineCode keeps apart.
+  if (unit.has_kernel) command.emplace_back("-fno-lto");
+  Append(command, {"-x", source.language == Language::kC ? "cpp-output" : "c++-cpp-output"});
+  if (unit.cube) {
+    unit.cube->Compile(command, host_.is_clang);
+    WriteFileAtomically(unit.rewritten, ReadFile(unit.rewritten) + unit.cube->Definition());
+  }
+  command.push_back(unit.rewritten);
+  if (options_.goal == Goal::kSyntax) {
+    command.emplace_back("-fsyntax-only");
+  } else {
+    Append(command, {options_.goal == Goal::kAssembly ? "-S" : "-c", "-o", object});
+  }
+  Run(command);
+  if (unit.cube) unit.cube->WarnOfFailure(source.text);
+  if (!unit.has_kernel || options_.goal < Goal::kObject || !ObjectFile::IsOne(object)) return;
+
+  ObjectFile edited(object);
+  edited.KeepOwnInlineCode();
+  edited.Save(object);
+  if (unit.cube) unit.cube->JoinInto(object, host_);
 }
 
 void Compiler::Archive(const std::string& output) const {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/compile_options.h"
+#include "driver/cube_side.h"
 #include "driver/process.h"
 
 namespace ascsim {
@@ -24,6 +26,10 @@ struct HostCompiler {
 // ASCSIM_CXX, or the first C++ compiler on PATH.
 HostCompiler FindHostCompiler();
 
+// Links objects into one object.
+void JoinObjects(const HostCompiler& host, const std::vector<std::filesystem::path>& objects,
+                 const std::filesystem::path& joined);
+
 class Compiler {
  public:
   explicit Compiler(CompileOptions options);
@@ -39,9 +45,12 @@ class Compiler {
     size_t input;
     std::filesystem::path rewritten;
     bool has_kernel;
+    std::optional<CubeUnit> cube{};  // Only if one of its kernels has cube cores.
   };
 
-  Command Preprocessor(const CompileOptions::Input& source) const;
+  Command Preprocessor(const CompileOptions::Input& source, CoreKind side) const;
+  Command DependencyFlags(const std::string& source) const;
+  void Compile(Unit& unit, const std::string& object);
   Command StepFlags(CompileOptions::Language language) const;
   std::string OutputFor(const std::string& source, const std::string& output) const;
   std::string ToolIdentity() const;

@@ -1,6 +1,7 @@
 #include "driver/process.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/file.h>
 #include <sys/wait.h>
@@ -37,6 +38,8 @@ constexpr int kStopSignals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 constexpr std::string_view kScratchPrefix = "ascsim-scratch-";
 
 std::atomic<int> pending_signal = 0;
+// A terminal's Ctrl-C reaches children too, and a second one would cut their last words short.
+std::atomic<bool> children_know = false;
 
 // Counts the live temporary directories. While there are any, stop signals are only noted.
 void DeferSignals(int change) {
@@ -48,7 +51,11 @@ void DeferSignals(int change) {
   holders += change;
   if (!first && holders != 0) return;
   struct sigaction note {};
-  note.sa_handler = [](int signal) { pending_signal = signal; };
+  note.sa_flags = SA_SIGINFO;
+  note.sa_sigaction = [](int signal, siginfo_t* origin, void* /*context*/) {
+    children_know = signal == SIGINT && origin->si_code == SI_KERNEL;
+    pending_signal = signal;
+  };
   for (size_t i = 0; i < std::size(kStopSignals); ++i) {
     if (first) sigaction(kStopSignals[i], nullptr, &earlier[i]);
     if (earlier[i].sa_handler != SIG_IGN)
@@ -94,30 +101,46 @@ pid_t Spawn(const Command& command, Redirect redirect) {
   return error == 0 ? child : -error;
 }
 
-int Wait(const Command& command, pid_t child) {
+// Passes on the signals that ask to stop, and gives the child's raw status.
+int WaitForEnd(const Command& command, pid_t child) {
+  // One that came before the child existed has not reached it.
+  if (pending_signal != 0) kill(child, pending_signal);
   int status = 0;
-  for (;;) {
-    if (pending_signal != 0) kill(child, pending_signal);
-    if (waitpid(child, &status, 0) == child) break;
+  while (waitpid(child, &status, 0) != child) {
     if (errno != EINTR) FailToRun(command, errno);
+    if (pending_signal != 0 && !children_know) kill(child, pending_signal);
   }
+  return status;
+}
+
+int ExitCodeOf(int status) {
   if (pending_signal != 0) throw Interruption{pending_signal};
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-}  // namespace
-
-int RunCommand(const Command& command, const fs::path& output) {
+int RunToEnd(const Command& command, const fs::path& output) {
   const pid_t child = Spawn(command, [&](posix_spawn_file_actions_t* actions) {
     if (output.empty()) return;
     posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, output.c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, 0666);
   });
   if (child < 0) FailToRun(command, -child);
-  return Wait(command, child);
+  return WaitForEnd(command, child);
 }
 
-std::optional<std::string> OutputOf(const Command& command) {
+}  // namespace
+
+int RunCommand(const Command& command, const fs::path& output) {
+  return ExitCodeOf(RunToEnd(command, output));
+}
+
+int RunUsersProgram(const Command& command) {
+  const int status = RunToEnd(command, {});
+  if (!WIFSIGNALED(status) || WTERMSIG(status) != pending_signal) pending_signal = 0;
+  return ExitCodeOf(status);
+}
+
+Transcript RunQuietly(const Command& command) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) FailToRun(command, errno);
   const pid_t child = Spawn(command, [&](posix_spawn_file_actions_t* actions) {
@@ -129,8 +152,14 @@ std::optional<std::string> OutputOf(const Command& command) {
   char chunk[4096];
   for (ssize_t got = 0; (got = read(ends[0], chunk, sizeof(chunk))) > 0;) output.append(chunk, got);
   close(ends[0]);
-  if (child < 0 || Wait(command, child) != 0) return std::nullopt;
-  return output;
+  constexpr int kNotFound = 127;
+  return {child < 0 ? kNotFound : ExitCodeOf(WaitForEnd(command, child)), output};
+}
+
+std::optional<std::string> OutputOf(const Command& command) {
+  Transcript transcript = RunQuietly(command);
+  if (transcript.status != 0) return std::nullopt;
+  return std::move(transcript.output);
 }
 
 void ExecuteCommand(const Command& command) {
@@ -153,6 +182,15 @@ std::string ShellQuote(const std::string& text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + "'";
+}
+
+std::string Literal(const std::string& text) {
+  std::string literal = "\"";
+  for (const unsigned char c : text) {
+    const bool plain = c >= ' ' && c != '"' && c != '\\';
+    literal += plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+  }
+  return literal + '"';
 }
 
 TemporaryDirectory::TemporaryDirectory() : TemporaryDirectory(PrivateTemporaryFolder()) {}

@@ -17,6 +17,16 @@ struct Interruption {
 
 // The exit code, or 128 plus the signal. With `output`, stdout goes to that file.
 int RunCommand(const Command& command, const std::filesystem::path& output = {});
+// Like RunCommand, but the program decides what a signal to stop means: this process stops only if
+// the program dies of that signal.
+int RunUsersProgram(const Command& command);
+
+struct Transcript {
+  int status;
+  std::string output;  // Both stdout and stderr.
+};
+// Gives status 127 if the program does not exist.
+Transcript RunQuietly(const Command& command);
 // All that the program prints, or nothing if it fails or does not exist.
 std::optional<std::string> OutputOf(const Command& command);
 // Replaces this process.
@@ -25,6 +35,8 @@ std::optional<std::string> OutputOf(const Command& command);
 std::filesystem::path FindProgram(const std::string& name);
 // Quoted so that a POSIX shell reads it back as it is.
 std::string ShellQuote(const std::string& text);
+// The text as a C++ string literal.
+std::string Literal(const std::string& text);
 
 inline void Append(Command& command, const Command& more) {
   command.insert(command.end(), more.begin(), more.end());

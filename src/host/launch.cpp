@@ -4,6 +4,7 @@
 #include "ascsim/abi/launch.h"
 #include "host/acl/session.h"
 #include "host/device.h"
+#include "host/launch.h"
 
 namespace ascsim {
 namespace {
@@ -65,8 +66,13 @@ uintptr_t ScreenArgument(uintptr_t address, const char* name) {
 }
 
 void RunKernelBody(const KernelInfo& kernel, const KernelBody& body) {
-  // One kernel may call another as a device function. That side's body is always given first.
-  if (Core::Current() != nullptr) return body.run[0](body.closure);
+  if (!core_state.on_core) return Launch(kernel, body, std::nullopt);
+  // One kernel may call another as a device function.
+  if (const BodyFunction run = body.run[IndexOf(core_state.kind)]) run(body.closure);
+}
+
+void Launch(const KernelInfo& kernel, const KernelBody& body,
+            const std::optional<Obstacle>& obstacle) {
   const std::vector<HostArgument> screened = std::exchange(host_arguments, {});
   Device& device = Device::Get();
   const std::lock_guard lock(device.mutex());
@@ -83,7 +89,9 @@ void RunKernelBody(const KernelInfo& kernel, const KernelBody& body) {
         "call aclrtSetDevice first, and pass nullptr or a live stream of this thread's context");
   }
   aclError error = ACL_ERROR_RT_PARAM_INVALID;
-  if (config->blocks < 1 || config->blocks > kMaxBlocks) {
+  if (obstacle) {
+    Refuse(kernel, config->site, obstacle->message, obstacle->fix);
+  } else if (config->blocks < 1 || config->blocks > kMaxBlocks) {
     Refuse(kernel, config->site,
            fmt::format("the block count is {}, outside its range of 1 to {}", config->blocks,
                        kMaxBlocks),
@@ -98,7 +106,7 @@ void RunKernelBody(const KernelInfo& kernel, const KernelBody& body) {
   }
 }
 
-bool DeclareTarget(Arch arch, const char* soc) {
+bool DeclareChip(Arch arch, const char* soc) {
   const Chip* chip = *soc != '\0' ? FindChip(soc) : FindChip(arch);
   if (chip == nullptr)
     ExitWithError(fmt::format("this runtime does not know the chip {}", soc), kUsageExitCode);

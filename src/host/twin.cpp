@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "ascsim/abi/flows.h"
+#include "ascsim/api/unsupported/refusal.h"
 #include "host/acl/session.h"
 
 namespace ascsim {
@@ -32,10 +33,7 @@ class TwinContext {
 
 }  // namespace
 
-void RefuseCubeKernel(const char* name) {
-  ExitWithError(fmt::format("{}: kernels for the cube unit are not supported yet", name),
-                kUsageExitCode);
-}
+void RefuseAtRunTime(const char* message) { ExitWithError(message, kUsageExitCode); }
 
 uint32_t LaunchStatus(const LaunchConfig& config) {
   return acl::Call("aclrtlaunch", [&](acl::Session& session) {

@@ -18,7 +18,7 @@ using ::testing::Not;
 
 // The rewritten tokens with nothing between them.
 std::string Squeezed(const std::string& text, const RewriteOptions& options = {}) {
-  const std::string rewritten = Rewrite(text, options);
+  const std::string rewritten = Rewrite(text, options).text;
   std::string squeezed;
   for (const Token& token : Tokenize(rewritten)) squeezed += token.text;
   return squeezed;
@@ -40,7 +40,7 @@ TEST(Rewriter, LeavesLookalikesAlone) {
         "c = '\"'; s = \"<<<\";", "n = 1'000; s = \"'<<<\";", "#pragma k<<<1>>>(x)\n",
         "friend S& operator<<<T>(S&, T);", "friend S& operator <<<>(S&, T);", "A<B<C<int>>>(x);",
         "R\"(\n#pragma unroll\n)\"", "\"open", "R\"", "/*", ")]}", ""}) {
-    EXPECT_EQ(Rewrite(text, {}), text);
+    EXPECT_EQ(Rewrite(text, {}).text, text);
   }
 }
 
@@ -69,12 +69,13 @@ TEST(Rewriter, FindsTheEndOfTheConfiguration) {
 }
 
 TEST(Rewriter, DropsLoopHints) {
-  EXPECT_EQ(Rewrite("a\n#pragma unroll N\n#pragma pack(1)\n#pragma clang loop unroll_count(N)", {}),
-            "a\n\n#pragma pack(1)\n");
+  EXPECT_EQ(
+      Rewrite("a\n#pragma unroll N\n#pragma pack(1)\n#pragma clang loop unroll_count(N)", {}).text,
+      "a\n\n#pragma pack(1)\n");
 }
 
 TEST(Rewriter, KeepsTokensOnTheirLines) {
-  const std::string rewritten = Rewrite("k<<<1,\r\n0,\r\ns>>>(\r\nlast);", {});
+  const std::string rewritten = Rewrite("k<<<1,\r\n0,\r\ns>>>(\r\nlast);", {}).text;
   EXPECT_EQ(std::count(rewritten.begin(), rewritten.begin() + rewritten.find("last"), '\n'), 3);
 }
 
@@ -100,7 +101,7 @@ TEST(Rewriter, KnowsTheCompilersOwnSpellingOfDeviceCode) {
   EXPECT_EQ(Squeezed("inline [aicore] int f() { printf(s); } [host, aicore] ~A();"),
             "inlineintf(){::ascsim::Printf(s);}~A();");
   const char* lookalikes = "a[aicore] = b[aicore] and c[host]; f([host, aicore] { return 1; });";
-  EXPECT_EQ(Rewrite(lookalikes, {}), lookalikes);
+  EXPECT_EQ(Rewrite(lookalikes, {}).text, lookalikes);
 }
 
 TEST(Rewriter, MovesOnlyArraysOutsideFunctionsToGlobalMemory) {
@@ -125,7 +126,7 @@ TEST(Rewriter, NeverTakesAQualifierForAName) {
   EXPECT_THAT(ErrorOf("__ascsim_global__ (int n) {}"), HasSubstr("cannot find this kernel's name"));
   EXPECT_THAT(ErrorOf("__ascsim_global__<1>() {}"), HasSubstr("cannot find"));
   EXPECT_THAT(ErrorOf("__ascsim_device__<<<1>>>();"), HasSubstr("expected a kernel's name"));
-  EXPECT_THAT(Rewrite("__ascsim_global__ void k(int* __ascsim_device__) {}", {}),
+  EXPECT_THAT(Rewrite("__ascsim_global__ void k(int* __ascsim_device__) {}", {}).text,
               Not(HasSubstr("__ascsim")));
 }
 
@@ -134,7 +135,7 @@ TEST(Rewriter, ChoosesEachKernelsKind) {
   const std::string plain = "__ascsim_global__ void k() {}";
   const std::string own = "__ascsim_global__ void k() { __ascsim_kind__(KERNEL_TYPE_AIV_ONLY); }";
   RewriteOptions mixed;
-  mixed.mixed_by_default = true;
+  mixed.default_kind = KernelKind::kMixTwoVectors;
   EXPECT_THAT(Squeezed(plain), HasSubstr("::kVector"));
   EXPECT_THAT(Squeezed(plain, mixed), HasSubstr("::kMixTwoVectors"));
   EXPECT_THAT(Squeezed(helper + plain), HasSubstr("::kMixOneVector"));
@@ -143,18 +144,54 @@ TEST(Rewriter, ChoosesEachKernelsKind) {
               Not(HasSubstr("Cube")));
 }
 
+TEST(Rewriter, AsksForACubeSideOnlyIfAKernelHasCubeCores) {
+  RewriteOptions whole_cores;
+  whole_cores.splits_cores = false;
+  for (const auto& [kind, cube] : {std::pair("AIV_ONLY", false), std::pair("MIX_AIV_1_0", false),
+                                   std::pair("MIX_AIC_1_1", true), std::pair("MIX_AIC_1_2", true),
+                                   std::pair("MIX_AIC_1_0", true), std::pair("AIC_ONLY", true)}) {
+    const std::string text =
+        "__ascsim_global__ __ascsim_kind__(KERNEL_TYPE_" + std::string(kind) + ") void k() {}";
+    EXPECT_EQ(Rewrite(text, {}).has_cube_side, cube) << kind;
+    EXPECT_FALSE(Rewrite(text, whole_cores).has_cube_side) << kind;
+    EXPECT_THAT(Squeezed(text, whole_cores), Not(HasSubstr("kCube")));
+  }
+}
+
+TEST(Rewriter, CapturesEveryNamedParameterForBothSides) {
+  RewriteOptions mixed;
+  mixed.default_kind = KernelKind::kMixOneVector;
+  EXPECT_THAT(
+      Squeezed("__ascsim_global__ void k(int* p, const S s, int, const T, int rows[2][3], T[2], "
+               "void (*f)(int x), void (*)(T), int (&r)[2], A..., B&&... rest) {}",
+               mixed),
+      HasSubstr("{::ascsim::CaptureInOrder(s,rows,f,r,rest...);}"));
+}
+
+TEST(Rewriter, NotesClockOnlyWhereDeviceCodeCallsIt) {
+  for (const std::string call : {"clock()", "::clock()", "std::clock()", "::std::clock()"}) {
+    EXPECT_EQ(
+        Squeezed("__ascsim_device__ __ascsim_device__ f() { return " + call + "-t; } " + call),
+        "f(){return(::ascsim::NoteClockRead()," + call + ")-t;}" + call);
+  }
+  for (const std::string other :
+       {"t.clock();", "T::clock();", "T<1>::clock();", "long clock();", "clock(1);"})
+    EXPECT_EQ(Squeezed("__ascsim_device__ f() {" + other + "}"), Squeezed("f() {" + other + "}"));
+}
+
 // The launcher's parameters after the block count and the stream.
 std::string LauncherOf(const std::string& parameters) {
   RewriteOptions options;
   options.launchers = true;
-  std::vector<Launcher> launchers;
-  Rewrite(
-      "struct S { int n; }; typedef struct { int n; } C; using P = S*; typedef unsigned U;"
-      "using V = U; enum E { e }; enum class F : uint8_t {}; typedef enum { g } G;"
-      "template <class T> __ascsim_global__ void t(T) {}"
-      "__ascsim_global__ void k(" +
-          parameters + ") {}",
-      options, &launchers);
+  const std::vector<Launcher> launchers =
+      Rewrite(
+          "struct S { int n; }; typedef struct { int n; } C; using P = S*; typedef unsigned U;"
+          "using V = U; enum E { e }; enum class F : uint8_t {}; typedef enum { g } G;"
+          "template <class T> __ascsim_global__ void t(T) {}"
+          "__ascsim_global__ void k(" +
+              parameters + ") {}",
+          options)
+          .launchers;
   EXPECT_EQ(launchers.size(), 1U);
   const std::string& declaration = launchers.at(0).declaration;
   return declaration.substr(declaration.find("launch_stream") +
@@ -196,16 +233,21 @@ TEST(CompileOptions, KnowsEverySpellingOfTheTarget) {
            {"--soc=ascend310p", "Ascend310P3"}}) {
     const CompileOptions options = CompileOptions::Parse({flag});
     EXPECT_STREQ(options.chip->name, chip);
-    EXPECT_FALSE(options.rewrite.mixed_by_default);
+    EXPECT_EQ(options.rewrite.default_kind, KernelKind::kVector);
   }
-  EXPECT_TRUE(CompileOptions::Parse({"--cce-aicore-arch=dav-c220"}).rewrite.mixed_by_default);
+  for (const auto& [flag, kind] :
+       {std::pair("--cce-aicore-arch=dav-c220", KernelKind::kMixTwoVectors),
+        std::pair("--cce-aicore-arch=dav-c220-cube", KernelKind::kCube),
+        std::pair("--cce-soc-core-type=CubeCore", KernelKind::kCube)}) {
+    EXPECT_EQ(CompileOptions::Parse({flag}).rewrite.default_kind, kind) << flag;
+  }
 }
 
 TEST(CompileOptions, HonoursRefusesOrWarns) {
   for (const Command& refused :
        std::initializer_list<Command>{{"--npu-arch=dav-3510"},
-                                      {"--cce-aicore-arch=dav-c220-cube"},
-                                      {"--cce-soc-core-type=CubeCore"},
+                                      {"--cce-aicore-arch=dav-m200-cube"},
+                                      {"--cce-soc-core-type=OddCore"},
                                       {"--cce-aicore-only"},
                                       {"--enable-simt"},
                                       {"--cce-anything-else"},

@@ -63,12 +63,17 @@ struct KernelAdd {
 template <int N> __global__ __aicore__ void k() { KernelAdd().Process(); }
 template __global__ __aicore__ void k<NUMBER>();
 """
+# With more than 65,279 sections, ELF keeps their numbers in other places.
+MANY_SECTIONS = r"""
+asm(".macro many\n.pushsection .rodata.n\\@\n.popsection\n.endm\n.rept 65300\nmany\n.endr");
+"""
 
 
 @COMPILERS
 def test_each_kernel_file_runs_its_own_class_of_a_shared_name(tmp_path, compiler):
     for number in "123":
         (tmp_path / f"{number}.asc").write_text(NAMESAKE.replace("NUMBER", number))
+    (tmp_path / "2.asc").write_text(MANY_SECTIONS + (tmp_path / "2.asc").read_text())
     (tmp_path / "main.cpp").write_text(
         'extern "C" int aclrtSetDevice(int);\ntemplate <int N> __global__ void k();\n'
         "int main() { aclrtSetDevice(0); k<1><<<1>>>(); k<2><<<1>>>(); k<3><<<1>>>(); }\n"
@@ -152,15 +157,37 @@ def test_kernels_copy_from_tables_that_are_declared_in_gm(tmp_path):
     assert overrun.returncode == 66 and "32-byte GM allocation from table.asc:1" in overrun.stderr
 
 
-def test_a_cube_kernel_is_refused_when_it_is_launched(tmp_path):
-    kernel, host = tmp_path / "kernel.asc", tmp_path / "host.asc"
-    kernel.write_text("__global__ __cube__ void k() {}\n")
-    host.write_text("__global__ __cube__ void k();\nint main() { k<<<1>>>(); }\n")
-    done = call(ASCSIM, "run", kernel, host)
-    assert done.returncode == 2 and "cube unit" in done.stderr
-    host.write_text(kernel.read_text() + "int main() { k<<<1>>>(); }\n")
-    done = call(ASCSIM, "cc", "-c", host, cwd=tmp_path)
-    assert done.returncode == 1 and "cube unit" in done.stderr
+BIG_FRAME = """
+void Use(char*);
+__global__ __aicore__ void k() { char frame[1 << 20]; Use(frame); }
+"""
+
+
+@COMPILERS
+def test_a_large_frame_touches_each_of_its_pages(tmp_path, compiler):
+    (tmp_path / "k.cpp").write_text(BIG_FRAME)
+    options = {"cwd": tmp_path, "env": {"ASCSIM_CXX": compiler}, "check": True}
+    assembly = [
+        call(ASCSIM, "cc", "-S", "-g0", *flags, "k.cpp", "-o", "/dev/stdout", **options).stdout
+        for flags in ([], ["-fno-stack-clash-protection"])
+    ]
+    assert len(assembly[0]) > len(assembly[1])
+
+
+def test_the_time_limit_reaches_the_program(tmp_path):
+    show = ["sh", "--", "-c", "echo limit $ASCSIM_TIMEOUT"]
+    done = call(ASCSIM, "profile", "-o", tmp_path, "--timeout", "0.5", *show, check=True)
+    assert done.stdout.startswith("limit 0.5\n")
+    for bad in ["-1", "1s", "1.2.3", ".", "nan"]:
+        done = call(ASCSIM, "run", f"--timeout={bad}", "add.asc")
+        assert done.returncode == 2 and "number of seconds" in done.stderr
+
+
+@pytest.mark.parametrize("ending, status", [("trap - TERM; kill $$", -15), ("exit 7", 7)])
+def test_a_profiled_program_has_the_last_word_when_it_is_stopped(tmp_path, ending, status):
+    script = f"trap 'sleep 0.1; echo last; {ending}' TERM; kill $PPID; while :; do sleep 0.05; done"
+    done = call(ASCSIM, "profile", "-o", tmp_path, "sh", "--", "-c", script, timeout=20)
+    assert (done.returncode, done.stdout) == (status, "last\n")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-14"])

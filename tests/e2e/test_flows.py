@@ -28,6 +28,7 @@ TWIN_CALLS = """
 #include "kernel_operator.h"
 #include "tikicpulib.h"
 __global__ __aicore__ void count() {
+  if ASCEND_IS_AIC { return; }
   AscendC::printf("%d:%d ", AscendC::GetBlockIdx(), TILING_KEY_IS(7) ? 7 : 0);
 }
 template <typename T, int N>

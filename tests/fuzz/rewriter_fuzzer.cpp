@@ -34,11 +34,12 @@ void Check(std::string_view text) {
   RewriteOptions options;
   options.launchers = text.size() % 2 == 0;
   options.workspace_from_end = text.size() % 8 / 3;
+  options.side = text.size() % 3 == 0 ? CoreKind::kCube : CoreKind::kVector;
   const auto holds = [&](const char* part) { return text.find(part) != std::string_view::npos; };
   const bool hint = holds("\n#pragma ") && (holds("unroll") || holds("clang loop"));
   const bool plain = !holds("<<<") && !holds("aicore") && !hint && !HasMarker(text);
   try {
-    const std::string rewritten = Rewrite(text, options);
+    const std::string rewritten = Rewrite(text, options).text;
     if (plain && rewritten != text) std::abort();
     // An unfinished literal would swallow what is inserted after it.
     if (holds("\"") || holds("'") || !IsWellFormed(text)) return;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
 #include "ascsim/isa/core_state.h"
 #include "ascsim/isa/instruction.h"
 
@@ -61,5 +62,7 @@ struct QueueStatus {
   int32_t idle_buffers;
 };
 ASCSIM_EXPORT QueueStatus InspectQueue(QueueId queue, Site site);
+
+ASCSIM_GUARD_LAYOUTS(Buffers, Pool, Lease, QueueStatus);
 
 }  // namespace ascsim

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
 #include "ascsim/isa/core_state.h"
 #include "ascsim/isa/instruction.h"
 
@@ -63,5 +64,8 @@ ASCSIM_EXPORT void ReportTruncatedCopy(uint64_t bytes, Pipe pipe, Site site);
 inline void CheckRange(const char* name, int64_t value, int64_t low, int64_t high, Site site) {
   if (__builtin_expect(value < low || value > high, 0)) ReportRange(name, value, low, high, site);
 }
+
+ASCSIM_GUARD_LAYOUTS(Core, Channel, Route, View, Operand, Lanes, Instruction, ScalarAccess,
+                     Registers);
 
 }  // namespace ascsim

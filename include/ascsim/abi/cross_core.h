@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
 #include "ascsim/isa/instruction.h"
 
 namespace ascsim {
@@ -51,5 +52,7 @@ ASCSIM_EXPORT void MeetAllCores(bool with_cube_cores, Site site);
 enum class CoreFlagMode : uint8_t { kAllOfOneKind, kVectorsOfBlock, kCubeAndVectors };
 ASCSIM_EXPORT void SetCoreFlag(uint16_t flag, CoreFlagMode mode, Pipe pipe, Site site);
 ASCSIM_EXPORT void AwaitCoreFlag(uint16_t flag, Site site);
+
+ASCSIM_GUARD_LAYOUTS(CrossCore, FlagMemory, Mailbox, Group);
 
 }  // namespace ascsim

@@ -6,11 +6,14 @@
 #include <type_traits>
 
 #include "ascsim/abi/launch.h"
+#include "ascsim/abi/system.h"
 
 namespace ascsim {
 
-// Says that the cube unit is not simulated, and exits.
-ASCSIM_EXPORT void RefuseCubeKernel(const char* name);
+// Precedes a kernel's clock(), so that a wait for the host's clock counts as progress.
+inline void NoteClockRead() {
+  if (core_state.on_core) ReadCycleCounter();
+}
 
 // The ACL error for a launch that was refused at once, or 0. Faults surface later.
 ASCSIM_EXPORT uint32_t LaunchStatus(const LaunchConfig& config);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
 #include "ascsim/isa/arch.h"
 #include "ascsim/isa/core_state.h"
 #include "ascsim/isa/cores.h"
@@ -41,9 +42,11 @@ class ASCSIM_EXPORT LaunchConfig {
   LaunchConfig* outer;
 };
 
+using BodyFunction = void (*)(const void* closure);
+
 // A kernel's body for each kind of core, with its arguments. A kind whose body is null stays idle.
 struct KernelBody {
-  void (*run[kCoreKindCount])(const void* closure);
+  BodyFunction run[kCoreKindCount];
   const void* closure;
   size_t closure_bytes;
 };
@@ -51,12 +54,15 @@ struct KernelBody {
 ASCSIM_EXPORT void RunKernelBody(const KernelInfo& kernel, const KernelBody& body);
 
 template <typename Closure>
+void RunClosure(const void* shared) {
+  Closure own = *static_cast<const Closure*>(shared);  // A block may change its arguments.
+  own();
+}
+
+// For a kernel that is compiled once, so that every kind of core runs the same code.
+template <typename Closure>
 void RunKernel(const KernelInfo& kernel, const Closure& closure) {
-  const auto run = [](const void* shared) {
-    Closure own = *static_cast<const Closure*>(shared);  // A block may change its arguments.
-    own();
-  };
-  RunKernelBody(kernel, {{run, nullptr}, &closure, sizeof(Closure)});
+  RunKernelBody(kernel, {{RunClosure<Closure>, RunClosure<Closure>}, &closure, sizeof(Closure)});
 }
 
 // Swaps a host address for one that traps, so that even a raw access through it is reported.
@@ -68,6 +74,8 @@ T* DevicePointer(T* pointer, const char* name) {
 }
 
 // Records the chip that a program was compiled for. `soc` is empty if only `arch` was given.
-ASCSIM_EXPORT bool DeclareTarget(Arch arch, const char* soc);
+ASCSIM_EXPORT bool DeclareChip(Arch arch, const char* soc);
+
+ASCSIM_GUARD_LAYOUTS(Launch, KernelInfo, LaunchConfig, KernelBody, CoreState, Site);
 
 }  // namespace ascsim

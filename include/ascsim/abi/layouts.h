@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
 #include "ascsim/abi/tensors.h"
 
 namespace AscendC {
@@ -89,5 +90,8 @@ ASCSIM_EXPORT void CopyNdToNz(const View& dst, const View& src, DType type,
                               const AscendC::Nd2NzParams& params, Site site);
 ASCSIM_EXPORT void CopyNzToNd(const View& dst, const View& src, DType type,
                               const AscendC::Nz2NdParamsFull& params, Site site);
+
+ASCSIM_GUARD_LAYOUTS(Layouts, Slice, AscendC::SliceInfo, AscendC::Nd2NzParams,
+                     AscendC::Nz2NdParamsFull);
 
 }  // namespace ascsim

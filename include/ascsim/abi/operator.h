@@ -5,13 +5,11 @@
 #include <cstdint>
 
 #include "aclnn/acl_meta.h"
+#include "ascsim/abi/guard.h"
 #include "ascsim/op/registry.h"
 
 namespace ascsim {
 namespace op {
-
-// Installed libraries outlive upgrades. Raise this when one built before would no longer work.
-constexpr uint32_t kOperatorAbi = 1;
 
 // The element type and format of one parameter, as ge numbers them.
 struct Element {
@@ -28,7 +26,6 @@ struct Kernel {
 };
 
 struct Operator {
-  uint32_t abi;
   const char* name;
   const char* soc;     // The chip that the kernels were compiled for.
   bool soc_named;      // Whether the user chose it.
@@ -51,6 +48,8 @@ ACL_FUNC_VISIBILITY aclnnStatus Prepare(const Operator& op, const char* function
 ACL_FUNC_VISIBILITY aclnnStatus Execute(const Operator& op, const char* function, void* workspace,
                                         uint64_t workspace_bytes, aclOpExecutor* executor,
                                         aclrtStream stream);
+
+ASCSIM_GUARD_LAYOUTS(Operator, Element, Kernel, Operator);
 
 }  // namespace op
 }  // namespace ascsim

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "ascsim/abi/guard.h"
 #include "ascsim/isa/core_state.h"
 
 namespace ascsim {
@@ -44,5 +45,7 @@ int Printf(const char* format, Args... args) {
   const PrintArgument arguments[] = {ToPrintArgument(args)..., {}};
   return PrintFormatted(format, arguments, sizeof...(Args));
 }
+
+ASCSIM_GUARD_LAYOUTS(Print, PrintArgument);
 
 }  // namespace ascsim

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
 #include "ascsim/api/shape.h"
 #include "ascsim/isa/instruction.h"
 
@@ -32,5 +33,7 @@ ASCSIM_EXPORT void DumpElements(const Elements& elements, uint32_t label,
                                 const AscendC::ShapeInfo* shape, Site site);
 ASCSIM_EXPORT void PrintElements(const Elements& elements, Site site);
 ASCSIM_EXPORT bool SaveElements(const Elements& elements, const char* path, Site site);
+
+ASCSIM_GUARD_LAYOUTS(Tensors, Elements, AscendC::ShapeInfo);
 
 }  // namespace ascsim

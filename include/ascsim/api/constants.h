@@ -3,7 +3,9 @@
 
 #include <cstdint>
 
+#include "ascsim/api/qualifiers.h"
 #include "ascsim/isa/architectures.h"
+#include "ascsim/isa/core_state.h"
 
 namespace AscendC {
 
@@ -44,11 +46,30 @@ inline constexpr int32_t AIV = 2;
 
 constexpr uint64_t ASC_UB_SIZE = AscendC::TOTAL_UB_SIZE;
 
-// Only dav-2201 splits its cores, and only their vector side is compiled.
-constexpr int32_t g_coreType = ascsim::kTarget.SplitsCores() ? AscendC::AIV : AscendC::MIX;
+namespace ascsim {
+#ifdef ASCSIM_CUBE_SIDE
+static constexpr int32_t kCompiledCoreType = AscendC::AIC;
+#else
+static constexpr int32_t kCompiledCoreType = kTarget.SplitsCores() ? AscendC::AIV : AscendC::MIX;
+#endif
+}  // namespace ascsim
+
+#ifdef ASCSIM_SIDE_AT_RUN_TIME
+// Where the language asks for a constant, this gives the side that is being compiled.
+static constexpr int32_t AscsimCoreType() {
+  if (__builtin_is_constant_evaluated() || !ascsim::kTarget.SplitsCores())
+    return ascsim::kCompiledCoreType;
+  return ascsim::core_state.kind == ascsim::CoreKind::kCube ? AscendC::AIC : AscendC::AIV;
+}
+#define g_coreType AscsimCoreType()
+#define ASCSIM_SIDE_TEST(condition) (condition)
+#else
+constexpr int32_t g_coreType = ascsim::kCompiledCoreType;
+#define ASCSIM_SIDE_TEST(condition) constexpr(condition)
+#endif
 
 // Written as `if ASCEND_IS_AIV { ... }`.
-#define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
-#define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
-#define ASCEND_IS_NOT_AIV constexpr(g_coreType != AscendC::AIV)
-#define ASCEND_IS_NOT_AIC constexpr(g_coreType != AscendC::AIC)
+#define ASCEND_IS_AIV ASCSIM_SIDE_TEST(g_coreType == AscendC::AIV)
+#define ASCEND_IS_AIC ASCSIM_SIDE_TEST(g_coreType == AscendC::AIC)
+#define ASCEND_IS_NOT_AIV ASCSIM_SIDE_TEST(g_coreType != AscendC::AIV)
+#define ASCEND_IS_NOT_AIC ASCSIM_SIDE_TEST(g_coreType != AscendC::AIC)

@@ -19,6 +19,14 @@
 #define KERNEL_TASK_TYPE_DEFAULT(kind)
 #endif
 
+// A project's own compiler builds a kernel once, and the run mode cpu learns a kernel's type only
+// at its launch. So there, if the chip has two kinds of core, code asks at run time which one it is
+// on.
+#if (!defined(ASCSIM_REWRITER) || defined(ASCENDC_CPU_DEBUG)) && \
+    (!defined(__NPU_ARCH__) || defined(__DAV_VEC__) || defined(__DAV_CUBE__))
+#define ASCSIM_SIDE_AT_RUN_TIME
+#endif
+
 #define __host__
 #define __gm__
 #define __ubuf__

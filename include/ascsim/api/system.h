@@ -75,7 +75,13 @@ enum class EngineType : uint8_t { AIC = AscendC::AIC, AIV = AscendC::AIV };
 template <EngineType engine, auto function, typename... Args>
 void Async(Args... args) {
   ASCSIM_REQUIRE(ascsim::Constant<engine>, kAsync, "Async");
-  if constexpr (static_cast<int32_t>(engine) == g_coreType) function(args...);
+  if constexpr (engine == EngineType::AIC) {
+    if ASCEND_IS_AIC {
+      function(args...);
+    }
+  } else if ASCEND_IS_AIV {
+    function(args...);
+  }
 }
 
 }  // namespace AscendC

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
 #include "ascsim/isa/instruction.h"
 
 namespace AscendC {
@@ -67,5 +68,8 @@ inline constexpr uint32_t kProposalsAtOnce = 16;
 constexpr uint32_t RecordBytes(Op op, DType score) {
   return op == Op::kMrgSort ? kScoredIndexBytes : kProposalFields * BitsOf(score) / 8;
 }
+
+ASCSIM_GUARD_LAYOUTS(Crosslane, CrosslaneResults, Rows);
+ASCSIM_GUARD_SIZES(BlockLists, BlockLists);  // Probing its arrays would slow every compile.
 
 }  // namespace ascsim

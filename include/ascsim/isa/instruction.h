@@ -148,6 +148,7 @@ inline Instruction BeginCopy(Op op, const View& dst, const View& src, Site site)
 constexpr uint64_t InstructionSetId() {
   uint64_t hash = sizeof(Instruction);
   for (const OpInfo& info : kOperations) {
+    hash = hash * 131 + static_cast<uint64_t>(info.shape);
     for (const char* letter = info.name; *letter != '\0'; ++letter) hash = hash * 131 + *letter;
   }
   return hash;

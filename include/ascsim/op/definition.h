@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "ascsim/abi/guard.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "graph/ascend_string.h"
 
@@ -86,6 +87,9 @@ struct Definition {
   bool launch_when_empty = false;
   bool strict_formats = false;
 };
+
+ASCSIM_GUARD_SIZES(Definition, InitialValue, Parameter, Attribute, Signature, Config, Definition,
+                   Node, TensorSet, gert::Tensor, gert::AnchorInstanceInfo, gert::TilingContext);
 
 }  // namespace op
 }  // namespace ascsim

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "ascsim/abi/guard.h"
+
 namespace gert {
 class TilingContext;
 }
@@ -79,6 +81,9 @@ bool Register(std::vector<T>& list, T entry) {
   list.push_back(entry);
   return true;
 }
+
+ASCSIM_GUARD_SIZES(Registry, TilingField, TilingLayout, TilingClass, TilingRegistration,
+                   TemplateParameter, TemplateRegistration, Registry);
 
 }  // namespace op
 }  // namespace ascsim

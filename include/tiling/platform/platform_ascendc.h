@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
 #include "platform/soc_spec.h"
 
 namespace ascsim {
@@ -72,5 +73,7 @@ class __attribute__((visibility("default"))) PlatformAscendCManager {
   // The first call that succeeds picks the chip for all later ones. Null for an unknown name.
   static PlatformAscendC* GetInstance(const char* customSocVersion);
 };
+
+ASCSIM_GUARD_SIZES(Platform, PlatformAscendC);
 
 }  // namespace platform_ascendc

@@ -51,7 +51,7 @@ void RunProfile(const ProfileRequest& request, const Command& program_arguments)
   request.program.Export();
   setenv("ASCSIM_RECORDING", fs::absolute(recording.path()).c_str(), 1);
   setenv("ASCSIM_FAST", request.with_checker ? "0" : "1", 1);
-  const int status = RunCommand(program);
+  const int status = RunUsersProgram(program);
   // No shell sees this program end, so nothing else would tell of a crash.
   if (status != 0) fmt::print(stderr, "ascsim: note: the program ended with status {}\n", status);
 

@@ -8,6 +8,17 @@
 #include "driver/cache.h"
 
 namespace ascsim {
+namespace {
+
+// Empty for a plain decimal number, and otherwise what is wrong with the text.
+std::string CheckSeconds(const std::string& text) {
+  const bool sound = text.find_first_not_of("0123456789.") == std::string::npos &&
+                     text.find_first_not_of('.') != std::string::npos &&
+                     text.find('.') == text.rfind('.');
+  return sound ? "" : "expected a number of seconds, such as 30 or 0.5, or 0 for no limit";
+}
+
+}  // namespace
 
 void ProgramOptions::AddTo(CLI::App& command) {
   const auto repeatable = [&](const char* name, Command& values, const char* type,
@@ -36,6 +47,9 @@ void ProgramOptions::AddTo(CLI::App& command) {
   command.add_option("--threads", threads, "Host threads (default: all)")
       ->check(CLI::Range(1, 65535).description(""))
       ->type_name("N");
+  command.add_option("--timeout", timeout, "The limit for one launch (default 600; 0 for none)")
+      ->check(CheckSeconds)
+      ->type_name("SECONDS");
 }
 
 std::filesystem::path ProgramOptions::Build() const {
@@ -57,6 +71,7 @@ std::filesystem::path ProgramOptions::Build() const {
 void ProgramOptions::Export() const {
   if (!soc.empty()) setenv("ASCSIM_SOC", ChipNamed(soc).name, 1);
   if (!report.empty()) setenv("ASCSIM_REPORT", report.c_str(), 1);
+  if (!timeout.empty()) setenv("ASCSIM_TIMEOUT", timeout.c_str(), 1);
   if (threads != 0) setenv("ASCSIM_THREADS", std::to_string(threads).c_str(), 1);
   if (checks.empty()) return;
   const char* inherited = std::getenv("ASCSIM_CHECKS");

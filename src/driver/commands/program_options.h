@@ -21,6 +21,7 @@ struct ProgramOptions {
   std::string arch;
   std::string auto_sync;
   std::string report;
+  std::string timeout;
   bool no_dcache_flush = false;
   unsigned threads = 0;
 

@@ -12,12 +12,11 @@
 #include <sstream>
 #include <system_error>
 
-#include "ascsim/abi/operator.h"
-#include "ascsim/isa/instruction.h"
 #include "driver/compile_options.h"
 #include "driver/op/package.h"
 #include "driver/toolkit.h"
 #include "support/files.h"
+#include "support/headers_id.h"
 
 namespace ascsim::op {
 namespace {
@@ -95,9 +94,7 @@ void WriteSetupScript(const fs::path& vendor) {
 
 }  // namespace
 
-std::string Manifest::CurrentStamp() {
-  return fmt::format("{}-{:x}", kOperatorAbi, InstructionSetId());
-}
+std::string Manifest::CurrentStamp() { return fmt::format("{:x}", HeadersId()); }
 
 std::string Manifest::Text() const {
   std::string text = fmt::format("{} {}\n{}\n", kManifestTitle, stamp, vendor);

@@ -134,7 +134,7 @@ std::string Tables(const Model& model, const KernelPlan& kernels, bool chip_name
                         entry.key.value_or(0), entry.symbol);
   }
   return text + fmt::format(
-                    "}};\nconst ascsim::op::Operator kOperator = {{ascsim::op::kOperatorAbi, {}, "
+                    "}};\nconst ascsim::op::Operator kOperator = {{{}, "
                     "{}, {}, {}, {}, {}, ascsim::op::Registered, kKernels, {}}};\n"
                     "const bool kAnnounced = ascsim::op::Announce(kOperator);\n}}\n",
                     Literal(model.name), Literal(model.chip->name), chip_named,

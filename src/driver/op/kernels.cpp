@@ -41,8 +41,8 @@ class Planner {
         plan_{project.FindKernel(model.name, model.entry), {}, {}} {
     WriteFileAtomically(stem_ + ".h", KernelPrelude(registry, model));
     // The library announces the chip for the operators that a program calls, not each object.
-    flags_ = {"--soc", model.chip->name, "-UASCSIM_SOC_NAME", "-I", project.kernel_folder()};
-    Append(flags_, SealableFlags());
+    flags_ = {"--soc", model.chip->name,        "-UASCSIM_SOC_NAME",
+              "-I",    project.kernel_folder(), "-fPIC"};
     Append(flags_, project.KernelFlags(model.name, model.config));
     Append(flags_, user_flags);
     Append(flags_, {"-include", stem_ + ".h", "-x", "asc"});
@@ -53,9 +53,12 @@ class Planner {
     for (size_t index = 0; index < model_.combinations.size(); ++index) {
       const Combination& combination = model_.combinations[index];
       const std::string text = Preprocess(combination);
-      // The scan cannot see the branches that a constant key opens, and they may use the types.
-      auto& entries = entries_by_text[constant_keys_ ? std::to_string(index) : text];
-      if (entries.empty()) entries = AddUnits(combination, text);
+      const KernelScan scan = Scan(text);
+      // The scan sees neither the cube side nor the branches that a constant key opens, and they
+      // may use the types.
+      const bool hides_text = constant_keys_ || HasCubeSide(scan);
+      auto& entries = entries_by_text[hides_text ? std::to_string(index) : text];
+      if (entries.empty()) entries = AddUnits(combination, scan);
       for (const KernelEntry& entry : entries)
         plan_.entries.push_back({index, entry.key, entry.symbol});
     }
@@ -169,13 +172,22 @@ class Planner {
     plan_.units.push_back(unit);
   }
 
-  std::vector<KernelEntry> AddUnits(const Combination& combination, const std::string& text) {
+  KernelScan Scan(const std::string& text) const {
     const std::vector<Parameter>& outputs = model_.definition.signature.outputs;
     const bool returns_shapes = std::any_of(
         outputs.begin(), outputs.end(), [](const auto& each) { return each.shape_from_kernel; });
-    const KernelScan scan =
-        ScanKernel(text, plan_.source.file, model_.entry,
-                   model_.parameters.size() + (returns_shapes ? 3 : 2), !tiling_class_.empty());
+    return ScanKernel(text, plan_.source.file, model_.entry,
+                      model_.parameters.size() + (returns_shapes ? 3 : 2), !tiling_class_.empty());
+  }
+
+  bool HasCubeSide(const KernelScan& scan) const {
+    const std::vector<Variant> variants = VariantsOf(scan);
+    return std::any_of(variants.begin(), variants.end(), [](const Variant& variant) {
+      return HasCubeCores(FindKernelKind(variant.kind).value_or(KernelKind::kVector));
+    });
+  }
+
+  std::vector<KernelEntry> AddUnits(const Combination& combination, const KernelScan& scan) {
     const std::vector<Variant> variants = VariantsOf(scan);
     std::vector<KernelEntry> entries;
     if (constant_keys_) {

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "driver/compiler.h"
+#include "driver/object_file.h"
 #include "driver/toolkit.h"
 
 namespace ascsim::op {
@@ -23,16 +24,10 @@ void Run(const Command& command) {
 
 }  // namespace
 
-Command SealableFlags() {
-  // g++ would otherwise mark inline variables as unique in the process, which objcopy cannot undo.
-  if (Host().is_clang) return {"-fPIC"};
-  return {"-fPIC", "-fno-gnu-unique"};
-}
-
 void CompileHost(const fs::path& source, const fs::path& object, const Command& flags) {
   // Tiling runs once for each call, so optimising it would only slow the build.
-  Command command = {Host().path, "-std=gnu++17", "-g", "-fvisibility=hidden"};
-  Append(command, SealableFlags());
+  Command command = {Host().path,           "-std=gnu++17", "-g",
+                     "-fvisibility=hidden", "-fPIC",        "-D" + HeadersMacro()};
   Append(command, flags);
   Append(command, {"-I", ToolkitRoot() / "include", "-c", source, "-o", object});
   Run(command);
@@ -40,15 +35,12 @@ void CompileHost(const fs::path& source, const fs::path& object, const Command& 
 
 void Seal(const std::vector<fs::path>& objects, const std::vector<std::string>& exported,
           const fs::path& sealed) {
-  if (FindProgram("objcopy").empty())
-    throw std::runtime_error("objcopy is not on PATH; install binutils");
-  Command join = {Host().path, "-r", "-nostdlib", "-Wl,--force-group-allocation"};
-  join.insert(join.end(), objects.begin(), objects.end());
-  Append(join, {"-o", sealed});
-  Run(join);
-  Command hide = {"objcopy", sealed};
-  for (const std::string& symbol : exported) Append(hide, {"-G", symbol});
-  Run(hide);
+  if (objects.size() > 1) JoinObjects(Host(), objects, sealed);
+  ObjectFile object(objects.size() > 1 ? sealed : objects.front());
+  object.Hide([&](std::string_view name) {
+    return std::find(exported.begin(), exported.end(), name) == exported.end();
+  });
+  object.Save(sealed);
 }
 
 void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library) {
@@ -80,15 +72,6 @@ void RunInParallel(size_t count, unsigned jobs, const std::function<void(size_t)
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }
-}
-
-std::string Literal(const std::string& text) {
-  std::string literal = "\"";
-  for (const unsigned char c : text) {
-    const bool plain = c >= ' ' && c != '"' && c != '\\';
-    literal += plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
-  }
-  return literal + '"';
 }
 
 }  // namespace ascsim::op

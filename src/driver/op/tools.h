@@ -19,16 +19,11 @@ void CompileHost(const fs::path& source, const fs::path& object, const Command& 
 // the same name can then differ from one such object to the next.
 void Seal(const std::vector<fs::path>& objects, const std::vector<std::string>& exported,
           const fs::path& sealed);
-// What Seal needs of the objects that it is given.
-Command SealableFlags();
 
 void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library);
 
 // Calls run(0) to run(count - 1) on up to `jobs` threads. After a failure it starts no more, and
 // throws the first.
 void RunInParallel(size_t count, unsigned jobs, const std::function<void(size_t)>& run);
-
-// The text as a C++ string literal.
-std::string Literal(const std::string& text);
 
 }  // namespace ascsim::op

@@ -96,6 +96,27 @@ Parameter Classify(const Source& source, Range type) {
   return {Parameter::Kind::kOther, "", ""};
 }
 
+// Whether a declaration's `last` token is the name that it declares, rather than a part of a type.
+bool IsDeclaredName(const Source& source, size_t first, size_t last) {
+  size_t type_end = last;
+  while (type_end > first && IsQualifier(source[type_end - 1])) --type_end;
+  return type_end > first && IsName(source[last]) && !IsQualifier(source[last]) &&
+         !IsScalarWord(source[last]) &&
+         !source[last - 1].IsAnyOf({"::", "struct", "class", "enum"});
+}
+
+// An array, a function, or a pointer to either, such as `int rows[2][3]` or `void (*f)(int)`.
+Parameter ParseDecayingParameter(const Source& source, Range declaration) {
+  size_t last = declaration.end - 1;
+  while (last > declaration.first && source[last].IsAnyOf({")", "]"})) {
+    const size_t open = source.Partner(last);
+    if (open <= declaration.first) break;
+    last = source[last].Is(")") && source[open + 1].IsAnyOf({"*", "&"}) ? last - 1 : open - 1;
+  }
+  const bool named = IsDeclaredName(source, declaration.first, last);
+  return {Parameter::Kind::kPointer, "", "", std::string(named ? source[last].text : "")};
+}
+
 // `declaration` holds no default value.
 Parameter ParseParameter(const Source& source, Range declaration) {
   while (source[declaration.first].Is("["))
@@ -104,18 +125,17 @@ Parameter ParseParameter(const Source& source, Range declaration) {
     const size_t open = source.Partner(declaration.end - 1);
     const bool attribute =
         source[open].Is("(") ? OpensSpecifier(source, open) : source[open + 1].Is("[");
-    if (!attribute || open <= declaration.first) return {Parameter::Kind::kPointer, "", ""};
+    if (!attribute || open <= declaration.first) return ParseDecayingParameter(source, declaration);
     declaration.end = source[open].Is("(") ? open - 1 : open;
   }
   const size_t last = declaration.end - 1;
-  size_t type_end = last;
-  while (type_end > declaration.first && IsQualifier(source[type_end - 1])) --type_end;
-  const bool named = declaration.end > declaration.first && type_end > declaration.first &&
-                     IsName(source[last]) && !IsQualifier(source[last]) &&
-                     !IsScalarWord(source[last]) &&
-                     !source[last - 1].IsAnyOf({"::", ".", "struct", "class", "enum"});
+  const bool declared =
+      declaration.end > declaration.first && IsDeclaredName(source, declaration.first, last);
+  const bool pack = source[last - 1].Is(".");
+  const bool named = declared && !pack;
   Parameter parameter = Classify(source, {declaration.first, named ? last : declaration.end});
   if (named) parameter.name = source[last].text;
+  if (declared) parameter.use = std::string(source[last].text) + (pack ? "..." : "");
   return parameter;
 }
 

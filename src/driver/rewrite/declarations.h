@@ -28,6 +28,7 @@ struct Parameter {
   Kind kind;
   std::string name;  // Empty if it has none, or is a pack or an array.
   std::string scalar_type;
+  std::string use{};  // How a call would pass it on, as `x` or `rest...`. Empty if it has no name.
 };
 
 // An identifier, but no marker, and no keyword that can stand before an expression.

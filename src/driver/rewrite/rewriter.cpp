@@ -1,6 +1,6 @@
 #include "driver/rewrite/rewriter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -11,15 +11,17 @@
 namespace ascsim {
 namespace {
 
+// In the order of KernelKind.
+constexpr const char* kKindEnumerators[] = {"kVector", "kMixOneVector", "kMixTwoVectors", "kCube"};
+
 class Rewriter {
  public:
   Rewriter(std::string_view text, const RewriteOptions& options)
       : source_(text), options_(options) {}
 
-  std::string Run(std::vector<Launcher>* launchers) {
+  Rewritten Run() {
     // Hints for the device's loops may name macros, which the preprocessor leaves unexpanded.
     source_.ErasePragmas({"unroll", "nounroll", "clang loop", "GCC unroll"});
-    PlaceTablesInGlobalMemory(source_);
     for (size_t at = 0; at < source_.size(); ++at) {
       if (source_[at].IsAnyOf({kGlobalMarker, kDeviceMarker})) {
         TakeQualifier(at);
@@ -35,25 +37,32 @@ class Rewriter {
             options_.device_only ? EmptyLaunchingFunction(source_, at) : RewriteLaunch(source_, at);
       }
     }
+    Rewritten result;
+    result.has_cube_side = options_.side == CoreKind::kCube;
+    for (const Function& kernel : kernels_) result.has_cube_side |= RunsCubeSide(kernel);
+    PlaceTablesInGlobalMemory(source_,
+                              result.has_cube_side ? std::optional(options_.side) : std::nullopt);
     for (const Function& kernel : kernels_) {
       const std::vector<Parameter> parameters = ParametersOf(source_, kernel);
-      WrapKernel(kernel, parameters);
-      if (!options_.launchers || !CanHaveLauncher(kernel)) continue;
-      const Launcher launcher = DefineLauncher(kernel, parameters);
-      if (launchers != nullptr) launchers->push_back(launcher);
+      WrapKernel(kernel, parameters, result.has_cube_side);
+      if (options_.launchers && options_.side == CoreKind::kVector && CanHaveLauncher(kernel))
+        result.launchers.push_back(DefineLauncher(kernel, parameters));
     }
-    return source_.Edited();
+    result.text = source_.Edited();
+    return result;
   }
 
  private:
   void TakeQualifier(size_t at) {
     source_.Erase(at, at + 1);
     const Function function = FunctionAround(source_, at);
-    if (function.end != Source::kNone) RedirectPrintf(function);
-    if (!source_[at].Is(kGlobalMarker) || function.parameters == Source::kNone) return;
-    if (function.end == Source::kNone) {
-      declared_.push_back(source_[function.parameters - 1].text);
-    } else if (kernels_.empty() || !kernels_.back().Holds(at)) {
+    if (function.end == Source::kNone) return;
+    for (size_t call = function.body; call < function.end; ++call) {
+      RedirectPrintf(call);
+      NoteClock(call);
+    }
+    if (!source_[at].Is(kGlobalMarker)) return;
+    if (kernels_.empty() || !kernels_.back().Holds(at)) {
       kernels_.push_back(function);
     } else if (kernels_.back().body != function.body) {
       source_.Fail(at, "a kernel cannot be defined inside a kernel");
@@ -61,13 +70,27 @@ class Rewriter {
   }
 
   // The C library's printf would interleave the cores' output, and cannot print a half.
-  void RedirectPrintf(const Function& function) {
-    for (size_t at = function.body; at < function.end; ++at) {
-      if (source_[at].Is("printf") && source_[at + 1].Is("(") &&
-          !source_[at - 1].IsAnyOf({"::", ".", "->"})) {
-        source_.Replace(at, " ::ascsim::Printf");
-      }
+  void RedirectPrintf(size_t at) {
+    if (source_[at].Is("printf") && source_[at + 1].Is("(") &&
+        !source_[at - 1].IsAnyOf({"::", ".", "->"})) {
+      source_.Replace(at, " ::ascsim::Printf");
     }
+  }
+
+  // The call stays, so that a program's own function of this name is still the one that is found.
+  void NoteClock(size_t at) {
+    if (!source_[at].Is("clock") || !source_[at + 1].Is("(") || !source_[at + 2].Is(")")) return;
+    size_t first = at;
+    if (source_[first - 1].Is("::") && source_[first - 2].Is("std")) first -= 2;
+    if (source_[first - 1].Is("::")) --first;
+    const Token& before = source_[first - 1];
+    // A member, a declaration, or a definition.
+    if (IsName(before) || before.IsAnyOf({".", "->"}) || source_[at + 3].Is("{") ||
+        (before.Is(">") && source_[first].Is("::"))) {
+      return;
+    }
+    source_.Replace(first, fmt::format("(::ascsim::NoteClockRead(), {}", source_[first].text));
+    source_.Replace(at + 2, "))");
   }
 
   size_t TakeKind(size_t at) {
@@ -92,38 +115,20 @@ class Rewriter {
   }
 
   // A kernel's own statement wins; one in a helper function holds for the kernels that have none.
-  // Null for a kernel of the cube unit.
-  const char* KindOf(const Function& kernel) const {
+  KernelKind KindOf(const Function& kernel) const {
     size_t chosen = Source::kNone;
     for (const size_t at : kinds_) {
       if (kernel.Holds(at) || (chosen == Source::kNone && IsInHelper(at))) chosen = at;
     }
-    if (chosen == Source::kNone) return options_.mixed_by_default ? "kMixTwoVectors" : "kVector";
-    const Token& kind = source_[chosen];
-    if (kind.Is("KERNEL_TYPE_MIX_AIC_1_2")) return "kMixTwoVectors";
-    if (kind.Is("KERNEL_TYPE_MIX_AIC_1_1")) return "kMixOneVector";
-    if (kind.IsAnyOf({"KERNEL_TYPE_AIV_ONLY", "KERNEL_TYPE_MIX_AIV_1_0", "KERNEL_TYPE_MIX_AIC_0_1",
-                      "KERNEL_TYPE_AICORE", "KERNEL_TYPE_VECTORCORE", "KERNEL_TYPE_MIX_AICORE",
-                      "KERNEL_TYPE_MIX_VECTOR_CORE"})) {
-      return "kVector";
-    }
-    if (kind.IsAnyOf({"KERNEL_TYPE_AIC_ONLY", "KERNEL_TYPE_MIX_AIC_1_0"})) return nullptr;
-    source_.Fail(chosen, fmt::format("unknown kernel type {}", kind.text));
+    const std::optional<KernelKind> kind =
+        chosen == Source::kNone ? options_.default_kind : FindKernelKind(source_[chosen].text);
+    if (!kind) source_.Fail(chosen, fmt::format("unknown kernel type {}", source_[chosen].text));
+    // Where one core holds both units, it counts as the vector core.
+    return *kind == KernelKind::kCube && !options_.splits_cores ? KernelKind::kVector : *kind;
   }
 
-  // A file may define such a kernel beside those that it runs, so only a launch is refused: when
-  // compiling if the compiler can see it, and otherwise when it runs.
-  void RefuseCubeKernel(const Function& kernel, size_t name) {
-    const bool first_declaration =
-        std::find(declared_.begin(), declared_.end(), source_[name].text) == declared_.end();
-    if (first_declaration && !options_.launchers && !source_[name - 1].Is("::") &&
-        name + 1 == kernel.parameters) {
-      source_.InsertBefore(name,
-                           "__attribute__((noinline, error(\"ascsim: kernels for the cube unit are "
-                           "not supported yet\"))) ");
-    }
-    source_.InsertAfter(kernel.body,
-                        fmt::format(" ::ascsim::RefuseCubeKernel(\"{}\");", source_[name].text));
+  bool RunsCubeSide(const Function& kernel) const {
+    return options_.splits_cores && HasCubeCores(KindOf(kernel));
   }
 
   std::string EnterWorkspace(const Function& kernel,
@@ -142,26 +147,43 @@ class Rewriter {
         parameters[index].name);
   }
 
-  void WrapKernel(const Function& kernel, const std::vector<Parameter>& parameters) {
-    const size_t name = NameOf(source_, kernel);
-    const std::string quoted = fmt::format("\"{}\"", source_[name].text);
-    const char* kind = KindOf(kernel);
-    if (kind == nullptr) RefuseCubeKernel(kernel, name);
-    std::string captures;
-    for (const Parameter& parameter : parameters) {
-      if (parameter.kind == Parameter::Kind::kPointer && !parameter.name.empty())
-        captures += fmt::format(", {0} = ::ascsim::DevicePointer({0}, \"{0}\")", parameter.name);
+  // The call that takes the body as its last argument, up to that argument.
+  std::string OpenCall(const Function& kernel, const std::string& quoted_name) const {
+    if (options_.side == CoreKind::kCube) {
+      return " static constexpr const char* ascsim_signature = __PRETTY_FUNCTION__;"
+             " struct AscsimKernel { static const char* Signature() { return ascsim_signature; } };"
+             " ::ascsim::RunOnCubeSide<AscsimKernel>(";
     }
+    const std::string info = fmt::format(
+        "{{{}, ::ascsim::Site(), ::ascsim::kTargetArch, ::ascsim::KernelKind::{}, {}, {}}}",
+        quoted_name, kKindEnumerators[static_cast<int>(KindOf(kernel))], options_.auto_sync,
+        options_.dcache_flush);
+    return RunsCubeSide(kernel)
+               ? fmt::format(" ::ascsim::RunOnBothSides({}, __PRETTY_FUNCTION__, ", info)
+               : fmt::format(" ::ascsim::RunKernel({}, ", info);
+  }
+
+  void WrapKernel(const Function& kernel, const std::vector<Parameter>& parameters,
+                  bool two_sides) {
+    const std::string quoted = fmt::format("\"{}\"", source_[NameOf(source_, kernel)].text);
+    std::string captures;
+    std::vector<std::string> uses;
+    for (const Parameter& parameter : parameters) {
+      if (parameter.kind == Parameter::Kind::kPointer && !parameter.name.empty()) {
+        captures += fmt::format(", {0} = ::ascsim::DevicePointer({0}, \"{0}\")", parameter.name);
+      } else if (two_sides && !parameter.use.empty()) {
+        uses.push_back(parameter.use);
+      }
+    }
+    const std::string start =
+        (uses.empty() ? "" : fmt::format(" ::ascsim::CaptureInOrder({});", fmt::join(uses, ", "))) +
+        EnterWorkspace(kernel, parameters);
     // The captures reuse the parameters' names on purpose.
     const Source::Pragmas quiet = {"GCC diagnostic push", "GCC diagnostic ignored \"-Wshadow\""};
-    source_.InsertAfter(
-        kernel.body,
-        source_.Directives(kernel.body, quiet) +
-            fmt::format(" ::ascsim::RunKernel({{{}, ::ascsim::Site(), ::ascsim::kTargetArch, "
-                        "::ascsim::KernelKind::{}, {}, {}}}, [={}]() mutable {{{}",
-                        quoted, kind != nullptr ? kind : "kVector", options_.auto_sync,
-                        options_.dcache_flush, captures, EnterWorkspace(kernel, parameters)) +
-            source_.Directives(kernel.body, {"GCC diagnostic pop"}));
+    source_.InsertAfter(kernel.body, source_.Directives(kernel.body, quiet) +
+                                         fmt::format("{}[={}]() mutable {{{}",
+                                                     OpenCall(kernel, quoted), captures, start) +
+                                         source_.Directives(kernel.body, {"GCC diagnostic pop"}));
     source_.InsertBefore(kernel.end, "}); ");
     for (size_t at = kernel.body; at < kernel.end; ++at) {
       if (source_[at].IsAnyOf({"__func__", "__FUNCTION__"})) source_.Replace(at, quoted);
@@ -212,15 +234,32 @@ class Rewriter {
   Source source_;
   RewriteOptions options_;
   std::vector<Function> kernels_;
-  std::vector<std::string_view> declared_;  // Kernels that are declared without a body.
-  std::vector<size_t> kinds_;               // The tokens that name a kernel type.
+  std::vector<size_t> kinds_;  // The tokens that name a kernel type.
 };
 
 }  // namespace
 
-std::string Rewrite(std::string_view preprocessed, const RewriteOptions& options,
-                    std::vector<Launcher>* launchers) {
-  return Rewriter(preprocessed, options).Run(launchers);
+std::optional<KernelKind> FindKernelKind(std::string_view name) {
+  constexpr std::pair<std::string_view, KernelKind> kKinds[] = {
+      {"KERNEL_TYPE_AIV_ONLY", KernelKind::kVector},
+      {"KERNEL_TYPE_MIX_AIV_1_0", KernelKind::kVector},
+      {"KERNEL_TYPE_MIX_AIC_0_1", KernelKind::kVector},
+      {"KERNEL_TYPE_AICORE", KernelKind::kVector},
+      {"KERNEL_TYPE_VECTORCORE", KernelKind::kVector},
+      {"KERNEL_TYPE_MIX_AICORE", KernelKind::kVector},
+      {"KERNEL_TYPE_MIX_VECTOR_CORE", KernelKind::kVector},
+      {"KERNEL_TYPE_MIX_AIC_1_1", KernelKind::kMixOneVector},
+      {"KERNEL_TYPE_MIX_AIC_1_2", KernelKind::kMixTwoVectors},
+      {"KERNEL_TYPE_AIC_ONLY", KernelKind::kCube},
+      {"KERNEL_TYPE_MIX_AIC_1_0", KernelKind::kCube}};
+  for (const auto& [spelling, kind] : kKinds) {
+    if (spelling == name) return kind;
+  }
+  return std::nullopt;
+}
+
+Rewritten Rewrite(std::string_view preprocessed, const RewriteOptions& options) {
+  return Rewriter(preprocessed, options).Run();
 }
 
 }  // namespace ascsim

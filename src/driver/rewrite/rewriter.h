@@ -2,17 +2,26 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "ascsim/isa/cores.h"
+
 namespace ascsim {
+
+// The vendor's name of a kernel type, such as KERNEL_TYPE_AIV_ONLY.
+std::optional<KernelKind> FindKernelKind(std::string_view name);
+constexpr bool HasCubeCores(KernelKind kind) { return CoresPerBlock(kind, CoreKind::kCube) != 0; }
 
 struct RewriteOptions {
   bool auto_sync = true;
   bool dcache_flush = true;
-  bool mixed_by_default = false;  // A kernel that names no type gets two vector cores a block.
-  bool launchers = false;         // Define aclrtlaunch_<kernel> for each plain kernel.
+  KernelKind default_kind = KernelKind::kVector;  // For a kernel that names no type.
+  bool splits_cores = true;                       // Otherwise no kernel has a cube side.
+  CoreKind side = CoreKind::kVector;              // What the text was preprocessed for.
+  bool launchers = false;    // Define aclrtlaunch_<kernel> for each plain kernel.
   bool device_only = false;  // Empty the host functions that launch, as an operator build does.
   size_t workspace_from_end = 0;  // Which argument is the system workspace: 1 is the last, 0 none.
 };
@@ -22,8 +31,13 @@ struct Launcher {
   std::string declaration;  // Valid C, without a semicolon.
 };
 
-// Adds the launchers that it defines to `launchers`. Throws SourceError.
-std::string Rewrite(std::string_view preprocessed, const RewriteOptions& options,
-                    std::vector<Launcher>* launchers = nullptr);
+struct Rewritten {
+  std::string text;
+  std::vector<Launcher> launchers;  // Those that it defines.
+  bool has_cube_side = false;       // If so, the text uses ascsim/abi/sides.h.
+};
+
+// Throws SourceError.
+Rewritten Rewrite(std::string_view preprocessed, const RewriteOptions& options);
 
 }  // namespace ascsim

@@ -50,7 +50,7 @@ bool Calls(std::string_view symbols, const std::string& prefix, std::string_view
 bool Announce(const Operator& op) {
   constexpr std::string_view kSuffix = "GetWorkspaceSize";
   const char* chosen = std::getenv("ASCSIM_SOC");
-  if (op.abi != kOperatorAbi || (chosen != nullptr && *chosen != '\0')) return false;
+  if (chosen != nullptr && *chosen != '\0') return false;
   const std::string_view symbols = ProgramSymbols();
   // A program that names none loads them at run time, and gets the chip of the first.
   if (symbols.find(kSuffix) != std::string_view::npos &&

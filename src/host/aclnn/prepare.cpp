@@ -17,10 +17,6 @@ constexpr size_t kTilingCapacity = size_t{256} << 10;
 }
 
 void RequireUsable(const Operator& op) {
-  if (op.abi != kOperatorAbi) {
-    throw Error{ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
-                "another version of ascsim built this operator; run `ascsim op build` again"};
-  }
   const Chip& chip = Device::Get().chip();
   const Chip* built_for = FindChip(op.soc);
   if (built_for == nullptr || built_for->arch() != chip.arch()) {

@@ -12,6 +12,8 @@ function(ascsim_list_targets rows)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "${ASCSIM_TOOLKIT_ROOT}/bin/bisheng does not run: ${status}")
   endif()
+  # The macros name the version of the headers, so an upgrade must configure the project again.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${ASCSIM_TOOLKIT_ROOT}/bin/bisheng")
   string(REPLACE "\n" ";" output "${output}")
   set(${rows} "${output}" PARENT_SCOPE)
 endfunction()

@@ -22,20 +22,31 @@ struct Refusal {
   static constexpr bool kLifted = false;
 };
 
-#define ASCSIM_REFUSAL(Name, message)                                     \
-  template <typename Key>                                                 \
-  void Name##Once() {                                                     \
-    static_assert(Key::kLifted, "ascsim: " message " not supported yet"); \
-  }                                                                       \
-  template <typename... Dependent>                                        \
-  void Name() {                                                           \
-    Name##Once<typename Refusal<Dependent...>::Key>();                    \
+// Prints the message, and exits.
+__attribute__((visibility("default"))) void RefuseAtRunTime(const char* message);
+
+// Where `if ASCEND_IS_AIC` discards nothing, only a call that is reached may be refused.
+#ifdef ASCSIM_SIDE_AT_RUN_TIME
+#define ASCSIM_REFUSE(message) RefuseAtRunTime(message)
+#else
+#define ASCSIM_REFUSE(message) static_assert(Key::kLifted, "ascsim: " message)
+#endif
+
+#define ASCSIM_REFUSAL(Name, message)                  \
+  template <typename Key>                              \
+  void Name##Once() {                                  \
+    ASCSIM_REFUSE(message " not supported yet");       \
+  }                                                    \
+  template <typename... Dependent>                     \
+  void Name() {                                        \
+    Name##Once<typename Refusal<Dependent...>::Key>(); \
   }
 ASCSIM_REFUSAL(RefuseCubeUnit, "the cube unit (Mmad, its memories and queues) is")
 ASCSIM_REFUSAL(RefuseLibrary, "the high-level library (Matmul, SoftMax, Tanh, ...) is")
 ASCSIM_REFUSAL(RefuseIntrinsic, "the pointer-based vector and copy intrinsics (vadd, ...) are")
 ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #undef ASCSIM_REFUSAL
+#undef ASCSIM_REFUSE
 
 }  // namespace ascsim
 
