@@ -7,6 +7,7 @@ import importlib
 import sys
 import tempfile
 from pathlib import Path
+from typing import List
 
 
 def quantity(value: float, unit: str) -> str:
@@ -18,21 +19,28 @@ def quantity(value: float, unit: str) -> str:
     return f"{value / 1e-6:.4g} us"
 
 
+def print_row(cells: List[str], tsv: bool) -> None:
+    line = "\t".join(cells).replace("`", "") if tsv else f"| {' | '.join(cells)} |"
+    print(line, flush=True)
+
+
 def main() -> None:
     known = sorted(path.parent.name for path in Path(__file__).parent.glob("*/suite.py"))
-    chosen = sys.argv[1:] or known
+    tsv = "--tsv" in sys.argv
+    chosen = [word for word in sys.argv[1:] if word != "--tsv"] or known
     if not set(chosen) <= set(known):
-        sys.exit(f"usage: bench/run.sh [SUITE...], where the suites are {', '.join(known)}")
-    print("| Work | Measured | Baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+        sys.exit(f"usage: bench/run.sh [--tsv] [SUITE...], where the suites are {', '.join(known)}")
+    titles = ["Work", "Measured", "Baseline", "Ratio", "Target", "Met"]
+    print_row([title.lower() for title in titles] if tsv else titles, tsv)
+    if not tsv:
+        print("|---" * len(titles) + "|")
     for name in chosen:
         with tempfile.TemporaryDirectory() as scratch:
             for row in importlib.import_module(f"{name}.suite").rows(Path(scratch)):
-                print(
-                    f"| {row.work} | {quantity(row.measured, row.unit)} "
-                    f"| {row.baseline_name}, {quantity(row.baseline, row.unit)} | {row.ratio:.2f} "
-                    f"| {row.limit:g} | {'yes' if row.ratio <= row.limit else 'no'} |",
-                    flush=True,
-                )
+                baseline = f"{row.baseline_name}, {quantity(row.baseline, row.unit)}"
+                met = "yes" if row.ratio <= row.limit else "no"
+                verdict = [f"{row.ratio:.2f}", f"{row.limit:g}", met]
+                print_row([row.work, quantity(row.measured, row.unit), baseline, *verdict], tsv)
 
 
 if __name__ == "__main__":

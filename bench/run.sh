@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds ascsim and prints the table of docs/performance.md. Run it on an idle machine.
+# Builds ascsim and prints the rows of docs/performance.tsv. Run it on an idle machine.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/setup.sh

@@ -124,6 +124,17 @@ def summarise(title: str, rows: List[Row], predictions: Dict[str, Figures]) -> s
     )
 
 
+def write_table(
+    path: Path, rows: List[Row], fitted: Dict[str, Figures], held_out: Dict[str, Figures]
+) -> None:
+    lines = ["id\twhat\tpublished_us\tpredicted_us\tin_fit_error\theld_out_error\n"]
+    for row in rows:
+        times = [f"{figures[row.judged]:.2f}" for figures in (row.published, fitted[row.name])]
+        errors = [f"{row.error(fit[row.name]):+.0%}" for fit in (fitted, held_out)]
+        lines.append("\t".join([row.name, row.description, *times, *errors]) + "\n")
+    path.write_text("".join(lines))
+
+
 def report(
     rows: List[Row], fitted: Dict[str, Figures], held_out: Optional[Dict[str, Figures]]
 ) -> None:
@@ -157,7 +168,10 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="store the fitted parameters")
     parser.add_argument("--rows", nargs="+", metavar="ID", help="use only these rows")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep and reuse recordings here")
+    parser.add_argument("--table", type=Path, metavar="FILE", help="write the rows here, as TSV")
     options = parser.parse_args()
+    if options.table and not options.hold_out:
+        parser.error("--table needs --hold-out")
     rows = [row for row in load_rows() if not options.rows or row.name in options.rows]
     if options.rows and len(rows) != len(set(options.rows)):
         parser.error("--rows takes ids from measurements.tsv")
@@ -175,7 +189,10 @@ def main() -> None:
             if options.write:
                 store(parameters)
             fitted = {row.name: model.predict(row, parameters) for row in rows}
-            report(rows, fitted, hold_out(model, rows) if options.hold_out else None)
+            held_out = hold_out(model, rows) if options.hold_out else None
+            report(rows, fitted, held_out)
+            if options.table and held_out:
+                write_table(options.table, rows, fitted, held_out)
     print()
     for name, value in parameters.items():
         print(f"{name} = {value:g}")

@@ -1,5 +1,6 @@
 """The model against published measurements, the refit script, and the folklore example."""
 
+import csv
 import re
 import statistics
 import sys
@@ -16,9 +17,14 @@ MANUAL = (ROOT / "docs" / "timing.md").read_text()
 COSTLY = {"add3b", "copy1", "copy2", "copy5", "copy7", "nd2nz2", "pto_add_buf1", "pto_add_buf2"}
 
 
+def table_in(path):
+    return {row["id"]: row for row in csv.DictReader(path.read_text().splitlines(), delimiter="\t")}
+
+
 def test_predictions_match_published_figures(tmp_path_factory, tmp_path):
     program = build_once(ROOT / "calibration" / "kernels" / "rows.asc", tmp_path_factory)
     rows = [row for row in load_rows() if row.name not in COSTLY]
+    table = table_in(ROOT / "docs" / "timing.tsv")
     predicted, errors = {}, {}
     for row in rows:
         chip = ["--soc", row.soc, "--clock-mhz", row.clock_mhz]
@@ -26,8 +32,8 @@ def test_predictions_match_published_figures(tmp_path_factory, tmp_path):
         call(ASCSIM, "profile", *chip, "-o", tmp_path, program, *arguments, check=True)
         launch = summary_in(tmp_path)["launches"][-1]
         predicted[row.name], errors[row.name] = launch[row.judged], abs(row.error(launch))
-        documented = re.search(rf"^\| {row.name} \|.*?\|.*?\| (.*?) \|", MANUAL, re.M)[1]
-        assert float(documented.replace(",", "")) == pytest.approx(launch[row.judged], abs=0.006)
+        documented = float(table[row.name]["predicted_us"])
+        assert documented == pytest.approx(launch[row.judged], abs=0.006)
 
     assert statistics.median(errors.values()) <= 0.05
     assert {name: error for name, error in errors.items() if error > 0.25} == {}
@@ -39,10 +45,13 @@ def test_predictions_match_published_figures(tmp_path_factory, tmp_path):
                 assert predicted[slower.name] > predicted[faster.name]
 
 
-def test_the_refit_learns_from_one_family_what_another_needs():
+def test_the_refit_learns_from_one_family_what_another_needs(tmp_path):
     rows = ["bank1", "bank2", "bank5", "empty2", "empty40", "w_relu_b1", "w_relu_b4", "w_relu_b16"]
     script = ROOT / "calibration" / "refit.py"
-    output = call(sys.executable, script, "--hold-out", "--rows", *rows, check=True).stdout
+    options = ["--hold-out", "--table", tmp_path / "table", "--rows", *rows]
+    output = call(sys.executable, script, *options, check=True).stdout
+    written, stored = table_in(tmp_path / "table"), table_in(ROOT / "docs" / "timing.tsv")
+    assert set(written) == set(rows) and list(written["bank1"]) == list(stored["bank1"])
     fitted = {name: float(value) for name, value in re.findall(r"^(\w+) = (.*)$", output, re.M)}
     # By hand: bank1 is 64 repeats in 86 cycles, and the empty rows lie on 590 + 42 ns a core.
     assert fitted["startup_cycles"] == pytest.approx(22, rel=0.05)
