@@ -25,6 +25,10 @@ void Run(const Command& command) {
   if (const int status = RunCommand(command); status != 0) throw CompilerFailure{status};
 }
 
+void Warn(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) fmt::print(stderr, "ascsim: warning: {}\n", warning);
+}
+
 // The time of the last change to the inode cannot be set back, unlike that of the last write.
 std::string Stamp(const fs::path& file) {
   struct stat status {};
@@ -93,8 +97,7 @@ Compiler::Compiler(CompileOptions options)
       host_(FindHostCompiler()),
       host_flags_(FitToHost(options_.flags, host_)),
       toolkit_(ToolkitRoot()) {
-  for (const std::string& warning : options_.warnings)
-    fmt::print(stderr, "ascsim: warning: {}\n", warning);
+  Warn(options_.warnings);
 }
 
 Command Compiler::StepFlags(Language language) const {
@@ -198,6 +201,7 @@ std::string Compiler::Prepare() {
     if (input.language != Language::kC) {
       Rewritten rewritten = Rewrite(text, options_.rewrite);
       text = std::move(rewritten.text);
+      unit.warnings = std::move(rewritten.warnings);
       launchers.insert(launchers.end(), rewritten.launchers.begin(), rewritten.launchers.end());
       if (rewritten.has_cube_side) {
         unit.cube.emplace(fs::path(file).replace_extension(".cube.ii"));
@@ -253,6 +257,7 @@ void Compiler::Compile(Unit& unit, const std::string& object) {
     Append(command, {options_.goal == Goal::kAssembly ? "-S" : "-c", "-o", object});
   }
   Run(command);
+  Warn(unit.warnings);
   if (unit.cube) unit.cube->WarnOfFailure(source.text);
   if (!unit.has_kernel || options_.goal < Goal::kObject || !ObjectFile::IsOne(object)) return;
 

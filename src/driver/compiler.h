@@ -45,7 +45,8 @@ class Compiler {
     size_t input;
     std::filesystem::path rewritten;
     bool has_kernel;
-    std::optional<CubeUnit> cube{};  // Only if one of its kernels has cube cores.
+    std::vector<std::string> warnings{};  // Shown if it is compiled, like the compiler's own.
+    std::optional<CubeUnit> cube{};       // Only if one of its kernels has cube cores.
   };
 
   Command Preprocessor(const CompileOptions::Input& source, CoreKind side) const;

@@ -56,7 +56,7 @@ std::string CubeUnit::Prepare(Command preprocessor, const Command& dependency_fl
 
   options.side = CoreKind::kCube;
   try {
-    const std::string text = Rewrite(ReadFile(rewritten_), options).text;
+    std::string text = Rewrite(ReadFile(rewritten_), options).text;
     WriteFileAtomically(rewritten_, text);
     return text;
   } catch (const SourceError& error) {

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -158,6 +159,26 @@ TEST(Rewriter, AsksForACubeSideOnlyIfAKernelHasCubeCores) {
   }
 }
 
+TEST(Rewriter, WarnsOfCubeCodeWhereNoKernelNamesItsType) {
+  const auto warnings = [](const char* kind, const char* branch,
+                           const RewriteOptions& options = {}) {
+    return Rewrite(
+               fmt::format(
+                   "__ascsim_device__ void f() {{\nif constexpr(g_coreType == AscendC::AIC) {} }}"
+                   "__ascsim_global__ {} void k() {{}}",
+                   branch, kind),
+               options)
+        .warnings;
+  };
+  RewriteOptions whole_cores;
+  whole_cores.splits_cores = false;
+  EXPECT_THAT(warnings("", "{ Work(); }"), ElementsAre(HasSubstr(":2: ")));
+  EXPECT_THAT(warnings("", "{ return; }"), IsEmpty());
+  EXPECT_THAT(warnings("", "return;"), IsEmpty());
+  EXPECT_THAT(warnings("", "{ Work(); }", whole_cores), IsEmpty());
+  EXPECT_THAT(warnings("__ascsim_kind__(KERNEL_TYPE_AIV_ONLY)", "{ Work(); }"), IsEmpty());
+}
+
 TEST(Rewriter, CapturesEveryNamedParameterForBothSides) {
   RewriteOptions mixed;
   mixed.default_kind = KernelKind::kMixOneVector;
@@ -170,9 +191,9 @@ TEST(Rewriter, CapturesEveryNamedParameterForBothSides) {
 
 TEST(Rewriter, NotesClockOnlyWhereDeviceCodeCallsIt) {
   for (const std::string call : {"clock()", "::clock()", "std::clock()", "::std::clock()"}) {
-    EXPECT_EQ(
-        Squeezed("__ascsim_device__ __ascsim_device__ f() { return " + call + "-t; } " + call),
-        "f(){return(::ascsim::NoteClockRead()," + call + ")-t;}" + call);
+    EXPECT_EQ(Squeezed(fmt::format(
+                  "__ascsim_device__ __ascsim_device__ f() {{ return {0}-t; }} {0}", call)),
+              fmt::format("f(){{return(::ascsim::NoteClockRead(),{0})-t;}}{0}", call));
   }
   for (const std::string other :
        {"t.clock();", "T::clock();", "T<1>::clock();", "long clock();", "clock(1);"})

@@ -55,7 +55,7 @@ struct FieldProbe {
     uint64_t kind = __is_class(Field) + 2 * __is_enum(Field);
     if constexpr (__is_constructible(Field, double) && !__is_class(Field))
       kind = 3 + (Field(-1) < Field(0)) + 2 * (Field(0.5) != Field(0));
-    *hash = MixHash(*hash, sizeof(Field) << 8 | kind);
+    *hash = MixHash(*hash, sizeof(Field) << 8 | kind);  // NOLINT(bugprone-sizeof-expression)
     return Field{};
   }
 };

@@ -6,7 +6,7 @@
 #ifdef ASCSIM_REWRITER
 #define __global__ __ascsim_global__
 #define __aicore__ __ascsim_device__
-#define __vector__ __ascsim_device__
+#define __vector__ __ascsim_device__ __ascsim_kind__(KERNEL_TYPE_AIV_ONLY)
 #define __cube__ __ascsim_kind__(KERNEL_TYPE_AIC_ONLY)
 #define __mix__(cubes, vectors) __ascsim_kind__(KERNEL_TYPE_MIX_AIC_##cubes##_##vectors)
 #define KERNEL_TASK_TYPE_DEFAULT(kind) __ascsim_kind__(kind)

@@ -48,6 +48,14 @@ class Rewriter {
       if (options_.launchers && options_.side == CoreKind::kVector && CanHaveLauncher(kernel))
         result.launchers.push_back(DefineLauncher(kernel, parameters));
     }
+    if (cube_code_ != Source::kNone && options_.splits_cores && !result.has_cube_side &&
+        kinds_.empty() && !kernels_.empty()) {
+      result.warnings.push_back(
+          source_.Locate(cube_code_) +
+          ": this code for the cube cores never runs, since a kernel that names no type is a "
+          "vector "
+          "kernel here; name one, as with KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2)");
+    }
     result.text = source_.Edited();
     return result;
   }
@@ -60,6 +68,7 @@ class Rewriter {
     for (size_t call = function.body; call < function.end; ++call) {
       RedirectPrintf(call);
       NoteClock(call);
+      if (cube_code_ == Source::kNone && GuardsCubeCode(call)) cube_code_ = call;
     }
     if (!source_[at].Is(kGlobalMarker)) return;
     if (kernels_.empty() || !kernels_.back().Holds(at)) {
@@ -91,6 +100,15 @@ class Rewriter {
     }
     source_.Replace(first, fmt::format("(::ascsim::NoteClockRead(), {}", source_[first].text));
     source_.Replace(at + 2, "))");
+  }
+
+  // Whether this is the test in `if ASCEND_IS_AIC`, with more after it than a return.
+  bool GuardsCubeCode(size_t at) const {
+    if (!source_[at].Is("g_coreType") || !source_[at - 1].Is("(")) return false;
+    const size_t close = source_.Partner(at - 1);
+    const size_t statement = close + (source_[close + 1].Is("{") ? 2 : 1);
+    return source_.IsRun(at + 1, '=', 2) && source_[close - 1].Is("AIC") &&
+           !(source_[statement].Is("return") && source_[statement + 1].Is(";"));
   }
 
   size_t TakeKind(size_t at) {
@@ -234,7 +252,8 @@ class Rewriter {
   Source source_;
   RewriteOptions options_;
   std::vector<Function> kernels_;
-  std::vector<size_t> kinds_;  // The tokens that name a kernel type.
+  std::vector<size_t> kinds_;         // The tokens that name a kernel type.
+  size_t cube_code_ = Source::kNone;  // The first test for a cube core in device code.
 };
 
 }  // namespace

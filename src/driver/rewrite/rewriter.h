@@ -35,6 +35,7 @@ struct Rewritten {
   std::string text;
   std::vector<Launcher> launchers;  // Those that it defines.
   bool has_cube_side = false;       // If so, the text uses ascsim/abi/sides.h.
+  std::vector<std::string> warnings;
 };
 
 // Throws SourceError.

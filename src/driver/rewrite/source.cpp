@@ -153,10 +153,14 @@ std::string Source::Directives(size_t index, const Pragmas& pragmas) const {
          "\n";
 }
 
-void Source::Fail(size_t index, const std::string& message) const {
+std::string Source::Locate(size_t index) const {
   const Position position = PositionOf(std::min(index, size() - 1));
-  throw SourceError((position.quoted_file.empty() ? "<source>" : Unquote(position.quoted_file)) +
-                    ":" + std::to_string(position.line) + ": error: " + message);
+  return (position.quoted_file.empty() ? "<source>" : Unquote(position.quoted_file)) + ":" +
+         std::to_string(position.line);
+}
+
+void Source::Fail(size_t index, const std::string& message) const {
+  throw SourceError(Locate(index) + ": error: " + message);
 }
 
 }  // namespace ascsim

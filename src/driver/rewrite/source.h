@@ -47,6 +47,8 @@ class Source {
   void ErasePragmas(std::initializer_list<std::string_view> names);
   std::string Edited();
 
+  // As "file:line".
+  std::string Locate(size_t index) const;
   [[noreturn]] void Fail(size_t index, const std::string& message) const;
 
  private:
