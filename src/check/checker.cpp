@@ -1,9 +1,9 @@
 #include "check/checker.h"
 
-#include "check/block_checker.h"
 #include "check/races/core_races.h"
 #include "check/races/host_guard.h"
 #include "check/races/host_races.h"
+#include "check/task_checker.h"
 
 namespace ascsim {
 namespace {
@@ -40,24 +40,27 @@ class Checker final : public Observer {
     traffic_ = std::make_unique<LaunchTraffic>();
   }
 
-  std::unique_ptr<BlockObserver> Watch(Core& core) override {
-    return std::make_unique<BlockChecker>(core, *traffic_, taint_);
+  std::unique_ptr<TaskObserver> Watch(const Core& core) override {
+    return std::make_unique<TaskChecker>(core, *traffic_, taint_);
   }
 
   void EndLaunch(const Launch& launch, std::vector<Finding>& findings) override {
     std::vector<GlobalAccess>& accesses = traffic_->accesses;
-    // Blocks end in any order.
-    std::stable_sort(accesses.begin(), accesses.end(),
-                     [](const GlobalAccess& a, const GlobalAccess& b) {
-                       return std::tie(a.moment.phase, a.moment.block) <
-                              std::tie(b.moment.phase, b.moment.block);
-                     });
+    // Tasks end in any order.
+    std::stable_sort(
+        accesses.begin(), accesses.end(), [](const GlobalAccess& a, const GlobalAccess& b) {
+          return std::tie(a.moment.phase, a.moment.task) < std::tie(b.moment.phase, b.moment.task);
+        });
+    for (RaceUnlessPolled& race : traffic_->undecided) {
+      if (!traffic_->polls.Cover(race.look, race.address))
+        findings.push_back(std::move(race.finding));
+    }
     FindCoreRaces(launch, *traffic_, findings);
     const HostRaces::Work work = host_.Issue(launch.stream, launch.site, launch.kernel.name);
     for (const GlobalAccess& access : accesses) {
       host_.Touch(
           work, *memory_.Find(access.span.address),
-          {access.span, access.work.use, access.work.site, access.moment.block, access.work.pipe},
+          {access.span, access.work.use, access.work.site, access.moment.task, access.work.pipe},
           findings);
     }
     traffic_.reset();
@@ -74,7 +77,7 @@ class Checker final : public Observer {
                   {{address, event.bytes, 0, 1, 0},
                    writes ? Use::kWrite : Use::kRead,
                    event.site,
-                   kHostBlock,
+                   kHost,
                    Pipe::kS},
                   findings);
       if (allocation->on_device) return allocation;

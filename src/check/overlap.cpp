@@ -80,7 +80,7 @@ bool WritesOneBlockTwice(const Instruction& instruction) {
 
 }  // namespace
 
-void CheckOverlap(Core& core, const Instruction& instruction) {
+void CheckOverlap(const Core& core, const Instruction& instruction) {
   const char* violation =
       WritesOneBlockTwice(instruction) ? "has a destination block stride of 0" : nullptr;
   for (int index = 1; violation == nullptr && index < instruction.operand_count; ++index) {

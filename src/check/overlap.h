@@ -5,6 +5,6 @@
 namespace ascsim {
 
 // The rules on how a regular vector instruction's destination may overlap itself and its sources.
-void CheckOverlap(Core& core, const Instruction& instruction);
+void CheckOverlap(const Core& core, const Instruction& instruction);
 
 }  // namespace ascsim

@@ -1,11 +1,11 @@
-// A core wired to the executor and the observers: the path that every instruction takes.
+// A core wired to the executor: each instruction is validated, shown to the observers, and run.
 #pragma once
 
 #include "exec/executor.h"
 #include "exec/forward/forwarder.h"
 #include "machine/core.h"
-#include "machine/load_cycle.h"
 #include "machine/memory/validate.h"
+#include "machine/visibility/visibility.h"
 
 namespace ascsim {
 
@@ -13,64 +13,48 @@ class Engine final : public Core {
  public:
   using Core::Core;
 
+  void Publish() override;
+  void ExposeLocalMemory();
+
   // The two commonest instructions have a short way, if nothing watches and nothing is amiss.
   bool IssuePlainCopy(Instruction& copy);
   bool IssueDenseLanes(Instruction& instruction);
   void Issue(Instruction& instruction);
+
+  // These are in scalar.cpp.
   Address AnnounceScalar(const ScalarAccess& access);
   void AccessUncached(const ScalarAccess& access, void* value);
   void FlushDataCache(Address address, bool entire, Site site);
-  // The scalar pipe has waited, so the kernel may now use raw pointers on what it waited for.
-  void CatchUp() { forwarder_.MakeAllReal(); }
-  void ExposeLocalMemory();
 
  private:
-  void BeginBlock() override;
-  void Publish() override;
-  void EndBlock() override;
+  void EndTask() override;
 
   void ResetMask();
   bool PrepareLanes(Instruction& instruction);
-  bool MayBeFlag(const Operand& global, bool store) const;
-  void NoteNewTile(const Operand& global, bool store);
-  bool MayCarryMessage(Instruction& copy);
-  void IssueOrdered(const Instruction& copy, const Handler& handler);
-  void Describe(const Instruction& instruction, const Handler& handler);
-  void Observe(const Instruction& instruction);
+  bool HasPartsFor(const Instruction& instruction) const;
+  GlobalUse NoteGlobalUse(const View& view, uint64_t bytes, bool store, Site site);
+  void IssueTransfer(Instruction& instruction, Operand& global);
+  void Execute(Instruction& instruction, const GlobalUse& use, bool may_forward);
+  void ShowOlderBytes(const Instruction& load);
   void ValidateScalar(const ScalarAccess& access);
-  void RejectEndlessSpin(const ScalarAccess& read);
-  void ShowOlderBytes(Address source, void* loaded);
 
   const HandlerTable& handlers_ = Handlers();
   Forwarder forwarder_{*this};
   Footprint footprint_;
-  // For telling polling loops from work.
-  Address last_global_[2] = {};  // Of the last load and the last store.
-  LoadCycle loads_;
-  uint32_t copies_since_look_ = 0;
-  uint32_t watched_scalars_ = 0;  // Accesses still to be searched for stores.
-  Address spun_on_ = 0;           // The last scalar read of UB,
-  uint64_t spun_at_ = 0;          // its step,
-  uint32_t spins_ = 0;            // and how often it has been all that the core did.
-  uint32_t odd_flags_ = 0;
-  uint64_t loaded_value_ = 0;
 };
 
-[[noreturn, gnu::cold]] void FailOffCore();
+// A poll may load one line for each core.
+inline constexpr uint64_t kMaxLookBytes = 4096;
 
-[[gnu::cold]] void RecordFault(Fault& fault) noexcept;
-
-// Runs a kernel's call on the current core. A fault becomes a finding, and ends the core.
-template <typename Call>
-[[gnu::always_inline]] inline decltype(auto) OnCore(const Call& call) {
-  auto* engine = static_cast<Engine*>(Core::Current());
-  if (engine == nullptr) FailOffCore();
-  try {
-    return call(*engine);
-  } catch (Fault& fault) {
-    RecordFault(fault);
+// Sorts an access that goes past the data cache by its size alone. The core may pause here.
+inline GlobalUse Engine::NoteGlobalUse(const View& view, uint64_t bytes, bool store, Site site) {
+  const uint64_t key = LoopDetector::KeyOf(view, site);
+  if (store || bytes > kMaxLookBytes) {
+    runner.NoteWork(key);
+    return {store && bytes <= kLineBytes && !runner.alone() ? Role::kFlag : Role::kData};
   }
-  Core::Current()->Abandon();
+  const uint32_t turns = runner.NoteLook(key, site);
+  return {runner.alone() ? Role::kData : Role::kLook, key, turns};
 }
 
 }  // namespace ascsim

@@ -4,21 +4,17 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "check/checker.h"
 #include "engine/engine.h"
+#include "host/acl/host_memory.h"
 #include "timing/record/recorder.h"
 
 namespace ascsim {
-namespace {
-
-// At load time, so that the report exists and the exit code is watched whatever the program does.
-[[maybe_unused]] const Device& loaded_device = Device::Get();
-
-}  // namespace
 
 Device& Device::Get() {
   static Device& device = *new Device;
@@ -26,36 +22,67 @@ Device& Device::Get() {
 }
 
 Device::Device() {
-  try {
-    Configure(Options::FromEnvironment());
-  } catch (const std::exception& error) {
-    ExitWithError(error.what(), kUsageExitCode);
-  }
-  on_exit(OnExit, this);
+  Reset({});
   pthread_atfork(nullptr, nullptr, [] {
     Get().forked_ = true;
-    Get().scheduler_->ForgetThreads();
+    if (Get().scheduler_) Get().scheduler_->ForgetThreads();
   });
 }
 
-void Device::OnExit(int status, void* device) {
-  Device& self = *static_cast<Device*>(device);
-  if (self.forked_) return;  // The report is the parent's.
-  for (Observer* observer : self.observers_) observer->OnExit();
-  if (self.reporter_->Finish() && (status & 0xFF) == 0) {
-    std::fflush(nullptr);
-    _exit(kFindingsExitCode);
+void Device::Configure(const Options& options) {
+  if (options.report != options_.report) reporter_.SaveTo(options.report);
+  reporter_.Configure(options.policy, options.print);
+  const Options earlier = std::exchange(options_, options);
+  options_.limits.heap_bytes = [] { return acl::HostMemoryLimit() / 2; };
+  if (options.chip != earlier.chip && chip_ != nullptr) chip_ = options.chip;
+  if (options.chip != earlier.chip || options.threads != earlier.threads) scheduler_.reset();
+  if (options.recording != earlier.recording) recorder_ = MakeRecorder(options.recording);
+  if (options.fast) {
+    checker_.reset();
+  } else if (!checker_) {
+    checker_ = MakeChecker(memory_, [this](Finding finding) {
+      const std::lock_guard lock(mutex_);
+      Report(std::move(finding));
+    });
+  }
+  ListObservers();
+}
+
+void Device::Reset(const Options& options) {
+  chip_ = nullptr;
+  checker_.reset();
+  scheduler_.reset();
+  reporter_ = {};
+  options_.report.clear();
+  Configure(options);
+}
+
+std::unique_ptr<Observer> Device::MakeRecorder(const std::string& folder) {
+  if (folder.empty()) return nullptr;
+  return timing::MakeRecorder(folder, memory_,
+                              [this](const std::string& why) { Fail(why, EXIT_FAILURE); });
+}
+
+void Device::Record(const std::string& folder) {
+  own_recorder_ = MakeRecorder(folder);
+  ListObservers();
+}
+
+void Device::ListObservers() {
+  observers_.clear();
+  for (Observer* observer : {checker_.get(), recorder_.get(), own_recorder_.get()}) {
+    if (observer != nullptr) observers_.push_back(observer);
   }
 }
 
-void Device::Configure(const Options& options) {
-  options_ = options;
-  chip_ = nullptr;
-  observers_.clear();
-  owned_observers_.clear();
-  reporter_ = std::make_unique<Reporter>(options.policy, options.report);
-  scheduler_ = std::make_unique<Scheduler>(
-      options.threads, [this] { return std::make_unique<Engine>(chip_->BytesOf(Memory::kUb)); });
+int Device::Finish() {
+  if (forked_) return 0;  // The report is the parent's.
+  return reporter_.Finish() && options_.exit ? kFindingsExitCode : 0;
+}
+
+void Device::Fail(const std::string& message, int exit_code, Site site) {
+  if (options_.exit) ExitWithError(message, exit_code);
+  Report({Rule::kBadParameter, message, "", {Place::OnHost(site, "")}});
 }
 
 void Device::DeclareTarget(const Chip& chip, bool by_name) {
@@ -68,29 +95,14 @@ const Chip& Device::chip() {
   if (chip_ != nullptr) return *chip_;
   chip_ = declared_chip_ != nullptr ? declared_chip_ : &AllChips().front();
   if (options_.chip != nullptr) {
-    if (declared_chip_ != nullptr && options_.chip->arch() != chip_->arch()) {
+    if (declared_chip_ != nullptr && options_.chip->arch() != chip_->arch() && options_.exit) {
       ExitWithError(fmt::format("ASCSIM_SOC names {} ({}), but the program was compiled for {}",
                                 options_.chip->name, options_.chip->ArchName(), chip_->ArchName()),
                     kUsageExitCode);
     }
     chip_ = options_.chip;
   }
-  StartObservers();
   return *chip_;
-}
-
-void Device::StartObservers() {
-  if (!options_.fast) {
-    owned_observers_.push_back(MakeChecker(memory_, [this](Finding finding) {
-      const std::lock_guard lock(mutex_);
-      Report(std::move(finding));
-    }));
-  }
-  if (!options_.recording.empty()) {
-    owned_observers_.push_back(timing::MakeRecorder(
-        options_.recording, [](const std::string& why) { ExitWithError(why, EXIT_FAILURE); }));
-  }
-  for (const auto& observer : owned_observers_) observers_.push_back(observer.get());
 }
 
 const Allocation& Device::Allocate(uint64_t requested_bytes, uint64_t usable_bytes, bool on_device,
@@ -100,6 +112,13 @@ const Allocation& Device::Allocate(uint64_t requested_bytes, uint64_t usable_byt
   const Allocation& allocation = memory_.Allocate(requested_bytes, usable_bytes, on_device, site);
   Perform({HostEvent::Kind::kAllocate, site, kNoStream, 0, &allocation});
   return allocation;
+}
+
+bool Device::Adopt(Address begin, uint64_t bytes) {
+  const Allocation* allocation = memory_.Adopt(begin, bytes, kNoSite);
+  if (allocation != nullptr)
+    Perform({HostEvent::Kind::kAllocate, kNoSite, kNoStream, 0, allocation});
+  return allocation != nullptr;
 }
 
 void Device::Free(const Allocation& allocation, Site site) {
@@ -115,28 +134,48 @@ void Device::Perform(const HostEvent& event, int set_value) {
     std::memmove(Pointer(event.dst), Pointer(event.src), event.bytes);
   if (event.kind == HostEvent::Kind::kSet) std::memset(Pointer(event.dst), set_value, event.bytes);
   for (Observer* observer : observers_) observer->AfterHost(event);
-  if (!findings.empty()) reporter_->Add(std::move(findings));
+  if (!findings.empty()) reporter_.Add(std::move(findings));
 }
 
-void Device::Report(Finding finding) { reporter_->Add({std::move(finding)}); }
+void Device::Report(Finding finding) { reporter_.Add({std::move(finding)}); }
 
 LaunchResult::Outcome Device::Run(const KernelInfo& kernel, const KernelBody& body, uint32_t blocks,
                                   uint32_t stream, Site site,
                                   const std::vector<HostArgument>& host_arguments) {
   if (kernel.arch != chip().arch()) {
-    ExitWithError(
-        fmt::format("kernel {} was compiled for dav-{}, but the chip is {} ({})", kernel.name,
-                    static_cast<int>(kernel.arch), chip_->name, chip_->ArchName()),
-        kUsageExitCode);
+    Fail(fmt::format("kernel {} was compiled for dav-{}, but the chip is {} ({})", kernel.name,
+                     static_cast<int>(kernel.arch), chip_->name, chip_->ArchName()),
+         kUsageExitCode, site);
+    return LaunchResult::Outcome::kFaulted;
+  }
+  if (!scheduler_) {
+    scheduler_ = std::make_unique<Scheduler>(options_.ThreadCount(),
+                                             [this] { return std::make_unique<Engine>(*chip_); });
   }
   const Launch launch{kernel,         body, *chip_, memory_, observers_,
                       host_arguments, site, blocks, stream,  !options_.fast};
   for (Observer* observer : observers_) observer->BeginLaunch(launch);
-  LaunchResult result = scheduler_->Run(launch);
-  for (Observer* observer : observers_) observer->EndLaunch(launch, result.findings);
-  if (!result.output.empty()) std::fwrite(result.output.data(), 1, result.output.size(), stdout);
+  LaunchResult result = scheduler_->Run(launch, options_.limits);
+  try {
+    for (Observer* observer : observers_) observer->EndLaunch(launch, result.findings);
+  } catch (const std::bad_alloc&) {
+    result.outcome = LaunchResult::Outcome::kOutOfMemory;
+  }
   for (Finding& finding : result.findings) finding.kernel = kernel.name;
-  if (!result.findings.empty()) reporter_->Add(std::move(result.findings));
+  if (!result.findings.empty()) reporter_.Add(std::move(result.findings));
+  if (result.outcome == LaunchResult::Outcome::kOutOfMemory)
+    Fail(fmt::format("the host has not enough memory to run kernel {}", kernel.name), EXIT_FAILURE,
+         site);
+  if (result.exit_status) {
+    // The kernel's call is half done, and has destroyed its thread's variables.
+    const int code = Finish();
+    std::fflush(nullptr);
+    _exit((*result.exit_status & 0xFF) != 0 ? *result.exit_status : code);
+  }
+  if (result.signal != 0) {
+    std::fflush(nullptr);
+    kill(getpid(), result.signal);
+  }
   return result.outcome;
 }
 

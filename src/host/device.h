@@ -18,21 +18,31 @@ class Device {
  public:
   // Never destroyed: programs call ACL from their own static destructors.
   static Device& Get();
-  // Starts afresh with other options. For tests, which run many configurations in one process.
+
+  const Options& options() const { return options_; }
+  // Memory and findings stay. Throws std::system_error if the report file cannot be written.
   void Configure(const Options& options);
+  // Also forgets all that observers know. For tests, which run many programs in one process.
+  void Reset(const Options& options);
+  // Records launches in the folder, besides any that the options name. Empty to stop.
+  void Record(const std::string& folder);
+  // As ascsim_finish.
+  int Finish();
 
   // Held by every host call, and so for the length of a launch.
   std::recursive_mutex& mutex() { return mutex_; }
 
   void DeclareTarget(const Chip& chip, bool by_name);
-  // Fixed by its first use.
+  // Fixed by its first use, until the options name another.
   const Chip& chip();
   GlobalMemory& memory() { return memory_; }
-  Reporter& reporter() { return *reporter_; }
+  Reporter& reporter() { return reporter_; }
 
   // Throws std::bad_alloc.
   const Allocation& Allocate(uint64_t requested_bytes, uint64_t usable_bytes, bool on_device,
                              Site site);
+  // False if some of the range belongs to an allocation.
+  bool Adopt(Address begin, uint64_t bytes);
   void Free(const Allocation& allocation, Site site);
   // Tells the observers of a host event, and does its copy or set.
   void Perform(const HostEvent& event, int set_value = 0);
@@ -44,8 +54,10 @@ class Device {
 
  private:
   Device();
-  void StartObservers();
-  static void OnExit(int status, void* device);
+  std::unique_ptr<Observer> MakeRecorder(const std::string& folder);
+  void ListObservers();
+  // For what a program cannot go on from. Ends the process, or else is an error finding.
+  void Fail(const std::string& message, int exit_code, Site site = kNoSite);
 
   std::recursive_mutex mutex_;
   Options options_;
@@ -53,9 +65,11 @@ class Device {
   bool declared_by_name_ = false;
   const Chip* chip_ = nullptr;
   GlobalMemory memory_;
-  std::unique_ptr<Reporter> reporter_;
+  Reporter reporter_;
   std::unique_ptr<Scheduler> scheduler_;
-  std::vector<std::unique_ptr<Observer>> owned_observers_;
+  std::unique_ptr<Observer> checker_;
+  std::unique_ptr<Observer> recorder_;      // For the options' folder,
+  std::unique_ptr<Observer> own_recorder_;  // and for that of Record.
   std::vector<Observer*> observers_;
   bool forked_ = false;
 };

@@ -33,9 +33,10 @@ aclError ErrorOf(LaunchResult::Outcome outcome) {
       return ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
     case LaunchResult::Outcome::kHung:
       return ACL_ERROR_RT_VECTOR_CORE_TIMEOUT;
-    default:
-      ExitWithError("the host has not enough memory for the simulated cores", EXIT_FAILURE);
+    case LaunchResult::Outcome::kOutOfMemory:
+      return ACL_ERROR_RT_MEMORY_ALLOCATION;
   }
+  __builtin_unreachable();
 }
 
 }  // namespace
@@ -66,13 +67,13 @@ uintptr_t ScreenArgument(uintptr_t address, const char* name) {
 }
 
 void RunKernelBody(const KernelInfo& kernel, const KernelBody& body) {
-  if (!core_state.on_core) return Launch(kernel, body, std::nullopt);
+  if (!core_state.on_core) return StartKernel(kernel, body, std::nullopt);
   // One kernel may call another as a device function.
   if (const BodyFunction run = body.run[IndexOf(core_state.kind)]) run(body.closure);
 }
 
-void Launch(const KernelInfo& kernel, const KernelBody& body,
-            const std::optional<Obstacle>& obstacle) {
+void StartKernel(const KernelInfo& kernel, const KernelBody& body,
+                 const std::optional<Obstacle>& obstacle) {
   const std::vector<HostArgument> screened = std::exchange(host_arguments, {});
   Device& device = Device::Get();
   const std::lock_guard lock(device.mutex());

@@ -14,7 +14,7 @@ struct Obstacle {
   std::string fix;
 };
 
-void Launch(const KernelInfo& kernel, const KernelBody& body,
-            const std::optional<Obstacle>& obstacle);
+void StartKernel(const KernelInfo& kernel, const KernelBody& body,
+                 const std::optional<Obstacle>& obstacle);
 
 }  // namespace ascsim

@@ -5,61 +5,67 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
+#include <cmath>
 #include <filesystem>
 #include <stdexcept>
 
 namespace ascsim {
 namespace {
 
-constexpr uint32_t kMaxUsefulThreads = 48;  // No chip has more cores.
+constexpr uint32_t kMaxUsefulThreads = 72;  // No chip has more cores.
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
+bool ParseSwitch(const std::string& text, bool otherwise) {
+  if (!text.empty() && text != "0" && text != "1") throw std::invalid_argument("expected 0 or 1");
+  return text.empty() ? otherwise : text == "1";
 }
 
-[[noreturn]] void Reject(const char* name, const std::string& wanted) {
-  throw std::invalid_argument(fmt::format("{}='{}': {}", name, Variable(name), wanted));
-}
-
-uint32_t ThreadCount() {
-  const std::string text = Variable("ASCSIM_THREADS");
-  if (text.empty()) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  }
-  uint32_t count = 0;
+template <typename Number>
+Number ParseNumber(const std::string& text, Number least, Number otherwise, const char* wanted) {
+  if (text.empty()) return otherwise;
+  Number number = 0;
   const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, count).ptr != end || count == 0) {
-    Reject("ASCSIM_THREADS", "expected a number from 1");
-  }
-  return count;
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (stop != end || error != std::errc() || !std::isfinite(number) || number < least)
+    throw std::invalid_argument(wanted);
+  return number;
 }
 
 }  // namespace
 
-Options Options::FromEnvironment() {
-  Options options;
-  const std::string fast = Variable("ASCSIM_FAST");
-  if (!fast.empty() && fast != "0" && fast != "1") Reject("ASCSIM_FAST", "expected 0 or 1");
-  options.fast = fast == "1";
-  options.threads = std::min(ThreadCount(), kMaxUsefulThreads);
-  if (const std::string soc = Variable("ASCSIM_SOC"); !soc.empty()) {
-    options.chip = FindChip(soc);
-    if (options.chip == nullptr) Reject("ASCSIM_SOC", "expected one of " + ChipNames());
+void Options::Set(const std::string& name, const std::string& value) {
+  const Options defaults;
+  if (name == "fast") {
+    fast = ParseSwitch(value, defaults.fast);
+  } else if (name == "print") {
+    print = ParseSwitch(value, defaults.print);
+  } else if (name == "exit") {
+    exit = ParseSwitch(value, defaults.exit);
+  } else if (name == "threads") {
+    threads = ParseNumber(value, 1U, defaults.threads, "expected a number from 1");
+  } else if (name == "timeout") {
+    limits.seconds =
+        ParseNumber(value, 0.0, defaults.limits.seconds, "expected seconds, or 0 for no limit");
+  } else if (name == "soc") {
+    chip = FindChip(value);
+    if (chip == nullptr && !value.empty())
+      throw std::invalid_argument("expected one of " + ChipNames());
+  } else if (name == "checks") {
+    policy = Policy(value);
+  } else if (name == "report") {
+    // The program may change its directory before the report is written.
+    report = value.empty() ? "" : std::filesystem::absolute(value).string();
+  } else if (name == "recording") {
+    recording = value;
+  } else {
+    throw std::invalid_argument(fmt::format("there is no option called '{}'", name));
   }
-  // The program may change its directory before the report is written.
-  if (const std::string report = Variable("ASCSIM_REPORT"); !report.empty()) {
-    options.report = std::filesystem::absolute(report);
-  }
-  options.recording = Variable("ASCSIM_RECORDING");
-  try {
-    options.policy = Policy(Variable("ASCSIM_CHECKS"));
-  } catch (const std::invalid_argument& error) {
-    Reject("ASCSIM_CHECKS", error.what());
-  }
-  return options;
+}
+
+uint32_t Options::ThreadCount() const {
+  cpu_set_t allowed;
+  const uint32_t processors =
+      sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return std::min(threads != 0 ? threads : processors, kMaxUsefulThreads);
 }
 
 }  // namespace ascsim

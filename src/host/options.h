@@ -1,4 +1,4 @@
-// What a built program reads from its environment.
+// What a user can choose about a run.
 #pragma once
 
 #include <cstdint>
@@ -6,19 +6,24 @@
 
 #include "check/report/policy.h"
 #include "machine/chip.h"
+#include "machine/schedule/watchdog.h"
 
 namespace ascsim {
 
 struct Options {
-  bool fast = false;           // ASCSIM_FAST
-  uint32_t threads = 1;        // ASCSIM_THREADS
-  const Chip* chip = nullptr;  // ASCSIM_SOC
-  std::string report;          // ASCSIM_REPORT
-  Policy policy;               // ASCSIM_CHECKS
-  std::string recording;       // ASCSIM_RECORDING: a folder, which `ascsim profile` sets and reads.
+  bool fast = false;
+  uint32_t threads = 0;        // 0 for one on each processor.
+  const Chip* chip = nullptr;  // Null for the one that the program was compiled for.
+  std::string report;
+  Policy policy;
+  Limits limits;
+  bool print = true;
+  bool exit = true;
+  std::string recording;  // A folder, which `ascsim profile` names and reads.
 
-  // Throws std::invalid_argument, naming the variable.
-  static Options FromEnvironment();
+  // As ascsim_configure. Throws std::invalid_argument.
+  void Set(const std::string& name, const std::string& value);
+  uint32_t ThreadCount() const;
 };
 
 }  // namespace ascsim

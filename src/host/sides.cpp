@@ -79,7 +79,7 @@ void RunWithCubeSide(const KernelInfo& kernel, KernelBody body, const CubeSide& 
   if (core_state.on_core && core_state.kind == CoreKind::kVector)
     return RunKernelBody(kernel, body);
   const std::optional<Obstacle> obstacle = AddCubeSideTo(body, side, signature);
-  if (!core_state.on_core) return Launch(kernel, body, obstacle);
+  if (!core_state.on_core) return StartKernel(kernel, body, obstacle);
   // The CPU twin calls a kernel from every core, and has no launch left to refuse.
   if (obstacle)
     ExitWithError(fmt::format("{}: {}", kernel.name, obstacle->message), kUsageExitCode);

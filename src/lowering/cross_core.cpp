@@ -5,33 +5,14 @@
 #include <cstring>
 
 #include "ascsim/abi/cross_core.h"
-#include "engine/engine.h"
+#include "engine/on_core.h"
+#include "machine/schedule/shared_state.h"
 
 namespace ascsim {
 namespace {
 
-constexpr int64_t kLastCoreFlag = 15;
-
-// Keeps the channels of one scope apart. Meet has the plain round numbers.
-enum class Topic : uint8_t {
-  kPostTicket = 1,
-  kTakeTicket,
-  kPosted,
-  kTaken,
-  kTurnsPrepared,
-  kTurnsAwaited,
-  kTurnPassed,
-  kArrived,
-  kGroupAwaited,
-  kAllCoresFlag,
-  kBlockFlag,
-  kFlagsSet,
-  kFlagsAwaited,
-};
-
-Channel ChannelOf(Address scope, Topic topic, uint64_t subject = 0, uint32_t round = 0) {
-  return {scope, uint64_t{static_cast<uint8_t>(topic)} << 56 | subject << 32 | round};
-}
+// The calls that keep their flags in GM work through UB, so a cube core skips them.
+bool IsOnCubeCore() { return core_state.kind == CoreKind::kCube; }
 
 uint32_t VectorBlocks() {
   return static_cast<uint32_t>(core_state.block_count * core_state.sub_block_count);
@@ -106,29 +87,15 @@ void RequireGroupMemory(const Group& group, Site site) {
     ReportParameter("the workspace of a GroupBarrier must start at a multiple of 512 bytes", site);
 }
 
-uint16_t CoreFlagId(uint16_t flag, Site site) {
-  CheckRange("flagId", flag, 0, kLastCoreFlag, site);
-  return flag & kLastCoreFlag;
-}
-
-Channel CoreFlagChannel(uint16_t id, bool within_block, uint32_t round) {
-  if (!within_block) return ChannelOf(0, Topic::kAllCoresFlag, id, round);
-  const auto block = static_cast<uint64_t>(core_state.block_index / core_state.sub_block_count);
-  return ChannelOf(0, Topic::kBlockFlag, block * (kLastCoreFlag + 1) + id, round);
-}
-
-void FailUnsetFlag(uint16_t id, Site site) {
-  OnCore([&](Engine& engine) {
-    throw Fault{{Rule::kDeadlock,
-                 fmt::format("CrossCoreWaitFlag never ends: this core has not set flag {}", id),
-                 "call CrossCoreSetFlag first; if the cube core sets it, that is not supported yet",
-                 {engine.Here(site, Pipe::kS, "waits")}}};
-  });
+int CoreFlagId(uint16_t flag, Site site) {
+  CheckRange("flagId", flag, 0, CoreFlags::kCounters - 1, site);
+  return flag % CoreFlags::kCounters;
 }
 
 }  // namespace
 
 void MeetThroughMemory(const FlagMemory& memory, int32_t cores, Site site) {
+  if (IsOnCubeCore()) return;
   CheckRange("usedCores", cores, 0, VectorBlocks(), site);
   const uint32_t parties = cores > 0 ? cores : VectorBlocks();
   CheckRange("the index of a block that takes part in SyncAll", core_state.block_index, 0,
@@ -142,6 +109,7 @@ void MeetThroughMemory(const FlagMemory& memory, int32_t cores, Site site) {
 }
 
 void PostToMailbox(const FlagMemory& memory, Mailbox mailbox, Site site) {
+  if (IsOnCubeCore()) return;
   const View flag = OpenMailbox(memory, mailbox, "IBSet", site);
   const uint32_t round = DrawTicket(flag.address, Topic::kPostTicket, site);
   if (round != 0) Await(ChannelOf(flag.address, Topic::kTaken, 0, round - 1), 1, "IBSet", site);
@@ -150,6 +118,7 @@ void PostToMailbox(const FlagMemory& memory, Mailbox mailbox, Site site) {
 }
 
 void TakeFromMailbox(const FlagMemory& memory, Mailbox mailbox, Site site) {
+  if (IsOnCubeCore()) return;
   const View flag = OpenMailbox(memory, mailbox, "IBWait", site);
   const uint32_t round = DrawTicket(flag.address, Topic::kTakeTicket, site);
   Await(ChannelOf(flag.address, Topic::kPosted, 0, round), 1, "IBWait", site);
@@ -158,11 +127,13 @@ void TakeFromMailbox(const FlagMemory& memory, Mailbox mailbox, Site site) {
 }
 
 void PrepareTurns(const FlagMemory& memory, Site site) {
+  if (IsOnCubeCore()) return;
   RequireTurnMemory(memory, "InitDetermineComputeWorkspace", site);
   MarkVisit(ChannelOf(memory.global.address, Topic::kTurnsPrepared));
 }
 
 void AwaitTurn(const FlagMemory& memory, Site site) {
+  if (IsOnCubeCore()) return;
   RequirePreparedTurns(memory, "WaitPreBlock", site);
   const Address scope = memory.global.address;
   const uint32_t round = NextRound(ChannelOf(scope, Topic::kTurnsAwaited));
@@ -174,6 +145,7 @@ void AwaitTurn(const FlagMemory& memory, Site site) {
 }
 
 void PassTurn(const FlagMemory& memory, Site site) {
+  if (IsOnCubeCore()) return;
   RequirePreparedTurns(memory, "NotifyNextBlock", site);
   const Address scope = memory.global.address;
   const uint32_t round = NextRound(ChannelOf(scope, Topic::kTurnPassed));
@@ -182,6 +154,7 @@ void PassTurn(const FlagMemory& memory, Site site) {
 
 // The message goes through MTE3, so it follows that pipe's work and no other.
 void ArriveAtGroup(const Group& group, uint32_t index, Site site) {
+  if (IsOnCubeCore()) return;
   CheckRange("arriveIndex", index, 0, int64_t{group.arrivers} - 1, site);
   RequireGroupMemory(group, site);
   const Address scope = group.workspace.address;
@@ -190,6 +163,7 @@ void ArriveAtGroup(const Group& group, uint32_t index, Site site) {
 }
 
 void AwaitGroup(const Group& group, uint32_t index, Site site) {
+  if (IsOnCubeCore()) return;
   if (index >= group.waiters)
     return ReportRange("waitIndex", index, 0, int64_t{group.waiters} - 1, site);
   RequireGroupMemory(group, site);
@@ -202,24 +176,27 @@ void AwaitGroup(const Group& group, uint32_t index, Site site) {
   RequireCleared(flag, "a GroupBarrier", site);
 }
 
-void MeetAllCores(bool /*with_cube_cores*/, Site site) { Meet(0, VectorBlocks(), "SyncAll", site); }
+void MeetAllCores(bool with_cube_cores, Site site) {
+  const uint32_t parties = OnCore([&](Engine& engine) {
+    const Placement& placement = engine.launch().placement;
+    return placement.Tasks(CoreKind::kVector) +
+           (with_cube_cores ? placement.Tasks(CoreKind::kCube) : 0);
+  });
+  if (IsOnCubeCore() && !with_cube_cores) return;
+  const Topic topic = with_cube_cores ? Topic::kMeetingOfBothKinds : Topic::kMeeting;
+  const Channel channel = ChannelOf(0, topic, 0, NextRound(ChannelOf(0, topic)));
+  Signal(channel, Pipe::kAll, site);
+  Await(channel, parties, "SyncAll", site);
+}
 
 void SetCoreFlag(uint16_t flag, CoreFlagMode mode, Pipe pipe, Site site) {
-  const bool within_block = mode != CoreFlagMode::kAllOfOneKind;
-  const uint16_t id = CoreFlagId(flag, site);
-  const uint32_t round = NextRound(ChannelOf(0, Topic::kFlagsSet, id));
-  const Channel channel = CoreFlagChannel(id, within_block, round);
-  MarkVisit(channel);  // The wait is not told the mode, and finds it out from this.
-  Signal(channel, pipe, site);
+  const int id = CoreFlagId(flag, site);
+  OnCore([&](Engine& engine) { engine.shared().core_flags.Set(engine, id, mode, pipe, site); });
 }
 
 void AwaitCoreFlag(uint16_t flag, Site site) {
-  const uint16_t id = CoreFlagId(flag, site);
-  const uint32_t round = NextRound(ChannelOf(0, Topic::kFlagsAwaited, id));
-  const bool within_block = MarkVisit(CoreFlagChannel(id, true, round));
-  if (!within_block && !MarkVisit(CoreFlagChannel(id, false, round))) FailUnsetFlag(id, site);
-  Await(CoreFlagChannel(id, within_block, round),
-        within_block ? core_state.sub_block_count : VectorBlocks(), "CrossCoreWaitFlag", site);
+  const int id = CoreFlagId(flag, site);
+  OnCore([&](Engine& engine) { engine.shared().core_flags.Wait(engine, id, site); });
 }
 
 }  // namespace ascsim

@@ -11,9 +11,9 @@ constexpr const char* kRuleNames[] = {
     "out-of-bounds",      "buffer-overflow", "misaligned",  "truncated-copy", "bad-parameter",
     "uninitialized-read", "use-after-free",  "double-free", "leak",           "queue-misuse",
     "pipe-race",          "core-race",       "host-race",   "event-mismatch", "deadlock",
-    "host-pointer",       "not-on-device",   "assertion",
+    "host-pointer",       "not-on-device",   "assertion",   "timeout",
 };
-static_assert(std::size(kRuleNames) == static_cast<size_t>(Rule::kAssertion) + 1);
+static_assert(std::size(kRuleNames) == static_cast<size_t>(Rule::kTimeout) + 1);
 
 }  // namespace
 

@@ -11,6 +11,7 @@
 
 #include "ascsim/isa/pipes.h"
 #include "ascsim/isa/site.h"
+#include "machine/task.h"
 
 namespace ascsim {
 
@@ -33,6 +34,7 @@ enum class Rule : uint8_t {
   kHostPointer,
   kNotOnDevice,
   kAssertion,
+  kTimeout,
 };
 
 const char* NameOf(Rule rule);
@@ -44,26 +46,28 @@ enum class Severity : uint8_t { kError, kWarning };
 // When something happened in a launch, in a way that no thread count changes.
 struct Moment {
   uint32_t phase = 0;  // See Scheduler.
-  uint64_t step = 0;   // Calls that the block has made.
-  int32_t block = 0;
+  uint64_t step = 0;   // Calls that the core has made.
+  Task task;
 
   bool operator<(const Moment& other) const {
-    return std::tie(phase, step, block) < std::tie(other.phase, other.step, other.block);
+    return std::tie(phase, step, task) < std::tie(other.phase, other.step, other.task);
   }
 };
 
-inline constexpr int32_t kHostBlock = -1;
+inline bool IsSameLine(Site a, Site b) {
+  return a.line == b.line && (a.file == b.file || std::string_view(a.file) == b.file);
+}
 
 struct Place {
-  Place(Site site, int32_t block_index, Pipe unit, std::string what)
-      : file(site.file), line(site.line), block(block_index), pipe(unit), note(std::move(what)) {}
+  Place(Site site, Task actor, Pipe unit, std::string what)
+      : file(site.file), line(site.line), task(actor), pipe(unit), note(std::move(what)) {}
   static Place OnHost(Site site, std::string what) {
-    return {site, kHostBlock, Pipe::kS, std::move(what)};
+    return {site, kHost, Pipe::kS, std::move(what)};
   }
 
   std::string file;
   int line;
-  int32_t block;
+  Task task;
   Pipe pipe;
   std::string note;  // What happens here, such as "writes bytes 0..511 of ...".
 };

@@ -69,7 +69,6 @@ struct Footprint {
   // `leaves_arbitrary` is set.
   FlowLister list_flows = nullptr;
   bool leaves_arbitrary = false;
-  bool ordered = false;  // It may carry a message between cores, so it runs in Core::InOrder.
 
   // Adds a run, and folds it into the last span where it continues that.
   void Add(int operand, Address address, uint64_t bytes);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "ascsim/abi/launch.h"
 #include "machine/chip.h"
 #include "machine/memory/global_memory.h"
+#include "machine/task.h"
 
 namespace ascsim {
 
@@ -15,6 +17,30 @@ class Observer;
 struct HostArgument {
   const char* name;
   Mapping stand_in;
+};
+
+// How a launch's tasks are dealt to cores. Cores are numbered with the vector cores first. Each
+// runs every Cores(kind)-th task of its kind, one after the other.
+class Placement {
+ public:
+  Placement(const Chip& chip, KernelKind kernel, const KernelBody& body, uint32_t blocks);
+
+  uint32_t PerBlock(CoreKind kind) const { return per_block_[IndexOf(kind)]; }
+  uint32_t Tasks(CoreKind kind) const { return blocks_ * PerBlock(kind); }
+  uint32_t Cores(CoreKind kind) const { return blocks_at_once_ * PerBlock(kind); }
+  uint32_t Cores() const { return Cores(CoreKind::kVector) + Cores(CoreKind::kCube); }
+  uint32_t blocks_at_once() const { return blocks_at_once_; }
+
+  Task FirstTaskOf(uint32_t core) const {
+    const uint32_t vector_cores = Cores(CoreKind::kVector);
+    if (core < vector_cores) return {static_cast<int32_t>(core), CoreKind::kVector};
+    return {static_cast<int32_t>(core - vector_cores), CoreKind::kCube};
+  }
+
+ private:
+  std::array<uint32_t, kCoreKindCount> per_block_{};
+  uint32_t blocks_;
+  uint32_t blocks_at_once_;
 };
 
 struct Launch {
@@ -28,13 +54,11 @@ struct Launch {
   uint32_t blocks;  // As given at the launch.
   uint32_t stream;
   bool checking;
+  Placement placement{chip, kernel.kind, body, blocks};
 
-  uint32_t SubBlocks() const { return kernel.kind == KernelKind::kMixTwoVectors ? 2 : 1; }
-  // Runs of the kernel's body, which findings and observers call blocks.
-  uint32_t VectorBlocks() const { return blocks * SubBlocks(); }
-  // Block b runs on core b % Cores(), after the earlier blocks of that core.
-  uint32_t Cores() const {
-    return VectorBlocks() < chip.vector_cores ? VectorBlocks() : chip.vector_cores;
+  // An address in the program or library that holds the kernel's code.
+  Address CodeAddress() const {
+    return reinterpret_cast<Address>(body.run[IndexOf(placement.FirstTaskOf(0).kind)]);
   }
 
   // Calls visit(word) for each word of the arguments: any of them may be a pointer.

@@ -1,5 +1,6 @@
 // How the checker and the time model see a run. They get footprints and synchronisation events,
-// never operations by name, so a new instruction needs no code in either.
+// never operations by name, so a new instruction needs no code in either. They only read: a kernel
+// does the same whichever of them watch it.
 #pragma once
 
 #include <cstdint>
@@ -14,15 +15,17 @@
 namespace ascsim {
 
 class Core;
+struct CacheLine;
 
 struct SyncEvent {
   enum class Kind : uint8_t {
     kSet,         // route, id
     kWait,        // route, id
     kDrain,       // route.from is the pipe, or Pipe::kAll
+    kAutoWait,    // S waits for the work of route.from whose sequence number is id
     kSignal,      // channel; route.from is the pipe whose completed work it publishes
     kAwait,       // channel; id is the number of signals that it waited for
-    kFlushCache,  // channel.scope is an address in the line, or 0 for every line
+    kFlushCache,  // after the write-backs that it causes
   };
   Kind kind;
   Route route;
@@ -32,16 +35,54 @@ struct SyncEvent {
   bool from_queue = false;  // Made by a queue call rather than by hand.
 };
 
-// Watches one block. Each call comes just before the thing happens, in program order. Blocks run on
-// several threads at once, except while Core::InOrder runs its work: then nothing else does.
-// Signals, cache flushes, uncached accesses and ordered footprints always come that way.
-class BlockObserver {
+// What an access to GM can be to other cores.
+enum class Role : uint8_t {
+  kData,
+  kFlag,  // A store of at most one cache line, in a launch with several cores.
+  kLook,  // A read that is small enough to be watching flags.
+};
+
+// A piece of work for one pipe.
+struct Work {
+  uint32_t sequence;  // Its number on that pipe, from 1.
+  Role role = Role::kData;
+};
+
+struct ScalarEvent {
+  const ScalarAccess& access;
+  Work work;
+  Moment moment;
+  const CacheLine* line = nullptr;  // For an access through the data cache.
+  bool filled = false;              // The line is new to the cache's model,
+  bool fetched = false;             // or so old that the chip has had to fetch it again.
+};
+
+// What a read with Role::kLook meets. It is announced just before the read.
+struct Look {
+  uint64_t key;  // The same for the reads that one line of source makes of one address.
+  Site site;
+  Address address;
+  uint32_t turns;         // See LoopDetector.
+  bool withheld = false;  // It misses a store that another core has made,
+  bool arrived = false;   // or is the first to see one.
+  bool direct = false;    // It is made through a reference, from which nothing can be withheld.
+};
+
+// Watches one task. Each call comes just before the thing happens, in program order. Tasks run on
+// several threads at once.
+class TaskObserver {
  public:
-  virtual ~BlockObserver() = default;
-  virtual void OnInstruction(const Instruction& instruction, const Footprint& footprint) = 0;
-  virtual void OnScalar(const ScalarAccess& access) = 0;
-  virtual void OnSync(const SyncEvent& event) = 0;
-  // `completed` is false if a fault or a deadlock ended the block.
+  virtual ~TaskObserver() = default;
+  virtual void OnInstruction(const Instruction& instruction, const Footprint& footprint,
+                             Work work) = 0;
+  virtual void OnScalar(const ScalarEvent& event) = 0;
+  // Follows an access through a reference, once it is known to have been a load or a store.
+  virtual void OnSettled(const ScalarEvent& /*event*/) {}
+  // A dirty line leaves the data cache. With `at_end`, only because the kernel has returned.
+  virtual void OnWriteBack(const CacheLine& /*line*/, Work /*work*/, bool /*at_end*/) {}
+  virtual void OnLook(const Look& look) = 0;
+  virtual void OnSync(const SyncEvent& /*event*/) {}
+  // `completed` is false if something other than its own return ended the task.
   virtual void OnEnd(bool completed) = 0;
 };
 
@@ -77,11 +118,10 @@ class Observer {
   virtual void OnHost(const HostEvent& event, std::vector<Finding>& findings) = 0;
   virtual void AfterHost(const HostEvent& /*event*/) {}
   virtual void BeginLaunch(const Launch& launch) = 0;
-  // Called on the core's thread, as a block starts.
-  virtual std::unique_ptr<BlockObserver> Watch(Core& core) = 0;
-  // `findings` holds the blocks' own, and may be added to or thinned out.
+  // Called on the core's thread, as a task starts.
+  virtual std::unique_ptr<TaskObserver> Watch(const Core& core) = 0;
+  // `findings` holds the tasks' own, and may be added to or thinned out.
   virtual void EndLaunch(const Launch& launch, std::vector<Finding>& findings) = 0;
-  virtual void OnExit() {}
 };
 
 }  // namespace ascsim

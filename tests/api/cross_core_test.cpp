@@ -122,6 +122,8 @@ TEST_P(CrossCore, CoreFlagsPairTheTwoCoresOfAMixedBlock) {
   const KernelInfo mixed{"mixed", {}, kTargetArch, KernelKind::kMixTwoVectors, true, true};
   const LaunchConfig config(kBlocks / 2, nullptr, simulator_.stream);
   RunKernel(mixed, [&] {
+    if ASCEND_IS_AIC
+      return;
     const int64_t core = GetBlockIdx();
     if (core / 2 == 1) return;  // The others do not wait for this block.
     if (GetSubBlockIdx() == 1) Put(core, core);
@@ -135,7 +137,7 @@ TEST_P(CrossCore, CoreFlagsPairTheTwoCoresOfAMixedBlock) {
 
 TEST_P(CrossCore, FlagFromTheCubeCoreNeverComes) {
   simulator_.Run(2, [] { CrossCoreWaitFlag(5); });
-  ExpectFinding(Rule::kDeadlock, "has not set flag 5");
+  ExpectFinding(Rule::kDeadlock, "CrossCoreWaitFlag never ends");
 }
 
 TEST_P(CrossCore, MailboxesChainBlocksInAnyOrder) {

@@ -25,7 +25,7 @@ TEST(Findings, OnePerCauseWithACountWhateverTheThreads) {
     ASSERT_EQ(findings.size(), 2);
     EXPECT_EQ(findings[0].rule, Rule::kPipeRace);
     EXPECT_EQ(findings[0].count, 2 * 50 * 300);
-    EXPECT_EQ(findings[0].places[0].block, 0);
+    EXPECT_EQ(findings[0].places[0].task.block, 0);
     EXPECT_EQ(findings[1].rule, Rule::kEventMismatch);
     EXPECT_EQ(findings[1].count, 2 * 50);
   }

@@ -10,7 +10,9 @@ Simulator::Simulator(const Settings& settings) : settings_(settings) {
   options.threads = settings.threads;
   options.chip = FindChip(settings.soc);
   options.policy = Policy(settings.checks);
-  Device::Get().Configure(options);
+  options.limits = {settings.timeout, settings.notice};
+  options.print = settings.print;
+  Device::Get().Reset(options);
   aclrtSetDevice(0);
   aclrtCreateStream(&stream);
 }
@@ -22,14 +24,24 @@ Simulator::~Simulator() {
 
 void Simulator::Launch(uint32_t blocks, const std::function<void()>& kernel, aclrtStream on,
                        Site site) {
+  Launch(KernelKind::kVector, blocks, kernel, on, site);
+}
+
+void Simulator::Launch(KernelKind kind, uint32_t blocks, const std::function<void()>& kernel,
+                       aclrtStream on, Site site) {
   const LaunchConfig config(blocks, nullptr, on != nullptr ? on : stream, site);
-  RunKernel({"test", site, Device::Get().chip().arch(), KernelKind::kVector, settings_.auto_sync,
+  RunKernel({"test", site, Device::Get().chip().arch(), kind, settings_.auto_sync,
              settings_.dcache_flush},
             [&kernel] { kernel(); });
 }
 
 aclError Simulator::Run(uint32_t blocks, const std::function<void()>& kernel, Site site) {
-  Launch(blocks, kernel, stream, site);
+  return Run(KernelKind::kVector, blocks, kernel, site);
+}
+
+aclError Simulator::Run(KernelKind kind, uint32_t blocks, const std::function<void()>& kernel,
+                        Site site) {
+  Launch(kind, blocks, kernel, stream, site);
   return aclrtSynchronizeStream(stream);
 }
 

@@ -22,6 +22,9 @@ struct Settings {
   bool auto_sync = true;
   bool dcache_flush = true;
   const char* checks = "";
+  double timeout = 120;
+  double notice = 120;
+  bool print = true;
 };
 
 // A fresh device with one stream. Make it before any Array. Findings that a test does not take fail
@@ -35,6 +38,8 @@ class Simulator {
               Site site = {});
   // Launches and synchronises.
   aclError Run(uint32_t blocks, const std::function<void()>& kernel, Site site = {});
+  aclError Run(KernelKind kind, uint32_t blocks, const std::function<void()>& kernel,
+               Site site = {});
   std::vector<Finding> TakeFindings();
   // The names of the findings' rules, in order.
   std::vector<std::string> TakeRules();
@@ -42,6 +47,9 @@ class Simulator {
   aclrtStream stream = nullptr;
 
  private:
+  void Launch(KernelKind kind, uint32_t blocks, const std::function<void()>& kernel, aclrtStream on,
+              Site site);
+
   Settings settings_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace ascsim {
@@ -11,7 +12,7 @@ namespace {
 using Kind = GlobalAccess::Kind;
 using Accesses = std::vector<const GlobalAccess*>;
 
-// How far back a block's earlier access is looked for: every core, on two pipes.
+// How far back a task's earlier access is looked for: every core, on two pipes.
 constexpr size_t kReplaceWithin = 96;
 
 struct Cell {
@@ -23,7 +24,7 @@ struct Cell {
 void Remember(Accesses& list, const GlobalAccess& access) {
   for (size_t back = 1; back <= std::min(kReplaceWithin, list.size()); ++back) {
     const GlobalAccess*& known = list[list.size() - back];
-    if (known->moment.block == access.moment.block && known->work.pipe == access.work.pipe &&
+    if (known->moment.task == access.moment.task && known->work.pipe == access.work.pipe &&
         known->kind == access.kind && known->work.site.line == access.work.site.line) {
       known = &access;
       return;
@@ -33,11 +34,12 @@ void Remember(Accesses& list, const GlobalAccess& access) {
 }
 
 bool HappensBefore(const GlobalAccess& earlier, const GlobalAccess& later) {
-  const int32_t block = earlier.moment.block;
-  return block == later.moment.block ||
-         later.remote.Knows(block, earlier.work.pipe, earlier.work.sequence) ||
-         (earlier.message != 0 &&
-          later.remote.Knows(SenderOf(block, earlier.span.address), kMessages, earlier.message));
+  const Task task = earlier.moment.task;
+  const PipeAccess& work = earlier.work;
+  if (task == later.moment.task) return true;
+  return work.role == Role::kFlag
+             ? later.remote.KnowsFlag(task, LineOf(earlier.span.address), work.pipe, work.sequence)
+             : later.remote.Knows(task, work.pipe, work.sequence);
 }
 
 void Explain(Finding& finding, const GlobalAccess& earlier, const GlobalAccess& later) {
@@ -64,15 +66,15 @@ void Explain(Finding& finding, const GlobalAccess& earlier, const GlobalAccess& 
             : "add SyncAll between the two; a flag in GM orders only work that was complete when "
               "it was sent";
     const GlobalAccess& read = Writes(earlier.work.use) ? later : earlier;
-    if (read.work.pipe == Pipe::kS && write.SendsFlag())
+    if (read.work.pipe == Pipe::kS && write.work.role == Role::kFlag)
       finding.fix += "; if this is a poll, call DataCacheCleanAndInvalid before each read";
   }
 }
 
 class Replay {
  public:
-  Replay(const Launch& launch, const MessageBoard& board, std::vector<Finding>& findings)
-      : launch_(launch), board_(board), findings_(findings) {}
+  Replay(const Launch& launch, const Polls& polls, std::vector<Finding>& findings)
+      : launch_(launch), polls_(polls), findings_(findings) {}
 
   void Add(const GlobalAccess& access) {
     const Use use = access.work.use;
@@ -100,7 +102,8 @@ class Replay {
 
   // A poll is meant to run while the flag is written.
   bool IsPollOf(const GlobalAccess& read, const GlobalAccess& write) const {
-    return write.SendsFlag() && read.Polls(board_);
+    return write.work.role == Role::kFlag && read.work.role == Role::kLook &&
+           polls_.Cover(read.work.site, read.span.address);
   }
 
   void Check(const GlobalAccess& earlier, const GlobalAccess& later, Address begin, Address end) {
@@ -117,7 +120,7 @@ class Replay {
     }
     const auto place = [&](const GlobalAccess& access, const std::string& bytes) {
       const char* verb = access.kind == Kind::kWriteBack ? "writes back" : VerbOf(access.work.use);
-      return Place(access.work.site, access.moment.block, access.work.pipe,
+      return Place(access.work.site, access.moment.task, access.work.pipe,
                    fmt::format("{} {}", verb, bytes));
     };
     // The read is where a person looks first.
@@ -135,7 +138,7 @@ class Replay {
   }
 
   const Launch& launch_;
-  const MessageBoard& board_;
+  const Polls& polls_;
   std::vector<Finding>& findings_;
   IntervalMap<Cell> cells_;
   std::map<std::tuple<const char*, int, const char*, int>, Known> known_;
@@ -145,12 +148,12 @@ class Replay {
 
 void FindCoreRaces(const Launch& launch, const LaunchTraffic& traffic,
                    std::vector<Finding>& findings) {
-  if (launch.VectorBlocks() == 1) return;
+  if (launch.placement.Cores() == 1) return;
   std::set<uint32_t> written;
   for (const GlobalAccess& access : traffic.accesses) {
     if (Writes(access.work.use)) written.insert(access.allocation);
   }
-  Replay replay(launch, traffic.board, findings);
+  Replay replay(launch, traffic.polls, findings);
   for (const GlobalAccess& access : traffic.accesses) {
     if (written.count(access.allocation) != 0) replay.Add(access);
   }

@@ -1,4 +1,4 @@
-// Races between the blocks of a launch.
+// Races between the tasks of a launch.
 #pragma once
 
 #include <vector>

@@ -1,6 +1,9 @@
 #include "check/races/global_log.h"
 
+#include <iterator>
 #include <map>
+#include <numeric>
+#include <tuple>
 
 namespace ascsim {
 namespace {
@@ -8,16 +11,24 @@ namespace {
 // A loop interleaves the accesses of a few tensors.
 constexpr size_t kLookBack = 8;
 
+// All that other tasks could tell two accesses apart by, except for when they were made.
+auto IdentityOf(const GlobalAccess& access) {
+  return std::tuple(access.work.site.line, access.work.site.file, access.work.pipe, access.work.use,
+                    access.work.role, access.kind, access.clears, access.remote.identity());
+}
+
+auto PlaceOf(const Span& span) {
+  return std::tie(span.address, span.bytes, span.stride, span.count);
+}
+
 // Extends one of the last entries instead of adding one, if `access` continues it.
 template <typename Same>
-bool Extend(std::vector<GlobalAccess>& log, const GlobalAccess& access, Same same) {
-  for (size_t back = 1; back <= std::min(kLookBack, log.size()); ++back) {
+bool Extend(std::vector<GlobalAccess>& log, size_t first, const GlobalAccess& access, Same same) {
+  if (access.span.count != 1 || access.work.role == Role::kFlag) return false;
+  for (size_t back = 1; back <= std::min(kLookBack, log.size() - first); ++back) {
     GlobalAccess& entry = log[log.size() - back];
     if (entry.span.address + entry.span.bytes == access.span.address && entry.span.count == 1 &&
-        access.span.count == 1 && entry.work.site.line == access.work.site.line &&
-        entry.work.site.file == access.work.site.file && entry.work.use == access.work.use &&
-        entry.kind == access.kind && entry.clears == access.clears &&
-        entry.message == access.message && entry.remote.IsSame(access.remote) && same(entry)) {
+        IdentityOf(entry) == IdentityOf(access) && same(entry)) {
       entry.span.bytes += access.span.bytes;
       return true;
     }
@@ -29,28 +40,55 @@ bool Extend(std::vector<GlobalAccess>& log, const GlobalAccess& access, Same sam
 
 void GlobalLog::Add(GlobalAccess access) {
   // The turns of a polling loop are one long read.
-  const bool looks = access.kind == GlobalAccess::Kind::kMessage && !Writes(access.work.use);
+  const bool looks = access.work.role == Role::kLook;
   for (size_t back = 1; looks && back <= std::min(kLookBack, accesses_.size()); ++back) {
     GlobalAccess& entry = accesses_[accesses_.size() - back];
     if (Writes(entry.work.use)) break;
-    if (entry.span.address == access.span.address && entry.span.Extent() == access.span.Extent() &&
-        entry.work.site.line == access.work.site.line && entry.work.pipe == access.work.pipe &&
-        entry.remote.IsSame(access.remote)) {
+    if (PlaceOf(entry.span) == PlaceOf(access.span) && IdentityOf(entry) == IdentityOf(access)) {
       entry.work.sequence = access.work.sequence;
       return;
     }
   }
   const auto same_time = [&](const GlobalAccess& entry) {
-    return entry.work.pipe == Pipe::kS && entry.work.sequence == access.work.sequence &&
-           entry.before.done == access.before.done;
+    return entry.work.sequence == access.work.sequence && entry.before.done == access.before.done;
   };
-  if (access.work.pipe != Pipe::kS || !Extend(accesses_, access, same_time))
-    accesses_.push_back(std::move(access));
+  if (access.work.pipe == Pipe::kS && Extend(accesses_, checked_, access, same_time)) return;
+  accesses_.push_back(std::move(access));
+  if (accesses_.size() == limit_) DropRepeats();
 }
 
-void GlobalLog::CheckPipes(Core& core, const MessageBoard& board) const {
+// The latest of like accesses stands for all: whatever is ordered after it is after the others too.
+void GlobalLog::DropRepeats() {
+  std::vector<uint32_t> order(accesses_.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto key = [&](uint32_t index) {
+    return std::pair(PlaceOf(accesses_[index].span), IdentityOf(accesses_[index]));
+  };
+  std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
+    const Address first = accesses_[a].span.address;
+    const Address second = accesses_[b].span.address;
+    return first != second ? first < second : key(a) < key(b);
+  });
+  std::vector<uint32_t> repeats;
+  for (size_t i = 1; i < order.size(); ++i) {
+    if (key(order[i - 1]) == key(order[i])) repeats.push_back(order[i - 1]);
+  }
+  // A task that walks through new data has few, and looks for them ever more rarely.
+  if (repeats.size() < accesses_.size() / 2) {
+    limit_ *= 4;
+    return;
+  }
+  CheckPipes();
+  for (const uint32_t index : repeats) accesses_[index].span.count = 0;
+  accesses_.erase(std::remove_if(accesses_.begin(), accesses_.end(),
+                                 [](const GlobalAccess& access) { return access.span.count == 0; }),
+                  accesses_.end());
+  checked_ = accesses_.size();
+}
+
+void GlobalLog::CheckPipes() {
   const auto matters = [&](const GlobalAccess& access) {
-    return access.work.pipe != Pipe::kS || !core.launch().kernel.auto_sync;
+    return access.work.pipe != Pipe::kS || !core_.auto_sync();
   };
   // Most allocations are only read, or walked through once, and need no shadow.
   struct Usage {
@@ -66,28 +104,28 @@ void GlobalLog::CheckPipes(Core& core, const MessageBoard& board) const {
     usage.revisited = usage.revisited || access.span.address < usage.reached;
     usage.reached = access.span.address + access.span.Extent();
   }
-  PipeShadow shadow(core, Memory::kGm);
-  for (const GlobalAccess& access : accesses_) {
+  PipeShadow shadow(core_, Memory::kGm);
+  shadow.undecided = std::move(undecided);
+  for (size_t index = 0; index < accesses_.size(); ++index) {
+    const GlobalAccess& access = accesses_[index];
     const Usage& usage = usages[access.allocation];
     if (!matters(access) || !usage.written || !usage.revisited) continue;
-    PipeAccess work = access.work;
-    work.flag = access.SendsFlag() || access.Polls(board);
     access.span.ForEachRun([&](Address begin, Address end) {
-      shadow.Check(begin, end, work, access.before, access.moment);
-      shadow.Record(begin, end, work);
+      if (index >= checked_) shadow.Check(begin, end, access.work, access.before, access.moment);
+      shadow.Record(begin, end, access.work);
     });
   }
+  undecided = std::move(shadow.undecided);
 }
 
-std::vector<GlobalAccess> GlobalLog::Finish(Core& core, const MessageBoard& board) {
-  CheckPipes(core, board);
+std::vector<GlobalAccess> GlobalLog::Finish() {
+  CheckPipes();
+  // Other tasks can learn of work only up to the task's last flag or signal, so when the rest was
+  // done is of no interest.
+  const auto untold = [&](const GlobalAccess& entry) { return entry.moment.step > told_step_; };
   std::vector<GlobalAccess> compact;
-  // No other block can learn of work in the last phase, so when within it is of no interest.
-  const auto in_last_phase = [&](const GlobalAccess& entry) {
-    return entry.moment.phase == core.moment().phase;
-  };
   for (GlobalAccess& access : accesses_) {
-    if (!Extend(compact, access, in_last_phase)) compact.push_back(std::move(access));
+    if (!Extend(compact, 0, access, untold)) compact.push_back(std::move(access));
   }
   return compact;
 }

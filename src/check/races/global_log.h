@@ -1,10 +1,8 @@
-// What a block did to GM. Races there are judged afterwards, so thread timing cannot affect them.
+// What a task did to GM. Races there are judged afterwards, so thread timing cannot affect them.
 #pragma once
 
 #include <vector>
 
-#include "check/order/clocks.h"
-#include "check/races/messages.h"
 #include "check/races/pipe_races.h"
 #include "machine/footprint.h"
 
@@ -13,9 +11,8 @@ namespace ascsim {
 struct GlobalAccess {
   enum class Kind : uint8_t {
     kPlain,
-    kMessage,    // May be a flag, or a look at one.
-    kStaleRead,  // From a cache line that was filled before the block last synchronised.
-    kWriteBack,  // A dirty cache line, which rewrites even the bytes that the block left alone.
+    kStaleRead,  // From a cache line that was filled before the task last synchronised.
+    kWriteBack,  // A dirty cache line, which rewrites even the bytes that the task left alone.
   };
 
   Span span;
@@ -23,28 +20,36 @@ struct GlobalAccess {
   Kind kind;
   bool clears;  // It stores integer zeros, as every core may do to prepare a barrier's workspace.
   uint32_t allocation;
-  uint32_t message;  // Its number among the block's messages, or 0.
   Moment moment;
   // What was complete before it. For a cached access, that is before its line was filled.
   PipeClock before;
   RemoteClock remote;
-
-  bool SendsFlag() const { return message != 0; }
-  bool Polls(const MessageBoard& board) const {
-    return !Writes(work.use) && kind == Kind::kMessage && board.IsPoll(span.address, work.site);
-  }
 };
 
 class GlobalLog {
  public:
+  explicit GlobalLog(const Core& core) : core_(core) {}
+
   void Add(GlobalAccess access);
-  // Reports races between the block's own pipes, and gives what other blocks could race with.
-  std::vector<GlobalAccess> Finish(Core& core, const MessageBoard& board);
+  // The task has sent a flag or a signal.
+  void NoteTold() { told_step_ = core_.moment().step; }
+  // Reports races between the task's own pipes, and gives what other tasks could race with.
+  std::vector<GlobalAccess> Finish();
+
+  std::vector<RaceUnlessPolled> undecided;
 
  private:
-  void CheckPipes(Core& core, const MessageBoard& board) const;
+  static constexpr size_t kFirstLimit = 8192;
 
+  void CheckPipes();
+  // So that a loop over the same data needs memory for that data, and not for its turns.
+  void DropRepeats();
+
+  const Core& core_;
   std::vector<GlobalAccess> accesses_;
+  size_t checked_ = 0;  // How many of them CheckPipes has judged.
+  uint64_t told_step_ = 0;
+  size_t limit_ = kFirstLimit;
 };
 
 }  // namespace ascsim

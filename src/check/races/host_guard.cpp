@@ -1,17 +1,14 @@
 #include "check/races/host_guard.h"
 
-#include <execinfo.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 
-#include "machine/schedule/traps.h"
 #include "machine/source_lines.h"
 
 namespace ascsim {
 namespace {
 
 constexpr int kOpen = PROT_READ | PROT_WRITE;
-constexpr int kMaxFrames = 24;
 
 HostGuard* active_guard = nullptr;
 
@@ -26,12 +23,12 @@ void EraseIf(std::vector<T>& list, Test test) {
 }
 
 // The access may be inside memcpy or the like, which has no lines; then its caller's line serves.
-Site SiteOf(const Trap& trap) {
+Site SiteOf(Trap trap) {
   Site site = SiteOfInstruction(trap.instruction, kNoSite);
-  void* frames[kMaxFrames];
-  void** const end = frames + backtrace(frames, kMaxFrames);
-  for (void** frame = std::find(frames, end, Pointer<void>(trap.instruction));
-       site.line == 0 && frame + 1 < end; ++frame) {
+  trap.ListCallers();
+  const auto end = std::find(trap.callers.begin(), trap.callers.end(), nullptr);
+  for (auto frame = std::find(trap.callers.begin(), end, Pointer<void>(trap.instruction));
+       site.line == 0 && frame != end && frame + 1 != end; ++frame) {
     site = SiteOfInstruction(AddressOf(frame[1]) - 1, kNoSite);
   }
   return site;

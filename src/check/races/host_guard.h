@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "check/races/host_races.h"
-#include "machine/core.h"
+#include "machine/schedule/traps.h"
 
 namespace ascsim {
 

@@ -90,9 +90,9 @@ void HostRaces::Check(const Work& work, const Allocation& allocation, const Acce
                     Writes(other.use) ? "writing" : "reading"),
         on_host ? "call aclrtSynchronizeStream first: aclrtMemcpy and aclrtFree wait for no stream"
                 : "order the two streams with aclrtRecordEvent and aclrtStreamWaitEvent",
-        {Place(access.site, access.block, access.pipe,
+        {Place(access.site, access.task, access.pipe,
                fmt::format("{} {}", verb, allocation.Describe(begin, end - begin))),
-         Place(other.site, other.block, other.pipe, fmt::format("{} them", VerbOf(other.use)))}};
+         Place(other.site, other.task, other.pipe, fmt::format("{} them", VerbOf(other.use)))}};
     if (pending.work.kernel != nullptr) {
       finding.places.push_back(
           Place::OnHost(pending.work.issued, "launches it, and has not waited"));
@@ -125,11 +125,8 @@ void HostRaces::Touch(const Work& work, const Allocation& allocation, const Acce
 }
 
 void HostRaces::Free(const Allocation& allocation, Site site, std::vector<Finding>& findings) {
-  const Access access{{allocation.begin, allocation.usable_bytes, 0, 1, 0},
-                      Use::kWrite,
-                      site,
-                      kHostBlock,
-                      Pipe::kS};
+  const Access access{
+      {allocation.begin, allocation.usable_bytes, 0, 1, 0}, Use::kWrite, site, kHost, Pipe::kS};
   Check(Issue(kNoStream, site, nullptr), allocation, access, "frees", findings);
   for (auto& entry : streams_) entry.second.usages.erase(allocation.id);
 }

@@ -23,7 +23,7 @@ class HostRaces {
     Span span;
     Use use;
     Site site;
-    int32_t block;
+    Task task;
     Pipe pipe;
   };
 

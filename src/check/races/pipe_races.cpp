@@ -19,51 +19,34 @@ std::string FixFor(Route route, Memory memory) {
       EventName(route), queue);
 }
 
-bool IsFlagAndPoll(const PipeAccess& a, const PipeAccess& b) {
-  return a.flag && b.flag && Writes(a.use) != Writes(b.use);
-}
-
 }  // namespace
 
-template <typename Visit>
-void PipeShadow::ForEachConflict(Address begin, Address end, Use use, Visit visit) const {
-  cells_.ForEach(begin, end, [&](Address first, Address last, const Cell& cell) {
-    // Atomics may pass each other, and nobody cares what scratch space ends up holding.
-    const bool commute = use == cell.write.use && (use == Use::kAtomic || use == Use::kScratch);
-    if (!commute) visit(first, last, cell.write);
-    if (!Writes(use)) return;
-    for (const PipeAccess& read : cell.reads) visit(first, last, read);
-  });
-}
-
 bool PipeShadow::OrderedWithoutFlags(Pipe earlier, Pipe later) const {
-  if (earlier == later) return later == Pipe::kS || (later == Pipe::kV && auto_sync_);
-  return auto_sync_ && (earlier == Pipe::kS || later == Pipe::kS);
+  if (earlier == later) return later == Pipe::kS || (later == Pipe::kV && core_.auto_sync());
+  return core_.auto_sync() && (earlier == Pipe::kS || later == Pipe::kS);
 }
 
 void PipeShadow::Check(Address begin, Address end, const PipeAccess& access,
                        const PipeClock& before, const Moment& moment) {
-  ForEachConflict(
-      begin, end, access.use, [&](Address first, Address last, const PipeAccess& earlier) {
-        if (earlier.sequence > before[earlier.pipe] &&
-            !OrderedWithoutFlags(earlier.pipe, access.pipe) && !IsFlagAndPoll(earlier, access)) {
-          Report(first, last, earlier, access, moment);
-        }
-      });
+  cells_.ForEach(begin, end, [&](Address first, Address last, const Cell& cell) {
+    const auto check = [&](const PipeAccess& earlier) {
+      if (earlier.sequence > before[earlier.pipe] &&
+          !OrderedWithoutFlags(earlier.pipe, access.pipe))
+        Report(first, last, earlier, access, moment);
+    };
+    // Atomics may pass each other, and nobody cares what scratch space ends up holding.
+    const Use use = access.use;
+    if (use != cell.write.use || (use != Use::kAtomic && use != Use::kScratch)) check(cell.write);
+    if (!Writes(use)) return;
+    for (const PipeAccess& read : cell.reads) check(read);
+  });
 }
 
 void PipeShadow::Record(Address begin, Address end, const PipeAccess& access) {
   if (Writes(access.use)) return cells_.Assign(begin, end, {access, {}});
-  const auto slot = std::find(kVectorCorePipes.begin(), kVectorCorePipes.end(), access.pipe) -
-                    kVectorCorePipes.begin();
+  const size_t slot = std::find(readers_.begin(), readers_.end(), access.pipe) - readers_.begin();
+  if (slot == readers_.size()) readers_.push_back(access.pipe);
   cells_.Update(begin, end, [&](Address, Address, Cell& cell) { cell.reads.at(slot) = access; });
-}
-
-void PipeShadow::AwaitDependencies(Address begin, Address end, Use use, PipeOrder& order) const {
-  ForEachConflict(begin, end, use, [&](Address, Address, const PipeAccess& earlier) {
-    if (earlier.sequence > order.Before(Pipe::kS)[earlier.pipe])
-      order.ScalarAwaits(earlier.pipe, earlier.sequence);
-  });
 }
 
 void PipeShadow::Report(Address begin, Address end, const PipeAccess& earlier,
@@ -71,20 +54,32 @@ void PipeShadow::Report(Address begin, Address end, const PipeAccess& earlier,
   if (moment.step == reported_step_ && earlier.site.line == reported_line_) return;
   reported_step_ = moment.step;
   reported_line_ = earlier.site.line;
-  core_.Report(Rule::kPipeRace, later.site, earlier.site, [&](Finding& finding) {
+  const auto describe = [&](Finding& finding) {
     const std::string bytes =
         core_.Describe({begin, begin, end, 0, memory_, false, false}, begin, end - begin);
     finding.moment = moment;
-    finding.message =
-        fmt::format("pipe {} {} {} that pipe {} may still be {}", NameOf(later.pipe),
-                    VerbOf(later.use), memory_ == Memory::kGm ? "GM" : "UB", NameOf(earlier.pipe),
-                    Writes(earlier.use) ? "writing" : "reading");
+    finding.message = fmt::format("pipe {} {} {} that pipe {} may still be {}", NameOf(later.pipe),
+                                  VerbOf(later.use), NameOf(memory_), NameOf(earlier.pipe),
+                                  Writes(earlier.use) ? "writing" : "reading");
     finding.fix = FixFor({earlier.pipe, later.pipe}, memory_);
     finding.places = {
         core_.Here(later.site, later.pipe, fmt::format("{} {}", VerbOf(later.use), bytes)),
         core_.Here(earlier.site, earlier.pipe,
                    fmt::format("{} them earlier", VerbOf(earlier.use)))};
-  });
+  };
+  const auto& [flag, look] =
+      Writes(later.use) ? std::tie(later, earlier) : std::tie(earlier, later);
+  if (flag.role != Role::kFlag || look.role != Role::kLook)
+    return core_.Report(Rule::kPipeRace, later.site, earlier.site, describe);
+  for (RaceUnlessPolled& known : undecided) {
+    const std::vector<Place>& places = known.finding.places;
+    if (places[0].line == later.site.line && places[1].line == earlier.site.line) {
+      ++known.finding.count;
+      return;
+    }
+  }
+  undecided.push_back({{Rule::kPipeRace, "", "", {}}, look.site, begin});
+  describe(undecided.back().finding);
 }
 
 }  // namespace ascsim

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "check/interval_map.h"
-#include "check/order/pipe_order.h"
 #include "machine/core.h"
+#include "machine/visibility/clocks.h"
 
 namespace ascsim {
 
@@ -15,40 +15,44 @@ struct PipeAccess {
   uint32_t sequence = 0;  // 0 for none.
   Pipe pipe = Pipe::kS;
   Use use = Use::kRead;
-  bool flag = false;  // It sends a flag in GM, or polls one. Those two are meant to overlap.
+  Role role = Role::kData;
 };
 
-// For each byte, the last write and each pipe's last read since.
+// A race between a core's own flag and its look at that flag, unless the look proves to be a poll.
+struct RaceUnlessPolled {
+  Finding finding;
+  Site look;
+  Address address;
+};
+
+// For each byte of one memory, the last write and each pipe's last read since.
 class PipeShadow {
  public:
-  PipeShadow(Core& core, Memory memory)
-      : core_(core), memory_(memory), auto_sync_(core.launch().kernel.auto_sync) {}
+  PipeShadow(const Core& core, Memory memory) : core_(core), memory_(memory) {}
 
   // Reports earlier accesses that conflict with this one and are not in `before`.
   void Check(Address begin, Address end, const PipeAccess& access, const PipeClock& before,
              const Moment& moment);
   void Record(Address begin, Address end, const PipeAccess& access);
-  // Under automatic synchronisation a scalar access cannot race: it waits for what it depends on.
-  void AwaitDependencies(Address begin, Address end, Use use, PipeOrder& order) const;
+
+  std::vector<RaceUnlessPolled> undecided;
 
  private:
-  static constexpr std::array<Pipe, 4> kVectorCorePipes = {Pipe::kS, Pipe::kV, Pipe::kMte2,
-                                                           Pipe::kMte3};
+  // No memory is read by more pipes than this.
+  static constexpr size_t kMaxReaders = 4;
 
   struct Cell {
     PipeAccess write;
-    std::array<PipeAccess, kVectorCorePipes.size()> reads;
+    std::array<PipeAccess, kMaxReaders> reads;
   };
 
-  template <typename Visit>
-  void ForEachConflict(Address begin, Address end, Use use, Visit visit) const;
   bool OrderedWithoutFlags(Pipe earlier, Pipe later) const;
   void Report(Address begin, Address end, const PipeAccess& earlier, const PipeAccess& later,
               const Moment& moment);
 
-  Core& core_;
+  const Core& core_;
   Memory memory_;
-  bool auto_sync_;
+  std::vector<Pipe> readers_;  // The pipe of each of a cell's reads.
   IntervalMap<Cell> cells_;
   // So that a race counts once for an instruction, in however many pieces the bytes lie.
   uint64_t reported_step_ = 0;

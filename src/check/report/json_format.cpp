@@ -12,8 +12,9 @@ std::string FormatJson(const std::vector<Finding>& findings) {
     for (const Place& place : finding.places) {
       sites.push_back({{"file", place.file},
                        {"line", place.line},
-                       {"block", place.block},
-                       {"pipe", place.block == kHostBlock ? "host" : NameOf(place.pipe)},
+                       {"block", place.task.block},
+                       {"core", place.task == kHost ? "host" : NameOf(place.task.kind)},
+                       {"pipe", place.task == kHost ? "host" : NameOf(place.pipe)},
                        {"note", place.note}});
     }
     list.push_back({{"rule", NameOf(finding.rule)},

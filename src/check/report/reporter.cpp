@@ -21,7 +21,7 @@ std::string CauseOf(const Finding& finding) {
   std::set<std::string> lines;
   for (const Place& place : finding.places) {
     // One kernel launched from several lines still has one bug.
-    const bool incidental = place.block == kHostBlock && finding.rule == Rule::kHostPointer;
+    const bool incidental = place.task == kHost && finding.rule == Rule::kHostPointer;
     if (!incidental) lines.insert(fmt::format("{}:{}", place.file, place.line));
   }
   return fmt::format("{} {} {} {}", NameOf(finding.rule), NameOf(finding.severity), finding.kernel,
@@ -37,15 +37,30 @@ bool WantsColour() {
 
 }  // namespace
 
-Reporter::Reporter(Policy policy, std::string path)
-    : policy_(std::move(policy)), path_(std::move(path)) {
+bool Reporter::ByCause::Add(const Finding& finding) {
+  const auto [entry, fresh] = places.try_emplace(CauseOf(finding), list.size());
+  if (fresh) {
+    list.push_back(finding);
+  } else {
+    list[entry->second].count += finding.count;
+  }
+  return fresh;
+}
+
+void Reporter::Configure(Policy policy, bool print) {
+  policy_ = std::move(policy);
+  print_ = print;
+}
+
+void Reporter::SaveTo(const std::string& path) {
   // A pipe or terminal cannot be rewritten, so it gets the final report alone.
-  if (!path_.empty() && !IsSpecialFile(path_)) WriteFileAtomically(path_, FormatJson({}));
+  if (!path.empty() && !IsSpecialFile(path)) WriteFileAtomically(path, FormatJson(all_.list));
+  path_ = path;
 }
 
 bool Reporter::Save() const {
   try {
-    if (!path_.empty()) WriteFileAtomically(path_, FormatJson(findings_));
+    if (!path_.empty()) WriteFileAtomically(path_, FormatJson(all_.list));
     return true;
   } catch (const std::system_error& error) {
     fmt::print(stderr, "ascsim: error: {}\n", error.what());
@@ -56,31 +71,28 @@ bool Reporter::Save() const {
 void Reporter::Add(std::vector<Finding> findings) {
   std::stable_sort(findings.begin(), findings.end(),
                    [](const Finding& a, const Finding& b) { return a.moment < b.moment; });
-  const size_t known = findings_.size();
+  const size_t known = untaken_.list.size();
+  bool grown = false;
   for (Finding& finding : findings) {
     if (!policy_.Apply(finding)) continue;
-    const auto [entry, fresh] = by_cause_.try_emplace(CauseOf(finding), findings_.size());
-    if (fresh) {
-      findings_.push_back(std::move(finding));
-    } else {
-      findings_[entry->second].count += finding.count;
-    }
+    grown |= all_.Add(finding);
+    untaken_.Add(finding);
   }
-  if (known == findings_.size()) return;
-  std::fflush(stdout);
-  for (size_t i = known; i < findings_.size(); ++i) {
-    std::fputs(FormatText(findings_[i], WantsColour()).c_str(), stderr);
+  for (size_t i = known; print_ && i < untaken_.list.size(); ++i) {
+    std::fflush(stdout);
+    std::fputs(FormatText(untaken_.list[i], WantsColour()).c_str(), stderr);
   }
-  if (!IsSpecialFile(path_)) Save();  // In case the program crashes.
+  if (grown && !IsSpecialFile(path_)) Save();  // In case the program crashes.
 }
 
 bool Reporter::Finish() {
   const bool saved = Save();
+  const std::vector<Finding>& findings = untaken_.list;
   const auto errors = static_cast<size_t>(
-      std::count_if(findings_.begin(), findings_.end(),
+      std::count_if(findings.begin(), findings.end(),
                     [](const Finding& finding) { return finding.severity == Severity::kError; }));
-  const size_t warnings = findings_.size() - errors;
-  if (!findings_.empty()) {
+  const size_t warnings = findings.size() - errors;
+  if (!findings.empty() && print_) {
     std::fflush(stdout);
     std::fputs(fmt::format("ascsim: {} error{}, {} warning{}\n", errors, errors == 1 ? "" : "s",
                            warnings, warnings == 1 ? "" : "s")
@@ -90,9 +102,6 @@ bool Reporter::Finish() {
   return errors != 0 || !saved;
 }
 
-std::vector<Finding> Reporter::Take() {
-  by_cause_.clear();
-  return std::exchange(findings_, {});
-}
+std::vector<Finding> Reporter::Take() { return std::exchange(untaken_, {}).list; }
 
 }  // namespace ascsim

@@ -12,23 +12,34 @@ namespace ascsim {
 
 class Reporter {
  public:
-  // With a path, the report file exists from now on. Throws std::system_error if it cannot.
-  Reporter(Policy policy, std::string path);
+  void Configure(Policy policy, bool print);
+  // The report file exists from now on. Throws std::system_error if it cannot. Empty for none.
+  void SaveTo(const std::string& path);
 
   // Prints the findings that are new, and counts the others.
   void Add(std::vector<Finding> findings);
-  // Writes the final counts. True if there was an error, or the report could not be written.
-  bool Finish();
-  // For tests: hands over the findings so far and forgets them.
+  // Hands over the findings since the last call. They stay in the report file.
   std::vector<Finding> Take();
+  // Writes the final counts. True if an error has not been taken, or the report could not be
+  // written.
+  bool Finish();
 
  private:
+  struct ByCause {
+    // False if it was only counted.
+    bool Add(const Finding& finding);
+
+    std::vector<Finding> list;
+    std::map<std::string, size_t> places;  // In the list.
+  };
+
   bool Save() const;
 
   Policy policy_;
+  bool print_ = true;
   std::string path_;
-  std::vector<Finding> findings_;
-  std::map<std::string, size_t> by_cause_;
+  ByCause all_;
+  ByCause untaken_;
 };
 
 }  // namespace ascsim

@@ -32,8 +32,9 @@ std::string Location(const Place& place) {
 }
 
 std::string Actor(const Place& place) {
-  if (place.block == kHostBlock) return "the host";
-  return fmt::format("block {}, pipe {}", place.block, NameOf(place.pipe));
+  if (place.task == kHost) return "the host";
+  return fmt::format("{} {}, pipe {}", BlockWord(place.task.kind), place.task.block,
+                     NameOf(place.pipe));
 }
 
 }  // namespace

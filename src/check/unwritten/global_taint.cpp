@@ -10,7 +10,9 @@ bool IsFilledWith(uint64_t begin, uint64_t end, uint8_t value) {
 }
 
 void GlobalTaint::Allocate(const Allocation& allocation) {
-  shadows_[allocation.id].map.Assign(allocation.begin * 8, allocation.end() * 8, nullptr);
+  Shadow& shadow = shadows_[allocation.id];
+  shadow.clean = allocation.adopted();
+  if (!shadow.clean) shadow.map.Assign(allocation.begin * 8, allocation.end() * 8, nullptr);
 }
 
 GlobalTaint::Shadow* GlobalTaint::Tainted(uint32_t allocation) {

@@ -18,7 +18,7 @@ namespace ascsim {
 struct FirstRead {
   Place place;
   const char* kernel;
-  uint32_t allocation;              // That it read from, or 0 for UB.
+  uint32_t allocation;              // That it read from, or 0 for local memory.
   bool past_the_end;                // In the slack that the allocator adds.
   std::optional<Place> spoiled_by;  // A call that used the bytes as scratch space.
 };

@@ -11,8 +11,11 @@ std::string Describe(const Core& core, const View& view, const TaintedRange& ran
 
 }  // namespace
 
-TaintTracker::TaintTracker(Core& core, GlobalTaint& global) : core_(core), global_(global) {
-  local_.Assign(core.ub_begin() * 8, (core.ub_begin() + core.ub_bytes()) * 8, nullptr);
+inline void TaintTracker::BeginToUse(Memory memory) {
+  if ((memories_in_use_ >> IndexOf(memory) & 1) != 0) return;
+  memories_in_use_ |= 1U << IndexOf(memory);
+  const Address begin = core_.memories.Begin(memory);
+  local_.Assign(begin * 8, (begin + core_.memories.Bytes(memory)) * 8, nullptr);
 }
 
 void TaintTracker::NoteScratch(const Instruction& instruction, const Span& span) {
@@ -30,7 +33,8 @@ void TaintTracker::Find(const View& view, uint64_t begin, uint64_t end) {
   if (view.memory == Memory::kGm) return global_.Find(view.lease, begin, end, found_);
   local_.ForEach(begin, end, [&](uint64_t first, uint64_t last, const Taint& taint) {
     // Stores through raw pointers are not seen, but they show in the data.
-    if (!core_.ub_exposed() || IsFilledWith(first, last, Core::kUnwrittenByte))
+    if (!core_.memories.has_raw_pointers ||
+        IsFilledWith(first, last, LocalMemories::kUnwrittenByte))
       found_.push_back({first, last, taint});
   });
 }
@@ -123,6 +127,8 @@ void TaintTracker::Follow(const Instruction& instruction, const Flow& flow) {
 }
 
 void TaintTracker::OnInstruction(const Instruction& instruction, const Footprint& footprint) {
+  for (int i = 0; i < instruction.operand_count; ++i)
+    BeginToUse(instruction.operands[i].view.memory);
   results_.clear();
   if (footprint.list_flows != nullptr &&
       (footprint.leaves_arbitrary || ReadsTaint(instruction, footprint))) {
@@ -148,6 +154,7 @@ void TaintTracker::OnInstruction(const Instruction& instruction, const Footprint
 
 void TaintTracker::OnScalar(const ScalarAccess& access) {
   const View& view = access.view;
+  BeginToUse(view.memory);
   // A reference may be stored through, so it gets the benefit of the doubt.
   if (Writes(access.use)) return Clear(view, {view.address, access.bytes, 0, 1, 0});
   Find(view, view.address * 8, (view.address + access.bytes) * 8);

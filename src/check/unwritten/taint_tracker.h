@@ -1,4 +1,4 @@
-// Follows unwritten data through one block, lane by lane. Computing on it is normal; it is an error
+// Follows unwritten data through one task, lane by lane. Computing on it is normal; it is an error
 // only once it decides something.
 #pragma once
 
@@ -11,7 +11,7 @@ namespace ascsim {
 
 class TaintTracker {
  public:
-  TaintTracker(Core& core, GlobalTaint& global);
+  TaintTracker(const Core& core, GlobalTaint& global) : core_(core), global_(global) {}
 
   void OnInstruction(const Instruction& instruction, const Footprint& footprint);
   void OnScalar(const ScalarAccess& access);
@@ -29,6 +29,8 @@ class TaintTracker {
     Address end;
   };
 
+  // A local memory starts unwritten.
+  void BeginToUse(Memory memory);
   void NoteScratch(const Instruction& instruction, const Span& span);
   void Find(const View& view, uint64_t begin, uint64_t end);
   bool ReadsTaint(const Instruction& instruction, const Footprint& footprint);
@@ -39,9 +41,10 @@ class TaintTracker {
   Taint Attribute(const TaintedRange& range, const View& view, Site site, Pipe pipe);
   void Report(const TaintedRange& range, const View& view, Site site, Pipe pipe, const char* call);
 
-  Core& core_;
+  const Core& core_;
   GlobalTaint& global_;
-  TaintMap local_;  // UB and the registers.
+  TaintMap local_;  // Every memory but GM.
+  uint32_t memories_in_use_ = 1U << IndexOf(Memory::kGm) | 1U << IndexOf(Memory::kRegister);
   std::vector<std::pair<Site, Taint>> first_reads_;
   std::vector<Scratch> scratches_;  // The last of each call, latest last.
   // Kept between calls for their capacity.

@@ -1,6 +1,6 @@
 // The entry points of ascsim/abi/buffers.h.
 #include "ascsim/abi/buffers.h"
-#include "engine/engine.h"
+#include "engine/on_core.h"
 #include "machine/queues/queues.h"
 
 namespace ascsim {
@@ -22,8 +22,8 @@ void ResetArena(ArenaId arena, Site site) { OnBuffers(&Buffers::ResetArena, aren
 void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site) {
   OnBuffers(&Buffers::CutPool, parent, pool, bytes, shared, site);
 }
-View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site, Memory /*memory*/) {
-  return OnBuffers(&Buffers::CutBuffer, arena, offset, bytes, site);
+View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site, Memory memory) {
+  return OnBuffers(&Buffers::CutBuffer, arena, memory, offset, bytes, site);
 }
 View UnusedMemory(Site site) { return OnBuffers(&Buffers::UnusedMemory, site); }
 int32_t& UserTag(const View& tensor, Site site) {
@@ -40,24 +40,24 @@ void RefuseCubeMemory(Site site) {
   __builtin_unreachable();
 }
 
-QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site, Memory /*memory*/) {
-  return OnBuffers(&Buffers::MakeQueue, arena, route, depth, site);
+QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site, Memory memory) {
+  return OnBuffers(&Buffers::MakeQueue, arena, memory, route, depth, site);
 }
 void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes, Site site) {
   OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
 }
 [[gnu::flatten]] Lease AllocateTensor(QueueId queue, Site site) {
-  return OnCore([&](Engine& engine) { return engine.buffers.Allocate(queue, site); });
+  return OnCore([=](Engine& engine) { return engine.buffers.Allocate(queue, site); });
 }
 [[gnu::flatten]] void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
-  OnCore([&](Engine& engine) { engine.buffers.Enqueue(queue, lease, route, site); });
+  OnCore([=](Engine& engine) { engine.buffers.Enqueue(queue, lease, route, site); });
 }
 [[gnu::flatten]] Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Site site) {
   return OnCore(
       [=](Engine& engine) { return engine.buffers.Dequeue(queue, lease, in_place, site); });
 }
 [[gnu::flatten]] void FreeTensor(QueueId queue, uint32_t lease, Site site) {
-  OnCore([&](Engine& engine) { engine.buffers.Free(queue, lease, site); });
+  OnCore([=](Engine& engine) { engine.buffers.Free(queue, lease, site); });
 }
 void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
 QueueStatus InspectQueue(QueueId queue, Site site) {

@@ -1,7 +1,7 @@
 #include <string>
 
 #include "ascsim/abi/cast.h"
-#include "engine/engine.h"
+#include "engine/on_core.h"
 
 namespace ascsim {
 

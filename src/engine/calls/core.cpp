@@ -1,8 +1,8 @@
-// The entry points of ascsim/abi/core.h, except the two hot ones in engine.cpp.
+// The entry points of ascsim/abi/core.h, except those for instructions and scalar accesses.
 #include <fmt/core.h>
 
 #include "ascsim/abi/core.h"
-#include "engine/engine.h"
+#include "engine/on_core.h"
 #include "machine/source_lines.h"
 #include "support/fatal.h"
 
@@ -11,20 +11,13 @@ namespace {
 
 // False, after a finding, for an id that the chip does not have.
 bool AcceptEventId(Engine& engine, int32_t id, Site site) {
-  engine.CountStep();
-  if (id >= 0 && id < engine.event_ids()) return true;
-  engine.ReportRange("the event id", id, 0, engine.event_ids() - 1, site);
+  engine.Step(site);
+  if (id >= 0 && id < engine.flags.ids()) return true;
+  engine.ReportRange("the event id", id, 0, engine.flags.ids() - 1, site);
   return false;
 }
 
 }  // namespace
-
-void FailOffCore() {
-  ExitWithError("a kernel API was called on the host; launch the kernel with <<<>>>",
-                kFindingsExitCode);
-}
-
-void RecordFault(Fault& fault) noexcept { Core::Current()->Record(std::move(fault.finding)); }
 
 bool RequireInstructionSet(uint64_t id) {
   if (id == InstructionSetId()) return true;
@@ -37,21 +30,22 @@ Registers& CoreRegisters() {
 }
 
 View RegisterView(uint32_t offset, uint32_t bytes) {
-  return OnCore([&](Engine& engine) { return engine.RegisterView(offset, bytes); });
+  return OnCore([&](Engine& engine) { return engine.memories.RegisterView(offset, bytes); });
 }
 
 View GlobalView(Address address) {
   return OnCore([&](Engine& engine) { return engine.launch().memory.ViewAt(address); });
 }
 
-View LocalView(uint64_t offset, uint64_t bytes, Site site, Memory /*memory*/) {
+View LocalView(uint64_t offset, uint64_t bytes, Site site, Memory memory) {
   return OnCore([&](Engine& engine) {
     const uint64_t end = RoundUp(offset + bytes, kBlockBytes);
-    if (end <= engine.ub_bytes()) return engine.LocalView(offset, end - offset);
+    const uint32_t capacity = engine.memories.Bytes(memory);
+    if (end <= capacity) return engine.memories.ViewOf(memory, offset, end - offset);
     throw Fault{
         {Rule::kBufferOverflow,
-         fmt::format("a tensor ends at byte {}, but the UB of {} has {}", end,
-                     engine.launch().chip.name, engine.ub_bytes()),
+         fmt::format("a tensor ends at byte {}, but the {} of {} has {}", end, NameOf(memory),
+                     engine.launch().chip.name, capacity),
          "use smaller or fewer tensors; sizes count elements and addresses count bytes",
          {engine.Here(site, Pipe::kS, fmt::format("asks for {} bytes at {}", bytes, offset))}}};
   });
@@ -61,41 +55,35 @@ void ExposeLocalMemory() {
   OnCore([](Engine& engine) { engine.ExposeLocalMemory(); });
 }
 
-void AccessUncached(const ScalarAccess& access, void* value) {
-  OnCore([&](Engine& engine) { engine.AccessUncached(access, value); });
-}
-
-void FlushDataCache(Address address, bool entire, Site site) {
-  OnCore([&](Engine& engine) { engine.FlushDataCache(address, entire, site); });
-}
-
 void SetEvent(Route route, int32_t id, Site site) {
   OnCore([&](Engine& engine) {
-    if (AcceptEventId(engine, id, site)) engine.Set(route, id, false, site);
+    if (AcceptEventId(engine, id, site)) engine.flags.Set(route, id, false, site);
   });
 }
 
 void WaitEvent(Route route, int32_t id, Site site) {
   OnCore([&](Engine& engine) {
-    if (AcceptEventId(engine, id, site)) engine.Wait(route, id, false, site);
-    if (route.to == Pipe::kS) engine.CatchUp();
+    if (AcceptEventId(engine, id, site)) engine.flags.Wait(route, id, false, site);
+    // The kernel may now use raw pointers on what it has waited for.
+    if (route.to == Pipe::kS) engine.Publish();
   });
 }
 
 void DrainPipe(Pipe pipe, Site site) {
   OnCore([&](Engine& engine) {
+    engine.Step(site);
     engine.Drain(pipe, site);
-    if (pipe == Pipe::kAll) engine.CatchUp();
+    if (pipe == Pipe::kAll) engine.Publish();
   });
 }
 
 int32_t FindEventId(Route route, bool reserve, Site site) {
   return OnCore([&](Engine& engine) {
     const int id = engine.flags.LowestFreeId(route);
-    if (id >= engine.event_ids()) {
+    if (id >= engine.flags.ids()) {
       throw Fault{
           {Rule::kEventMismatch,
-           fmt::format("all {} event ids of {} are taken", engine.event_ids(), EventName(route)),
+           fmt::format("all {} event ids of {} are taken", engine.flags.ids(), EventName(route)),
            "call ReleaseEventID for each AllocEventID, once its flag has been waited for",
            {engine.Here(site, Pipe::kS, "asks for one more")}}};
     }
@@ -111,19 +99,23 @@ void ReleaseEventId(Route route, int32_t id, Site site) {
 }
 
 uint32_t Signal(Channel channel, Pipe pipe, Site site) {
-  return OnCore([&](Engine& engine) { return engine.Signal(channel, pipe, site); });
+  return OnCore([&](Engine& engine) { return Signal(engine, channel, pipe, site); });
 }
 
 void Await(Channel channel, uint32_t signals, const char* what, Site site) {
-  OnCore([&](Engine& engine) { engine.Await(channel, signals, what, site); });
+  OnCore([&](Engine& engine) { Await(engine, channel, signals, what, site); });
 }
 
 uint32_t NextRound(Channel channel) {
-  return OnCore([&](Engine& engine) { return engine.NextRound(channel); });
+  return OnCore([&](Engine& engine) {
+    engine.runner.NoteProgress();
+    return engine.rounds.Next(channel);
+  });
 }
 
 void Meet(uint64_t scope, uint32_t parties, const char* what, Site site) {
-  const Channel channel{scope, NextRound({scope, 0})};
+  const Channel channel =
+      ChannelOf(scope, Topic::kMeeting, 0, NextRound(ChannelOf(scope, Topic::kMeeting)));
   Signal(channel, Pipe::kAll, site);
   Await(channel, parties, what, site);
 }

@@ -4,7 +4,8 @@
 #include <cstring>
 #include <string>
 
-#include "machine/core.h"
+#include "engine/on_core.h"
+#include "machine/schedule/shared_state.h"
 
 namespace ascsim {
 namespace {
@@ -68,14 +69,19 @@ std::string Format(const char* format, const PrintArgument* next, const PrintArg
   return text;
 }
 
+void Print(Core& core, std::string_view text) { core.shared().printout.Add(core.task(), text); }
+
 int PrintFormatted(const char* format, const PrintArgument* arguments, size_t count) {
-  const std::string text = Format(format, arguments, arguments + count);
-  if (Core* core = Core::Current()) {
-    core->output += text;
-  } else {
-    std::fwrite(text.data(), 1, text.size(), stdout);
+  if (Core::Current() == nullptr) {
+    const std::string text = Format(format, arguments, arguments + count);
+    return static_cast<int>(std::fwrite(text.data(), 1, text.size(), stdout));
   }
-  return static_cast<int>(text.size());
+  return OnCore([&](Engine& engine) {
+    engine.Step(engine.runner.site());
+    const std::string text = Format(format, arguments, arguments + count);
+    Print(engine, text);
+    return static_cast<int>(text.size());
+  });
 }
 
 }  // namespace ascsim

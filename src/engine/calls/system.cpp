@@ -5,7 +5,7 @@
 
 #include "ascsim/abi/system.h"
 #include "engine/calls/print.h"
-#include "engine/engine.h"
+#include "engine/on_core.h"
 
 namespace ascsim {
 namespace {
@@ -24,7 +24,8 @@ uintptr_t& SystemWorkspace() {
 
 int64_t ReadCycleCounter() {
   return OnCore([](Engine& engine) {
-    engine.CountStep();
+    engine.Step(engine.runner.site());
+    engine.runner.NoteProgress();  // A loop may be waiting for the time to pass.
     return static_cast<int64_t>(engine.moment().step);
   });
 }

@@ -7,7 +7,8 @@
 #include <system_error>
 
 #include "ascsim/abi/tensors.h"
-#include "engine/engine.h"
+#include "engine/calls/print.h"
+#include "engine/on_core.h"
 #include "support/files.h"
 
 namespace ascsim {
@@ -54,8 +55,9 @@ uint64_t BytesOf(const Elements& elements) {
 
 // Looking at unwritten data is what these calls are for, so the checker is not told.
 void PrepareToLook(Engine& engine, const Elements& elements, const char* call, Site site) {
+  engine.Step(site);
   engine.Drain(Pipe::kAll, site);
-  engine.CatchUp();
+  engine.Publish();
   const View& view = elements.view;
   if (view.Holds(view.address, BytesOf(elements))) return;
   RejectBounds(engine, {view, view.address, BytesOf(elements), Use::kRead, Pipe::kS, site, call});
@@ -138,20 +140,20 @@ void DumpElements(const Elements& elements, uint32_t label, const ShapeInfo* sha
   OnCore([&](Engine& engine) {
     PrepareToLook(engine, elements, "DumpTensor", site);
     const View& view = elements.view;
-    const bool local = view.memory == Memory::kUb;
+    const Address base =
+        view.memory == Memory::kGm ? view.begin : engine.memories.Begin(view.memory);
     // An offset, unlike an address, is the same in every run.
-    engine.output +=
-        fmt::format("DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n",
-                    label, view.address - (local ? engine.ub_begin() : view.begin),
-                    DumpedTypeName(elements.type), local ? "UB" : "GM", elements.count);
+    std::string text = fmt::format(
+        "DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n", label,
+        view.address - base, DumpedTypeName(elements.type), NameOf(view.memory), elements.count);
     if (BytesOf(elements) > kMaxDumpBytes) {
-      engine.output += "(nothing: the chip does not print more than 30 KiB at a time)";
+      text += "(nothing: the chip does not print more than 30 KiB at a time)";
     } else if (shape != nullptr && shape->shapeDim != 0) {
-      engine.output += SpellShaped(elements, *shape);
+      text += SpellShaped(elements, *shape);
     } else {
-      engine.output += "[" + SpellRun(elements, 0, elements.count, ", ") + "]";
+      text += "[" + SpellRun(elements, 0, elements.count, ", ") + "]";
     }
-    engine.output += '\n';
+    Print(engine, text + '\n');
   });
 }
 
@@ -161,7 +163,7 @@ void PrintElements(const Elements& elements, Site site) {
     const uint32_t per_line = kBlockBytes * 8 / BitsOf(elements.type);
     for (uint32_t first = 0; first < elements.count; first += per_line) {
       const uint32_t count = std::min(per_line, elements.count - first);
-      engine.output += fmt::format("{:04} : {}\n", first, SpellRun(elements, first, count, " "));
+      Print(engine, fmt::format("{:04} : {}\n", first, SpellRun(elements, first, count, " ")));
     }
   });
 }

@@ -243,7 +243,7 @@ void Forwarder::PrepareOperands(Instruction& instruction) {
 }
 
 inline bool Forwarder::StoreHeld(const Instruction& copy) {
-  if (copy.pipe != Pipe::kMte3 || !IsPlainCopy(copy)) return false;
+  if (!IsPlainCopy(copy) || !IsStoreFromUb(copy)) return false;
   const View& dst = copy.operands[0].view;
   const Address from = copy.operands[1].view.address;
   const uint64_t bytes = copy.operands[0].burst_bytes;
@@ -267,7 +267,8 @@ bool Forwarder::Consider(Instruction& instruction) {
   if (instruction.pipe == Pipe::kV) {
     taken = InfoOf(instruction.op).shape == Shape::kLanewise && TakeLanewise(instruction);
   } else if (IsPlainCopy(instruction)) {
-    taken = instruction.pipe == Pipe::kMte2 ? TakeLoad(instruction) : TakeStore(instruction);
+    taken = IsLoadToUb(instruction) ? TakeLoad(instruction)
+                                    : IsStoreFromUb(instruction) && TakeStore(instruction);
   }
   if (!taken) PrepareOperands(instruction);
   return taken;

@@ -19,6 +19,12 @@ inline bool IsPlainCopy(const Instruction& copy) {
          copy.operands[0].use == Use::kWrite && static_cast<Filler>(copy.mode) == Filler::kNone;
 }
 
+inline bool Moves(const Instruction& copy, Memory from, Memory to) {
+  return copy.operands[0].view.memory == to && copy.operands[1].view.memory == from;
+}
+inline bool IsLoadToUb(const Instruction& copy) { return Moves(copy, Memory::kGm, Memory::kUb); }
+inline bool IsStoreFromUb(const Instruction& copy) { return Moves(copy, Memory::kUb, Memory::kGm); }
+
 class Forwarder {
  public:
   explicit Forwarder(const Core& core) : core_(core) {}
@@ -29,14 +35,14 @@ class Forwarder {
     const bool large = instruction.pipe == Pipe::kV
                            ? instruction.lanes.form == Lanes::Form::kCount &&
                                  instruction.lanes.count >= kSmallestNoteBytes
-                           : instruction.pipe == Pipe::kMte2 &&
+                           : instruction.operands[0].view.memory == Memory::kUb &&
                                  instruction.operands[0].burst_bytes >= kSmallestNoteBytes;
     return (count_ != 0 || held_.kernel != nullptr || (large && enabled_)) && Consider(instruction);
   }
   // Makes the bytes real. True if everything is, so that scalar accesses need not ask again.
   bool PrepareScalar(const ScalarAccess& access);
   void MakeAllReal();
-  // For the rest of the block: a raw pointer could look at UB at any time.
+  // For the rest of the task: a raw pointer could look at UB at any time.
   void Disable();
   void Reset();
 

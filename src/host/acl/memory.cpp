@@ -49,7 +49,7 @@ aclError Free(const char* function, Site site, void* pointer, bool on_device) {
     if (pointer == nullptr) throw Error{ACL_ERROR_INVALID_PARAM, "the pointer is null"};
     const Allocation* allocation = Device::Get().memory().Find(AddressOf(pointer));
     if (allocation == nullptr || allocation->begin != AddressOf(pointer) ||
-        allocation->on_device != on_device) {
+        allocation->on_device != on_device || allocation->adopted()) {
       throw Error{ACL_ERROR_RT_PARAM_INVALID,
                   fmt::format("the pointer did not come from {}",
                               on_device ? "aclrtMalloc" : "aclrtMallocHost")};

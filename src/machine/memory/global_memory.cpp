@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -51,7 +52,19 @@ const Allocation& GlobalMemory::Allocate(uint64_t requested_bytes, uint64_t usab
   return by_outer_begin_.emplace(key, std::move(allocation)).first->second;
 }
 
+const Allocation* GlobalMemory::Adopt(Address begin, uint64_t bytes, Site site) {
+  const auto next = by_outer_begin_.lower_bound(begin);
+  if (Find(begin) != nullptr || (next != by_outer_begin_.end() && next->first - begin < bytes))
+    return nullptr;
+  Allocation allocation{++last_id_, true, true, begin, bytes, bytes, site, kNoSite, {}};
+  return &by_outer_begin_.emplace(begin, std::move(allocation)).first->second;
+}
+
 void GlobalMemory::Free(const Allocation& allocation, Site site) {
+  if (allocation.adopted()) {
+    by_outer_begin_.erase(Address{allocation.begin});
+    return;
+  }
   Allocation& entry = by_outer_begin_.at(allocation.mapping.outer_begin());
   entry.live = false;
   entry.freed = site;
@@ -70,7 +83,23 @@ const Allocation* GlobalMemory::Find(Address address) const {
   auto after = by_outer_begin_.upper_bound(address);
   if (after == by_outer_begin_.begin()) return nullptr;
   const Allocation& candidate = (--after)->second;
-  return candidate.mapping.Surrounds(address) ? &candidate : nullptr;
+  const bool holds =
+      candidate.adopted() ? address < candidate.end() : candidate.mapping.Surrounds(address);
+  return holds ? &candidate : nullptr;
+}
+
+std::vector<const Allocation*> GlobalMemory::DeviceAllocations() const {
+  std::vector<const Allocation*> live;
+  for (const auto& [address, allocation] : by_outer_begin_) {
+    if (allocation.live && allocation.on_device) live.push_back(&allocation);
+  }
+  std::sort(live.begin(), live.end(), [](const auto* a, const auto* b) { return a->id < b->id; });
+  return live;
+}
+
+void GlobalMemory::AddTo(StateHash& hash) const {
+  for (const Allocation* allocation : DeviceAllocations())
+    hash.AddBytes(allocation->begin, allocation->end());
 }
 
 View GlobalMemory::ViewAt(Address address) const {

@@ -5,9 +5,11 @@
 #include <deque>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "ascsim/isa/instruction.h"
 #include "machine/memory/mapping.h"
+#include "machine/state_hash.h"
 
 namespace ascsim {
 
@@ -20,8 +22,9 @@ struct Allocation {
   uint64_t usable_bytes;  // With the slack that the device's allocator adds.
   Site allocated;
   Site freed;
-  Mapping mapping;
+  Mapping mapping;  // Empty if the memory is the caller's own.
 
+  bool adopted() const { return mapping.begin() == 0; }
   Address end() const { return begin + usable_bytes; }
   std::string Describe() const;
   std::string Describe(Address first, uint64_t bytes) const;
@@ -32,6 +35,9 @@ class GlobalMemory {
   // Throws std::bad_alloc.
   const Allocation& Allocate(uint64_t requested_bytes, uint64_t usable_bytes, bool on_device,
                              Site site);
+  // Makes the caller's memory GM, with no slack and no guard zones. Null if some of it is GM or
+  // pinned memory already.
+  const Allocation* Adopt(Address begin, uint64_t bytes, Site site);
   void Free(const Allocation& allocation, Site site);
 
   // The allocation, live or lately freed, whose pages or guard zones hold the address.
@@ -39,6 +45,9 @@ class GlobalMemory {
   // Bounded by the live device allocation around the address; with none, nothing is in bounds.
   View ViewAt(Address address) const;
   uint64_t device_bytes_in_use() const { return device_bytes_in_use_; }
+  // The live ones of the device, oldest first.
+  std::vector<const Allocation*> DeviceAllocations() const;
+  void AddTo(StateHash& hash) const;
 
  private:
   void ForgetOldest();

@@ -2,10 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
-
-#include "machine/source_lines.h"
-
 namespace ascsim {
 namespace {
 
@@ -81,8 +77,9 @@ Finding ExplainLocal(const Core& core, const Touch& touch) {
   }
   const auto first = static_cast<int64_t>(touch.first - view.begin);
   return {Rule::kOutOfBounds,
-          fmt::format("{} {} bytes {}..{} of a {}-byte UB buffer", touch.call, Verb(touch.use),
-                      first, first + static_cast<int64_t>(touch.bytes) - 1, view.end - view.begin),
+          fmt::format("{} {} bytes {}..{} of a {}-byte {} buffer", touch.call, Verb(touch.use),
+                      first, first + static_cast<int64_t>(touch.bytes) - 1, view.end - view.begin,
+                      NameOf(view.memory)),
           "InitBuffer takes bytes, while counts and offsets are in elements; check both",
           {core.Here(touch.site, touch.pipe,
                      "leaves " + core.Describe(view, view.begin, view.end - view.begin))}};
@@ -92,11 +89,10 @@ Finding ExplainLocal(const Core& core, const Touch& touch) {
 
 void RejectBounds(Core& core, const Touch& touch) {
   if (touch.view.memory == Memory::kGm) throw Fault{ExplainGlobal(core, touch)};
-  const uint64_t offset = touch.first - core.ub_begin();
-  if (offset > core.ub_bytes() || touch.bytes > core.ub_bytes() - offset) {
+  const Memory memory = touch.view.memory;
+  if (!core.memories.Holds(memory, touch.first, touch.bytes))
     throw Fault{ExplainLocal(core, touch)};
-  }
-  core.LocalView(offset, touch.bytes);
+  core.memories.ViewOf(memory, touch.first - core.memories.Begin(memory), touch.bytes);
   core.Report(Rule::kOutOfBounds, touch.site, kNoSite, [&](Finding& finding) {
     const Moment moment = finding.moment;
     finding = ExplainLocal(core, touch);
@@ -112,12 +108,21 @@ void RejectAlignment(Core& core, const Instruction& instruction, int operand) {
       {Rule::kMisaligned,
        fmt::format("{}'s {} must start at a multiple of {} bytes in {}, but is {} past one",
                    InfoOf(instruction.op).name, Writes(culprit.use) ? "destination" : "source",
-                   culprit.alignment, local ? "UB" : "GM", view.address % culprit.alignment),
+                   culprit.alignment, NameOf(view.memory), view.address % culprit.alignment),
        local ? "offset a LocalTensor by whole 32-byte blocks; to shift by less, shift the "
                "GM side of a copy"
              : "align the address, or use DataCopyPad, which takes any",
        {core.Here(instruction.site, instruction.pipe,
                   "starts at " + core.Describe(view, view.address, 1))}}};
+}
+
+void RejectPath(const Core& core, const Instruction& copy) {
+  throw Fault{
+      {Rule::kBadParameter,
+       fmt::format("{} has no path from {} to {}", InfoOf(copy.op).name,
+                   NameOf(copy.operands[1].view.memory), NameOf(copy.operands[0].view.memory)),
+       "move the data in two steps, through a memory that has a path to both",
+       {core.Here(copy.site, Pipe::kS, "")}}};
 }
 
 void ValidateListed(Core& core, const Instruction& instruction, const Footprint& footprint) {
@@ -129,34 +134,16 @@ void ValidateListed(Core& core, const Instruction& instruction, const Footprint&
   }
 }
 
-Finding ExplainTrap(const Core& core, const Trap& trap, bool on_stack_guard) {
-  const Site site = SiteOfInstruction(trap.instruction, core.launch().kernel.site);
-  const Place place = core.Here(site, Pipe::kS, "");
-  if (trap.signal == SIGFPE) {
-    return {Rule::kBadParameter,
-            "an integer division by zero, or one that overflows",
-            "guard the division; idle cores often have a length of 0",
-            {place}};
+Finding ExplainWildPointer(const Core& core, Address address, Site site) {
+  if (const std::optional<Memory> memory = core.memories.Around(address)) {
+    return {Rule::kOutOfBounds,
+            fmt::format("a raw pointer leaves {}", NameOf(*memory)),
+            "check the pointer's offset",
+            {core.Here(site, Pipe::kS, "")}};
   }
-  if (trap.signal != SIGSEGV && trap.signal != SIGBUS) {
-    return {Rule::kAssertion,
-            "the kernel ran into a trap instruction",
-            "look for undefined behaviour here, such as a division by zero or a missing return",
-            {place}};
-  }
-  if (on_stack_guard) {
-    return {Rule::kBufferOverflow,
-            "the kernel's stack overflows",
-            "keep large arrays in UB, and avoid recursion",
-            {place}};
-  }
-  if (trap.address - (core.ub_begin() - Mapping::kGuardBytes) <
-      core.ub_bytes() + 2 * Mapping::kGuardBytes) {
-    return {Rule::kOutOfBounds, "a raw pointer leaves UB", "check the pointer's offset", {place}};
-  }
-  const View view{trap.address, trap.address, trap.address, 0, Memory::kGm, false, false};
+  const View view{address, address, address, 0, Memory::kGm, false, false};
   Finding finding =
-      ExplainGlobal(core, {view, trap.address, 1, Use::kRead, Pipe::kS, site, "a raw pointer"});
+      ExplainGlobal(core, {view, address, 1, Use::kRead, Pipe::kS, site, "a raw pointer"});
   // The signal does not say whether it was a load or a store.
   for (std::string* text : {&finding.message, &finding.places[0].note}) {
     text->replace(text->find("reads"), 5, "touches");

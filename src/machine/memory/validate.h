@@ -17,10 +17,13 @@ struct Touch {
   const char* call;
 };
 
-// Throws a Fault, unless the bytes are outside their buffer but inside UB, where the chip goes on.
+// Throws a Fault, unless the bytes are outside their buffer but inside its memory, where the chip
+// goes on.
 void RejectBounds(Core& core, const Touch& touch);
 [[noreturn]] void RejectAlignment(Core& core, const Instruction& instruction, int operand);
-Finding ExplainTrap(const Core& core, const Trap& trap, bool on_stack_guard);
+[[noreturn]] void RejectPath(const Core& core, const Instruction& copy);
+// For a raw access that has trapped at the address.
+Finding ExplainWildPointer(const Core& core, Address address, Site site);
 
 inline bool IsAligned(const Operand& operand) {
   return (operand.view.address & (operand.alignment - 1U)) == 0;

@@ -7,7 +7,8 @@
 namespace ascsim {
 namespace {
 
-const char* PositionName(Route route) {
+const char* PositionName(Memory memory, Route route) {
+  if (memory != Memory::kUb) return NameOf(memory);
   if (route.from == Pipe::kMte2) return "VECIN";
   return route.to == Pipe::kMte3 ? "VECOUT" : "VECCALC";
 }
@@ -43,7 +44,9 @@ ArenaId Buffers::OpenPipe(void* pipe, Site site) {
           core_.Here(ArenaOf(pipe_arena_, site).opened, Pipe::kS, "the first is still live")}}};
   }
   core_.flags.ReleaseAll();
-  arenas_.push_back({0, core_.ub_bytes(), 0, 0, kMaxPerArena, site});
+  Arena& whole = arenas_.emplace_back(Arena{{}, 0, kMaxPerArena, site});
+  for (int index = 0; index < kMemoryCount; ++index)
+    whole.extents[index].end = core_.memories.Bytes(static_cast<Memory>(index));
   pipe_ = pipe;
   pipe_arena_ = static_cast<ArenaId>(arenas_.size());
   return pipe_arena_;
@@ -65,7 +68,7 @@ Buffers::Arena& Buffers::ArenaOf(ArenaId arena, Site site) {
 
 Buffers::Arena& Buffers::ArenaToCut(ArenaId arena, Site site) {
   Arena& state = ArenaOf(arena, site);
-  if (std::exchange(state.lingers, false)) DropBuffers(arena);
+  if (std::exchange(state.was_reset, false)) DropBuffers(arena);
   return state;
 }
 
@@ -75,7 +78,7 @@ void Buffers::ResetArena(ArenaId arena, Site site) {
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
     const Buffer& buffer = buffers_[slot];
     const bool busy = buffer.lease != 0 || buffer.event != kNoEvent;
-    if (buffer.arena != 0 && (busy || !arenas_[buffer.arena - 1].lingers))
+    if (buffer.arena != 0 && (busy || !arenas_[buffer.arena - 1].was_reset))
       TakeBack(buffer.arena, site);
   }
   ArenaToCut(arena, site);
@@ -84,9 +87,9 @@ void Buffers::ResetArena(ArenaId arena, Site site) {
 
 void Buffers::TakeBack(ArenaId arena, Site site) {
   Arena& state = ArenaOf(arena, site);
-  state.next = state.begin;
+  for (Extent& extent : state.extents) extent.next = extent.begin;
   state.buffers = 0;
-  state.lingers = true;
+  state.was_reset = true;
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
     Buffer& buffer = buffers_[slot];
     if (buffer.arena != arena) continue;
@@ -97,8 +100,7 @@ void Buffers::TakeBack(ArenaId arena, Site site) {
         finding.fix = buffer.enqueued
                           ? "DeQue and FreeTensor it; its flag would stay set for the next kernel"
                           : "call FreeTensor on it after its last use";
-        finding.places = {core_.Here(buffer.allocated, Pipe::kS,
-                                     "takes " + Describe(buffer.begin, buffer.end - buffer.begin))};
+        finding.places = {core_.Here(buffer.allocated, Pipe::kS, "takes " + Describe(buffer))};
       });
     }
     WaitBufferEvent(buffer, site);
@@ -123,17 +125,20 @@ void Buffers::DropBuffers(ArenaId arena) {
   }
 }
 
-// Gives the UB offset. A buffer at an offset of the user's choice takes nothing from its arena.
-uint64_t Buffers::Reserve(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+// Gives the offset. A buffer at an offset of the user's choice takes nothing from its arena.
+uint64_t Buffers::Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes,
+                          Site site) {
   Arena& state = ArenaToCut(arena, site);
+  Extent& extent = state.extents[IndexOf(memory)];
   const bool placed = offset != kNextFree;
-  const uint64_t floor = placed ? 0 : state.begin;
-  const uint64_t first = placed ? offset : state.next;
-  const uint64_t limit = placed ? core_.ub_bytes() : state.end;
+  const uint64_t floor = placed ? 0 : extent.begin;
+  const uint64_t first = placed ? offset : extent.next;
+  const uint64_t limit = placed ? core_.memories.Bytes(memory) : extent.end;
   if (first > limit || bytes > limit - first) {
-    const std::string owner = placed || arena == pipe_arena_
-                                  ? fmt::format("the UB of {}", core_.launch().chip.name)
-                                  : fmt::format("the pool from {}", ShortName(state.opened));
+    const std::string owner =
+        placed || arena == pipe_arena_
+            ? fmt::format("the {} of {}", NameOf(memory), core_.launch().chip.name)
+            : fmt::format("the pool from {}", ShortName(state.opened));
     throw Fault{{Rule::kBufferOverflow,
                  fmt::format("buffers need at least {} bytes, but {} has {}", first - floor + bytes,
                              owner, limit - floor),
@@ -142,11 +147,11 @@ uint64_t Buffers::Reserve(ArenaId arena, uint64_t offset, uint64_t bytes, Site s
                              fmt::format("asks for {} bytes, with {} left", bytes,
                                          limit - std::min(first, limit)))}}};
   }
-  if (!placed) state.next += bytes;
+  if (!placed) extent.next += bytes;
   return first;
 }
 
-uint32_t Buffers::Cut(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
+uint32_t Buffers::Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site) {
   Arena& state = ArenaToCut(arena, site);
   uint32_t slot = 0;
   while (slot < buffer_slots_ && buffers_[slot].arena != 0) ++slot;
@@ -159,10 +164,12 @@ uint32_t Buffers::Cut(ArenaId arena, uint64_t offset, uint64_t bytes, Site site)
                       : "cut several tensors from one TBuf with GetWithOffset",
                  {core_.Here(site, Pipe::kS, "asks for one more")}}};
   }
-  const uint64_t rounded = RoundUp(bytes, kBlockBytes);
-  const View view = core_.LocalView(Reserve(arena, offset, rounded, site), rounded);
+  const uint64_t rounded = RoundUp(bytes, InfoOf(memory).alignment);
+  const View view =
+      core_.memories.ViewOf(memory, Reserve(arena, memory, offset, rounded, site), rounded);
   ++state.buffers;
-  buffers_[slot] = {view.begin, view.end, 0, arena, 0, false, kNoEvent, {}, site, site, site};
+  buffers_[slot] = {view.begin, view.end, 0,  arena, 0,    memory,
+                    false,      kNoEvent, {}, site,  site, site};
   buffer_slots_ = std::max(buffer_slots_, slot + 1);
   return slot;
 }
@@ -171,7 +178,8 @@ void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* sh
   const uint64_t rounded = RoundUp(bytes, kBlockBytes);
   uint64_t offset = kNextFree;
   if (shared != nullptr) {
-    const Arena& other = ArenaOf(shared->arena, site);
+    const Arena& owner = ArenaOf(shared->arena, site);
+    const Extent& other = owner.extents[IndexOf(Memory::kUb)];
     offset = other.begin;
     if (rounded > other.end - other.begin) {
       throw Fault{{Rule::kBufferOverflow,
@@ -179,23 +187,24 @@ void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* sh
                                other.end - other.begin),
                    "make the larger pool first, and let the smaller share it",
                    {core_.Here(site, Pipe::kS, "shares it"),
-                    core_.Here(other.opened, Pipe::kS, "makes the first pool")}}};
+                    core_.Here(owner.opened, Pipe::kS, "makes the first pool")}}};
     }
   }
-  offset = Reserve(parent, offset, rounded, site);
+  offset = Reserve(parent, Memory::kUb, offset, rounded, site);
   // Pools that are made anew in a loop would otherwise use up the slots.
   for (uint32_t slot = 0; buffer_slots_ > kSlots - kMaxPerArena && slot < buffer_slots_; ++slot) {
     if (buffers_[slot].arena != 0) ArenaToCut(buffers_[slot].arena, site);
   }
-  arenas_.push_back(
-      {offset, offset + rounded, offset, 0, std::min(pool.max_buffers, kMaxPerArena), site});
-  pool.arena = static_cast<ArenaId>(arenas_.size());
   pool.offset = static_cast<uint32_t>(offset);
+  Arena& part = arenas_.emplace_back(Arena{{}, 0, std::min(pool.max_buffers, kMaxPerArena), site});
+  part.extents[IndexOf(Memory::kUb)] = {pool.offset, static_cast<uint32_t>(offset + rounded),
+                                        pool.offset};
+  pool.arena = static_cast<ArenaId>(arenas_.size());
 }
 
-View Buffers::CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site) {
-  const Buffer& buffer = buffers_[Cut(arena, offset, bytes, site)];
-  return {buffer.begin, buffer.begin, buffer.end, 0, Memory::kUb, false, false};
+View Buffers::CutBuffer(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site) {
+  const Buffer& buffer = buffers_[Cut(arena, memory, offset, bytes, site)];
+  return {buffer.begin, buffer.begin, buffer.end, 0, memory, false, false};
 }
 
 View Buffers::UnusedMemory(Site site) {
@@ -203,15 +212,15 @@ View Buffers::UnusedMemory(Site site) {
     FailMisuse(site, "this call takes scratch memory from the TPipe, but there is none",
                "make a TPipe first");
   }
-  const Arena& state = ArenaOf(pipe_arena_, site);
-  return core_.LocalView(state.next, state.end - state.next);
+  const Extent& ub = ArenaOf(pipe_arena_, site).extents[IndexOf(Memory::kUb)];
+  return core_.memories.ViewOf(Memory::kUb, ub.next, ub.end - ub.next);
 }
 
 const Buffers::Buffer* Buffers::BufferAt(Address address) const {
   const Buffer* found = nullptr;
   for (const Buffer* buffer = buffers_; buffer != buffers_ + buffer_slots_; ++buffer) {
     if (buffer->arena == 0 || address < buffer->begin || address >= buffer->end) continue;
-    if (!arenas_[buffer->arena - 1].lingers) return buffer;
+    if (!arenas_[buffer->arena - 1].was_reset) return buffer;
     found = buffer;
   }
   return found;
@@ -226,20 +235,37 @@ int32_t* Buffers::FindUserTag(const View& tensor, Site site) {
   return &buffers_[buffer - buffers_].user_tag;
 }
 
-std::string Buffers::Describe(Address first, uint64_t bytes) const {
-  const auto offset = static_cast<int64_t>(first - core_.ub_begin());
+std::string Buffers::Describe(Memory memory, Address first, uint64_t bytes) const {
+  const auto offset = static_cast<int64_t>(first - core_.memories.Begin(memory));
   const auto last = static_cast<int64_t>(bytes) - 1;
   const Buffer* buffer = BufferAt(first);
-  if (buffer == nullptr) return fmt::format("bytes {}..{} of UB", offset, offset + last);
+  if (buffer == nullptr)
+    return fmt::format("bytes {}..{} of {}", offset, offset + last, NameOf(memory));
   std::string name = "the TBuf";
   if (buffer->queue != 0) {
     const Queue& queue = queues_[buffer->queue % kSlots];
     const uint8_t* slots = queue.buffers;
     const auto index = std::find(slots, slots + queue.buffer_count, buffer - buffers_) - slots;
-    name = fmt::format("buffer {} of the {} queue", index, PositionName(queue.route));
+    name = fmt::format("buffer {} of the {} queue", index, PositionName(queue.memory, queue.route));
   }
   return fmt::format("bytes {}..{} of {} from {}", first - buffer->begin,
                      first - buffer->begin + last, name, ShortName(buffer->declared));
+}
+
+void Buffers::AddTo(StateHash& hash) const {
+  hash.Add(system_workspace, pipe_arena_, arenas_.size());
+  for (const Arena& arena : arenas_) {
+    hash.Add(arena.buffers, arena.was_reset);
+    for (const Extent& extent : arena.extents) hash.Add(extent.begin, extent.end, extent.next);
+  }
+  for (const Buffer* buffer = buffers_; buffer != buffers_ + buffer_slots_; ++buffer) {
+    hash.Add(buffer->begin, buffer->end, buffer->lease != 0, buffer->arena, buffer->enqueued,
+             buffer->event, buffer->user_tag);
+  }
+  for (const Queue* queue = queues_; queue != queues_ + queue_slots_; ++queue) {
+    hash.Add(queue->id, queue->buffer_count, queue->next);
+    hash.AddBytes(AddressOf(queue->fifo), AddressOf(queue->fifo + queue->waiting));
+  }
 }
 
 }  // namespace ascsim

@@ -1,11 +1,13 @@
-// How TPipe and its pools divide a core's UB, and the queues that pass the pieces around.
+// How TPipe and its pools divide a core's memories, and the queues that pass the pieces around.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "ascsim/abi/buffers.h"
+#include "machine/state_hash.h"
 
 namespace ascsim {
 
@@ -26,12 +28,12 @@ class Buffers {
   void* current_pipe() const { return pipe_; }
   void ResetArena(ArenaId arena, Site site);
   void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site);
-  View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site);
+  View CutBuffer(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
   View UnusedMemory(Site site);
   int32_t* FindUserTag(const View& tensor, Site site);
 
   // These are in queues.h and queues.cpp.
-  QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site);
+  QueueId MakeQueue(ArenaId arena, Memory memory, Route route, int32_t depth, Site site);
   void AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes, Site site);
   Lease Allocate(QueueId id, Site site);
   void Enqueue(QueueId id, uint32_t lease, Route route, Site site);
@@ -45,24 +47,30 @@ class Buffers {
       ReportFreed(tensor, pipe, site);
   }
 
-  Address system_workspace = 0;  // Like the buffers, it lasts until the block ends.
+  Address system_workspace = 0;  // Like the buffers, it lasts until the task ends.
 
-  // "bytes 0..511 of VECIN buffer 1 from add.asc:20", or plain UB offsets outside any buffer.
-  std::string Describe(Address first, uint64_t bytes) const;
+  // "bytes 0..511 of VECIN buffer 1 from add.asc:20", or plain offsets outside any buffer.
+  std::string Describe(Memory memory, Address first, uint64_t bytes) const;
+  void AddTo(StateHash& hash) const;
 
  private:
   // Ids and leases hold a slot in their low bits and a serial above, so that stale ones show.
   static constexpr uint32_t kSlots = 256;
   static constexpr int8_t kNoEvent = -1;
 
+  // Offsets in one memory.
+  struct Extent {
+    uint32_t begin;
+    uint32_t end;
+    uint32_t next;
+  };
+
   struct Arena {
-    uint64_t begin;  // UB offsets.
-    uint64_t end;
-    uint64_t next;
+    std::array<Extent, kMemoryCount> extents;
     uint32_t buffers;
     uint32_t max_buffers;
     Site opened;
-    bool lingers = false;  // A pool that was reset, whose old buffers are still there.
+    bool was_reset = false;  // Its old buffers stay usable until it hands out new ones.
   };
 
   struct Buffer {
@@ -71,6 +79,7 @@ class Buffers {
     uint32_t lease = 0;  // 0 while nobody holds it.
     ArenaId arena = 0;   // 0 for an unused slot.
     QueueId queue = 0;
+    Memory memory = Memory::kUb;
     bool enqueued = false;
     int8_t event = kNoEvent;  // The flag that its next holder waits for.
     Route event_route{};
@@ -83,6 +92,7 @@ class Buffers {
   struct Queue {
     QueueId id = 0;  // 0 for an unused slot.
     ArenaId arena = 0;
+    Memory memory = Memory::kUb;
     Route route{};
     uint8_t depth = 0;
     uint8_t buffer_count = 0;
@@ -93,18 +103,28 @@ class Buffers {
   };
 
   Buffer& BufferOf(uint32_t lease) { return buffers_[lease % kSlots]; }
-  uint32_t NextHandle(uint32_t slot) {
+  QueueId NextQueueId(uint32_t slot) {
     serial_ = serial_ == UINT32_MAX / kSlots ? 1 : serial_ + 1;
     return serial_ * kSlots + slot;
   }
+  // A slot's leases come round after 255, so that a kernel which takes a tensor in every turn of an
+  // endless loop does get back to the same state.
+  uint32_t NextLease(uint32_t slot) {
+    uint8_t& serial = lease_serials_[slot];
+    serial = serial == UINT8_MAX ? 1 : serial + 1;
+    return serial * kSlots + slot;
+  }
+  std::string Describe(const Buffer& buffer) const {
+    return Describe(buffer.memory, buffer.begin, buffer.end - buffer.begin);
+  }
   void ForgetPipe();
   Arena& ArenaOf(ArenaId arena, Site site);
-  // The arena, cleared of what lingers in it.
+  // The arena, cleared of the buffers from before its reset.
   Arena& ArenaToCut(ArenaId arena, Site site);
   void TakeBack(ArenaId arena, Site site);
   void DropBuffers(ArenaId arena);
-  uint64_t Reserve(ArenaId arena, uint64_t offset, uint64_t bytes, Site site);
-  uint32_t Cut(ArenaId arena, uint64_t offset, uint64_t bytes, Site site);
+  uint64_t Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
+  uint32_t Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
   // Where pools share memory, the one in use comes first.
   const Buffer* BufferAt(Address address) const;
 
@@ -122,6 +142,7 @@ class Buffers {
   void* pipe_ = nullptr;
   ArenaId pipe_arena_ = 0;
   uint32_t serial_ = 0;
+  uint8_t lease_serials_[kSlots] = {};
   uint32_t buffer_slots_ = 0;  // One past the last slot in use.
   uint32_t queue_slots_ = 0;
   std::vector<Arena> arenas_;  // An ArenaId is an index plus one.

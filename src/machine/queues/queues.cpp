@@ -9,13 +9,14 @@ void Buffers::FailMisuse(Site site, const char* message, const char* fix) {
   throw Fault{{Rule::kQueueMisuse, message, fix, {core_.Here(site, Pipe::kS, "")}}};
 }
 
-QueueId Buffers::MakeQueue(ArenaId arena, Route route, int32_t depth, Site site) {
+QueueId Buffers::MakeQueue(ArenaId arena, Memory memory, Route route, int32_t depth, Site site) {
   ArenaToCut(arena, site);
   uint32_t slot = 0;
   while (slot + 1 < kSlots && queues_[slot].id != 0) ++slot;
   Queue& queue = queues_[slot];
-  queue.id = NextHandle(slot);
+  queue.id = NextQueueId(slot);
   queue.arena = arena;
+  queue.memory = memory;
   queue.route = route;
   // Depth 0 selects the in-place calls, which keep no order and so have no limit.
   queue.depth =
@@ -33,7 +34,7 @@ void Buffers::AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint6
     FailMisuse(site, "InitBuffer gives this queue no buffers", "pass 1, or 2 for double buffering");
   }
   for (uint32_t i = 0; i < count; ++i) {
-    const uint32_t slot = Cut(queue.arena, offset, bytes, site);
+    const uint32_t slot = Cut(queue.arena, queue.memory, offset, bytes, site);
     buffers_[slot].queue = id;
     queue.buffers[queue.buffer_count++] = static_cast<uint8_t>(slot);
   }
@@ -52,8 +53,7 @@ void Buffers::FailNotHeld(const Queue& queue, uint32_t lease, bool freeing, Site
                freeing ? "a tensor is freed twice" : "a tensor is enqueued after it was freed",
                "call FreeTensor once for each AllocTensor, after the tensor's last use",
                {core_.Here(site, Pipe::kS, freeing ? "frees it again" : "enqueues it"),
-                core_.Here(buffer.freed, Pipe::kS,
-                           "frees " + Describe(buffer.begin, buffer.end - buffer.begin))}}};
+                core_.Here(buffer.freed, Pipe::kS, "frees " + Describe(buffer))}}};
 }
 
 void Buffers::ReportFreed(const View& tensor, Pipe pipe, Site site) {
@@ -62,7 +62,8 @@ void Buffers::ReportFreed(const View& tensor, Pipe pipe, Site site) {
     finding.message = "a tensor is used after FreeTensor, when its buffer may already be refilled";
     finding.fix = "move FreeTensor after the tensor's last use";
     finding.places = {
-        core_.Here(site, pipe, "uses " + Describe(tensor.begin, tensor.end - tensor.begin)),
+        core_.Here(site, pipe,
+                   "uses " + Describe(tensor.memory, tensor.begin, tensor.end - tensor.begin)),
         core_.Here(freed, Pipe::kS, "frees it")};
   });
 }
@@ -74,8 +75,7 @@ void Buffers::FailNoBuffer(const Queue& queue, Site site) {
                   {core_.Here(site, Pipe::kS, "waits for a free buffer")}};
   const Buffer& holder = buffers_[queue.buffers[queue.next]];
   finding.places.push_back(
-      core_.Here(holder.allocated, Pipe::kS,
-                 "still holds " + Describe(holder.begin, holder.end - holder.begin)));
+      core_.Here(holder.allocated, Pipe::kS, "still holds " + Describe(holder)));
   throw Fault{std::move(finding)};
 }
 

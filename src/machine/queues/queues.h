@@ -19,7 +19,7 @@ namespace ascsim {
 [[gnu::always_inline]] inline void Buffers::SetBufferEvent(Buffer& buffer, Route route, Site site) {
   if (route.from == route.to) return;
   const int id = core_.flags.LowestFreeId(route);
-  if (id >= core_.event_ids()) {
+  if (id >= core_.flags.ids()) {
     FailMisuse(site, "the queues of this position have used up the chip's event ids",
                "every buffer holds an id: use fewer, or call FreeAllEvent on queues that are done");
   }
@@ -27,14 +27,14 @@ namespace ascsim {
   buffer.event = static_cast<int8_t>(id);
   buffer.event_route = route;
   // A queue always pairs its own flags, so only observers care about them.
-  if (__builtin_expect(core_.observed(), 0)) core_.Set(route, id, true, site);
+  if (__builtin_expect(core_.observed(), 0)) core_.flags.Set(route, id, true, site);
 }
 
 [[gnu::always_inline]] inline void Buffers::WaitBufferEvent(Buffer& buffer, Site site) {
   if (buffer.event == kNoEvent) return;
   const int8_t id = std::exchange(buffer.event, kNoEvent);
   core_.flags.Release(buffer.event_route, id);
-  if (__builtin_expect(core_.observed(), 0)) core_.Wait(buffer.event_route, id, true, site);
+  if (__builtin_expect(core_.observed(), 0)) core_.flags.Wait(buffer.event_route, id, true, site);
 }
 
 [[gnu::always_inline]] inline Buffers::Buffer& Buffers::HeldBuffer(const Queue& queue,
@@ -54,7 +54,7 @@ namespace ascsim {
     queue.next = queue.next + 1 == queue.buffer_count ? 0 : queue.next + 1;
     Buffer& buffer = buffers_[slot];
     if (buffer.lease != 0) continue;
-    buffer.lease = NextHandle(slot);
+    buffer.lease = NextLease(slot);
     buffer.allocated = site;
     WaitBufferEvent(buffer, site);
     return {buffer.begin, static_cast<uint32_t>(buffer.end - buffer.begin), buffer.lease};

@@ -19,6 +19,8 @@ class Fiber {
   void Pause();
   // Tells a sanitizer that frames were left without returning.
   void ForgetFrames();
+  Address top() const { return stack_.end(); }
+  Address bottom() const { return stack_.begin(); }
   bool IsStackGuard(Address address) const { return stack_.Surrounds(address); }
 
  private:

@@ -1,7 +1,5 @@
 #include "machine/schedule/scheduler.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
 #include <iterator>
@@ -15,9 +13,8 @@ namespace {
 constexpr uint64_t kLargeLaunchBytes = uint64_t{1} << 20;
 constexpr std::chrono::microseconds kLongLaunch{100};
 
-constexpr auto kRoundWeight = static_cast<uint64_t>(PollWeight::kRound);
-// Rounds in which every core only re-reads what it has seen, after which none ever will go on.
-constexpr uint64_t kPatience = (uint64_t{1} << 15) * kRoundWeight;
+// About a second of work.
+constexpr uint64_t kCallsPerStretch = uint64_t{1} << 22;
 
 template <typename T>
 void MoveAll(std::vector<T>& from, std::vector<T>& to) {
@@ -30,7 +27,10 @@ void MoveAll(std::vector<T>& from, std::vector<T>& to) {
 Scheduler::Scheduler(uint32_t threads, CoreFactory make_core)
     : make_core_(std::move(make_core)), workers_(threads) {}
 
-void Scheduler::ForgetThreads() { static_cast<void>(pool_.release()); }
+void Scheduler::ForgetThreads() {
+  static_cast<void>(pool_.release());
+  static_cast<void>(watchdog_.release());
+}
 
 bool Scheduler::LooksLarge() const {
   uint64_t bytes = 0;
@@ -51,16 +51,19 @@ void Scheduler::WakeHelpers() {
 }
 
 void Scheduler::Retire(Worker& worker, std::unique_ptr<Core> core) {
-  worker.faulted = worker.faulted || core->faulted_;
-  worker.progressed = true;
-  MoveAll(core->findings_, worker.findings);
-  MoveAll(core->printed_, worker.printed);
+  const Runner& runner = core->runner;
+  if (runner.ending() != Ending::kNone) {
+    worker.casualties.push_back(
+        {runner.ending(), {core->task(), runner.site(), "runs here"}, runner.exit_status()});
+  }
+  worker.retired_one = true;
+  core->findings.MoveTo(worker.findings);
   worker.spare.push_back(std::move(core));
 }
 
 void Scheduler::StartCores(uint32_t number) {
   Worker& worker = workers_[number];
-  const uint32_t cores = launch_->Cores();
+  const uint32_t cores = launch_->placement.Cores();
   const bool may_wake = number == 0 && workers_.size() > 1 && cores > 1;
   if (may_wake && LooksLarge()) WakeHelpers();
   const auto started = std::chrono::steady_clock::now();
@@ -71,8 +74,8 @@ void Scheduler::StartCores(uint32_t number) {
     if (worker.spare.empty()) worker.spare.push_back(make_core_());
     std::unique_ptr<Core> core = std::move(worker.spare.back());
     worker.spare.pop_back();
-    core->Start(*launch_, index);
-    if (core->Resume()) {
+    core->Start(*launch_, index, shared_);
+    if (core->runner.Resume(phase_, false)) {
       worker.paused.push_back(std::move(core));
     } else {
       Retire(worker, std::move(core));
@@ -91,14 +94,13 @@ void Scheduler::Work(uint32_t number) {
       CatchTrapsOnThisThread();
       StartCores(number);
     } catch (const std::bad_alloc&) {
-      worker.out_of_memory = true;
+      worker.casualties.push_back({Ending::kOutOfMemory, {}, 0});
     }
     return;
   }
   for (std::unique_ptr<Core>& core : worker.paused) {
-    if (core->request_.awaited != nullptr) continue;
-    core->moment_.phase = phase_;
-    if (!core->Resume()) Retire(worker, std::move(core));
+    if (core->runner.waiting() || (shared_.stopping && !cancelled_)) continue;
+    if (!core->runner.Resume(phase_, prover_.probing())) Retire(worker, std::move(core));
   }
   worker.paused.erase(std::remove(worker.paused.begin(), worker.paused.end(), nullptr),
                       worker.paused.end());
@@ -109,6 +111,9 @@ void Scheduler::RunRound() {
   if (phase_ != 0 && paused_.size() > workers_[0].paused.size()) WakeHelpers();
   Work(0);
   if (helpers_awake_) pool_->Wait();
+  size_t count = 0;
+  for (const Worker& worker : workers_) count += worker.paused.size();
+  if (count == paused_.size()) return;
   paused_.clear();
   for (const Worker& worker : workers_) {
     for (const auto& core : worker.paused) paused_.push_back(core.get());
@@ -117,107 +122,99 @@ void Scheduler::RunRound() {
             [](Core* a, Core* b) { return a->index() < b->index(); });
 }
 
-// False if no core can ever go on.
-bool Scheduler::ServeRequests() {
-  bool progressed = false;
-  bool any_runnable = false;
-  uint64_t weight = 0;
-  for (Worker& worker : workers_)
-    progressed = std::exchange(worker.progressed, false) || progressed;
+Runner::Activity Scheduler::ServeRequests() {
+  Runner::Activity all;
+  for (Worker& worker : workers_) all.progressed |= std::exchange(worker.retired_one, false);
   for (Core* core : paused_) {
-    Core::Request& request = core->request_;
-    core->moment_.phase = phase_;
-    if (request.work != nullptr) std::exchange(request.work, nullptr)(request.closure);
-    if (request.signalled != nullptr) {
-      request.signals = signals_[*std::exchange(request.signalled, nullptr)]++;
-      progressed = true;
-    }
-    progressed = std::exchange(request.progressed, false) || progressed;
+    core->runner.ServeRequest(phase_);
+    const Runner::Activity activity = core->runner.TakeActivity();
+    all.calls += activity.calls;
+    all.worked |= activity.worked;
+    all.progressed |= activity.progressed;
   }
+  running_.clear();
   for (Core* core : paused_) {
-    Core::Request& request = core->request_;
-    if (request.awaited != nullptr && signals_[*request.awaited] >= request.signals) {
-      request.awaited = nullptr;
-      progressed = true;
-    }
-    any_runnable = any_runnable || request.awaited == nullptr;
-    if (request.awaited == nullptr) weight += static_cast<uint64_t>(request.poll_weight);
+    if (core->runner.Blocker() == nullptr) running_.push_back(core);
   }
-  fruitless_polls_ = progressed ? 0 : fruitless_polls_ + std::max(weight, kRoundWeight);
-  return any_runnable && fruitless_polls_ < kPatience;
+  if ((calls_in_stretch_ += all.calls) >= kCallsPerStretch) {
+    calls_in_stretch_ = 0;
+    std::vector<Task> unfinished;
+    for (const Core* core : paused_) unfinished.push_back(core->task());
+    shared_.printout.EndStretch(unfinished);
+  }
+  return all;
 }
 
-void Scheduler::Cancel(LaunchResult& result) {
-  const bool explained = std::any_of(workers_.begin(), workers_.end(), [](const Worker& worker) {
-    return worker.faulted || worker.out_of_memory;
-  });
-  Finding finding{Rule::kDeadlock, "", "", {}};
-  finding.count = paused_.size();
-  for (Core* core : paused_) {
-    Core::Request& request = core->request_;
-    const bool polls = request.awaited == nullptr;
-    const std::string note =
-        polls ? "polls GM that no core will change"
-              : fmt::format("waits in {}, which {} of {} cores have reached", request.what,
-                            signals_[*request.awaited], request.signals);
-    if (finding.places.empty()) {
-      finding.moment = core->moment();
-      finding.message =
-          polls ? "a polling loop never ends" : fmt::format("{} never ends", request.what);
-      finding.fix = polls ? "make sure that another core writes the value which this loop waits for"
-                          : "every core must make the matching call equally often, idle cores too";
+void Scheduler::Judge(const Runner::Activity& activity, LaunchResult& result) {
+  if (shared_.stopping) {
+    for (Core* core : paused_) {
+      const Condition* blocker = core->runner.Blocker();
+      const char* note = core->moment().step == 0 ? "has made no call yet" : "runs here";
+      stopped_.push_back(
+          {core->task(), core->runner.site(), blocker != nullptr ? blocker->Describe() : note});
     }
-    const bool listed =
-        std::any_of(finding.places.begin(), finding.places.end(), [&](const Place& place) {
-          return place.line == request.site.line && place.file == request.site.file;
-        });
-    if (!listed) finding.places.push_back(core->Here(request.site, Pipe::kS, note));
-    request.awaited = nullptr;
-    request.cancelled = true;
+  } else if (running_.empty() || prover_.AfterRound(running_, activity)) {
+    // Cores that wait for one which has faulted are a consequence, not a second cause.
+    const bool explained = std::any_of(workers_.begin(), workers_.end(), [](const Worker& worker) {
+      return !worker.casualties.empty();
+    });
+    if (!explained) result.findings.push_back(ExplainDeadlock(*launch_, paused_));
+  } else {
+    return;
   }
-  if (launch_->VectorBlocks() > launch_->Cores()) {
-    finding.fix =
-        fmt::format("launch at most {} blocks: later ones start only when earlier ones end",
-                    launch_->Cores() / launch_->SubBlocks());
-  }
-  // Cores that wait for one which faulted are a consequence, not a second cause.
-  if (!explained) result.findings.push_back(std::move(finding));
+  cancelled_ = true;
+  for (Core* core : paused_) core->runner.Cancel();
 }
 
-void Scheduler::Collect(LaunchResult& result) {
+void Scheduler::Collect(const Stop& stop, LaunchResult& result) {
   using Outcome = LaunchResult::Outcome;
-  std::vector<Core::Printed> printed;
-  bool faulted = false;
-  bool out_of_memory = false;
+  std::vector<Casualty> casualties;
   for (Worker& worker : workers_) {
     MoveAll(worker.findings, result.findings);
-    MoveAll(worker.printed, printed);
-    faulted = std::exchange(worker.faulted, false) || faulted;
-    out_of_memory = std::exchange(worker.out_of_memory, false) || out_of_memory;
+    MoveAll(worker.casualties, casualties);
   }
-  const auto hangs = [](const Finding& finding) { return finding.rule == Rule::kDeadlock; };
-  if (faulted) result.outcome = Outcome::kFaulted;
+  std::sort(casualties.begin(), casualties.end(),
+            [](const Casualty& a, const Casualty& b) { return a.where.task < b.where.task; });
+  std::vector<Whereabouts> stopped;
+  bool out_of_memory = false;
+  for (const Casualty& casualty : casualties) {
+    if (casualty.ending == Ending::kStopped) stopped.push_back(casualty.where);
+    if (casualty.ending == Ending::kExit && !result.exit_status)
+      result.exit_status = casualty.exit_status;
+    out_of_memory |= casualty.ending == Ending::kOutOfMemory;
+  }
+  MoveAll(stopped_, stopped);
+  if (!stopped.empty()) result.findings.push_back(ExplainStop(*launch_, stopped, stop));
+  if (casualties.empty() && launch_->checking) shared_.core_flags.ReportLeftSet(result.findings);
+
+  const auto hangs = [](const Finding& finding) {
+    return finding.rule == Rule::kDeadlock || finding.rule == Rule::kTimeout;
+  };
+  if (!casualties.empty()) result.outcome = Outcome::kFaulted;
   if (std::any_of(result.findings.begin(), result.findings.end(), hangs))
     result.outcome = Outcome::kHung;
   if (out_of_memory) result.outcome = Outcome::kOutOfMemory;
-  std::sort(printed.begin(), printed.end(),
-            [](const auto& a, const auto& b) { return a.block < b.block; });
-  for (const Core::Printed& each : printed) result.output += each.text;
+  result.signal = stop.signal;
 }
 
-LaunchResult Scheduler::Run(const Launch& launch) {
+LaunchResult Scheduler::Run(const Launch& launch, const Limits& limits) {
   launch_ = &launch;
   next_core_ = 0;
   phase_ = 0;
-  fruitless_polls_ = 0;
-  signals_.clear();
+  calls_in_stretch_ = 0;
+  cancelled_ = false;
+  prover_.Reset();
+  shared_.BeginLaunch(launch);
+  if (!watchdog_) watchdog_ = std::make_unique<Watchdog>();
+  watchdog_->Begin(launch, shared_, limits);
   LaunchResult result;
   for (RunRound(); !paused_.empty(); RunRound()) {
     ++phase_;
-    if (!ServeRequests()) Cancel(result);
+    Judge(ServeRequests(), result);
     ++phase_;
   }
-  Collect(result);
+  Collect(watchdog_->End(), result);
+  shared_.printout.EndStretch({});
   return result;
 }
 

@@ -1,15 +1,24 @@
 #include "machine/schedule/traps.h"
 
+#include <execinfo.h>
 #include <ucontext.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <mutex>
+
+#include "machine/core.h"
 
 namespace ascsim {
 namespace {
 
 constexpr size_t kSignalStackBytes = size_t{256} << 10;
+constexpr int kInterrupts[] = {SIGINT, SIGTERM, SIGHUP};
+constexpr int kNudge = SIGURG;  // Ignored by default, so one that comes late does no harm.
 
+std::atomic<int> held_interrupt{0};
 struct sigaction earlier_actions[NSIG];
 bool (*host_handler)(const Trap&) = nullptr;
 
@@ -24,7 +33,8 @@ Address InstructionOf(const void* context) {
 
 void OnSignal(int signal, siginfo_t* info, void* context) {
   const Trap trap{signal, AddressOf(info->si_addr), InstructionOf(context)};
-  if (Core* core = Core::Current(); core != nullptr && info->si_code > 0) core->Abandon(trap);
+  const bool own = signal == SIGABRT ? info->si_pid == getpid() : info->si_code > 0;
+  if (Core* core = Core::Current(); core != nullptr && own) core->runner.Abandon(trap);
   if (signal == SIGSEGV && host_handler != nullptr && host_handler(trap)) return;
   const struct sigaction& earlier = earlier_actions[signal];
   if ((earlier.sa_flags & SA_SIGINFO) != 0) return earlier.sa_sigaction(signal, info, context);
@@ -34,15 +44,34 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
   raise(signal);
 }
 
-void InstallHandlers() {
-  struct sigaction action {};
-  action.sa_sigaction = OnSignal;
-  // The handler leaves by longjmp, which would not unblock the signal.
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) {
-    sigaction(signal, &action, &earlier_actions[signal]);
-  }
+void OnNudge(int signal, siginfo_t* /*info*/, void* context) {
+  if (Core* core = Core::Current()) core->runner.OnNudge({signal, 0, InstructionOf(context)});
 }
+
+void OnInterrupt(int signal, siginfo_t* /*info*/, void* /*context*/) { held_interrupt = signal; }
+
+void Install(int signal, void (*handler)(int, siginfo_t*, void*)) {
+  struct sigaction action {};
+  action.sa_sigaction = handler;
+  // A handler may leave by longjmp, which would not unblock the signal.
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
+  sigaction(signal, &action, &earlier_actions[signal]);
+}
+
+void OnExit(int status, void* /*unused*/) {
+  Core* core = Core::Current();
+  if (core == nullptr) return;
+  on_exit(OnExit, nullptr);  // For this thread's next core.
+  core->runner.Exit(status);
+}
+
+// exit destroys the calling thread's variables before it runs any handler. A handler that is
+// registered then comes first, ahead of the program's own, which must not run during a launch.
+struct ExitCatcher {
+  ~ExitCatcher() {
+    if (Core::Current() != nullptr) on_exit(OnExit, nullptr);
+  }
+};
 
 // A stack overflow can only be handled on another stack.
 class SignalStack {
@@ -65,11 +94,36 @@ class SignalStack {
 
 }  // namespace
 
+void Trap::ListCallers() { backtrace(callers.data(), static_cast<int>(callers.size())); }
+
 void CatchTrapsOnThisThread() {
   static std::once_flag installed;
-  std::call_once(installed, InstallHandlers);
+  std::call_once(installed, [] {
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT})
+      Install(signal, OnSignal);
+  });
   thread_local const SignalStack stack;
+  thread_local const ExitCatcher catcher;
 }
+
+void HoldInterrupts() {
+  held_interrupt = 0;
+  Install(kNudge, OnNudge);
+  for (const int signal : kInterrupts) {
+    sigaction(signal, nullptr, &earlier_actions[signal]);
+    if (earlier_actions[signal].sa_handler != SIG_IGN) Install(signal, OnInterrupt);
+  }
+}
+
+int HeldInterrupt() { return held_interrupt; }
+
+int ReleaseInterrupts() {
+  sigaction(kNudge, &earlier_actions[kNudge], nullptr);
+  for (const int signal : kInterrupts) sigaction(signal, &earlier_actions[signal], nullptr);
+  return held_interrupt.exchange(0);
+}
+
+void Nudge(pthread_t thread) { pthread_kill(thread, kNudge); }
 
 void SetHostTrapHandler(bool (*handler)(const Trap&)) {
   CatchTrapsOnThisThread();

@@ -249,7 +249,8 @@ std::launch PolicyFor(const RecordedLaunch& launch) {
 
 std::vector<Advice> Advise(const RecordedLaunch& launch, const Parameters& parameters,
                            const L2Cache& l2, const Outcome& outcome) {
-  if (!launch.completed || launch.cores.empty()) return {};
+  // The advice is about vector cores that share out the same work.
+  if (!launch.completed || launch.cores.empty() || launch.cube_cores != 0) return {};
   return Adviser(launch, parameters, l2, outcome).Run();
 }
 

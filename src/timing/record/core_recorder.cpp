@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "machine/visibility/lines.h"
 #include "timing/record/vector_work.h"
 
 namespace ascsim::timing {
@@ -10,17 +11,29 @@ namespace {
 using Kind = Action::Kind;
 
 constexpr uint64_t kAllocationAlignment = 512;
-constexpr uint64_t kDataCacheLineBytes = 64;
-constexpr size_t kDataCacheLines = 512;
-// Older work of a pipe is taken to be complete.
-constexpr size_t kPendingPerPipe = 32;
 
-// The cube's pipes have nothing to do on a vector core, so their flags act at once.
-Unit UnitOf(Pipe pipe) {
-  if (pipe == Pipe::kV) return Unit::kVector;
-  if (pipe == Pipe::kMte2) return Unit::kLoad;
-  return pipe == Pipe::kMte3 ? Unit::kStore : Unit::kScalar;
+// Nothing for the pipes that the time model does not have yet.
+std::optional<Unit> UnitOf(Pipe pipe) {
+  switch (pipe) {
+    case Pipe::kS:
+    case Pipe::kAll:
+      return Unit::kScalar;
+    case Pipe::kV:
+      return Unit::kVector;
+    case Pipe::kMte2:
+      return Unit::kLoad;
+    case Pipe::kMte3:
+      return Unit::kStore;
+    case Pipe::kM:
+    case Pipe::kMte1:
+    case Pipe::kFix:
+      return std::nullopt;
+  }
+  __builtin_unreachable();
 }
+
+// A pipe that is never given work passes its flags on at once.
+Unit UnitOfFlag(Pipe pipe) { return UnitOf(pipe).value_or(Unit::kScalar); }
 
 template <typename... Fields>
 uint64_t PackBytes(Fields... fields) {
@@ -49,34 +62,40 @@ std::optional<uint64_t> DeviceAddresses::Find(Address address) const {
   return range.address + (address - begin);
 }
 
-class CoreRecorder::Block final : public BlockObserver {
+class CoreRecorder::TaskRecorder final : public TaskObserver {
  public:
-  explicit Block(CoreRecorder& recorder) : recorder_(recorder) {}
+  explicit TaskRecorder(CoreRecorder& recorder)
+      : recorder_(recorder), first_step_(recorder.record_.steps.size()) {}
 
-  void OnInstruction(const Instruction& instruction, const Footprint& footprint) override {
-    recorder_.OnInstruction(instruction, footprint);
+  void OnInstruction(const Instruction& instruction, const Footprint& footprint,
+                     Work work) override {
+    recorder_.OnInstruction(instruction, footprint, work);
   }
-  void OnScalar(const ScalarAccess& access) override { recorder_.OnScalar(access); }
+  void OnScalar(const ScalarEvent& event) override { recorder_.OnScalar(event); }
+  void OnLook(const Look& look) override { recorder_.OnLook(look); }
   void OnSync(const SyncEvent& event) override { recorder_.OnSync(event); }
   void OnEnd(bool completed) override {
+    CoreRecord& record = recorder_.record_;
     recorder_.EmitTallies();
+    record.completed &= completed;
+    record.idle &= std::all_of(
+        record.steps.begin() + static_cast<ptrdiff_t>(first_step_), record.steps.end(),
+        [&](const Step& step) { return record.actions[step.action].kind == Kind::kDrainAll; });
     recorder_.Drain(Pipe::kAll, recorder_.core_.launch().kernel.site);
-    recorder_.record_.completed &= completed;
   }
 
  private:
   CoreRecorder& recorder_;
+  size_t first_step_;
 };
 
 CoreRecorder::CoreRecorder(const Core& core, const DeviceAddresses& addresses)
-    : core_(core),
-      ub_begin_(core.ub_begin()),
-      auto_sync_(core.launch().kernel.auto_sync),
-      addresses_(addresses) {}
+    : core_(core), ub_begin_(core.memories.Begin(Memory::kUb)), addresses_(addresses) {}
 
-std::unique_ptr<BlockObserver> CoreRecorder::Watch() {
-  EmitEvent(Kind::kBeginBlock, Unit::kScalar, core_.launch().kernel.site, core_.block());
-  return std::make_unique<Block>(*this);
+std::unique_ptr<TaskObserver> CoreRecorder::Watch() {
+  EmitEvent(Kind::kBeginBlock, Unit::kScalar, core_.launch().kernel.site, core_.task().block);
+  turn_.reset();
+  return std::make_unique<TaskRecorder>(*this);
 }
 
 size_t CoreRecorder::KeyHash::operator()(const Key& key) const {
@@ -108,7 +127,7 @@ void CoreRecorder::EmitEvent(Kind kind, Unit unit, Site site, uint64_t value, Un
     action.from_queue = from_queue;
     if (!action.Transfers()) return;
     action.bursts = 1;
-    action.burst_bytes = kDataCacheLineBytes;
+    action.burst_bytes = kLineBytes;
   });
 }
 
@@ -133,7 +152,14 @@ void CoreRecorder::DescribeOperands(const Instruction& instruction, const Footpr
   }
 }
 
-void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint& footprint) {
+void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint& footprint,
+                                 Work work) {
+  const std::optional<Unit> unit = UnitOf(instruction.pipe);
+  if (!unit) {
+    record_.untimed_pipe = instruction.pipe;
+    record_.idle = false;
+    return;
+  }
   EmitTallies();
   const Lanes& lanes = instruction.lanes;
   key_ = {uint64_t{1} << 63 |
@@ -171,11 +197,10 @@ void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint
 
   const bool copies = moved_bytes != 0;
   const bool stores = copies && Writes(instruction.operands[global].use);
-  const Unit unit = !copies ? Unit::kVector : stores ? Unit::kStore : Unit::kLoad;
   const uint64_t address = copies ? addresses_.Find(moved.address).value_or(0) : 0;
   Emit(instruction.site, address, [&](Action& action) {
     action.op = instruction.op;
-    action.unit = unit;
+    action.unit = *unit;
     action.kind = !copies ? Kind::kCompute : stores ? Kind::kStore : Kind::kLoad;
     DescribeOperands(instruction, footprint, action);
     if (!copies) return MeasureVectorWork(instruction, footprint, ub_begin_, action);
@@ -185,59 +210,61 @@ void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint
     action.burst_bytes = moved.bytes;
     action.stride = moved.stride;
   });
-  if (auto_sync_) NotePending(instruction, footprint, unit);
+  steps_of_work_[IndexOf(*unit)][work.sequence % AutoSync::kDepth] = record_.steps.size() - 1;
 }
 
-void CoreRecorder::NotePending(const Instruction& instruction, const Footprint& footprint,
-                               Unit unit) {
-  std::deque<Pending>& pending = pending_[IndexOf(unit)];
-  pending_count_ -= pending.size();
-  int last_operand = -1;
-  for (const Span& span : footprint.spans) {
-    const Address end = span.address + span.Extent();
-    if (std::exchange(last_operand, span.operand) == span.operand) {
-      pending.back().begin = std::min(pending.back().begin, span.address);
-      pending.back().end = std::max(pending.back().end, end);
-      continue;
-    }
-    if (pending.size() == kPendingPerPipe) pending.pop_front();
-    pending.push_back({span.address, end, record_.steps.size() - 1,
-                       Writes(instruction.operands[span.operand].use)});
-  }
-  pending_count_ += pending.size();
-}
-
-// What the device compiler's auto-sync does: the access waits for work that it conflicts with.
-void CoreRecorder::FollowPending(const ScalarAccess& access) {
-  const Address address = access.view.address;
-  for (int unit = 0; unit < kUnitCount; ++unit) {
-    std::deque<Pending>& pending = pending_[unit];
-    const auto latest = std::find_if(pending.rbegin(), pending.rend(), [&](const Pending& work) {
-      return address < work.end && address + access.bytes > work.begin &&
-             (work.written || Writes(access.use));
-    });
-    if (latest == pending.rend()) continue;
-    const size_t step = latest->step;
-    for (; !pending.empty() && pending.front().step <= step; --pending_count_) pending.pop_front();
-    record_.steps[step].wakes |= 1U << IndexOf(Unit::kScalar);
-    EmitTallies();
-    EmitEvent(Kind::kFollow, Unit::kScalar, access.site, 0, static_cast<Unit>(unit));
-  }
-}
-
-void CoreRecorder::AccessGlobal(const ScalarAccess& access) {
-  const uint64_t line = addresses_.Find(access.view.address).value_or(0) / kDataCacheLineBytes;
-  data_cache_.resize(kDataCacheLines);
-  if (access.cached && std::exchange(data_cache_[line % kDataCacheLines], line + 1) == line + 1)
+void CoreRecorder::Follow(Pipe pipe, uint32_t sequence, Site site) {
+  const std::optional<Unit> unit = UnitOf(pipe);
+  if (!unit) return;
+  const size_t index = steps_of_work_[IndexOf(*unit)][sequence % AutoSync::kDepth];
+  // The step may have gone with a turn of a polling loop.
+  if (index >= record_.steps.size()) return;
+  Step& step = record_.steps[index];
+  const Action& action = record_.actions[step.action];
+  if (step.wakes != 0 || action.unit != *unit ||
+      (action.kind != Kind::kCompute && !action.Copies()))
     return;
+  step.wakes = 1U << IndexOf(Unit::kScalar);
   EmitTallies();
-  EmitEvent(!access.cached && Writes(access.use) ? Kind::kStore : Kind::kLoad, Unit::kScalar,
-            access.site, line * kDataCacheLineBytes);
+  EmitEvent(Kind::kFollow, Unit::kScalar, site, 0, *unit);
 }
 
-void CoreRecorder::OnScalar(const ScalarAccess& access) {
-  if (pending_count_ != 0) FollowPending(access);
-  if (access.view.memory == Memory::kGm) AccessGlobal(access);
+// Whether the steps from here on can go, without leaving any other to wait for one of them.
+bool CoreRecorder::StandsAlone(size_t first_step) const {
+  std::map<uint16_t, int> raised;
+  int followed = 0;
+  for (size_t index = first_step; index < record_.steps.size(); ++index) {
+    const Step& step = record_.steps[index];
+    const Action& action = record_.actions[step.action];
+    if (action.kind == Kind::kSignal || action.kind == Kind::kAwait) return false;
+    if (action.kind == Kind::kSet) ++raised[action.flag];
+    if (action.kind == Kind::kWait) --raised[action.flag];
+    followed += static_cast<int>(action.kind == Kind::kFollow) - static_cast<int>(step.wakes != 0);
+  }
+  return followed == 0 && std::all_of(raised.begin(), raised.end(),
+                                      [](const auto& flag) { return flag.second == 0; });
+}
+
+// The machine makes a loop turn a few times for a flag that has been sent already. The chip need
+// not, so those turns take no time.
+void CoreRecorder::OnLook(const Look& look) {
+  if (turn_ && turn_->key == look.key) {
+    EmitTallies();
+    if (look.turns > 1 && StandsAlone(turn_->first_step)) record_.steps.resize(turn_->first_step);
+    turn_.reset();
+  }
+  if (!look.withheld || (turn_ && look.turns > 1)) return;
+  EmitTallies();
+  turn_ = {look.key, record_.steps.size()};
+}
+
+void CoreRecorder::OnScalar(const ScalarEvent& event) {
+  const ScalarAccess& access = event.access;
+  if (access.view.memory == Memory::kGm && (event.fetched || !access.cached)) {
+    EmitTallies();
+    EmitEvent(!access.cached && Writes(access.use) ? Kind::kStore : Kind::kLoad, Unit::kScalar,
+              access.site, LineOf(addresses_.Find(access.view.address).value_or(0)));
+  }
   for (Tally& tally : tallies_) {
     if (tally.site.line == access.site.line && tally.site.file == access.site.file) {
       ++tally.count;
@@ -248,10 +275,8 @@ void CoreRecorder::OnScalar(const ScalarAccess& access) {
 }
 
 void CoreRecorder::Drain(Pipe pipe, Site site) {
-  if (pipe != Pipe::kAll) return EmitEvent(Kind::kDrain, UnitOf(pipe), site);
+  if (pipe != Pipe::kAll) return EmitEvent(Kind::kDrain, UnitOfFlag(pipe), site);
   EmitEvent(Kind::kDrainAll, Unit::kScalar, site);
-  for (auto& pending : pending_) pending.clear();
-  pending_count_ = 0;
 }
 
 uint64_t CoreRecorder::IndexOfChannel(Channel channel) {
@@ -260,9 +285,9 @@ uint64_t CoreRecorder::IndexOfChannel(Channel channel) {
 }
 
 void CoreRecorder::OnSync(const SyncEvent& event) {
-  EmitTallies();
-  const Unit from = UnitOf(event.route.from);
-  const Unit to = UnitOf(event.route.to);
+  if (event.kind != SyncEvent::Kind::kAutoWait) EmitTallies();
+  const Unit from = UnitOfFlag(event.route.from);
+  const Unit to = UnitOfFlag(event.route.to);
   const auto flag = static_cast<uint16_t>(event.route.Index() * kMaxEventIds + event.id);
   switch (event.kind) {
     case SyncEvent::Kind::kSet:
@@ -271,17 +296,14 @@ void CoreRecorder::OnSync(const SyncEvent& event) {
       return EmitEvent(Kind::kWait, to, event.site, 0, from, flag, event.from_queue);
     case SyncEvent::Kind::kDrain:
       return Drain(event.route.from, event.site);
+    case SyncEvent::Kind::kAutoWait:
+      return Follow(event.route.from, event.id, event.site);
     case SyncEvent::Kind::kSignal:
       return EmitEvent(Kind::kSignal, from, event.site, IndexOfChannel(event.channel));
     case SyncEvent::Kind::kAwait:
       return EmitEvent(Kind::kAwait, Unit::kScalar, event.site,
                        IndexOfChannel(event.channel) | static_cast<uint64_t>(event.id) << 32);
     case SyncEvent::Kind::kFlushCache:
-      if (const auto address = addresses_.Find(event.channel.scope); !address) {
-        data_cache_.clear();
-      } else if (!data_cache_.empty()) {
-        data_cache_[*address / kDataCacheLineBytes % kDataCacheLines] = 0;
-      }
       return EmitEvent(Kind::kScalar, Unit::kScalar, event.site, 1);
   }
 }

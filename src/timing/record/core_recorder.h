@@ -2,12 +2,13 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "machine/core.h"
+#include "machine/visibility/auto_sync.h"
 #include "timing/record/recording.h"
 
 namespace ascsim::timing {
@@ -32,25 +33,25 @@ struct CoreRecord {
   std::vector<Site> sites;  // Of each action.
   std::vector<Channel> channels;
   bool completed = true;
+  bool idle = true;                  // Its tasks made no call that takes time.
+  std::optional<Pipe> untimed_pipe;  // One that had work, and that the time model lacks.
 };
 
 class CoreRecorder {
  public:
   CoreRecorder(const Core& core, const DeviceAddresses& addresses);
 
-  // Begins the core's next block. The observer refers to this recorder.
-  std::unique_ptr<BlockObserver> Watch();
+  // Begins the core's next task. The observer refers to this recorder.
+  std::unique_ptr<TaskObserver> Watch();
   CoreRecord& record() { return record_; }
 
  private:
-  class Block;
+  class TaskRecorder;
 
-  // Bytes that a pipe may still be working on.
-  struct Pending {
-    Address begin;
-    Address end;
-    size_t step;
-    bool written;
+  // Where a turn of a loop began whose look missed a store.
+  struct Turn {
+    uint64_t key;
+    size_t first_step;
   };
   // Scalar accesses of one line that are not yet a step.
   struct Tally {
@@ -62,8 +63,9 @@ class CoreRecorder {
     size_t operator()(const Key& key) const;
   };
 
-  void OnInstruction(const Instruction& instruction, const Footprint& footprint);
-  void OnScalar(const ScalarAccess& access);
+  void OnInstruction(const Instruction& instruction, const Footprint& footprint, Work work);
+  void OnScalar(const ScalarEvent& event);
+  void OnLook(const Look& look);
   void OnSync(const SyncEvent& event);
 
   template <typename Fill>
@@ -72,23 +74,21 @@ class CoreRecorder {
                  Unit peer = Unit::kScalar, uint16_t flag = 0, bool from_queue = false);
   void EmitTallies();
   void DescribeOperands(const Instruction& instruction, const Footprint& footprint, Action& action);
-  void NotePending(const Instruction& instruction, const Footprint& footprint, Unit unit);
-  void FollowPending(const ScalarAccess& access);
-  void AccessGlobal(const ScalarAccess& access);
+  void Follow(Pipe pipe, uint32_t sequence, Site site);
+  bool StandsAlone(size_t first_step) const;
   void Drain(Pipe pipe, Site site);
   uint64_t IndexOfChannel(Channel channel);
 
   const Core& core_;
   Address ub_begin_;
-  bool auto_sync_;
   const DeviceAddresses& addresses_;
   CoreRecord record_;
   Key key_;
   std::unordered_map<Key, uint32_t, KeyHash> known_;
   std::vector<Tally> tallies_;
-  std::array<std::deque<Pending>, kUnitCount> pending_;
-  size_t pending_count_ = 0;
-  std::vector<uint64_t> data_cache_;  // Each slot's line, plus 1.
+  // The steps of each pipe's latest instructions, by sequence number, as a ring.
+  std::array<std::array<size_t, AutoSync::kDepth>, kUnitCount> steps_of_work_{};
+  std::optional<Turn> turn_;
 };
 
 }  // namespace ascsim::timing

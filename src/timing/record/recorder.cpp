@@ -1,5 +1,8 @@
 #include "timing/record/recorder.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <filesystem>
 #include <string_view>
 
@@ -51,8 +54,11 @@ class Merger {
 
 class Recorder final : public Observer {
  public:
-  Recorder(const std::string& folder, std::function<void(const std::string&)> fail)
-      : writer_(folder), fail_(std::move(fail)) {}
+  Recorder(const std::string& folder, const GlobalMemory& memory,
+           std::function<void(const std::string&)> fail)
+      : writer_(folder), fail_(std::move(fail)) {
+    for (const Allocation* allocation : memory.DeviceAllocations()) addresses_.Add(*allocation);
+  }
 
   void OnHost(const HostEvent& event, std::vector<Finding>& /*findings*/) override {
     using Kind = HostEvent::Kind;
@@ -65,15 +71,26 @@ class Recorder final : public Observer {
     }
   }
 
-  void BeginLaunch(const Launch& launch) override { cores_.resize(launch.Cores()); }
+  void BeginLaunch(const Launch& launch) override {
+    cores_.clear();
+    cores_.resize(launch.placement.Cores());
+  }
 
-  std::unique_ptr<BlockObserver> Watch(Core& core) override {
+  std::unique_ptr<TaskObserver> Watch(const Core& core) override {
     std::unique_ptr<CoreRecorder>& recorder = cores_[core.index()];
     if (!recorder) recorder = std::make_unique<CoreRecorder>(core, addresses_);
     return recorder->Watch();
   }
 
-  void EndLaunch(const Launch& launch, std::vector<Finding>& /*findings*/) override {
+  void EndLaunch(const Launch& launch, std::vector<Finding>& findings) override {
+    auto cores = std::exchange(cores_, {});
+    // How far a launch gets before it is stopped depends on the host.
+    const auto is_timeout = [](const Finding& finding) { return finding.rule == Rule::kTimeout; };
+    if (std::any_of(findings.begin(), findings.end(), is_timeout)) return;
+    const uint32_t vector_cores = launch.placement.Cores(CoreKind::kVector);
+    const auto is_idle = [](const auto& core) { return !core || core->record().idle; };
+    if (vector_cores != 0 && std::all_of(cores.begin() + vector_cores, cores.end(), is_idle))
+      cores.resize(vector_cores);
     Record record;
     std::error_code unknown;
     record.directory = std::filesystem::current_path(unknown);
@@ -81,10 +98,16 @@ class Recorder final : public Observer {
     record.launch.kernel = launch.kernel.name;
     record.launch.chip = &launch.chip;
     record.launch.blocks = launch.blocks;
-    record.launch.sub_blocks = launch.SubBlocks();
+    record.launch.sub_blocks = launch.placement.PerBlock(CoreKind::kVector);
+    record.launch.cube_cores = static_cast<uint32_t>(cores.size()) - vector_cores;
     Merger merger(record.launch);
-    for (const auto& core : std::exchange(cores_, {})) {
-      if (core) merger.Add(core->record());
+    for (const auto& core : cores) {
+      if (!core) return;  // The host has run out of memory.
+      if (const std::optional<Pipe> pipe = core->record().untimed_pipe) {
+        return fail_(fmt::format("kernel {} uses pipe {}, which the time model does not cover yet",
+                                 launch.kernel.name, NameOf(*pipe)));
+      }
+      merger.Add(core->record());
     }
     try {
       writer_.Append(record);
@@ -107,9 +130,9 @@ class Recorder final : public Observer {
 
 }  // namespace
 
-std::unique_ptr<Observer> MakeRecorder(const std::string& folder,
+std::unique_ptr<Observer> MakeRecorder(const std::string& folder, const GlobalMemory& memory,
                                        std::function<void(const std::string&)> fail) {
-  return std::make_unique<Recorder>(folder, std::move(fail));
+  return std::make_unique<Recorder>(folder, memory, std::move(fail));
 }
 
 }  // namespace ascsim::timing

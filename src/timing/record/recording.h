@@ -84,11 +84,12 @@ struct RecordedLaunch {
   std::string kernel;
   const Chip* chip = nullptr;
   uint32_t blocks = 0;
-  uint32_t sub_blocks = 1;
+  uint32_t sub_blocks = 1;  // Vector cores for each block.
   bool completed = true;
   std::vector<SourceLine> lines;
   std::vector<Action> actions;
   std::vector<std::vector<Step>> cores;
+  uint32_t cube_cores = 0;  // They come last in `cores`, unless none had anything to do.
 
   uint32_t Add(const Action& action) {
     actions.push_back(action);

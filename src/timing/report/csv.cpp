@@ -41,7 +41,8 @@ std::string TextCell(const std::string& raw) {
   return quoted + "\"";
 }
 
-std::string VectorCells(const LaunchProfile& profile, const CoreTimes& core) {
+// The cells of the core's own kind.
+std::string CellsOf(const LaunchProfile& profile, const CoreTimes& core, CoreKind kind) {
   const double cycles = core.end - core.begin;
   const auto busy = [&](Unit unit) {
     const double own = core.busy[IndexOf(unit)];
@@ -52,6 +53,10 @@ std::string VectorCells(const LaunchProfile& profile, const CoreTimes& core) {
     const auto bytes = static_cast<double>(core.bytes[IndexOf(unit)]);
     return busy(unit) + (us == 0 ? "NA," : fmt::format("{:.2f},", bytes / us / 1000));
   };
+  if (kind == CoreKind::kCube) {
+    return fmt::format("{:.4f},{:.0f},NA,NA,NA,NA,{}{}NA,NA,NA,NA,{}", profile.Us(cycles), cycles,
+                       busy(Unit::kLoad), copying(Unit::kStore), busy(Unit::kScalar));
+  }
   return fmt::format("{:.4f},{:.0f},{}{}{}NA,{}", profile.Us(cycles), cycles, busy(Unit::kVector),
                      copying(Unit::kLoad), copying(Unit::kStore), busy(Unit::kScalar));
 }
@@ -64,9 +69,12 @@ std::string OpBasicInfoCsv(const Profile& profile) {
       "Rated Freq,\n";
   for (const LaunchProfile& each : profile.launches) {
     const RecordedLaunch& launch = each.launch;
-    const bool mixed = launch.sub_blocks > 1;
+    const bool mixed = launch.sub_blocks > (launch.cube_cores == 0 ? 1 : 0);
     text += fmt::format("{},{},{:.4f},{},{},0,NA,{:g},{},predicted\n", TextCell(launch.kernel),
-                        mixed ? "mix" : "vector", each.TaskUs(), launch.blocks,
+                        mixed                    ? "mix"
+                        : launch.sub_blocks == 0 ? "cube"
+                                                 : "vector",
+                        each.TaskUs(), launch.blocks,
                         mixed ? std::to_string(launch.blocks * launch.sub_blocks) : "NA",
                         each.parameters.clock_mhz, launch.chip->clock_mhz);
   }
@@ -81,12 +89,21 @@ std::string PipeUtilizationCsv(const Profile& profile) {
     no_cube += "NA,";
   }
   text += fmt::format("{}\n", kVectorColumns);
+  std::string no_vector;
+  for (const char* letter = kVectorColumns; *letter != '\0'; ++letter)
+    no_vector += *letter == ',' ? "NA," : "";
   for (const LaunchProfile& each : profile.launches) {
     if (each.repetition >= kDetailedRepetitions) continue;
     const uint32_t sub_blocks = each.launch.sub_blocks;
-    for (size_t core = 0; core < each.outcome.cores.size(); ++core) {
+    const std::vector<CoreTimes>& cores = each.outcome.cores;
+    const size_t vectors = cores.size() - each.launch.cube_cores;
+    for (size_t core = 0; core < vectors; ++core) {
       text += fmt::format("{},vector{},{}{}predicted\n", core / sub_blocks, core % sub_blocks,
-                          no_cube, VectorCells(each, each.outcome.cores[core]));
+                          no_cube, CellsOf(each, cores[core], CoreKind::kVector));
+    }
+    for (size_t core = vectors; core < cores.size(); ++core) {
+      text += fmt::format("{},cube0,{}{}predicted\n", core - vectors,
+                          CellsOf(each, cores[core], CoreKind::kCube), no_vector);
     }
   }
   return text;

@@ -32,7 +32,7 @@ void StoreAt(Address address, const T& value) {
 
 inline CrosslaneResults& ResultsOf(Core& core) {
   return *Pointer<CrosslaneResults>(
-      core.RegisterView(kCrosslaneResultsOffset, sizeof(CrosslaneResults)).address);
+      core.memories.RegisterView(kCrosslaneResultsOffset, sizeof(CrosslaneResults)).address);
 }
 
 // A result as the vector unit gives it in half or float. Every NaN has the same bits.
@@ -66,7 +66,7 @@ void ForEachLane(const Lanes& lanes, Visit visit) {
 inline void SpoilScratch(const Instruction& instruction) {
   const Operand& last = instruction.operands[instruction.operand_count - 1];
   if (last.use == Use::kScratch && last.burst_bytes != 0) {
-    std::memset(Pointer(last.view.address), Core::kUnwrittenByte, last.burst_bytes);
+    std::memset(Pointer(last.view.address), LocalMemories::kUnwrittenByte, last.burst_bytes);
   }
 }
 

@@ -60,9 +60,14 @@ struct Workspace {
   std::vector<uint8_t> staged;
 };
 
+// A kernel that calls exit destroys its thread's variables, and the thread's other cores run on.
 Workspace& ThisThread() {
-  thread_local Workspace workspace;
-  return workspace;
+  thread_local Workspace* workspace = nullptr;
+  if (workspace != nullptr) return *workspace;
+  thread_local const struct Owner {
+    ~Owner() { delete std::exchange(workspace, nullptr); }
+  } owner;
+  return *(workspace = new Workspace);
 }
 
 template <typename Visit>
@@ -74,8 +79,7 @@ void ForEachAccess(const Plan& plan, int operand, Visit visit) {
 }
 
 bool LeavesUb(const Core& core, Address first, uint64_t bytes) {
-  const uint64_t offset = first - core.ub_begin();
-  return offset > core.ub_bytes() || bytes > core.ub_bytes() - offset;
+  return !core.memories.Holds(Memory::kUb, first, bytes);
 }
 
 bool SourcesMayOverlapDestination(const Plan& plan) {

@@ -1,4 +1,4 @@
-#include "check/order/pipe_order.h"
+#include "machine/visibility/pipe_order.h"
 
 namespace ascsim {
 namespace {
@@ -6,15 +6,6 @@ namespace {
 int KeyOf(Route route, int id) { return route.Index() * kMaxEventIds + id; }
 
 }  // namespace
-
-uint32_t PipeOrder::Issue(Pipe pipe) {
-  // The hardware orders scalar work, so all of it between two sets shares a number.
-  if (pipe == Pipe::kS) return issued_[pipe] + 1;
-  scalar_knows_all_ = false;
-  const uint32_t sequence = ++issued_[pipe];
-  history_[IndexOf(pipe)][sequence % kHistory] = Before(pipe);
-  return sequence;
-}
 
 PipeClock PipeOrder::After(Pipe pipe) {
   if (pipe == Pipe::kS || pipe == Pipe::kAll) ++issued_[Pipe::kS];
@@ -30,9 +21,6 @@ void PipeOrder::Learn(Pipe pipe, PipeClock clock) {
   // S issues nothing while it waits. Its own loads and stores still need a flag to reach others.
   clock[Pipe::kS] = 0;
   for (PipeClock& known : known_) known.Join(clock);
-  clock = Before(Pipe::kS);
-  clock[Pipe::kS] = issued_[Pipe::kS];
-  scalar_knows_all_ = clock.Covers(issued_);
 }
 
 void PipeOrder::Set(Route route, int id) {
@@ -51,22 +39,12 @@ void PipeOrder::Drain(Pipe pipe) {
   const PipeClock clock = After(pipe);
   if (pipe != Pipe::kAll) return Learn(pipe, clock);
   known_.fill(clock);
-  scalar_knows_all_ = true;
 }
 
-void PipeOrder::Receive(const RemoteClock& clock, int32_t own_block) {
+void PipeOrder::Receive(const RemoteClock& clock, Task own) {
   remote_ = remote_.Joined(clock);
-  const PipeClock& own = clock.Of(own_block);
-  for (PipeClock& known : known_) known.Join(own);
-  Learn(Pipe::kS, own);
-}
-
-// Where the compiler puts the set is unknown, so this assumes the earliest place.
-void PipeOrder::ScalarAwaits(Pipe pipe, uint32_t sequence) {
-  PipeClock clock;
-  if (issued_[pipe] - sequence < kHistory) clock = history_[IndexOf(pipe)][sequence % kHistory];
-  clock[pipe] = sequence;
-  Learn(Pipe::kS, clock);
+  const PipeClock& own_work = clock.Of(own);
+  for (PipeClock& known : known_) known.Join(own_work);
 }
 
 }  // namespace ascsim

@@ -1,0 +1,47 @@
+// ascsim's own interface, for programs that embed it, such as test runners and language bindings.
+// It is plain C. docs/embedding.md has an example.
+//
+// A function that returns int gives 0, or -1 after a failure. One that returns text gives NULL
+// after a failure, and its text lasts until the thread's next call of this interface.
+#pragma once
+
+#include <stddef.h>  // NOLINT(modernize-deprecated-headers): this is a C header.
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+// Why the thread's last call failed.
+const char* ascsim_last_error(void);
+
+// Sets an option, at any time between launches. An empty value restores the default.
+//
+//   fast, threads, soc, checks, report, timeout   As the variables ASCSIM_FAST, ASCSIM_THREADS, ...
+//   print   0 keeps findings off stderr.
+//   exit    0 leaves the exit code alone, and makes a launch fail where it would end the process.
+int ascsim_configure(const char* name, const char* value);
+
+// The findings since the last call, as the JSON of a report file. They stay in the report file, but
+// no longer count towards the exit code, and one that happens again is given again.
+const char* ascsim_take_findings(void);
+
+// Makes the caller's memory GM, with these exact bounds and with all of it written.
+int ascsim_adopt(void* address, size_t bytes);
+// Takes it back. The launches that use it must have been waited for.
+int ascsim_release(void* address);
+
+// Records the launches from now on.
+int ascsim_begin_profile(void);
+// Predicts their times, and gives the profile's summary.json. Unless `folder` is NULL, the whole
+// profile is written there too.
+const char* ascsim_end_profile(const char* folder);
+
+// Writes the report file and the closing count of findings. Gives the exit code that they call for:
+// 66 or 0. It is called for every process as that exits.
+int ascsim_finish(void);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif

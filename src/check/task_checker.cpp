@@ -1,0 +1,96 @@
+#include "check/task_checker.h"
+
+#include "check/overlap.h"
+#include "check/races/cache_races.h"
+#include "machine/visibility/visibility.h"
+
+namespace ascsim {
+namespace {
+
+bool WorksLaneByLane(const Instruction& instruction) {
+  return InfoOf(instruction.op).shape != Shape::kReduction &&
+         std::all_of(instruction.operands, instruction.operands + instruction.operand_count,
+                     [](const Operand& operand) { return operand.walk == Walk::kLanes; });
+}
+
+bool StoresIntegerZeros(const Instruction& instruction) {
+  const Operand& dst = instruction.operands[0];
+  const Operand& src = instruction.operands[1];
+  const uint64_t begin = src.view.address * 8;
+  return dst.view.memory == Memory::kGm && dst.use == Use::kWrite && src.type == DType::kInt32 &&
+         src.walk == Walk::kBursts && src.bursts == 1 &&
+         IsFilledWith(begin, begin + src.burst_bytes * 8, 0);
+}
+
+// GM is judged from logs, and the hardware orders the uses of its registers.
+bool HasShadow(Memory memory) { return memory != Memory::kGm && memory != Memory::kRegister; }
+
+}  // namespace
+
+inline PipeShadow& TaskChecker::ShadowOf(Memory memory) {
+  std::optional<PipeShadow>& shadow = shadows_[IndexOf(memory)];
+  return shadow ? *shadow : shadow.emplace(core_, memory);
+}
+
+void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint& footprint,
+                                Work work) {
+  if (WorksLaneByLane(instruction)) CheckOverlap(core_, instruction);
+  const Pipe pipe = instruction.pipe;
+  const auto for_each_local_run = [&](auto visit) {
+    for (const Span& span : footprint.spans) {
+      const Operand& operand = instruction.operands[span.operand];
+      if (!HasShadow(operand.view.memory)) continue;
+      PipeShadow& shadow = ShadowOf(operand.view.memory);
+      span.ForEachRun([&](Address begin, Address end) {
+        visit(shadow, begin, end, PipeAccess{instruction.site, work.sequence, pipe, operand.use});
+      });
+    }
+  };
+  // All checks come first, since an instruction does not race with itself.
+  const PipeClock& before = core_.visibility().order().Before(pipe);
+  for_each_local_run([&](PipeShadow& shadow, Address begin, Address end, const PipeAccess& access) {
+    shadow.Check(begin, end, access, before, core_.moment());
+  });
+  for_each_local_run([&](PipeShadow& shadow, Address begin, Address end, const PipeAccess& access) {
+    shadow.Record(begin, end, access);
+  });
+  for (const Span& span : footprint.spans) {
+    const Operand& operand = instruction.operands[span.operand];
+    if (operand.view.memory != Memory::kGm) continue;
+    global_.OnUncached(span, operand.view,
+                       {instruction.site, work.sequence, pipe, operand.use, work.role},
+                       StoresIntegerZeros(instruction));
+  }
+  taint_.OnInstruction(instruction, footprint);
+}
+
+void TaskChecker::OnScalar(const ScalarEvent& event) {
+  if (event.filled) global_.OnFill(*event.line);
+  if (event.access.use != Use::kReadWrite) OnSettled(event);
+  taint_.OnScalar(event.access);
+}
+
+void TaskChecker::OnSettled(const ScalarEvent& event) {
+  if (event.line != nullptr) return global_.OnCached(event);
+  const ScalarAccess& access = event.access;
+  const Memory memory = access.view.memory;
+  const Address begin = access.view.address;
+  const PipeAccess work{access.site, event.work.sequence, Pipe::kS, access.use, event.work.role};
+  if (memory == Memory::kGm)
+    return global_.OnUncached({begin, access.bytes, 0, 1, 0}, access.view, work, false);
+  if (core_.auto_sync() || !HasShadow(memory)) return;
+  const PipeClock& before = core_.visibility().order().Before(Pipe::kS);
+  ShadowOf(memory).Check(begin, begin + access.bytes, work, before, event.moment);
+  ShadowOf(memory).Record(begin, begin + access.bytes, work);
+}
+
+void TaskChecker::OnWriteBack(const CacheLine& line, Work work, bool at_end) {
+  if (at_end) CheckLeftDirty(core_, line);
+  global_.OnWriteBack(line, work);
+}
+
+void TaskChecker::OnSync(const SyncEvent& event) {
+  if (event.kind == SyncEvent::Kind::kSignal) global_.OnSignal();
+}
+
+}  // namespace ascsim

@@ -1,0 +1,36 @@
+// Hands what one task does to the checks that care.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "check/races/global_tracker.h"
+#include "check/races/pipe_races.h"
+#include "check/unwritten/taint_tracker.h"
+
+namespace ascsim {
+
+class TaskChecker final : public TaskObserver {
+ public:
+  TaskChecker(const Core& core, LaunchTraffic& traffic, GlobalTaint& taint)
+      : core_(core), global_(core, traffic), taint_(core, taint) {}
+
+  void OnInstruction(const Instruction& instruction, const Footprint& footprint,
+                     Work work) override;
+  void OnScalar(const ScalarEvent& event) override;
+  void OnSettled(const ScalarEvent& event) override;
+  void OnWriteBack(const CacheLine& line, Work work, bool at_end) override;
+  void OnLook(const Look& look) override { global_.OnLook(look); }
+  void OnSync(const SyncEvent& event) override;
+  void OnEnd(bool completed) override { global_.End(completed); }
+
+ private:
+  PipeShadow& ShadowOf(Memory memory);
+
+  const Core& core_;
+  std::array<std::optional<PipeShadow>, kMemoryCount> shadows_;  // Of the local memories.
+  GlobalTracker global_;
+  TaintTracker taint_;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,76 @@
+// The loads, stores and flushes of the scalar unit.
+#include <cstring>
+
+#include "engine/on_core.h"
+
+namespace ascsim {
+
+inline void Engine::ValidateScalar(const ScalarAccess& access) {
+  Step(access.site);
+  const View& view = access.view;
+  if (!view.Holds(view.address, access.bytes)) {
+    RejectBounds(*this, {view, view.address, access.bytes, access.use, Pipe::kS, access.site,
+                         "a scalar access"});
+  }
+}
+
+inline Address Engine::AnnounceScalar(const ScalarAccess& access) {
+  const bool global = access.view.memory == Memory::kGm;
+  if (global && Reads(access.use)) runner.NoteRead(access.site);
+  ValidateScalar(access);
+  // Both kinds of core run a kernel's scalar code. What one of them never loaded reads as zeros.
+  if (!parts().Has(access.view.memory)) {
+    std::memset(Pointer(access.view.address), 0, access.bytes);
+    return access.view.address;
+  }
+  if (!observed()) {
+    core_state.direct = forwarder_.PrepareScalar(access) && parts().Has(Memory::kUb);
+    return access.view.address;
+  }
+  if (global) return visibility().AccessCached(access);
+  if (checking()) buffers.CheckLease(access.view, Pipe::kS, access.site);
+  visibility().AccessLocal(access);
+  return access.view.address;
+}
+
+void Engine::AccessUncached(const ScalarAccess& access, void* value) {
+  ValidateScalar(access);
+  const Address address = access.view.address;
+  const GlobalUse use = NoteGlobalUse(access.view, access.bytes, Writes(access.use), access.site);
+  if (Writes(access.use)) {
+    return runner.InOrder([&] {
+      if (observed()) visibility().AccessUncached(access, use);
+      std::memcpy(Pointer(address), value, access.bytes);
+    });
+  }
+  observed() ? visibility().AccessUncached(access, use) : Publish();
+  std::memcpy(value, Pointer(address), access.bytes);
+  if (!observed() || use.role != Role::kLook) return;
+  for (const OlderByte& older : visibility().OlderBytesOfLook())
+    static_cast<uint8_t*>(value)[older.address - address] = older.value;
+}
+
+void Engine::FlushDataCache(Address address, bool entire, Site site) {
+  Step(site);
+  const View view = entire ? View{} : launch().memory.ViewAt(address);
+  if (!entire && !view.Holds(address, 1)) return;
+  // The reads that follow may go straight to memory, so the flush stands for them.
+  runner.NoteLook(~LoopDetector::KeyOf(view, site), site);
+  if (!observed()) return Publish();
+  const Address first = entire ? 0 : LineOf(address);
+  visibility().Flush(first, entire ? UINTPTR_MAX : first + kLineBytes, site);
+}
+
+Address AnnounceScalar(const ScalarAccess& access) {
+  return OnCore([&](Engine& engine) { return engine.AnnounceScalar(access); });
+}
+
+void AccessUncached(const ScalarAccess& access, void* value) {
+  OnCore([&](Engine& engine) { engine.AccessUncached(access, value); });
+}
+
+void FlushDataCache(Address address, bool entire, Site site) {
+  OnCore([&](Engine& engine) { engine.FlushDataCache(address, entire, site); });
+}
+
+}  // namespace ascsim

@@ -1,0 +1,57 @@
+// The flags between the pipes of a core, and the pool of their ids.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "ascsim/isa/pipes.h"
+#include "ascsim/isa/site.h"
+#include "machine/state_hash.h"
+
+namespace ascsim {
+
+class Core;
+
+// Flags are judged in program order: a wait needs an earlier set. As on the chip, a flag between
+// pipes that the core does not have does nothing.
+class EventFlags {
+ public:
+  EventFlags(Core& core, int ids) : core_(core), ids_(ids) {}
+
+  void Set(Route route, int id, bool from_queue, Site site);
+  void Wait(Route route, int id, bool from_queue, Site site);
+  // Lowers every flag. One that a finished kernel has left set is a finding.
+  void EndTask(bool completed);
+
+  int ids() const { return ids_; }  // For each route.
+  // kMaxEventIds if all are taken.
+  int LowestFreeId(Route route) const { return __builtin_ctz(~uint32_t{reserved_[route.Index()]}); }
+  void Reserve(Route route, int id) { reserved_[route.Index()] |= 1U << id; }
+  void Release(Route route, int id) { reserved_[route.Index()] &= ~(1U << id); }
+  void ReleaseAll() { __builtin_memset(reserved_, 0, sizeof(reserved_)); }
+
+  void AddTo(StateHash& hash) const;
+
+ private:
+  struct Flag {
+    uint32_t raised = 0;  // More than 1 is undefined on the chip.
+    bool from_queue = false;
+    Site changed_at = kNoSite;  // The set that raised it, or the wait that lowered it.
+  };
+
+  void WarnOfSystemId(Route route, int id, Site site) const;
+  void ReportSetTwice(Route route, int id, Site site) const;
+  void ReportLeftSet(Route route, int id) const;
+  [[noreturn]] void FailWait(Route route, int id, bool from_queue, Site site) const;
+
+  Core& core_;
+  int ids_;
+  uint64_t raised_ = 0;
+  uint8_t reserved_[kRouteCount] = {};
+  Flag flags_[kRouteCount][kMaxEventIds];
+};
+
+// "MTE2_V"
+std::string EventName(Route route);
+
+}  // namespace ascsim

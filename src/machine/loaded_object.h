@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "machine/state_hash.h"
+
+namespace ascsim {
+
+// The program or shared library that holds some address.
+class LoadedObject {
+ public:
+  LoadedObject() = default;
+  explicit LoadedObject(Address inside);
+
+  bool Holds(Address address) const;
+  void AddVariablesTo(StateHash& hash) const;
+
+ private:
+  struct Segment {
+    Address begin;
+    Address end;
+    bool writable;
+  };
+
+  std::vector<Segment> segments_;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,60 @@
+#include "machine/memory/local_memories.h"
+
+#include <atomic>
+#include <cstring>
+
+namespace ascsim {
+namespace {
+
+// At a multiple of 4 GiB, the low word of a pointer is its offset, as kernels assume.
+Address NextAddress() {
+  static std::atomic<Address> next{Address{0x5000} << 32};
+  return next += Address{1} << 32;
+}
+
+}  // namespace
+
+LocalMemories::LocalMemories(const Chip& chip) {
+  for (const Capacity& row : chip.architecture->capacities)
+    parts_[IndexOf(row.memory)].bytes = chip.BytesOf(row.memory);
+  ViewOf(Memory::kUb, 0, 0);
+}
+
+void LocalMemories::BeginTask() {
+  for (Part& part : parts_) part.filled = 0;
+  std::memset(register_file_, kUnwrittenByte, sizeof(register_file_));
+  has_raw_pointers = false;
+}
+
+std::optional<Memory> LocalMemories::Around(Address address) const {
+  for (int index = 0; index < kMemoryCount; ++index) {
+    if (parts_[index].mapping.Surrounds(address)) return static_cast<Memory>(index);
+  }
+  return std::nullopt;
+}
+
+View LocalMemories::ViewOf(Memory memory, uint64_t offset, uint64_t bytes) {
+  Part& part = parts_[IndexOf(memory)];
+  if (part.mapping.begin() == 0) part.mapping = Mapping(part.bytes, NextAddress());
+  const Address base = part.mapping.begin();
+  if (offset + bytes > part.filled) {
+    std::memset(Pointer(base + part.filled), kUnwrittenByte, offset + bytes - part.filled);
+    part.filled = offset + bytes;
+  }
+  return {base + offset, base + offset, base + offset + bytes, 0, memory, false, false};
+}
+
+View LocalMemories::RegisterView(uint32_t offset, uint32_t bytes) {
+  const Address begin = AddressOf(register_file_) + offset;
+  return {begin, begin, begin + bytes, 0, Memory::kRegister, false, false};
+}
+
+void LocalMemories::AddTo(StateHash& hash) const {
+  for (const Part& part : parts_) {
+    const Address begin = part.mapping.begin();
+    hash.AddBytes(begin, has_raw_pointers ? part.mapping.end() : begin + part.filled);
+  }
+  hash.AddBytes(AddressOf(register_file_), AddressOf(register_file_) + kRegisterFileBytes);
+}
+
+}  // namespace ascsim

@@ -1,0 +1,52 @@
+// The memories that a core has to itself.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "ascsim/abi/core.h"
+#include "machine/chip.h"
+#include "machine/memory/mapping.h"
+#include "machine/state_hash.h"
+
+namespace ascsim {
+
+// Each memory holds a fixed pattern when a task first touches it, whatever ran before.
+class LocalMemories {
+ public:
+  // A NaN in every floating type, so that a result which depends on it cannot look right.
+  static constexpr uint8_t kUnwrittenByte = 0xFF;
+
+  explicit LocalMemories(const Chip& chip);
+
+  void BeginTask();
+  // 0 for a memory that this core has never used.
+  Address Begin(Memory memory) const { return parts_[IndexOf(memory)].mapping.begin(); }
+  uint32_t Bytes(Memory memory) const { return parts_[IndexOf(memory)].bytes; }
+  bool Holds(Memory memory, Address first, uint64_t bytes) const {
+    const uint64_t offset = first - Begin(memory);
+    return Begin(memory) != 0 && offset <= Bytes(memory) && bytes <= Bytes(memory) - offset;
+  }
+  // The memory whose pages or guard zones hold the address.
+  std::optional<Memory> Around(Address address) const;
+
+  // The range must lie inside the memory.
+  View ViewOf(Memory memory, uint64_t offset, uint64_t bytes);
+  View RegisterView(uint32_t offset, uint32_t bytes);
+
+  void AddTo(StateHash& hash) const;
+
+  bool has_raw_pointers = false;  // The task has taken one, so it can go past the runtime.
+
+ private:
+  struct Part {
+    Mapping mapping;
+    uint32_t bytes = 0;
+    uint64_t filled = 0;  // How far the pattern has been laid in this task.
+  };
+
+  std::array<Part, kMemoryCount> parts_;
+  alignas(kBlockBytes) uint8_t register_file_[kRegisterFileBytes] = {};
+};
+
+}  // namespace ascsim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+
+#include "ascsim/isa/site.h"
+#include "machine/task.h"
+
+namespace ascsim {
+
+// Where a core is, for the watchdog's thread to read while the core runs.
+struct alignas(64) CoreStatus {
+  enum class State : uint8_t { kNotStarted, kRunning, kPaused, kEnded };
+
+  void SetSite(Site site) {
+    file.store(site.file, std::memory_order_relaxed);
+    line.store(site.line, std::memory_order_relaxed);
+  }
+  Site site() const {
+    return {file.load(std::memory_order_relaxed), line.load(std::memory_order_relaxed)};
+  }
+
+  std::atomic<const char*> file{""};
+  std::atomic<int> line{0};
+  std::atomic<State> state{State::kNotStarted};
+  alignas(8) std::atomic<Task> task{Task{}};
+  pthread_t thread{};  // Set before the core first runs.
+};
+
+}  // namespace ascsim

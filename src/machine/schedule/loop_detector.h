@@ -1,0 +1,70 @@
+// Notices a core that goes round a loop whose turns all touch the same GM, as a polling loop does.
+//
+// Nothing that a kernel computes and no verdict on a hang depends on this. It only tells the
+// scheduler when another core had better run, and the model of stale values when to show a store.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ascsim/isa/instruction.h"
+#include "machine/state_hash.h"
+
+namespace ascsim {
+
+class LoopDetector {
+ public:
+  struct Repeat {
+    // A turn is what the core did to GM between two reads with the same key. This counts the latest
+    // turns that are all alike: it is 0 for a first read, and 1 for a second.
+    uint32_t turns;
+    bool since_resumed;  // The last turn passed with no pause, so no other core's flag has come.
+  };
+
+  // Names an access without host addresses, which would make schedules differ from run to run.
+  static uint64_t KeyOf(const View& view, Site site) {
+    return (view.address - view.begin) + (uint64_t{view.lease} << 36) +
+           (static_cast<uint64_t>(site.line) << 50);
+  }
+
+  void BeginTask() { task_began_ = time_; }
+  void Resume() { resumed_ = time_; }
+
+  void NoteOther(uint64_t key) { sum_ += Scramble(key); }
+
+  Repeat NoteRead(uint64_t key) {
+    NoteOther(key);
+    auto& [first, second] = sets_[key % kSets];
+    const auto holds = [&](const Entry& entry) {
+      return entry.key == key && entry.time > task_began_;
+    };
+    Entry* entry = holds(first) ? &first : holds(second) ? &second : nullptr;
+    if (entry == nullptr) {
+      (first.time < second.time ? first : second) = {key, ++time_, sum_, 0, 0};
+      return {0, false};
+    }
+    const auto turn = static_cast<uint32_t>(sum_ - entry->sum);
+    const Repeat repeat{turn == entry->turn ? entry->turns + 1 : 1, entry->time > resumed_};
+    *entry = {key, ++time_, sum_, turn, repeat.turns};
+    return repeat;
+  }
+
+ private:
+  static constexpr uint64_t kSets = 251;  // Prime, so that evenly spaced flags get one each.
+
+  struct Entry {
+    uint64_t key;
+    uint64_t time;  // Of its last read.
+    uint64_t sum;   // At that time.
+    uint32_t turn;  // What the sum grew by in the turn before.
+    uint32_t turns;
+  };
+
+  uint64_t sum_ = 0;
+  uint64_t time_ = 0;
+  uint64_t task_began_ = 0;
+  uint64_t resumed_ = 0;
+  alignas(64) std::array<std::array<Entry, 2>, kSets> sets_{};
+};
+
+}  // namespace ascsim

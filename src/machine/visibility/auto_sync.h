@@ -1,0 +1,72 @@
+// The flags that the device compiler adds between a scalar access and the work that it depends on.
+//
+// Where it puts the set is unknown, so this assumes the earliest place: right after the latest
+// instruction that touches the same bytes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "machine/footprint.h"
+#include "machine/visibility/pipe_order.h"
+
+namespace ascsim {
+
+class AutoSync {
+ public:
+  // Work that is further back on its pipe than this many operands is taken to be complete by the
+  // time of the next scalar access.
+  static constexpr uint64_t kDepth = 128;
+
+  // `before` is what is complete when the instruction starts.
+  void Note(const Instruction& instruction, const Footprint& footprint, uint32_t sequence,
+            const PipeClock& before);
+
+  // Has S wait, in `order`. Returns for each pipe the work that it waits for, or 0.
+  PipeClock Await(const ScalarAccess& access, PipeOrder& order);
+  // True if Await would do nothing. Scalar loops mostly end here.
+  bool IsClear(const ScalarAccess& access) const {
+    if (busy_pipes_ == 0) return true;
+    const Address first = access.view.address;
+    for (int i = 0; i < clear_count_; ++i) {
+      const Clear& range = clear_[i];
+      if (first >= range.begin && first + access.bytes <= range.end &&
+          (range.for_writes || !Writes(access.use))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  static constexpr int kClearRanges = 4;
+
+  struct Pending {
+    Span span;
+    PipeClock after;  // What is complete once its instruction is.
+    bool written;
+  };
+  struct Queue {
+    uint64_t count = 0;
+    Pending latest[kDepth];
+  };
+  // Addresses that no unfinished work stands in the way of.
+  struct Clear {
+    Address begin;
+    Address end;
+    bool for_writes;
+  };
+
+  // The latest unfinished work that conflicts with the access. Narrows `clear` to leave out the
+  // rest.
+  const Pending* FindConflict(Pipe pipe, uint32_t known, const ScalarAccess& access,
+                              Clear& clear) const;
+
+  uint32_t busy_pipes_ = 0;  // A bit for each that may have unfinished work.
+  int clear_count_ = 0;
+  int next_clear_ = 0;
+  Clear clear_[kClearRanges] = {};
+  Queue queues_[kPipeCount];
+};
+
+}  // namespace ascsim

@@ -1,0 +1,57 @@
+// Vector clocks: how much of each pipe's work is known to be complete.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "ascsim/isa/instruction.h"
+#include "machine/task.h"
+
+namespace ascsim {
+
+// For each pipe, the sequence number up to which its work is complete.
+struct PipeClock {
+  std::array<uint32_t, kPipeCount> done;
+
+  uint32_t& operator[](Pipe pipe) { return done[IndexOf(pipe)]; }
+  uint32_t operator[](Pipe pipe) const { return done[IndexOf(pipe)]; }
+  void Join(const PipeClock& other) {
+    for (int i = 0; i < kPipeCount; ++i) done[i] = std::max(done[i], other.done[i]);
+  }
+  bool Covers(const PipeClock& other) const {
+    return std::equal(done.begin(), done.end(), other.done.begin(), std::greater_equal<>());
+  }
+};
+
+// The same for other tasks. Immutable and shared, since it changes only when cores communicate.
+class RemoteClock {
+ public:
+  // Seeing a flag that a copy wrote proves that copy complete, but not the earlier copies of its
+  // pipe, which it may have overtaken. So an entry can be limited to the flags in one line of GM.
+  static constexpr Address kAllWork = 0;
+  struct Entry {
+    Task task;
+    Address line;
+    PipeClock clock;
+  };
+
+  RemoteClock() = default;
+  explicit RemoteClock(std::vector<Entry> entries);
+
+  const PipeClock& Of(Task task, Address line = kAllWork) const;
+  bool Knows(Task task, Pipe pipe, uint32_t sequence) const { return Of(task)[pipe] >= sequence; }
+  bool KnowsFlag(Task task, Address line, Pipe pipe, uint32_t sequence) const {
+    return Knows(task, pipe, sequence) || Of(task, line)[pipe] >= sequence;
+  }
+  RemoteClock Joined(const RemoteClock& other) const;
+  bool IsSame(const RemoteClock& other) const { return entries_ == other.entries_; }
+  const void* identity() const { return entries_.get(); }
+
+ private:
+  std::shared_ptr<const std::vector<Entry>> entries_;  // By task, then by line.
+};
+
+}  // namespace ascsim

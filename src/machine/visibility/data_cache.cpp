@@ -1,0 +1,37 @@
+#include "machine/visibility/data_cache.h"
+
+namespace ascsim {
+
+CacheLine* DataCache::Find(Address line) {
+  CacheLine*& shortcut = ShortcutTo(line);
+  if (shortcut != nullptr && shortcut->address == line) return shortcut;
+  const auto found = lines_.find(line);
+  if (found == lines_.end()) return nullptr;
+  shortcut = &found->second;
+  return shortcut;
+}
+
+CacheLine* DataCache::NextToEvict() {
+  if (fills_ < kTrackedLines) return nullptr;
+  CacheLine* oldest = Find(filled_[fills_ % kTrackedLines]);
+  return oldest != nullptr && oldest->fill + kTrackedLines == fills_ + 1 ? oldest : nullptr;
+}
+
+CacheLine& DataCache::Fill(Address line) {
+  if (fills_ < kTrackedLines) filled_.emplace_back();
+  filled_[fills_ % kTrackedLines] = line;
+  CacheLine& entry = lines_[line];
+  entry.address = line;
+  entry.fill = ++fills_;
+  return entry;
+}
+
+void DataCache::Drop(Address begin, Address end) {
+  for (auto entry = lines_.lower_bound(begin); entry != lines_.end() && entry->first < end;) {
+    dirty_lines_.Release(entry->second.unflushed);
+    ShortcutTo(entry->first) = nullptr;
+    entry = lines_.erase(entry);
+  }
+}
+
+}  // namespace ascsim

@@ -1,0 +1,44 @@
+// Happens-before within one task: what its flags and barriers say about its pipes.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "machine/visibility/clocks.h"
+
+namespace ascsim {
+
+class PipeOrder {
+ public:
+  // The sequence number of the next piece of work on the pipe. The hardware orders scalar work, so
+  // all of it between two sets shares a number.
+  uint32_t Issue(Pipe pipe) { return pipe == Pipe::kS ? issued_[pipe] + 1 : ++issued_[pipe]; }
+  // What is complete before the pipe's next work starts.
+  const PipeClock& Before(Pipe pipe) const { return known_[IndexOf(pipe)]; }
+  // What is complete once the pipe has finished all that it was given.
+  PipeClock After(Pipe pipe);
+
+  void Set(Route route, int id);
+  void Wait(Route route, int id);
+  void Drain(Pipe pipe);
+  // The pipe has waited for that work.
+  void Learn(Pipe pipe, PipeClock clock);
+
+  // What the task knows of the others. It reaches every later instruction, as S issues them all.
+  const RemoteClock& remote() const { return remote_; }
+  // A barrier or a flag in GM also tells a task of its own work, on the way back.
+  void Receive(const RemoteClock& clock, Task own);
+
+ private:
+  struct RaisedFlag {
+    int key;
+    PipeClock clock;
+  };
+
+  RemoteClock remote_;
+  PipeClock issued_{};
+  std::array<PipeClock, kPipeCount> known_{};
+  std::vector<RaisedFlag> raised_;
+};
+
+}  // namespace ascsim

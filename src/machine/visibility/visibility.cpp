@@ -1,0 +1,179 @@
+#include "machine/visibility/visibility.h"
+
+#include <cstring>
+
+#include "machine/core.h"
+#include "machine/schedule/shared_state.h"
+
+namespace ascsim {
+
+uint64_t ValueAt(const ScalarAccess& access) {
+  uint64_t value = 0;
+  std::memcpy(&value, Pointer(access.view.address), std::min<size_t>(access.bytes, sizeof(value)));
+  return value;
+}
+
+Visibility::Visibility(Core& core)
+    : core_(core),
+      shared_(core.shared().visibility),
+      cache_(shared_.dirty_lines),
+      reader_(shared_.board, core.task()) {}
+
+void Visibility::Attach(std::unique_ptr<TaskObserver> observer) {
+  observers_.push_back(std::move(observer));
+}
+
+void Visibility::AwaitDependencies(const ScalarAccess& access) {
+  // Reading a register of the vector unit waits for it, whatever the compiler was told.
+  if (!core_.auto_sync() && access.view.memory != Memory::kRegister) return;
+  if (auto_sync_.IsClear(access)) return;
+  const PipeClock awaited = auto_sync_.Await(access, order_);
+  for (int index = 0; index < kPipeCount; ++index) {
+    if (awaited.done[index] == 0) continue;
+    const SyncEvent event{SyncEvent::Kind::kAutoWait,
+                          {static_cast<Pipe>(index), Pipe::kS},
+                          static_cast<int32_t>(awaited.done[index]),
+                          access.site};
+    Notify([&](TaskObserver& observer) { observer.OnSync(event); });
+  }
+}
+
+void Visibility::BeginLook(Look& look, Pipe pipe, uint64_t due) {
+  reader_.Decide(looked_at_, order_, pipe, due, look);
+  Notify([&](TaskObserver& observer) { observer.OnLook(look); });
+}
+
+// A poll through a raw pointer shows only as a flush. What it has waited for is ordered on the
+// chip, so the copy that follows must get it, though nothing here knows of that order.
+uint64_t Visibility::DueAfterRawPoll() const {
+  const bool reads_flushed_line =
+      std::any_of(looked_at_.begin(), looked_at_.end(), [&](const Span& span) {
+        return LineOf(span.address) <= raw_line_ && raw_line_ < span.address + span.Extent();
+      });
+  return reads_flushed_line ? 0 : raw_serial_;
+}
+
+const std::vector<OlderByte>& Visibility::OlderBytesOfLook() {
+  older_.clear();
+  for (const Span& span : looked_at_) {
+    span.ForEachRun([&](Address begin, Address end) {
+      shared_.dirty_lines.ListOlder(core_.task(), begin, end, older_);
+    });
+  }
+  const size_t unflushed = older_.size();
+  reader_.ListWithheld(older_);
+  // The core is yet to see something new, so it is not going round in a circle.
+  if (std::any_of(older_.begin() + static_cast<ptrdiff_t>(unflushed), older_.end(),
+                  [](const OlderByte& byte) { return *Pointer(byte.address) != byte.value; })) {
+    core_.runner.NoteProgress();
+  }
+  return older_;
+}
+
+void Visibility::WritePastCache(const Span& span, Site site, Pipe pipe) {
+  DataCache::ForEachIn(cache_, span, [&](CacheLine& line, uint64_t bytes) {
+    line.stale.mask &= ~bytes;
+    if (line.dirty != 0) return;
+    line.outdated |= bytes;
+    line.outdated_at = site;
+    line.outdated_by = pipe;
+  });
+}
+
+void Visibility::Post(const Span& span, Pipe pipe, Work work, bool atomic) {
+  // A copy may overtake the earlier ones on its pipe; a scalar store may not.
+  PipeClock complete = pipe == Pipe::kS ? order_.After(pipe) : order_.Before(pipe);
+  if (complete[pipe] + 1 == work.sequence) complete[pipe] = work.sequence;
+  span.ForEachRun([&](Address begin, Address end) {
+    for (Address line = LineOf(begin); line < end; line += kLineBytes) {
+      OlderBytes older;
+      older.Save(line, LineMask(line, begin, end));
+      shared_.board.Post(line, {older, core_.task(), pipe, atomic, work.sequence,
+                                LineOf(span.address), complete, order_.remote()});
+    }
+  });
+}
+
+void Visibility::Issue(const Instruction& instruction, const Footprint& footprint,
+                       const GlobalUse& use) {
+  const Pipe pipe = instruction.pipe;
+  const Work work{order_.Issue(pipe), use.role};
+  const auto for_each_global_span = [&](auto visit) {
+    for (const Span& span : footprint.spans) {
+      const Operand& operand = instruction.operands[span.operand];
+      if (operand.view.memory == Memory::kGm) visit(span, operand.use);
+    }
+  };
+  if (use.role == Role::kLook) {
+    looked_at_.clear();
+    for_each_global_span([&](const Span& span, Use) { looked_at_.push_back(span); });
+    Look look{use.key, instruction.site, looked_at_.front().address, use.turns};
+    BeginLook(look, pipe, DueAfterRawPoll());
+  }
+  Notify([&](TaskObserver& observer) { observer.OnInstruction(instruction, footprint, work); });
+  auto_sync_.Note(instruction, footprint, work.sequence, order_.Before(pipe));
+  if (use.role == Role::kLook) return reader_.Deliver(order_);
+  if (use.role == Role::kData && cache_.empty()) return;
+  for_each_global_span([&](const Span& span, Use access) {
+    if (Writes(access)) WritePastCache(span, instruction.site, pipe);
+    if (use.role == Role::kFlag) Post(span, pipe, work, access == Use::kAtomic);
+  });
+}
+
+void Visibility::AccessUncached(const ScalarAccess& access, const GlobalUse& use) {
+  AwaitDependencies(access);
+  const Span span{access.view.address, access.bytes, 0, 1, 0};
+  const Work work{order_.Issue(Pipe::kS), use.role};
+  if (use.role == Role::kLook) {
+    looked_at_ = {span};
+    Look look{use.key, access.site, span.address, use.turns};
+    BeginLook(look, Pipe::kS, 0);
+  }
+  Notify([&](TaskObserver& observer) { observer.OnScalar({access, work, core_.moment()}); });
+  if (use.role == Role::kLook) reader_.Deliver(order_);
+  if (Writes(access.use)) WritePastCache(span, access.site, Pipe::kS);
+  if (use.role == Role::kFlag) Post(span, Pipe::kS, work, false);
+}
+
+void Visibility::AccessLocal(const ScalarAccess& access) {
+  AwaitDependencies(access);
+  const ScalarEvent event{access, {order_.Issue(Pipe::kS)}, core_.moment()};
+  Notify([&](TaskObserver& observer) { observer.OnScalar(event); });
+  if (access.use == Use::kReadWrite && !core_.auto_sync())
+    reference_ = {access, core_.moment(), nullptr, std::nullopt, ValueAt(access)};
+}
+
+void Visibility::Synchronize(const SyncEvent& event) {
+  SettleReference();
+  Notify([&](TaskObserver& observer) { observer.OnSync(event); });
+  switch (event.kind) {
+    case SyncEvent::Kind::kSet:
+      return order_.Set(event.route, event.id);
+    case SyncEvent::Kind::kWait:
+      return order_.Wait(event.route, event.id);
+    case SyncEvent::Kind::kDrain:
+      return order_.Drain(event.route.from);
+    case SyncEvent::Kind::kSignal: {
+      const RemoteClock own(
+          {{core_.task(), RemoteClock::kAllWork, order_.After(event.route.from)}});
+      RemoteClock& published = shared_.channels[event.channel];
+      published = published.Joined(order_.remote()).Joined(own);
+      return;
+    }
+    case SyncEvent::Kind::kAwait:
+      if (const auto found = shared_.channels.find(event.channel); found != shared_.channels.end())
+        order_.Receive(found->second, core_.task());
+      return;
+    case SyncEvent::Kind::kAutoWait:
+    case SyncEvent::Kind::kFlushCache:
+      return;
+  }
+}
+
+void Visibility::EndTask() {
+  if (reference_) reference_->look.reset();  // A task that has been ended may not pause.
+  SettleReference();
+  Notify([&](TaskObserver& observer) { observer.OnEnd(core_.runner.ending() == Ending::kNone); });
+}
+
+}  // namespace ascsim
