@@ -8,7 +8,7 @@ if [[ ${1:-} == -h || ${1:-} == --help ]]; then
 usage: ./run.sh                       generate data, build, add, and verify against NumPy
        ./run.sh X Y -o Z [OPTION...]  add your own .npy or raw files
 
-Options: --dtype T (for raw files), --op add|sub|mul|div, --alpha A. See ops/add/README.md.
+Options: --dtype T (for raw files), --cast T, --op add|sub|mul|div, --alpha A. See ops/add/README.md.
 USAGE
   exit 0
 fi

@@ -61,16 +61,52 @@ def sweep(elements: int) -> Iterator[str]:
                 yield f"plain {elements} {cores} {tile} {buffers} {bypass}"
 
 
+def matrix(rows: int, columns: int, dtype: str = "float16", transposed: bool = False) -> str:
+    return f"{dtype} {rows} {columns} " + (f"1 {rows}" if transposed else f"{columns} 1")
+
+
+def same_shape(rows: int, columns: int, dtype: str = "float16") -> str:
+    return f"operator {matrix(rows, columns, dtype)} {matrix(rows, columns, dtype)}"
+
+
+def shape_rows(folder: Path) -> Iterator[Row]:
+    """Broadcast and transposed inputs, beside dense inputs of z's shape."""
+    for rows, columns, kind, limit in [
+        (SIDE, SIDE, "a row", 1),
+        (SIDE, SIDE, "a column", 1),
+        (SIDE, SIDE, "a transposed input", 2),
+        *((4200000 // length, length, "a column", 1.3) for length in (3, 17, 100, 1000, 1001)),
+        *((4200000 // length, length, "a row", 1.3) for length in (3, 1000, 1001)),
+    ]:
+        y_shape = {"a row": (1, columns), "a column": (rows, 1)}.get(kind, (rows, columns))
+        y = matrix(*y_shape, transposed="transposed" in kind)
+        launches = [f"operator {matrix(rows, columns)} {y}", same_shape(rows, columns)]
+        ours, same = predict(folder, launches)
+        work = f"Predicted: half {rows} x {columns} plus {kind}"
+        yield Row(work, ours, same, "same shape", limit)
+
+
+def type_rows(folder: Path) -> Iterator[Row]:
+    """Beside a float32 Add whose three arrays hold as many bytes."""
+    pairs = (("int64", "int64"), ("float32", "float16"))
+    for (first, second), power in itertools.product(pairs, (20, 24)):
+        count = 1 << power
+        all_bytes = count * (2 * np.dtype(first).itemsize + np.dtype(second).itemsize)
+        launch = f"operator {matrix(1, count, first)} {matrix(1, count, second)}"
+        ours, floats = predict(folder, [launch, same_shape(1, all_bytes // 12, "float32")])
+        work = f"Predicted: {first} plus {second}, 2^{power} elements"
+        yield Row(work, ours, floats, "float32 of as many bytes", 1.3)
+
+
 def predicted_rows(folder: Path) -> Iterator[Row]:
-    shapes = [f"{SIDE} {SIDE}", f"1 {SIDE}", f"{SIDE} 1"]
-    same, row, column = predict(folder, [f"operator {SIDE} {SIDE} {y}" for y in shapes])
+    (same,) = predict(folder, [same_shape(SIDE, SIDE)])
     yield Row("Predicted: half 8192 x 8192", same, vendors_best(folder), "the vendor's best", 1)
-    yield Row("Predicted: half 8192 x 8192 plus a row", row, same, "same shape", 1)
-    yield Row("Predicted: half 8192 x 8192 plus a column", column, same, "same shape", 1)
+    yield from shape_rows(folder)
+    yield from type_rows(folder)
     for power in range(10, 27):
         count = 1 << power
         plain = sorted(sweep(count))
-        ours, *others = predict(folder, [f"operator 1 {count} 1 {count}", *plain])
+        ours, *others = predict(folder, [same_shape(1, count), *plain])
         best, launch = min(zip(others, plain))
         cores, tile, buffers = launch.split()[2:5]
         name = f"best of {len(plain)} (cores {cores}, tile {tile}, buffers {buffers})"

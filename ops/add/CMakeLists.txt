@@ -9,16 +9,21 @@ if(NOT ASC_FOUND)
 endif()
 project(add LANGUAGES ASC CXX)
 
+# CANN's modules choose Release themselves, and then clear its flags.
+if(NOT CMAKE_BUILD_TYPE OR NOT CMAKE_CXX_FLAGS_RELEASE)
+  set(CMAKE_CXX_FLAGS_RELEASE -O2)
+endif()
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
-  set(CMAKE_CXX_FLAGS_RELEASE -O2)
 endif()
 
 # The operator. Other programs and shared libraries link this and include custom_ops/add.h.
 add_library(custom_add STATIC
-    src/custom_ops/kernel/add_kernel.asc
     src/custom_ops/host/add.cpp
-    src/custom_ops/host/tiling.cpp)
+    src/custom_ops/host/chip.cpp
+    src/custom_ops/host/input_plan.cpp
+    src/custom_ops/host/tiling.cpp
+    src/custom_ops/host/type_rules.cpp)
 set_target_properties(custom_add PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(custom_add PUBLIC include PRIVATE src)
 target_compile_features(custom_add PUBLIC cxx_std_17)
@@ -33,6 +38,7 @@ add_executable(add_host
     src/custom_ops/host/add_host.cpp
     src/custom_ops/host/command_line.cpp
     src/utils/array_file.cpp
+    src/utils/cast.cpp
     src/utils/file.cpp
     src/utils/npy.cpp
     src/utils/other_formats.cpp)
@@ -40,5 +46,12 @@ target_compile_definitions(add_host PRIVATE DATASETS_DIR="${PROJECT_SOURCE_DIR}/
 target_compile_options(add_host PRIVATE -Wall -Wextra)
 target_include_directories(add_host PRIVATE src)
 target_link_libraries(add_host PRIVATE custom_add)
-# Only the Ascend C compiler links the runtime that launches kernels.
-set_target_properties(add_host PROPERTIES LINKER_LANGUAGE ASC)
+
+set(kernel ${PROJECT_SOURCE_DIR}/src/custom_ops/kernel/add_kernel.asc)
+if(CMAKE_ASC_ARCHITECTURES MATCHES "^dav-(3002|1001)$")
+  include(older_chips.cmake)
+else()
+  target_sources(custom_add PRIVATE ${kernel})
+  # Only the Ascend C compiler links the runtime that launches kernels.
+  set_target_properties(add_host PROPERTIES LINKER_LANGUAGE ASC)
+endif()

@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 
 import add_support
-from add_support import REFUSED, assert_same, dtype_of, random_array, reference
+from add_support import REFUSED, TYPES, assert_same, dtype_of, numbers_of, random_array, reference
+from add_support import to_bfloat16
 from conftest import call
 
 operator = add_support.operator
@@ -57,6 +58,8 @@ def test_every_npy_form(operator, tmp_path, version):
             ("float16", ">", "F"),
             ("int32", "<", "F"),
             ("int8", "|", "F"),
+            ("int64", ">", "F"),
+            ("complex64", ">", "C"),
         ]:
             x, y = (random_array(generator, name, shape) for _ in range(2))
             stored = x.astype(x.dtype.newbyteorder(byte_order), order=order)
@@ -103,6 +106,68 @@ def test_raw_files(operator, tmp_path):
     assert (tmp_path / "z.bin").read_bytes() == (2 * ROW).tobytes()
 
 
+def test_files_of_two_types(operator, tmp_path):
+    generator = np.random.default_rng(5)
+    x = random_array(generator, "float32", (37, 19))
+    for name in ("float16", "bfloat16", "bool"):
+        y = random_array(generator, name, x.shape)
+        for output in ("x.npy", "y.npy"):
+            operator.check(np.asfortranarray(x), y, "sub", output=output)
+        y.tofile(tmp_path / "raw")
+        operator.save("x.npy", x)
+        operator.succeed("x.npy", "raw", "-o", "z.npy", "--dtype", name)
+        assert_same(np.load(tmp_path / "z.npy"), reference(x, y), name)
+
+
+def test_any_byte_but_zero_is_true(operator):
+    flags = np.arange(256, dtype=np.uint8).view(bool)
+    operator.check(flags, flags[:, None], "mul")
+    operator.check(flags, np.int16(5))
+
+
+def cast(array, name):
+    with np.errstate(all="ignore"):
+        numbers = numbers_of(array)
+        return to_bfloat16(numbers) if name == "bfloat16" else numbers.astype(name)
+
+
+def assert_casts(operator, array, name):
+    """Adds a -0, which changes no value."""
+    operator.save("x", array)
+    operator.save("zero", np.array(-0.0 if array.dtype.kind != "c" else complex(-0.0, -0.0)))
+    flags = ["--dtype", "bfloat16"] * (array.dtype.kind == "V")
+    operator.succeed("x", "zero", "-o", "z.npy", "--cast", name, *flags)
+    expected = reference(cast(array, name), cast(np.load(operator.folder / "zero"), name))
+    assert_same(np.load(operator.folder / "z.npy"), expected, f"{array.dtype} to {name}")
+
+
+def test_cast_rounds_float64_once(operator):
+    # Every tie between two halves or two bfloat16s, and the float64s on both sides of it.
+    patterns = np.arange(1 << 16, dtype=np.uint16)
+    with np.errstate(invalid="ignore"):
+        grids = [numbers_of(patterns.view(t)).astype(float) for t in ("f2", "V2")]
+        ties = np.concatenate([(grid[1:] + grid[:-1]) / 2 for grid in grids] + [[65520, 1e300]])
+    near = [np.nextafter(ties, -np.inf), ties, np.nextafter(ties, np.inf)]
+    for name in ("float16", "bfloat16", "float32"):
+        assert_casts(operator, np.array(near, ">f8", order="F"), name)
+    for source in ("f2", "V2"):
+        assert_casts(operator, patterns.view(source), "float32")
+
+
+def test_cast_from_and_to_every_type(operator, tmp_path):
+    generator = np.random.default_rng(6)
+    for name in TYPES:
+        assert_casts(operator, generator.uniform(-0.99, 127.99, 99), name)
+        assert_casts(operator, random_array(generator, name, 99), "complex64")
+        if "int" in name:
+            assert_casts(operator, random_array(generator, "int64", 99), name)
+    assert_casts(operator, np.array([-128.9, -1.5]), "int8")
+    assert_casts(operator, generator.normal(size=600000).view(complex), "complex64")
+    np.arange(5.0).tofile(tmp_path / "raw")
+    operator.succeed("raw", "raw", "-o", "z", "--dtype", "float64", "--cast", "float32")
+    assert (tmp_path / "z").read_bytes() == (2 * ROW[:5]).tobytes()
+
+
 def test_the_output_keeps_links_and_modes_and_may_be_a_pipe(operator, tmp_path):
     ROW.tofile(tmp_path / "x")
     (tmp_path / "link").symlink_to("target")
@@ -147,14 +212,15 @@ BAD_FILES = {
     "open quote": (with_header("{'descr"), "closing quote"),
     "control characters": (claiming("(6,)", "'<\n\x1b'"), "unsupported type '??'"),
     "bytes that are no text": (claiming("(6,)", "'\xff\0f'"), "unsupported type '??f'; the types"),
-    "float64": (saved(ROW.astype(float)), "unsupported type float64"),
-    "bool": (saved(ROW > 0), "unsupported type bool"),
+    "float64": (saved(ROW.astype(float)), "cannot compute in float64; --cast TYPE converts"),
+    "complex128": (saved(ROW.astype(complex)), "cannot compute in complex128; --cast TYPE"),
+    "float128": (claiming("(1,)", "'<f16'"), "unsupported type float128"),
     "objects": (saved(ROW.astype(object)), "unsupported type object"),
     "strings": (saved(["ab"]), "unsupported type 'U2'"),
     "records": (saved(np.zeros(6, [("a", "f4")])), "structured"),
     "void": (saved(np.zeros(6, "V2")), "--dtype bfloat16"),
     "npz": (archive(), ".npz archive"),
-    "other type": (saved(ROW.astype(np.int32)), "types float32 and int32 differ"),
+    "other type": (saved(ROW.astype(np.int32)), "promotes float32 and int32; --cast TYPE"),
     "other shape": (saved(ROW[:4]), "shapes (6,) and (4,) do not broadcast"),
 }
 
@@ -240,7 +306,9 @@ def test_bad_command_lines(operator):
         "x y": "-o",
         "x y -o": "-o needs a value",
         "x y -o z --quick": "unknown option --quick",
-        "x y -o z --dtype float64": "unsupported type 'float64'",
+        "x y -o z --dtype float64": "unsupported type 'float64': the chip lacks it; --cast TYPE",
+        "x y -o z --cast complex128": "unsupported type 'complex128'",
+        "x y -o z --cast real": "unsupported type 'real'",
         "x y -o z --op pow": "unknown operation 'pow'",
         "x y -o z --alpha 1,5": "'1,5' is not a number",
         "x y -o z --alpha 1e999": "no type can hold alpha 1e999",
@@ -252,6 +320,13 @@ def test_bad_command_lines(operator):
 def test_requests_that_cannot_be_computed(operator):
     for name, flags, cause in [
         ("int32", "--op div", "div needs a floating type, not int32"),
+        ("bool", "--op div", "NumPy's quotient is float64, which the chip lacks; --cast TYPE"),
+        ("bool", "--op sub", "sub is not defined on bool"),
+        ("bool", "--alpha 2", "from 0 to 1"),
+        ("complex64", "--op mul", "mul cannot be exact in complex64"),
+        ("complex64", "--alpha 2", "alpha cannot be exact in complex64"),
+        ("complex64", "--cast float32", "x: a cast to float32 would drop its imaginary parts"),
+        ("int64", "--alpha 9007199254740993", "to 9007199254740991"),
         ("float32", "--op mul --alpha 2", "alpha goes only with add and sub"),
         ("int16", "--alpha 1.5", "int16 cannot hold alpha 1.5"),
         ("int32", "--alpha nan", "int32 cannot hold alpha nan"),
@@ -265,9 +340,9 @@ def test_requests_that_cannot_be_computed(operator):
     ]:
         operator.save("x", ROW.astype(name))
         assert_refused(operator, f"x x -o z {flags}", cause)
-    operator.save("x", np.zeros((2, 1) * 5, np.int8))
-    operator.save("y", np.zeros((1, 2) * 5, np.int8))
-    assert_refused(operator, "x y -o z", "more than 8 dimensions")
+    for value, name in [(np.nan, "int32"), (128.0, "int8"), (-1.0, "uint64"), (2.0**63, "int64")]:
+        operator.save("x", np.array([0, value]))
+        assert_refused(operator, f"x x -o z --cast {name}", "x: holds", f"cannot be cast to {name}")
 
 
 @pytest.mark.parametrize("chip, name", [(c, name) for c in REFUSED for name in REFUSED[c]])

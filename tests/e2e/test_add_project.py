@@ -75,6 +75,10 @@ def test_verify_result_reads_npy(tmp_path):
     for output, status in ((table, 0), (table.reshape(3, 2), 1), (table.view(np.float16), 1)):
         np.save(tmp_path / "output.npy", output)
         assert verify("output.npy", "golden.npy", cwd=tmp_path).returncode == status
+    np.save(tmp_path / "golden.npy", np.array([complex(np.nan, 1)], np.complex64))
+    for value, status in ((complex(-np.nan, 1), 0), (complex(np.nan, 2), 1)):
+        np.save(tmp_path / "output.npy", np.array([value], np.complex64))
+        assert verify("output.npy", "golden.npy", cwd=tmp_path).returncode == status
 
 
 def test_scripts_look_for_a_python_with_numpy(tmp_path):

@@ -35,7 +35,8 @@ __all__ = ["np", "DATASETS", "TYPE_NOTE", "TYPES", "storage_type", "encode", "de
 DATASETS = Path(__file__).resolve().parents[1] / "datasets"
 # Raw files do not say what they hold, so gen_data.py notes it here for the later steps.
 TYPE_NOTE = DATASETS / "dtype.txt"
-TYPES = ["float16", "float32", "bfloat16", "int8", "uint8", "int16", "int32"]
+TYPES = ["float16", "float32", "bfloat16", "bool", "complex64"]
+TYPES += [f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")]
 
 
 def storage_type(name: str) -> np.dtype[Any]:

@@ -23,9 +23,15 @@ def parse_shape(text: str) -> list[int]:
 
 
 def random_elements(generator: np.random.Generator, count: int, name: str) -> Array:
+    if name == "uint64":
+        return random_elements(generator, count, "int64").view(np.uint64)
     if "int" in name:
         limits = np.iinfo(np.dtype(name))
         return encode(generator.integers(limits.min, limits.max, count, endpoint=True), name)
+    if name == "bool":
+        return encode(generator.integers(0, 2, count), name)
+    if name == "complex64":
+        return random_elements(generator, 2 * count, "float32").view(np.complex64)
     return encode(generator.uniform(-100, 100, count), name)
 
 

@@ -48,14 +48,23 @@ def elements(path: Path, array: Array | None, name: str) -> Array:
     return stored
 
 
+def differing(output: Array, golden: Array, name: str) -> Array:
+    differ: Array
+    if output.dtype.kind == "c":
+        differ = differing(output.real, golden.real, "") | differing(output.imag, golden.imag, "")
+        return differ
+    bits = f"u{output.itemsize}"
+    both_nan = np.isnan(decode(output, name)) & np.isnan(decode(golden, name))
+    differ = (output.view(bits) != golden.view(bits)) & ~both_nan
+    return differ
+
+
 def compare(output: Array, golden: Array, name: str) -> bool:
     if output.size != golden.size:
         print(f"FAILED: the output has {output.size} elements, but {golden.size} are expected")
         return False
-    bits = f"u{output.itemsize}"
     got, expected = decode(output, name), decode(golden, name)
-    differ = (output.view(bits) != golden.view(bits)) & ~(np.isnan(got) & np.isnan(expected))
-    mismatches = np.flatnonzero(differ)
+    mismatches = np.flatnonzero(differing(output, golden, name))
     for index in mismatches[:MISMATCHES_SHOWN]:
         print(f"index {index}: expected {expected[index]!s}, got {got[index]!s}")
     if mismatches.size > 0:

@@ -7,8 +7,11 @@ set(CMAKE_CXX_FLAGS -Werror)
 add_subdirectory(../../../ops/add add)
 add_executable(client client.cpp)
 target_link_libraries(client PRIVATE custom_add)
+add_executable(batch batch.cpp)
+target_link_libraries(batch PRIVATE custom_add)
 
 # As a Python extension would use it.
 add_library(extension SHARED client.cpp)
 target_link_libraries(extension PRIVATE custom_add)
-set_target_properties(client extension PROPERTIES LINKER_LANGUAGE ASC)
+
+set_target_properties(client batch extension PROPERTIES LINKER_LANGUAGE ASC)

@@ -99,6 +99,17 @@ void TryRefusals(const DeviceSession& device) {
   attempt(at(-1, {8}), at(256, {8}), at(512, {8}));
   attempt(at(0, {8}), at(258, {8}), at(512, {8}));
   attempt(at(-1, {0, 3}), at(256, {3}), at(-1, {0, 3}));
+
+  const auto view = [&](int offset, const Shape& shape, const Strides& strides) {
+    return Tensor{memory.data() + offset, {DataType::kFloat32, shape}, strides};
+  };
+  attempt(view(0, {2, 4}, {1}), at(256, {4}), at(512, {2, 4}));
+  attempt(at(0, {2, 4}), at(256, {4}), view(512, {2, 4}, {1, 2}));
+  attempt(view(0, {4, 4}, {1, 4}), at(256, {4}), at(0, {4, 4}));
+  attempt(at(0, {8}), view(548, {8}, {-1}), at(512, {8}));
+  attempt(at(0, {8}, DataType::kFloat16), at(256, {8}), at(0, {8}));
+  attempt(view(0, {8}, {INT64_MAX}), at(256, {8}), at(512, {8}));
+  attempt(at(0, {8}), view(256, {8}, {INT64_MIN}), at(512, {8}));
 }
 
 }  // namespace

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "custom_ops/enums.h"
+
 namespace custom_ops {
 
 // Every failure. what() is one line, fit to show to a user.
@@ -13,8 +15,10 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Op : uint32_t { kAdd, kSub, kMul, kDiv };
-enum class DataType : uint32_t { kFloat16, kFloat32, kBfloat16, kInt8, kUint8, kInt16, kInt32 };
+// The request fails for its types alone, and could succeed if the inputs were converted first.
+struct TypeError : Error {
+  using Error::Error;
+};
 
 struct TypeInfo {
   DataType type;
@@ -23,26 +27,47 @@ struct TypeInfo {
   char kind;  // NumPy's letter. It has no bfloat16, and saves one as two bytes of void.
 
   constexpr bool is_integer() const { return kind == 'i' || kind == 'u'; }
+  // Of a real or an imaginary part.
+  constexpr uint32_t part_bytes() const { return kind == 'c' ? bytes / 2 : bytes; }
+  // On some chip.
+  constexpr bool is_computable() const { return is_integer() || part_bytes() < sizeof(double); }
 };
 
 // In the order of DataType.
 inline constexpr TypeInfo kTypes[] = {
-    {DataType::kFloat16, "float16", 2, 'f'},   {DataType::kFloat32, "float32", 4, 'f'},
-    {DataType::kBfloat16, "bfloat16", 2, 'V'}, {DataType::kInt8, "int8", 1, 'i'},
-    {DataType::kUint8, "uint8", 1, 'u'},       {DataType::kInt16, "int16", 2, 'i'},
+    {DataType::kFloat16, "float16", 2, 'f'},
+    {DataType::kFloat32, "float32", 4, 'f'},
+    {DataType::kBfloat16, "bfloat16", 2, 'V'},
+    {DataType::kInt8, "int8", 1, 'i'},
+    {DataType::kUint8, "uint8", 1, 'u'},
+    {DataType::kInt16, "int16", 2, 'i'},
     {DataType::kInt32, "int32", 4, 'i'},
+    {DataType::kInt64, "int64", 8, 'i'},
+    {DataType::kUint16, "uint16", 2, 'u'},
+    {DataType::kUint32, "uint32", 4, 'u'},
+    {DataType::kUint64, "uint64", 8, 'u'},
+    {DataType::kBool, "bool", 1, 'b'},
+    {DataType::kComplex64, "complex64", 8, 'c'},
+    {DataType::kFloat64, "float64", 8, 'f'},
+    {DataType::kComplex128, "complex128", 16, 'c'},
 };
 
 constexpr const TypeInfo& InfoOf(DataType type) { return kTypes[static_cast<uint32_t>(type)]; }
 
+// Those that some chip computes in.
 inline std::string TypeNames() {
   std::string names;
-  for (const TypeInfo& info : kTypes) names.append(names.empty() ? "" : ", ").append(info.name);
+  for (const TypeInfo& info : kTypes) {
+    if (info.is_computable()) names.append(names.empty() ? "" : ", ").append(info.name);
+  }
   return names;
 }
 
 // Outermost axis first. A scalar has no axes.
 using Shape = std::vector<uint64_t>;
+// For each axis, how far apart its neighbours lie. In elements as in PyTorch, not bytes as in
+// NumPy.
+using Strides = std::vector<int64_t>;
 
 // As Python writes a tuple.
 inline std::string ToString(const Shape& shape) {
@@ -53,12 +78,12 @@ inline std::string ToString(const Shape& shape) {
   return "(" + text + (shape.size() == 1 ? ",)" : ")");
 }
 
-// A dense array in C order, without its data.
+// The type and shape of an array.
 struct Layout {
   DataType type;
   Shape shape;
 
-  // Throws if the size does not fit in 63 bits.
+  // Of a dense array. Throws if the size does not fit in 63 bits.
   uint64_t bytes() const {
     uint64_t total = InfoOf(type).bytes;
     bool empty = false;

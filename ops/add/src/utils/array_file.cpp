@@ -6,6 +6,7 @@
 #include <memory>
 #include <new>
 
+#include "utils/cast.h"
 #include "utils/other_formats.h"
 
 namespace custom_ops {
@@ -17,43 +18,12 @@ bool IsNamedNpy(const std::string& path) {
   return path.size() >= 4 && strcasecmp(path.c_str() + path.size() - 4, ".npy") == 0;
 }
 
-template <typename Word>
-std::unique_ptr<Word[]> Allocate(uint64_t count, const std::string& path) {
-  std::unique_ptr<Word[]> words(new (std::nothrow) Word[count]);
-  if (words == nullptr) {
-    throw Error(path + ": not enough memory for " + std::to_string(count * sizeof(Word)) +
-                " bytes");
+std::unique_ptr<char[]> Allocate(uint64_t bytes, const std::string& path) {
+  std::unique_ptr<char[]> memory(new (std::nothrow) char[bytes]);
+  if (memory == nullptr) {
+    throw Error(path + ": not enough memory for " + std::to_string(bytes) + " bytes");
   }
-  return words;
-}
-
-// Where a row of the array in C order begins when it is stored in Fortran order.
-uint64_t FortranOffset(const Shape& shape, uint64_t row) {
-  uint64_t offset = 0;
-  for (size_t axis = shape.size() - 1; axis-- > 0; row /= shape[axis]) {
-    offset = offset * shape[axis] + row % shape[axis];
-  }
-  return offset;
-}
-
-// Writes `count` elements of the array in C order, from element `first` on.
-template <typename Word>
-void Transpose(const Word* fortran, const Shape& shape, uint64_t rows, uint64_t first, Word* to,
-               uint64_t count) {
-  constexpr uint64_t kBand = 16;  // Rows that go together, to use all of each cache line read.
-  const uint64_t width = shape.back();
-  for (uint64_t done = 0; done < count;) {
-    const uint64_t row = (first + done) / width;
-    const uint64_t column = (first + done) % width;
-    const uint64_t columns = std::min(width - column, count - done);
-    const uint64_t band = columns == width ? std::min(kBand, (count - done) / width) : 1;
-    const Word* starts[kBand];
-    for (uint64_t i = 0; i < band; ++i) starts[i] = fortran + FortranOffset(shape, row + i);
-    for (uint64_t j = 0; j < columns; ++j) {
-      for (uint64_t i = 0; i < band; ++i) to[done + i * width + j] = starts[i][(column + j) * rows];
-    }
-    done += band * columns;
-  }
+  return memory;
 }
 
 }  // namespace
@@ -77,13 +47,9 @@ ArrayFile::ArrayFile(const std::string& path, std::optional<DataType> type)
 
 void ArrayFile::ReadHeader(std::string_view start) {
   header_ = ParseNpyHeader(start);
-  const DataType type = layout().type;
-  if (type == DataType::kBfloat16 && given_type_ != type) {
+  layout_ = header_.layout;
+  if (layout_.type == DataType::kBfloat16 && given_type_ != layout_.type) {
     throw Error("holds untyped elements of 2 bytes; if they are bfloat16, say --dtype bfloat16");
-  }
-  if (given_type_.value_or(type) != type) {
-    throw Error(std::string("holds ") + InfoOf(type).name + ", but --dtype says " +
-                InfoOf(given_type_.value_or(type)).name);
   }
   const uint64_t held = file_.size() - header_.data_offset;
   if (layout().bytes() > held) {
@@ -94,57 +60,63 @@ void ArrayFile::ReadHeader(std::string_view start) {
 }
 
 void ArrayFile::Complete(const ArrayFile& partner) {
-  if (is_npy_) return;
+  const Layout& other = partner.header_.layout;
+  if (is_npy_) {
+    const DataType given = given_type_.value_or(layout_.type);
+    if (given == layout_.type || !partner.is_npy_ || given == other.type) return;
+    throw Error(path() + ": holds " + InfoOf(layout_.type).name + ", but --dtype says " +
+                InfoOf(given).name + "; --cast converts it");
+  }
   const TypeInfo& info =
-      InfoOf(partner.is_npy_ ? partner.layout().type : given_type_.value_or(DataType::kFloat32));
+      InfoOf(given_type_.value_or(partner.is_npy_ ? other.type : DataType::kFloat32));
   if (file_.size() % info.bytes != 0) {
     throw Error(path() + ": truncated, or of another type: " + std::to_string(file_.size()) +
                 " bytes are not a whole number of " + info.name + " elements");
   }
-  header_.layout = {info.type, {file_.size() / info.bytes}};
-  if (partner.is_npy_ && partner.layout().bytes() == file_.size()) {
-    header_.layout = partner.layout();
-  }
+  const uint64_t count = file_.size() / info.bytes;
+  const bool agrees = partner.is_npy_ && other.bytes() / InfoOf(other.type).bytes == count;
+  layout_ = header_.layout = {info.type, agrees ? other.shape : Shape{count}};
 }
 
-template <typename Word>
-void ArrayFile::ReadElements(uint64_t first, Word* to, uint64_t count) const {
-  char* bytes = reinterpret_cast<char*>(to);
-  file_.Read(header_.data_offset + first * sizeof(Word), bytes, count * sizeof(Word));
-  if (!header_.swapped) return;
-  for (uint64_t i = 0; i < count; ++i, bytes += sizeof(Word)) {
-    std::reverse(bytes, bytes + sizeof(Word));
+void ArrayFile::CastTo(DataType type) {
+  if (InfoOf(header_.layout.type).kind == 'c' && InfoOf(type).kind != 'c') {
+    throw Error(path() + ": a cast to " + InfoOf(type).name + " would drop its imaginary parts");
   }
+  layout_.type = type;
 }
 
-template <typename Word>
-void ArrayFile::UploadAs(const DeviceBuffer& to) const {
-  const Shape& shape = layout().shape;
-  const uint64_t total = layout().bytes() / sizeof(Word);
-  const uint64_t batch = std::min(total, kStagingBytes / sizeof(Word));
-  const auto staging = Allocate<Word>(batch, path());
-  // Each row of a Fortran array is spread over the whole file, so that is read in one piece. It is
-  // freed again before the result, which is at least as large, is written.
-  std::unique_ptr<Word[]> fortran;
-  if (header_.fortran_order && shape.size() > 1) {
-    fortran = Allocate<Word>(total, path());
-    ReadElements(0, fortran.get(), total);
+Strides ArrayFile::strides() const {
+  const Shape& shape = layout_.shape;
+  const auto long_axes = shape.size() - std::count(shape.begin(), shape.end(), 1);
+  if (!header_.fortran_order || long_axes < 2 || layout_.bytes() == 0) return {};
+  Strides strides{1};
+  for (size_t axis = 0; axis + 1 < shape.size(); ++axis) {
+    strides.push_back(strides.back() * static_cast<int64_t>(shape[axis]));
   }
-  for (uint64_t first = 0; first < total; first += batch) {
-    const uint64_t count = std::min(batch, total - first);
-    if (fortran != nullptr) {
-      Transpose(fortran.get(), shape, total / shape.back(), first, staging.get(), count);
-    } else {
-      ReadElements(first, staging.get(), count);
-    }
-    to.Write(first * sizeof(Word), staging.get(), count * sizeof(Word));
-  }
+  return strides;
 }
 
 void ArrayFile::Upload(const DeviceBuffer& to) const {
-  const uint32_t bytes = InfoOf(layout().type).bytes;
-  if (bytes == 1) return UploadAs<uint8_t>(to);
-  return bytes == 2 ? UploadAs<uint16_t>(to) : UploadAs<uint32_t>(to);
+  const TypeInfo& stored = InfoOf(header_.layout.type);
+  const TypeInfo& wanted = InfoOf(layout_.type);
+  const uint64_t total = header_.layout.bytes() / stored.bytes;
+  const uint64_t batch = std::min(total, kStagingBytes / std::max(stored.bytes, wanted.bytes));
+  const bool casts = stored.type != wanted.type;
+  const auto read = Allocate(batch * stored.bytes, path());
+  const auto converted = Allocate(casts ? batch * wanted.bytes : 0, path());
+  for (uint64_t first = 0; first < total; first += batch) {
+    const uint64_t count = std::min(batch, total - first);
+    file_.Read(header_.data_offset + first * stored.bytes, read.get(), count * stored.bytes);
+    for (uint64_t at = 0; header_.swapped && at < count * stored.bytes; at += stored.part_bytes()) {
+      std::reverse(&read[at], &read[at] + stored.part_bytes());
+    }
+    try {
+      if (casts) CastElements(stored.type, read.get(), wanted.type, converted.get(), count);
+    } catch (const Error& error) {
+      throw Error(path() + ": " + error.what());
+    }
+    to.Write(first * wanted.bytes, (casts ? converted : read).get(), count * wanted.bytes);
+  }
 }
 
 void Download(const DeviceBuffer& from, const Layout& layout, OutputFile& to) {
@@ -153,7 +125,7 @@ void Download(const DeviceBuffer& from, const Layout& layout, OutputFile& to) {
     to.Write(header.data(), header.size());
   }
   const uint64_t total = layout.bytes();
-  const auto staging = Allocate<char>(std::min(total, kStagingBytes), to.path());
+  const auto staging = Allocate(std::min(total, kStagingBytes), to.path());
   for (uint64_t offset = 0; offset < total; offset += kStagingBytes) {
     const uint64_t bytes = std::min(kStagingBytes, total - offset);
     from.Read(offset, staging.get(), bytes);

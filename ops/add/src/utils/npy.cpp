@@ -18,15 +18,10 @@ std::string TypeCode(const TypeInfo& info) { return info.kind + std::to_string(i
   throw Error("unsupported type " + name + "; the types are " + TypeNames());
 }
 
-// "f8" is float64 to those who saved it.
+// "f16" is float128 to those who saved it.
 std::string NameOfTypeCode(std::string_view code) {
-  constexpr std::pair<std::string_view, const char*> kNames[] = {
-      {"f8", "float64"}, {"f16", "float128"},  {"i8", "int64"},     {"u2", "uint16"},
-      {"u4", "uint32"},  {"u8", "uint64"},     {"c8", "complex64"}, {"b1", "bool"},
-      {"O", "object"},   {"c16", "complex128"}};
-  for (const auto& [known, name] : kNames) {
-    if (code == known) return name;
-  }
+  if (code == "f16") return "float128";
+  if (code == "O") return "object";
   std::string shown(code.substr(0, 32));
   const auto is_garbage = [](unsigned char c) { return c < ' ' || c > '~'; };
   std::replace_if(shown.begin(), shown.end(), is_garbage, '?');

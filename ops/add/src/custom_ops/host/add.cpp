@@ -2,13 +2,16 @@
 #include "custom_ops/add.h"
 
 #include <algorithm>
-#include <cmath>
-#include <cstdio>
 
+#include "custom_ops/add_launch.h"
 #include "custom_ops/host/tiling.h"
+#include "custom_ops/host/type_rules.h"
 
 namespace custom_ops {
 namespace {
+
+// No device has this much memory, and below it no offset overflows.
+constexpr uint64_t kLongestReach = uint64_t{1} << 60;
 
 Shape BroadcastShape(const Shape& x, const Shape& y) {
   Shape z = x.size() >= y.size() ? x : y;
@@ -24,67 +27,107 @@ Shape BroadcastShape(const Shape& x, const Shape& y) {
   return z;
 }
 
-// To nearest, ties to even, in a format with that many significant bits and exponents up to that.
-double RoundToFormat(double value, int precision, int max_exponent) {
-  if (value == 0 || !std::isfinite(value)) return value;
-  const int last_place = std::max(std::ilogb(value), 1 - max_exponent) - (precision - 1);
-  const double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -last_place)), last_place);
-  return std::fabs(rounded) < std::ldexp(1, max_exponent + 1) ? rounded : INFINITY;
-}
-
-// Alpha as the type holds it.
-double ConvertAlpha(double alpha, DataType type) {
-  const TypeInfo& info = InfoOf(type);
-  const auto refuse = [&](const std::string& reason) {
-    char text[32];
-    std::snprintf(text, sizeof text, "%.15g", alpha);
-    return Error(std::string(info.name) + " cannot hold alpha " + text + ": " + reason);
-  };
-  if (info.is_integer()) {
-    const int64_t values = int64_t{1} << 8 * info.bytes;
-    const int64_t lowest = info.kind == 'u' ? 0 : -values / 2;
-    const int64_t highest = lowest + values - 1;
-    if (alpha == std::trunc(alpha) && alpha >= lowest && alpha <= highest) return alpha;
-    throw refuse("it takes whole numbers from " + std::to_string(lowest) + " to " +
-                 std::to_string(highest));
-  }
-  const double rounded = type == DataType::kFloat16
-                             ? RoundToFormat(alpha, 11, 15)
-                             : RoundToFormat(alpha, type == DataType::kFloat32 ? 24 : 8, 127);
-  if (std::isinf(rounded) && !std::isinf(alpha)) throw refuse("it would round to infinity");
-  if (rounded == 0 && alpha != 0) throw refuse("it would round to 0");
-  return rounded;
-}
-
 Layout CheckRequest(const Chip& chip, const Layout& x, const Layout& y, const AddOptions& options) {
-  const std::string name = InfoOf(x.type).name;
-  if (x.type != y.type) throw Error("types " + name + " and " + InfoOf(y.type).name + " differ");
-  if ((x.type == DataType::kBfloat16 && !chip.family.has_bfloat16) ||
-      (x.type == DataType::kInt16 && !chip.family.has_int16)) {
-    throw Error(chip.name + " cannot compute in " + name);
-  }
-  if (options.op == Op::kDiv && InfoOf(x.type).is_integer()) {
-    throw Error("div needs a floating type, not " + name);
-  }
-  if (options.alpha != 1 && options.op != Op::kAdd && options.op != Op::kSub) {
-    throw Error("alpha goes only with add and sub");
-  }
-  ConvertAlpha(options.alpha, x.type);
-  return {x.type, BroadcastShape(x.shape, y.shape)};
+  const DataType type = ResultType(chip, x.type, y.type, options);
+  return {type, BroadcastShape(x.shape, y.shape)};
 }
+
+// For each of z's `rank` axes, with 0 where the tensor has just one element.
+Strides StridesOf(const std::string& name, const Tensor& tensor, size_t rank) {
+  const Shape& shape = tensor.layout.shape;
+  if (!tensor.strides.empty() && tensor.strides.size() != shape.size()) {
+    throw Error(name + " has " + std::to_string(tensor.strides.size()) + " strides for shape " +
+                ToString(shape));
+  }
+  Strides strides(rank);
+  int64_t dense = 1;
+  for (size_t axis = shape.size(); axis-- > 0; dense *= static_cast<int64_t>(shape[axis])) {
+    const int64_t stride = tensor.strides.empty() ? dense : tensor.strides[axis];
+    strides[--rank] = shape[axis] == 1 ? 0 : stride;
+  }
+  return strides;
+}
+
+// An array, broadcast to the shape of z.
+struct Operand {
+  Operand(const std::string& name, const Tensor& tensor, const Shape& z)
+      : first(static_cast<char*>(tensor.data)), strides(StridesOf(name, tensor, z.size())) {
+    const TypeInfo& info = InfoOf(tensor.layout.type);
+    begin = reinterpret_cast<uintptr_t>(first);
+    end = begin + info.bytes;
+    if (first == nullptr) throw Error(name + " is a null pointer");
+    if (begin % info.part_bytes() != 0) {
+      throw Error(name + " is not aligned to the size of its elements");
+    }
+    for (size_t axis = 0; axis < z.size(); ++axis) {
+      if (strides[axis] != 0 && !Extend(strides[axis], (z[axis] - 1) * info.bytes)) {
+        throw Error(name + " reaches beyond any memory");
+      }
+    }
+  }
+
+  bool Extend(int64_t stride, uint64_t times) {
+    const uint64_t magnitude = stride < 0 ? 0 - static_cast<uint64_t>(stride) : stride;
+    const uint64_t room = stride < 0 ? begin : UINTPTR_MAX - end;
+    if (magnitude > std::min(room, kLongestReach - (end - begin)) / times) return false;
+    if (stride < 0) {
+      begin -= magnitude * times;
+    } else {
+      end += magnitude * times;
+    }
+    return true;
+  }
+
+  char* first;
+  Strides strides;
+  uintptr_t begin;  // Its elements lie between these addresses.
+  uintptr_t end;
+};
 
 // Tiles run in any order, so z can share memory with an input only element for element.
-void CheckAddress(const std::string& name, const Tensor& tensor, const Tensor& z) {
-  const auto begin = reinterpret_cast<uintptr_t>(tensor.data);
-  const auto z_begin = reinterpret_cast<uintptr_t>(z.data);
-  const uintptr_t end = begin + tensor.layout.bytes();
-  const uintptr_t z_end = z_begin + z.layout.bytes();
-  if (begin == 0) throw Error(name + " is a null pointer");
-  if (begin % InfoOf(tensor.layout.type).bytes != 0) {
-    throw Error(name + " is not aligned to the size of its elements");
-  }
-  if (begin < z_end && z_begin < end && (begin != z_begin || end != z_end)) {
+Operand CheckInput(const std::string& name, const Tensor& tensor, const Shape& shape,
+                   const Operand& z) {
+  Operand input(name, tensor, shape);
+  const bool same = input.begin == z.begin && input.end == z.end && input.strides == z.strides;
+  if (input.begin < z.end && z.begin < input.end && !same) {
     throw Error("z overlaps " + name + " without being the same array");
+  }
+  return input;
+}
+
+// Drops axes of length 1, and merges each into the next where both inputs run on evenly. So dense
+// arrays of one shape have one axis.
+std::vector<Axis> FoldAxes(const Shape& z, const Strides& x, const Strides& y) {
+  std::vector<Axis> axes;
+  for (size_t i = 0; i < z.size(); ++i) {
+    if (z[i] == 1) continue;
+    Axis axis{z[i], x[i], y[i]};
+    const auto length = static_cast<int64_t>(z[i]);
+    if (!axes.empty() && axes.back().x_stride == x[i] * length &&
+        axes.back().y_stride == y[i] * length) {
+      axis.length *= axes.back().length;
+      axes.pop_back();
+    }
+    axes.push_back(axis);
+  }
+  if (axes.empty()) axes.push_back({1, 1, 1});
+  return axes;
+}
+
+// A launch covers the last kMaxRank axes. There is one for each position on the `outer` axes.
+void Launch(const AddTiling& tiling, const std::vector<Axis>& outer, const Operand& x,
+            const Operand& y, const Operand& z, aclrtStream stream) {
+  const uint64_t launch_bytes = tiling.lengths[0] * tiling.z_strides[0] * tiling.element_bytes;
+  for (uint64_t launch = 0; launch < (z.end - z.begin) / launch_bytes; ++launch) {
+    int64_t x_offset = 0;
+    int64_t y_offset = 0;
+    for (uint64_t axis = outer.size(), rest = launch; axis-- > 0; rest /= outer[axis].length) {
+      const auto position = static_cast<int64_t>(rest % outer[axis].length);
+      x_offset += position * outer[axis].x_stride * tiling.x.element_bytes;
+      y_offset += position * outer[axis].y_stride * tiling.y.element_bytes;
+    }
+    LaunchAddKernel(x.first + x_offset, y.first + y_offset, z.first + launch * launch_bytes, tiling,
+                    stream);
   }
 }
 
@@ -98,24 +141,26 @@ void LaunchAdd(const Tensor& x, const Tensor& y, const Tensor& z, aclrtStream st
                const AddOptions& options) {
   const Chip chip = CurrentChip();
   const Layout result = CheckRequest(chip, x.layout, y.layout, options);
-  if (z.layout.type != result.type || z.layout.shape != result.shape) {
+  const Shape& shape = result.shape;
+  if (z.layout.type != result.type || z.layout.shape != shape) {
     throw Error(std::string("z must be ") + InfoOf(result.type).name + " of shape " +
-                ToString(result.shape));
+                ToString(shape));
   }
   if (result.bytes() == 0) return;
-  CheckAddress("z", z, z);
-  CheckAddress("x", x, z);
-  CheckAddress("y", y, z);
-
-  const double alpha = ConvertAlpha(options.alpha, result.type);
-  AddTiling tiling = PlanTiling(chip, x.layout.shape, y.layout.shape, result, alpha != 1);
-  tiling.op = options.op;
-  if (InfoOf(result.type).is_integer()) {
-    tiling.integer_alpha = static_cast<int32_t>(alpha);
-  } else {
-    tiling.float_alpha = static_cast<float>(alpha);
+  const Operand out("z", z, shape);
+  if (out.strides != StridesOf("z", {z.data, result}, shape.size())) {
+    throw Error("z must be dense and in C order");
   }
-  LaunchAddKernel(result.type, x.data, y.data, z.data, tiling, stream);
+  const Operand left = CheckInput("x", x, shape, out);
+  const Operand right = CheckInput("y", y, shape, out);
+
+  std::vector<Axis> axes = FoldAxes(shape, left.strides, right.strides);
+  Work work{{},          x.layout.type, y.layout.type,
+            result.type, options.op,    ConvertAlpha(options.alpha, result.type)};
+  const size_t inner = std::min<size_t>(axes.size(), kMaxRank);
+  work.axes.assign(axes.end() - inner, axes.end());
+  axes.resize(axes.size() - inner);
+  Launch(PlanTiling(chip, work), axes, left, right, out, stream);
 }
 
 }  // namespace custom_ops

@@ -17,6 +17,9 @@ template <typename Action>
 auto NamingInputs(const CommandLine& command, Action action) {
   try {
     return action();
+  } catch (const TypeError& error) {
+    throw Error(command.x + " and " + command.y + ": " + error.what() +
+                "; --cast TYPE converts the inputs as they are read");
   } catch (const Error& error) {
     throw Error(command.x + " and " + command.y + ": " + error.what());
   }
@@ -25,7 +28,8 @@ auto NamingInputs(const CommandLine& command, Action action) {
 void Compute(const CommandLine& command, const ArrayFile& x, const ArrayFile& y, const Layout& z,
              const DeviceSession& device, OutputFile& output) {
   const auto replaces = [&](const ArrayFile& input) {
-    return IsSameFile(input.path(), output.path()) && input.layout().bytes() == z.bytes();
+    return IsSameFile(input.path(), output.path()) && input.layout().type == z.type &&
+           input.layout().bytes() == z.bytes() && input.strides().empty();
   };
   const DeviceBuffer x_data(x.layout().bytes(), x.path());
   const DeviceBuffer y_data(y.layout().bytes(), y.path());
@@ -36,8 +40,8 @@ void Compute(const CommandLine& command, const ArrayFile& x, const ArrayFile& y,
   x.Upload(x_data);
   y.Upload(y_data);
   NamingInputs(command, [&] {
-    LaunchAdd({x_data.data(), x.layout()}, {y_data.data(), y.layout()}, {z_data.data(), z},
-              device.stream(), command.options);
+    LaunchAdd({x_data.data(), x.layout(), x.strides()}, {y_data.data(), y.layout(), y.strides()},
+              {z_data.data(), z}, device.stream(), command.options);
     device.Synchronize();
   });
   Download(z_data, z, output);
@@ -48,6 +52,10 @@ void Run(const CommandLine& command) {
   ArrayFile y(command.y, command.type);
   x.Complete(y);
   y.Complete(x);
+  if (command.cast) {
+    x.CastTo(*command.cast);
+    y.CastTo(*command.cast);
+  }
 
   const DeviceSession device;
   const Layout z = NamingInputs(command, [&] {

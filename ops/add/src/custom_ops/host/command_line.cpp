@@ -16,15 +16,17 @@
 
 namespace custom_ops {
 
-const char kUsage[] = R"(usage: add_host [X Y -o Z] [--dtype T] [--op OP] [--alpha A]
+const char kUsage[] = R"(usage: add_host [X Y -o Z] [--dtype T] [--cast T] [--op OP] [--alpha A]
 
-Computes Z = X + Y on the device, broadcasting as NumPy does. With no files, it
-reads datasets/input and writes datasets/output/output.bin.
+Computes Z = X + Y on the device, broadcasting and promoting as NumPy does. With
+no files, it reads datasets/input and writes datasets/output/output.bin.
 
   X, Y            .npy files under any name, or raw elements
   -o, --output Z  .npy if its name ends so, otherwise raw; may be X or Y
   --dtype T       the type of raw files: float32 (the default), float16,
-                  bfloat16, int8, uint8, int16 or int32
+                  bfloat16, int8 to int64, uint8 to uint64, bool or complex64;
+                  with --cast, also float64 or complex128
+  --cast T        converts X and Y to T as they are read, as NumPy's astype does
   --op OP         add (the default), sub, mul or div
   --alpha A       for add and sub: X + A * Y, or X - A * Y
 )";
@@ -98,6 +100,8 @@ CommandLine ParseCommandLine(int argc, char** argv) {
       command.z = value();
     } else if (option == "--dtype") {
       command.type = ParseType(value());
+    } else if (option == "--cast") {
+      command.cast = ParseType(value());
     } else if (option == "--op") {
       command.options.op = ParseOp(value());
     } else if (option == "--alpha") {
@@ -105,6 +109,12 @@ CommandLine ParseCommandLine(int argc, char** argv) {
     } else {
       throw UsageError("unknown option " + word + "; see --help");
     }
+  }
+  const std::optional<DataType> computed = command.cast ? command.cast : command.type;
+  if (computed && !InfoOf(*computed).is_computable()) {
+    throw UsageError("unsupported type '" + std::string(InfoOf(*computed).name) +
+                     "': the chip lacks it; --cast TYPE converts the inputs to one of " +
+                     TypeNames());
   }
   if (files.empty()) {
     UseDatasets(command);

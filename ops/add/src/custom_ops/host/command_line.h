@@ -18,6 +18,7 @@ struct CommandLine {
   std::string y;
   std::string z;
   std::optional<DataType> type;
+  std::optional<DataType> cast;
   AddOptions options;
 };
 

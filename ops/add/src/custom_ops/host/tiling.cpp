@@ -4,247 +4,276 @@
 #include <cmath>
 #include <numeric>
 
-#include "utils/device.h"
+#include "custom_ops/host/input_plan.h"
+#include "custom_ops/types.h"
 
 namespace custom_ops {
 namespace {
 
 constexpr uint32_t kKib = 1024;
-// GM serves requests in units of this size, and UB's bank groups repeat with it.
-constexpr uint32_t kLineBytes = 512;
 constexpr uint32_t kBankBytes = 64 * kKib;
-// Longer copies are no faster.
+// Of z. Longer copies are no faster.
 constexpr uint32_t kLargestTileBytes = 32 * kKib;
 // A core works through about this much of z in the time that starting one more core takes.
 constexpr uint32_t kCoreCostBytes = 2 * kKib;
 // Below this, a tile's calls cost more than its copies.
 constexpr uint32_t kShortTileBytes = 2 * kKib;
-// The fixed cost of a tile equals that of gathering this many elements,
-constexpr uint32_t kLongRow = 768;
-// or of this many scalar stores. Rows shorter than a block are thus always packed, as Store needs.
-constexpr uint32_t kTileCostInScalarStores = 40;
-static_assert(kTileCostInScalarStores > kBlockBytes);
+// A tile's queue calls, and the wait for its first bytes.
+constexpr double kTileCycles = 500;
 
-constexpr uint64_t CeilDiv(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
-constexpr uint64_t RoundUp(uint64_t a, uint64_t b) { return CeilDiv(a, b) * b; }
-
-ChipFamily FamilyOf(const std::string& name) {
-  const auto begins = [&](const char* prefix) { return name.rfind(prefix, 0) == 0; };
-  // A bare "Ascend910B" is a grade of the first 910.
-  if ((begins("Ascend910B") && name != "Ascend910B") || begins("Ascend910_93")) {
-    return {192 * kKib, true, true, true, true, true};
-  }
-  if (begins("Ascend310B")) return {248 * kKib, false, true, true, true, true};
-  if (begins("Ascend310P")) return {256 * kKib, false, false, true, true, false};
-  if (begins("Ascend910") && !begins("Ascend910_")) {
-    return {256 * kKib, false, false, false, false, false};
-  }
-  throw Error("the chip '" + name + "' is not a 910B, 310P, 310B or 910A");
+// The vector unit has no unsigned arithmetic, but arithmetic that wraps gives the same bits.
+DataType WideType(const ChipFamily& chip, DataType type) {
+  const TypeInfo& info = InfoOf(type);
+  if (type == DataType::kBfloat16) return DataType::kFloat32;
+  if (type == DataType::kBool) return DataType::kFloat16;
+  if (!info.is_integer()) return type;
+  if (info.bytes <= sizeof(int16_t) && chip.has_int16) return DataType::kInt16;
+  return info.bytes <= sizeof(int32_t) ? DataType::kInt32 : DataType::kInt64;
 }
 
-// Drops axes of length 1 and merges neighbours that broadcast alike. Equal shapes become one axis.
-void FoldAxes(const Shape& x, const Shape& y, const Shape& z, AddTiling& tiling) {
-  struct Axis {
-    uint64_t length;
-    bool in_x;
-    bool in_y;
-  };
-  std::vector<Axis> axes;  // Innermost first.
-  for (size_t back = 1; back <= z.size(); ++back) {
-    const auto spans = [&](const Shape& s) { return back <= s.size() && s[s.size() - back] != 1; };
-    const Axis axis{z[z.size() - back], spans(x), spans(y)};
-    if (axis.length == 1) continue;
-    if (!axes.empty() && axes.back().in_x == axis.in_x && axes.back().in_y == axis.in_y) {
-      axes.back().length *= axis.length;
-    } else {
-      axes.push_back(axis);
+bool NeedsWidening(const InputTiling& input, DataType wide) {
+  if (input.element_bytes == 1) return wide != DataType::kFloat16;
+  return input.element_bytes < InfoOf(wide).bytes;
+}
+
+// The most that any of the kernel's steps uses. Each says so where it is defined.
+uint32_t ScratchSlots(const AddTiling& tiling) {
+  if (tiling.wide_type == DataType::kInt64) {
+    return tiling.has_alpha ? 6 : tiling.op == Op::kMul ? 5 : 2;
+  }
+  if (tiling.narrows || tiling.x.type != tiling.y.type) return 2;
+  return tiling.has_alpha ? 1 : 0;
+}
+
+// All of the plan that does not depend on the shape of tiles.
+AddTiling Describe(const Chip& chip, const Work& work) {
+  AddTiling tiling{};
+  tiling.rank = work.axes.size();
+  uint64_t elements = 1;
+  for (uint32_t axis = tiling.rank; axis-- > 0; elements *= tiling.lengths[axis]) {
+    tiling.lengths[axis] = work.axes[axis].length;
+    tiling.z_strides[axis] = static_cast<int64_t>(elements);
+    tiling.x.strides[axis] = work.axes[axis].x_stride;
+    tiling.y.strides[axis] = work.axes[axis].y_stride;
+  }
+
+  const TypeInfo& z = InfoOf(work.z_type);
+  tiling.type = z.type;
+  tiling.element_bytes = z.bytes;
+  tiling.wide_type = WideType(chip.family, z.type);
+  tiling.narrows = InfoOf(tiling.wide_type).bytes > z.bytes;
+  tiling.x.type = work.x_type;
+  tiling.y.type = work.y_type;
+  tiling.op = work.op;
+  tiling.has_alpha = work.alpha != 1;
+  tiling.float_alpha = static_cast<float>(work.alpha);
+  if (z.is_integer()) tiling.integer_alpha = static_cast<int64_t>(work.alpha);
+
+  // Each core adds a fixed time to the launch and takes a share of the work off the others, so the
+  // best number grows with the square root of the work. A type that takes many instructions is
+  // about twice the work.
+  const double effort = tiling.narrows || tiling.wide_type == DataType::kInt64 ? 2 : 1;
+  const double cores = std::sqrt(effort * static_cast<double>(elements * z.bytes) / kCoreCostBytes);
+  tiling.cores = std::lround(std::clamp<double>(cores, 1, chip.cores));
+
+  // Once the arrays outgrow L2, an input that is read just once would only push z out of it.
+  uint64_t all_bytes = elements * z.bytes;
+  for (InputTiling* input : {&tiling.x, &tiling.y}) {
+    input->element_bytes = InfoOf(input->type).bytes;
+    uint64_t distinct = 1;
+    for (uint32_t axis = 0; axis < tiling.rank; ++axis) {
+      if (input->strides[axis] != 0) distinct *= tiling.lengths[axis];
     }
+    input->bypass_l2 = distinct == elements;
+    all_bytes += distinct * input->element_bytes;
   }
-  if (axes.empty()) axes.push_back({1, true, true});
-  if (axes.size() > kMaxRank) {
-    throw Error("shapes " + ToString(x) + " and " + ToString(y) + " broadcast in more than " +
-                std::to_string(kMaxRank) + " dimensions");
-  }
-
-  tiling.rank = axes.size();
-  uint64_t x_stride = 1;
-  uint64_t y_stride = 1;
-  uint32_t index = tiling.rank;
-  for (const Axis& axis : axes) {
-    tiling.lengths[--index] = axis.length;
-    tiling.x.strides[index] = axis.in_x ? x_stride : 0;
-    tiling.y.strides[index] = axis.in_y ? y_stride : 0;
-    if (axis.in_x) x_stride *= axis.length;
-    if (axis.in_y) y_stride *= axis.length;
-  }
+  if (all_bytes <= chip.l2_bytes) tiling.x.bypass_l2 = tiling.y.bypass_l2 = false;
+  return tiling;
 }
 
+// Tries tiles of many shapes, and keeps the plan with the lowest estimate.
 class Planner {
  public:
-  Planner(const Chip& chip, const Layout& z, AddTiling& tiling)
-      : chip_(chip), tiling_(tiling), z_bytes_(z.bytes()), bytes_(InfoOf(z.type).bytes) {
-    wide_bytes_ = z.type == DataType::kBfloat16 ? 4 : bytes_;
-    if (bytes_ == 1) wide_bytes_ = chip.family.has_int16 ? 2 : 4;
-  }
+  Planner(const ChipFamily& chip, const AddTiling& work)
+      : chip_(chip),
+        work_(work),
+        elements_(work.lengths[0] * work.z_strides[0]),
+        most_elements_(kLargestTileBytes / work.element_bytes),
+        narrowest_(std::min(work.x.element_bytes, work.y.element_bytes)) {}
 
-  void Plan() {
-    ChooseCores();
-    ChooseSplitAxis();
-    CutSplitAxis();
-    tiling_.cores = std::min<uint64_t>(tiling_.cores, tiling_.slices * tiling_.pieces);
-    LayOutBuffers();
-    ChooseCaching();
+  AddTiling Plan() {
+    for (uint32_t split = work_.rank; split-- > 0;) {
+      if (static_cast<uint64_t>(work_.z_strides[split]) > most_elements_) break;
+      TryOneRow(split);
+      for (uint32_t row_axis = 0; row_axis < split; ++row_axis) TryRows(split, row_axis);
+    }
+    return best_;
   }
 
  private:
-  // Each core adds a fixed time to the launch and takes a share of the work off the others, so the
-  // best number grows with the square root of the work.
-  void ChooseCores() {
-    const double best = std::sqrt(static_cast<double>(z_bytes_) / kCoreCostBytes);
-    tiling_.cores = std::lround(std::clamp<double>(best, 1, chip_.cores));
+  // Starts on a candidate whose tiles are one step long.
+  void Begin(uint32_t split) {
+    tiling_ = work_;
+    tiling_.split_axis = split;
+    tiling_.row_axis = kNoAxis;
+    tiling_.step_elements = work_.z_strides[split];
+    for (uint32_t axis = 0; axis < work_.rank; ++axis) {
+      SetExtent(axis, axis > split ? work_.lengths[axis] : 1);
+    }
+    // Without DataCopyPad, only a run of at least one block can be stored exactly.
+    tiling_.fewest_steps =
+        chip_.has_copy_pad ? 1 : std::min(work_.lengths[split], CeilDiv(kBlockBytes, StepBytes()));
   }
 
-  // Whether rows of this many elements are better packed many to a tile than given one each.
-  // Packing takes a gather, and a table of offsets of which the scalar unit writes the beginning.
-  bool WorthPacking(uint64_t row, uint32_t split_axis) const {
-    const uint64_t share = CeilDiv(z_bytes_ / bytes_, tiling_.cores);
-    const bool adds_gather = split_axis + 2 == tiling_.rank;
-    if (row > std::min(share, Capacity(split_axis)) || (adds_gather && row >= kLongRow)) {
-      return false;
-    }
-    const uint64_t aligned_rows = std::lcm<uint64_t>(row, kBlockBytes / sizeof(uint32_t));
-    const uint64_t scalar_stores = chip_.family.has_gather ? std::min(aligned_rows, share) : share;
-    return scalar_stores * row < kTileCostInScalarStores * share;
+  uint64_t StepBytes() const { return uint64_t{tiling_.step_elements} * work_.element_bytes; }
+
+  void SetExtent(uint32_t axis, uint64_t extent) {
+    tiling_.extents[axis] = std::min(extent, work_.lengths[axis]);
+    tiling_.pieces[axis] = CeilDiv(work_.lengths[axis], tiling_.extents[axis]);
   }
 
-  void ChooseSplitAxis() {
-    uint32_t axis = tiling_.rank - 1;
-    uint64_t step = 1;
-    for (; axis > 0 && WorthPacking(step * tiling_.lengths[axis], axis - 1); --axis) {
-      step *= tiling_.lengths[axis];
+  void SetSteps(uint64_t steps) {
+    // The last piece may borrow, which must leave its neighbour enough.
+    SetExtent(tiling_.split_axis, std::max<uint64_t>(steps, 2 * tiling_.fewest_steps - 1));
+    tiling_.closing_steps = tiling_.extents[tiling_.split_axis];
+  }
+
+  // The longest tiles that fit.
+  void TryOneRow(uint32_t split) {
+    for (uint64_t most_steps = most_elements_ / work_.z_strides[split]; most_steps > 0;) {
+      Begin(split);
+      CutSplitAxis(most_steps);
+      if (Consider()) return;
+      const uint64_t steps = std::min<uint64_t>(most_steps, tiling_.extents[split]);
+      most_steps = std::min(steps - 1, steps * UsableBytes() / used_bytes_);
     }
-    tiling_.split_axis = axis;
-    tiling_.step_elements = step;
-    tiling_.slices = z_bytes_ / bytes_ / step / tiling_.lengths[axis];
   }
 
   // Into pieces of equal length, so many that every core gets the same number of tiles.
-  void CutSplitAxis() {
-    const uint64_t length = tiling_.lengths[tiling_.split_axis];
-    const uint64_t step_bytes = uint64_t{tiling_.step_elements} * bytes_;
-    const uint64_t most_steps = Capacity(tiling_.split_axis) / tiling_.step_elements;
-    const uint64_t share = std::min(most_steps, CeilDiv(length * tiling_.slices, tiling_.cores));
+  void CutSplitAxis(uint64_t most_steps) {
+    const uint64_t length = work_.lengths[tiling_.split_axis];
+    const uint64_t slices = elements_ / tiling_.step_elements / length;
+    const uint64_t share = std::min(most_steps, CeilDiv(length * slices, work_.cores));
     // Tiles are whole lines, or else whole blocks, unless that would leave cores idle.
-    uint64_t unit = kLineBytes / std::gcd<uint64_t>(kLineBytes, step_bytes);
-    if (unit > share) unit = kBlockBytes / std::gcd<uint64_t>(kBlockBytes, step_bytes);
+    uint64_t unit = kLineBytes / std::gcd<uint64_t>(kLineBytes, StepBytes());
+    if (unit > share) unit = kBlockBytes / std::gcd<uint64_t>(kBlockBytes, StepBytes());
     if (unit > share) unit = 1;
 
     const uint64_t fewest_pieces = CeilDiv(length, most_steps / unit * unit);
-    const uint64_t tiles = RoundUp(tiling_.slices * fewest_pieces, tiling_.cores);
-    const uint64_t pieces = (tiles + tiling_.slices / 2) / tiling_.slices;
-    tiling_.piece_steps = std::min(length, RoundUp(CeilDiv(length, pieces), unit));
-    tiling_.pieces = CeilDiv(length, tiling_.piece_steps);
+    const uint64_t tiles = RoundUp(slices * fewest_pieces, work_.cores);
+    SetSteps(RoundUp(CeilDiv(length, (tiles + slices / 2) / slices), unit));
     // Cutting a core's last piece does not pay if that reloads an input which other slices share,
     // or adds the one tile that must wait for a buffer.
-    const bool cut = tiling_.slices == 1 && CeilDiv(tiling_.pieces, tiling_.cores) != kBuffers &&
-                     tiling_.piece_steps * step_bytes >= 2 * kShortTileBytes;
-    tiling_.closing_steps = cut ? RoundUp(tiling_.piece_steps * 3 / 5, unit) : tiling_.piece_steps;
-    // Without DataCopyPad, only a tile of at least one block can be stored exactly.
-    tiling_.fewest_steps =
-        chip_.family.has_copy_pad ? 1 : std::min(length, CeilDiv(kBlockBytes, step_bytes));
+    const uint64_t steps = tiling_.closing_steps;
+    if (slices == 1 && CeilDiv(tiling_.pieces[tiling_.split_axis], work_.cores) != kBuffers &&
+        steps * StepBytes() >= 2 * kShortTileBytes) {
+      tiling_.closing_steps =
+          std::max<uint64_t>(RoundUp(steps * 3 / 5, unit), tiling_.fewest_steps);
+    }
   }
 
-  void LayOutBuffers() {
-    const uint32_t line = kLineBytes / bytes_;
-    const uint32_t elements = tiling_.piece_steps * tiling_.step_elements;
-    tiling_.buffer_elements = RoundUp(elements, line);
+  // For each width, the most rows that fit. Powers of two keep bursts within lines.
+  void TryRows(uint32_t split, uint32_t row_axis) {
+    const uint64_t share = std::min(most_elements_, CeilDiv(elements_, work_.cores));
+    // Rows begin on a block in each type that they pass through, and can be transposed.
+    const uint32_t row_unit = std::max(kBlockBytes / narrowest_, kTransposeBlocks);
+    for (uint64_t steps = 2; steps / 2 < work_.lengths[split]; steps *= 2) {
+      Begin(split);
+      SetSteps(steps);
+      tiling_.row_axis = row_axis;
+      tiling_.pitch = RoundUp(tiling_.extents[split] * tiling_.step_elements, row_unit);
+      uint64_t rows = 1;
+      while (2 * rows * tiling_.pitch <= share && rows < work_.lengths[row_axis]) rows *= 2;
+      if (rows == 1) return;
+      for (; rows > 1; rows /= 2) {
+        SetExtent(row_axis, rows);
+        if (Consider()) break;
+      }
+    }
+  }
+
+  uint32_t UsableBytes() const { return chip_.ub_bytes - kBankSkewBytes; }
+
+  // Completes the candidate, and keeps it if it is the best so far. False if it overfills UB.
+  bool Consider() {
+    const uint32_t split = tiling_.split_axis;
+    const InputCost x = PlanInput(chip_, tiling_, tiling_.x);
+    const InputCost y = PlanInput(chip_, tiling_, tiling_.y);
+    LayOutBuffers(std::max(x.scratch_bytes, y.scratch_bytes));
+    if (used_bytes_ > UsableBytes()) return false;
+    OrderTiles();
+    const bool is_storable =
+        chip_.has_copy_pad || tiling_.fewest_steps * StepBytes() >= kBlockBytes ||
+        elements_ * work_.element_bytes == tiling_.extents[split] * StepBytes();
+    if (!is_storable) return true;
+
+    const uint64_t tiles = CeilDiv(tiling_.tiles, tiling_.cores);
+    const auto loads = [&](const InputTiling& input) {
+      const uint32_t axis = tiling_.first_axis;
+      return input.strides[axis] == 0 ? CeilDiv(tiles, tiling_.pieces[axis]) : tiles;
+    };
+    const uint32_t rows = tiling_.row_axis == kNoAxis ? 1 : tiling_.extents[tiling_.row_axis];
+    const double store = CopyCycles(chip_, rows, tiling_.extents[split] * StepBytes(), 1);
+    const double cycles =
+        tiles * (kTileCycles + store) + loads(tiling_.x) * x.cycles + loads(tiling_.y) * y.cycles;
+    if (cycles < best_cycles_) {
+      best_cycles_ = cycles;
+      best_ = tiling_;
+    }
+    return true;
+  }
+
+  // What the kernel's InitBuffer calls take.
+  void LayOutBuffers(uint32_t arranging_bytes) {
+    const uint32_t elements = RoundUp(TileElements(tiling_), kLineBytes / narrowest_);
+    tiling_.z_bytes = elements * work_.element_bytes;
+    const uint32_t wide_bytes = elements * InfoOf(work_.wide_type).bytes;
+    tiling_.slot_bytes = wide_bytes + kBankSkewBytes;  // Neighbours are often read together.
+    tiling_.scratch_bytes = std::max(ScratchSlots(work_) * tiling_.slot_bytes, arranging_bytes);
+    const uint32_t z_bytes = kBuffers * tiling_.z_bytes;
+    used_bytes_ = z_bytes + tiling_.scratch_bytes;
     for (InputTiling* input : {&tiling_.x, &tiling_.y}) {
-      input->step_elements = ElementsFrom(*input, tiling_.split_axis + 1);
-      const bool advances = input->strides[tiling_.split_axis] != 0;
-      const uint32_t loaded = input->step_elements * (advances ? tiling_.piece_steps : 1);
-      input->buffer_elements = RoundUp(loaded, line);
-      input->expansion = loaded == 1 ? Expansion::kFill : Expansion::kGather;
-      if (loaded == elements) input->expansion = Expansion::kNone;
+      input->widened_bytes = NeedsWidening(*input, work_.wide_type) ? wide_bytes : 0;
+      used_bytes_ += kBuffers * input->loaded_bytes + input->halves_bytes + input->arranged_bytes +
+                     input->offsets_bytes + input->widened_bytes;
     }
     // A write and a read collide only within one bank, so z gets a bank to itself if there is room.
-    const uint32_t z_bytes = kBuffers * tiling_.buffer_elements * bytes_;
     const uint32_t gap = RoundUp(z_bytes, kBankBytes) - z_bytes;
-    const uint32_t used = tiling_.buffer_elements * UbBytesPerElement(tiling_.split_axis);
-    tiling_.bank_gap_bytes = used + kBankSkewBytes + gap <= chip_.family.ub_bytes ? gap : 0;
+    tiling_.bank_gap_bytes = used_bytes_ + gap <= UsableBytes() ? gap : 0;
   }
 
-  // Once the arrays outgrow L2, an input that is read just once would only push z out of it.
-  void ChooseCaching() {
-    const uint64_t x_bytes = ElementsFrom(tiling_.x, 0) * bytes_;
-    const uint64_t y_bytes = ElementsFrom(tiling_.y, 0) * bytes_;
-    const bool crowded = x_bytes + y_bytes + z_bytes_ > chip_.l2_bytes;
-    tiling_.x.bypass_l2 = crowded && x_bytes == z_bytes_;
-    tiling_.y.bypass_l2 = crowded && y_bytes == z_bytes_;
-  }
-
-  // What the input holds in this axis and those after it.
-  uint64_t ElementsFrom(const InputTiling& input, uint32_t axis) const {
-    uint64_t elements = 1;
-    for (; axis < tiling_.rank; ++axis) {
-      if (input.strides[axis] != 0) elements *= tiling_.lengths[axis];
+  // Along an axis that an input is broadcast on if there is one, so that neighbours share its part.
+  void OrderTiles() {
+    tiling_.tiles = 1;
+    tiling_.first_axis = tiling_.split_axis;
+    uint64_t most_sharing = 1;
+    for (uint32_t axis = 0; axis <= tiling_.split_axis; ++axis) {
+      tiling_.tiles *= tiling_.pieces[axis];
+      const bool shared = work_.x.strides[axis] == 0 || work_.y.strides[axis] == 0;
+      if (!shared || tiling_.pieces[axis] <= most_sharing) continue;
+      most_sharing = tiling_.pieces[axis];
+      tiling_.first_axis = axis;
     }
-    return elements;
+    tiling_.cores = std::min<uint64_t>(work_.cores, tiling_.tiles);
   }
 
-  // At most what the kernel's InitBuffer calls take, for each element of a tile.
-  uint32_t UbBytesPerElement(uint32_t split_axis) const {
-    const bool widens = wide_bytes_ != bytes_;
-    uint32_t total = 3 * (kBuffers * bytes_ + (widens ? wide_bytes_ : 0));
-    if (widens || tiling_.has_alpha) total += wide_bytes_;
-    for (const InputTiling* input : {&tiling_.x, &tiling_.y}) {
-      const auto repeated =
-          std::count(input->strides + split_axis, input->strides + tiling_.rank, 0);
-      if (repeated > 0) total += wide_bytes_;
-      if (repeated > 0 && split_axis + 1 < tiling_.rank) total += sizeof(uint32_t);
-    }
-    return total;
-  }
+  const ChipFamily& chip_;
+  const AddTiling& work_;
+  uint64_t elements_;       // Of z,
+  uint64_t most_elements_;  // and of a tile.
+  uint32_t narrowest_;      // The bytes of the smallest element.
 
-  // The elements of the largest tile.
-  uint64_t Capacity(uint32_t split_axis) const {
-    const uint32_t fitting =
-        (chip_.family.ub_bytes - kBankSkewBytes) / UbBytesPerElement(split_axis);
-    return std::min(fitting * bytes_, kLargestTileBytes) / kLineBytes * kLineBytes / bytes_;
-  }
-
-  const Chip& chip_;
-  AddTiling& tiling_;
-  uint64_t z_bytes_;
-  uint32_t bytes_;       // Of an element in GM,
-  uint32_t wide_bytes_;  // and while it is computed.
+  AddTiling tiling_{};       // The candidate,
+  uint64_t used_bytes_ = 0;  // and what it takes of UB.
+  AddTiling best_{};
+  double best_cycles_ = INFINITY;
 };
 
 }  // namespace
 
-Chip CurrentChip() {
-  int32_t device = 0;
-  CheckAcl(aclrtGetDevice(&device), "aclrtGetDevice");
-  const char* soc = aclrtGetSocName();
-  const std::string name = soc == nullptr ? "" : soc;
-  const ChipFamily family = FamilyOf(name);
-  const aclrtDevAttr kind =
-      family.has_vector_cores ? ACL_DEV_ATTR_VECTOR_CORE_NUM : ACL_DEV_ATTR_AICORE_CORE_NUM;
-  int64_t cores = 0;
-  int64_t l2_bytes = 0;
-  CheckAcl(aclrtGetDeviceInfo(device, kind, &cores), "aclrtGetDeviceInfo");
-  CheckAcl(aclGetDeviceCapability(device, ACL_DEVICE_INFO_L2_SIZE, &l2_bytes),
-           "aclGetDeviceCapability");
-  if (cores < 1) throw Error(name + " reports no cores");
-  return {name, family, static_cast<uint32_t>(cores), static_cast<uint64_t>(l2_bytes)};
-}
-
-AddTiling PlanTiling(const Chip& chip, const Shape& x, const Shape& y, const Layout& z,
-                     bool has_alpha) {
-  AddTiling tiling{};
-  tiling.has_alpha = has_alpha;
-  FoldAxes(x, y, z.shape, tiling);
-  Planner(chip, z, tiling).Plan();
-  return tiling;
+AddTiling PlanTiling(const Chip& chip, const Work& work) {
+  const AddTiling described = Describe(chip, work);
+  return Planner(chip.family, described).Plan();
 }
 
 }  // namespace custom_ops

@@ -1,33 +1,30 @@
 // Plans a launch: how many cores, which tiles, and where the buffers lie in UB.
 #pragma once
 
-#include <string>
+#include <vector>
 
 #include "custom_ops/add_tiling.h"
+#include "custom_ops/host/chip.h"
 
 namespace custom_ops {
 
-struct ChipFamily {
-  uint32_t ub_bytes;
-  bool has_vector_cores;  // Apart from its cube cores.
-  bool has_copy_pad;
-  bool has_gather;
-  bool has_int16;
-  bool has_bfloat16;
+// An axis of z, with the inputs' strides along it.
+struct Axis {
+  uint64_t length;
+  int64_t x_stride;
+  int64_t y_stride;
 };
 
-struct Chip {
-  std::string name;
-  ChipFamily family;
-  uint32_t cores;
-  uint64_t l2_bytes;
+// A request that has passed its checks.
+struct Work {
+  std::vector<Axis> axes;  // From 1 to kMaxRank of them, outermost first. None is empty.
+  DataType x_type;
+  DataType y_type;
+  DataType z_type;
+  Op op;
+  double alpha;  // z's type holds it exactly.
 };
 
-// The chip of the calling thread's device.
-Chip CurrentChip();
-
-// For shapes that broadcast to a z that is not empty. Leaves op and the values of alpha unset.
-AddTiling PlanTiling(const Chip& chip, const Shape& x, const Shape& y, const Layout& z,
-                     bool has_alpha);
+AddTiling PlanTiling(const Chip& chip, const Work& work);
 
 }  // namespace custom_ops

@@ -1,137 +1,103 @@
-// The arithmetic of each element type. The vector unit cannot compute in bfloat16 or in bytes, so
-// those are widened first and narrowed afterwards.
+// The arithmetic, on inputs that are already in the wide type and in the tile's order.
 #pragma once
 
-#include <type_traits>
-
-#include "custom_ops/add_tiling.h"
-#include "custom_ops/kernel/chip_features.h"
+#include "custom_ops/kernel/conversion.h"
+#include "custom_ops/kernel/int64.h"
 
 namespace custom_ops {
 
-// A vector instruction may start before the previous one has finished, unless this is between them.
-__aicore__ inline void AwaitVector() { AscendC::PipeBarrier<PIPE_V>(); }
-
-// `Stored` is an element in GM, and `Wide` the type that it is computed in.
-template <typename StoredType, typename WideType = StoredType>
-struct Computed {
-  static constexpr bool kSupported = true;
-  static constexpr bool kWidens = !std::is_same_v<StoredType, WideType>;
-  using Stored = StoredType;
-  using Wide = WideType;
-};
-
-template <DataType type>
-struct Element {
-  static constexpr bool kSupported = false;
-};
-template <>
-struct Element<DataType::kFloat16> : Computed<half> {};
-template <>
-struct Element<DataType::kFloat32> : Computed<float> {};
-template <>
-struct Element<DataType::kInt32> : Computed<int32_t> {};
-#if ADD_HAS_ALL_INTEGER_OPS
-template <>
-struct Element<DataType::kInt16> : Computed<int16_t> {};
-template <>
-struct Element<DataType::kUint8> : Computed<uint8_t, int16_t> {};
-#else
-template <>
-struct Element<DataType::kUint8> : Computed<uint8_t, int32_t> {};
-#endif
-#if ADD_HAS_BFLOAT16
-template <>
-struct Element<DataType::kBfloat16> : Computed<bfloat16_t, float> {};
-#endif
-
-template <typename Stored, typename Wide>
-__aicore__ inline void Widen(const AscendC::LocalTensor<Wide>& dst,
-                             const AscendC::LocalTensor<Stored>& src,
-                             const AscendC::LocalTensor<Wide>& scratch, uint32_t count) {
-  using AscendC::RoundMode;
-  if constexpr (sizeof(Stored) == 1) {
-    // Bytes convert only to and from half, which holds them all exactly.
-    const auto halves = scratch.template ReinterpretCast<half>();
-    AscendC::Cast(halves, src, RoundMode::CAST_NONE, count);
-    AwaitVector();
-    AscendC::Cast(dst, halves, RoundMode::CAST_RINT, count);
-  } else {
-    AscendC::Cast(dst, src, RoundMode::CAST_NONE, count);
-  }
-  AwaitVector();
-}
-
-// Overwrites `src`.
-template <typename Stored, typename Wide>
-__aicore__ inline void Narrow(const AscendC::LocalTensor<Stored>& dst,
-                              const AscendC::LocalTensor<Wide>& src,
-                              const AscendC::LocalTensor<Wide>& scratch, uint32_t count) {
-  using AscendC::RoundMode;
-  if constexpr (sizeof(Stored) == 1) {
-    // Casts saturate, so wrap while the values are wide: keep the low byte of each.
-    const auto bits = src.template ReinterpretCast<uint16_t>();
-    AscendC::Duplicate(scratch, static_cast<Wide>(0xFF), count);
-    AwaitVector();
-    AscendC::And(bits, bits, scratch.template ReinterpretCast<uint16_t>(),
-                 count * sizeof(Wide) / sizeof(uint16_t));
-    AwaitVector();
-    const auto halves = (sizeof(Wide) == 2 ? scratch : src).template ReinterpretCast<half>();
-    if constexpr (sizeof(Wide) == 2) {
-      AscendC::Cast(halves, src, RoundMode::CAST_NONE, count);
-    } else {
-      const auto floats = scratch.template ReinterpretCast<float>();
-      AscendC::Cast(floats, src, RoundMode::CAST_NONE, count);
-      AwaitVector();
-      AscendC::Cast(halves, floats, RoundMode::CAST_NONE, count);
-    }
-    AwaitVector();
-    AscendC::Cast(dst, halves, RoundMode::CAST_NONE, count);
-  } else {
-    AscendC::Cast(dst, src, RoundMode::CAST_RINT, count);
-  }
-  AwaitVector();
-}
-
-// values *= alpha, rounded to the stored type. A fused multiply-add would differ from NumPy.
-template <typename Stored, typename Wide>
-__aicore__ inline void Scale(const AscendC::LocalTensor<Wide>& values, const AddTiling& tiling,
-                             const AscendC::LocalTensor<Wide>& scratch, uint32_t count) {
-  if constexpr (!std::is_integral_v<Wide>) {
-    AscendC::Muls(values, values, static_cast<Wide>(tiling.float_alpha), count);
-  } else if constexpr (ADD_HAS_ALL_INTEGER_OPS) {
-    AscendC::Muls(values, values, static_cast<Wide>(tiling.integer_alpha), count);
-  } else {
-    AscendC::Duplicate(scratch, static_cast<Wide>(tiling.integer_alpha), count);
-    AwaitVector();
-    AscendC::Mul(values, values, scratch, count);
-  }
-  AwaitVector();
-  if constexpr (!std::is_integral_v<Wide> && !std::is_same_v<Stored, Wide>) {
-    const auto rounded = scratch.template ReinterpretCast<Stored>();
-    Narrow(rounded, values, scratch, count);
-    Widen(values, rounded, scratch, count);
-  }
-}
-
-template <typename T>
-__aicore__ inline void Apply(Op op, const AscendC::LocalTensor<T>& z,
-                             const AscendC::LocalTensor<T>& x, const AscendC::LocalTensor<T>& y,
+template <typename T, bool divides = false>
+__aicore__ inline void Apply(Op op, const Bytes& z, const Bytes& x, const Bytes& y,
                              uint32_t count) {
   switch (op) {
     case Op::kAdd:
-      AscendC::Add(z, x, y, count);
+      AscendC::Add(As<T>(z), As<T>(x), As<T>(y), count);
       break;
     case Op::kSub:
-      AscendC::Sub(z, x, y, count);
+      AscendC::Sub(As<T>(z), As<T>(x), As<T>(y), count);
       break;
     case Op::kMul:
-      AscendC::Mul(z, x, y, count);
+      AscendC::Mul(As<T>(z), As<T>(x), As<T>(y), count);
       break;
     case Op::kDiv:
-      if constexpr (!std::is_integral_v<T>) AscendC::Div(z, x, y, count);
+      if constexpr (divides) AscendC::Div(As<T>(z), As<T>(x), As<T>(y), count);
       break;
   }
+}
+
+// The host refuses what has no case here.
+__aicore__ inline void ApplyInWideType(const AddTiling& tiling, const Bytes& z, const Bytes& x,
+                                       const Bytes& y, uint32_t count,
+                                       [[maybe_unused]] const Scratch& scratch) {
+  switch (tiling.wide_type) {
+    case DataType::kFloat16:
+      return Apply<half, true>(tiling.op, z, x, y, count);
+    case DataType::kFloat32:
+      return Apply<float, true>(tiling.op, z, x, y, count);
+    case DataType::kComplex64:
+      return Apply<float>(tiling.op, z, x, y, 2 * count);
+    case DataType::kInt32:
+      return Apply<int32_t>(tiling.op, z, x, y, count);
+#if ADD_HAS_ALL_INTEGER_OPS
+    case DataType::kInt16:
+      return Apply<int16_t>(tiling.op, z, x, y, count);
+#endif
+#if ADD_HAS_INT64
+    case DataType::kInt64:
+      if (tiling.op == Op::kAdd) return Int64Unit(count, scratch).Sum(z, x, y);
+      if (tiling.op == Op::kSub) return Int64Unit(count, scratch).Difference(z, x, y);
+      return Int64Unit(count, scratch).Product(z, x, y);
+#endif
+    default:
+      return;
+  }
+}
+
+// z = x op y. If z's type is narrower than the wide type, this uses two slots of scratch.
+__aicore__ inline void Calculate(const AddTiling& tiling, const Bytes& z, const Bytes& x,
+                                 const Bytes& y, uint32_t count, const Scratch& scratch) {
+  ApplyInWideType(tiling, tiling.narrows ? scratch[0] : z, x, y, count, scratch);
+  if (!tiling.narrows) return;
+  AwaitVector();
+  Narrow(tiling.type, z, scratch[0], count, scratch[1]);
+}
+
+template <typename T, typename Factor>
+__aicore__ inline void MultiplyBy(Factor factor, const Bytes& values, uint32_t count) {
+  AscendC::Muls(As<T>(values), As<T>(values), static_cast<T>(factor), count);
+}
+
+// values *= alpha, rounded to z's type. A fused multiply-add would differ from NumPy. Uses one slot
+// of scratch, or six for int64.
+__aicore__ inline void Scale(const AddTiling& tiling, const Bytes& values, uint32_t count,
+                             const Scratch& scratch) {
+  const DataType type = tiling.wide_type;
+  const int64_t whole = tiling.integer_alpha;
+  if (type == DataType::kFloat16) MultiplyBy<half>(tiling.float_alpha, values, count);
+  if (type == DataType::kFloat32) MultiplyBy<float>(tiling.float_alpha, values, count);
+#if ADD_HAS_ALL_INTEGER_OPS
+  if (type == DataType::kInt16) MultiplyBy<int16_t>(whole, values, count);
+  if (type == DataType::kInt32) MultiplyBy<int32_t>(whole, values, count);
+#else
+  if (type == DataType::kInt32) {
+    AscendC::Duplicate(As<int32_t>(scratch[0]), static_cast<int32_t>(whole), count);
+    AwaitVector();
+    Apply<int32_t>(Op::kMul, values, values, scratch[0], count);
+  }
+#endif
+#if ADD_HAS_INT64
+  if (type == DataType::kInt64) {
+    FillPairs(scratch[5], static_cast<uint32_t>(whole), static_cast<uint32_t>(whole >> 32), count);
+    Int64Unit(count, scratch).Product(values, values, scratch[5]);
+  }
+#endif
+  AwaitVector();
+#if ADD_HAS_BFLOAT16
+  if (tiling.type == DataType::kBfloat16) {
+    Round<bfloat16_t, float>(scratch[0], values, count);
+    Convert<float, bfloat16_t>(values, scratch[0], count);
+  }
+#endif
 }
 
 }  // namespace custom_ops

@@ -1,91 +1,106 @@
 // Which tiles a core takes, and where they lie in z, x and y. add_tiling.h explains the terms.
 #pragma once
 
-#include "custom_ops/add_tiling.h"
-#include "kernel_operator.h"
+#include "custom_ops/kernel/basics.h"
 
 namespace custom_ops {
 
-// Consecutive elements of an array in GM.
-struct Span {
-  uint64_t offset;
-  uint32_t count;
+// What a tile covers of one array.
+struct Part {
+  int64_t offset;  // Of its first element, in elements.
+  uint32_t steps;
+  uint32_t rows;
 };
 
 struct Tile {
-  Span z;
-  Span x;
-  Span y;
+  Part z;
+  Part x;
+  Part y;
 };
 
-template <typename T>
-__aicore__ inline T Smaller(T a, T b) {
-  return a < b ? a : b;
+// The elements that it takes up in UB, with the padding of its rows.
+__aicore__ inline uint32_t CountOf(const AddTiling& tiling, const Part& part) {
+  return tiling.pitch > 0 ? part.rows * tiling.pitch : part.steps * tiling.step_elements;
+}
+
+__aicore__ inline uint32_t ExtentOf(const AddTiling& tiling, const Part& part, uint32_t axis) {
+  if (axis == tiling.split_axis) return part.steps;
+  return axis == tiling.row_axis ? part.rows : tiling.extents[axis];
 }
 
 // The tiles of one core, in order.
 class TileRun {
  public:
-  // The pieces of all slices are dealt evenly. The first cores take any that are left over.
+  // Tiles are dealt evenly. The first cores take any that are left over.
   __aicore__ inline TileRun(const AddTiling& tiling, uint64_t core) : tiling_(tiling) {
-    const uint64_t share = tiling.slices * tiling.pieces / tiling.cores;
-    const uint64_t left_over = tiling.slices * tiling.pieces % tiling.cores;
+    const uint64_t share = tiling.tiles / tiling.cores;
+    const uint64_t left_over = tiling.tiles % tiling.cores;
     next_index_ = core * share + Smaller(core, left_over);
     end_index_ = next_index_ + share + (core < left_over ? 1 : 0);
   }
 
-  // After the last tile, an empty one.
+  // After the last tile, one with no rows.
   __aicore__ inline Tile Next() {
-    if (step_ == end_step_) {
+    if (steps_left_ == 0) {
       if (next_index_ == end_index_) return {};
-      BeginPiece(next_index_++);
+      Begin(next_index_++);
     }
-    auto steps = static_cast<uint32_t>(end_step_ - step_);
+    uint32_t steps = steps_left_;
     // Nothing overlaps a core's last store, so its last piece ends with a short tile.
     if (next_index_ == end_index_ && steps >= tiling_.closing_steps + tiling_.fewest_steps) {
       steps = tiling_.closing_steps;
     }
-    const uint64_t z_step = slice_ * tiling_.lengths[tiling_.split_axis] + step_;
-    const Tile tile{{z_step * tiling_.step_elements, steps * tiling_.step_elements},
-                    InputSpan(tiling_.x, steps),
-                    InputSpan(tiling_.y, steps)};
-    step_ += steps;
+    const Tile tile{PartOf(tiling_.z_strides, steps), PartOf(tiling_.x.strides, steps),
+                    PartOf(tiling_.y.strides, steps)};
+    position_[tiling_.split_axis] += steps;
+    steps_left_ -= steps;
     return tile;
   }
 
  private:
-  // Pieces are numbered along an axis that is broadcast, so that neighbours share an input's span.
-  __aicore__ inline void BeginPiece(uint64_t index) {
-    const uint32_t axis = tiling_.split_axis;
-    const bool along_split_axis = tiling_.x.strides[axis] == 0 || tiling_.y.strides[axis] == 0;
-    const uint64_t piece = along_split_axis ? index % tiling_.pieces : index / tiling_.slices;
-    slice_ = along_split_axis ? index / tiling_.pieces : index % tiling_.slices;
-    step_ = FirstStep(piece);
-    end_step_ = FirstStep(piece + 1);
-  }
-
-  __aicore__ inline uint64_t FirstStep(uint64_t piece) const {
-    const uint64_t length = tiling_.lengths[tiling_.split_axis];
-    if (piece == tiling_.pieces) return length;
-    return Smaller(piece * tiling_.piece_steps, length - tiling_.fewest_steps);
-  }
-
-  __aicore__ inline Span InputSpan(const InputTiling& input, uint32_t steps) const {
-    const uint64_t step_stride = input.strides[tiling_.split_axis];
-    uint64_t offset = step_ * step_stride;
-    uint64_t slice = slice_;
-    for (uint32_t axis = tiling_.split_axis; axis-- > 0; slice /= tiling_.lengths[axis]) {
-      offset += slice % tiling_.lengths[axis] * input.strides[axis];
+  __aicore__ inline void Begin(uint64_t index) {
+    MoveTo(tiling_.first_axis, index % tiling_.pieces[tiling_.first_axis]);
+    index /= tiling_.pieces[tiling_.first_axis];
+    for (uint32_t axis = tiling_.split_axis + 1; axis-- > 0;) {
+      if (axis == tiling_.first_axis) continue;
+      MoveTo(axis, index % tiling_.pieces[axis]);
+      index /= tiling_.pieces[axis];
     }
-    return {offset, (step_stride == 0 ? 1 : steps) * input.step_elements};
+  }
+
+  __aicore__ inline void MoveTo(uint32_t axis, uint64_t piece) {
+    position_[axis] = StartOf(axis, piece);
+    const auto extent = static_cast<uint32_t>(StartOf(axis, piece + 1) - position_[axis]);
+    if (axis == tiling_.split_axis) steps_left_ = extent;
+    if (axis == tiling_.row_axis) rows_ = extent;
+  }
+
+  __aicore__ inline uint64_t StartOf(uint32_t axis, uint64_t piece) const {
+    const uint64_t length = tiling_.lengths[axis];
+    if (piece == tiling_.pieces[axis]) return length;
+    const uint32_t fewest = axis == tiling_.split_axis ? tiling_.fewest_steps : 1;
+    return Smaller(piece * tiling_.extents[axis], length - fewest);
+  }
+
+  // Along an axis that it is broadcast on, an input's part is always that of the largest tile. So
+  // all tiles that need the same elements have equal parts.
+  __aicore__ inline Part PartOf(const int64_t* strides, uint32_t steps) const {
+    Part part{0, steps, rows_};
+    for (uint32_t axis = 0; axis <= tiling_.split_axis; ++axis) {
+      part.offset += static_cast<int64_t>(position_[axis]) * strides[axis];
+      if (strides[axis] != 0) continue;
+      if (axis == tiling_.split_axis) part.steps = tiling_.extents[axis];
+      if (axis == tiling_.row_axis) part.rows = tiling_.extents[axis];
+    }
+    return part;
   }
 
   const AddTiling& tiling_;
   uint64_t next_index_;
   uint64_t end_index_;
-  uint64_t slice_ = 0;
-  uint64_t step_ = 0;
-  uint64_t end_step_ = 0;
+  uint64_t position_[kMaxRank] = {};  // Of the next tile's first element.
+  uint32_t steps_left_ = 0;
+  uint32_t rows_ = 1;
 };
 
 }  // namespace custom_ops
