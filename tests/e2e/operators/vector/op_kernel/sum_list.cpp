@@ -6,10 +6,15 @@ using namespace AscendC;
 
 extern "C" __global__ __aicore__ void sum_list(GM_ADDR list, GM_ADDR sum, GM_ADDR workspace,
                                                GM_ADDR tiling) {
-  KERNEL_TASK_TYPE(0, KERNEL_TYPE_MIX_AIV_1_0);
+  KERNEL_TASK_TYPE(0, KERNEL_TYPE_MIX_AIC_1_1);
   REGISTER_TILING_DEFAULT(SumListTiling);
   GET_TILING_DATA(plan, tiling);
   static_assert(ROUNDS == 1, "op_kernel/CMakeLists.txt defines this");
+  // No vector core starts unless its cube core has run.
+  if ASCEND_IS_AIC {
+    return CrossCoreSetFlag<2, PIPE_FIX>(0);
+  }
+  CrossCoreWaitFlag(0);
   TPipe pipe;
   TBuf<> buffer;
   pipe.InitBuffer(buffer, 2 * plan.count * sizeof(float));
