@@ -185,6 +185,21 @@ TEST_F(Rules, ACoreFlagAlsoOrdersTheCoresOwnPipes) {
               AllOf(::testing::Contains("pipe-race"), ::testing::Contains("core-race")));
 }
 
+TEST_F(Rules, AFlushedStoreGoesAheadOfAnyLaterSignal) {
+  const auto exchange = [&](bool flush) {
+    return RulesOf(2, [&] {
+      const auto own = flags.Tensor()[GetBlockIdx() * 16];
+      own.SetValue(0, 1);
+      if (flush) Flush(own);
+      CrossCoreSetFlag<0, PIPE_MTE3>(1);
+      CrossCoreWaitFlag(1);
+      flags.Tensor().GetValue(16 - GetBlockIdx() * 16);
+    });
+  };
+  EXPECT_THAT(exchange(true), IsEmpty());
+  EXPECT_THAT(exchange(false), ElementsAre("core-race"));
+}
+
 // Core 0 has one tile, so its addition is long past when the others look.
 TEST_F(Rules, ACounterOrdersWhatItHasCounted) {
   const auto count_up = [&](int tiles, int missing) {

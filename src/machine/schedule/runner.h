@@ -71,7 +71,7 @@ class Runner {
     NoteRead(site);
     if (repeat.turns < kTurnsOfALoop) {
       activity_.worked = true;
-    } else if (repeat.since_resumed && !alone_) {
+    } else if (repeat.since_resumed) {
       Yield();
     }
     return repeat.turns;

@@ -17,6 +17,12 @@ class PipeOrder {
   const PipeClock& Before(Pipe pipe) const { return known_[IndexOf(pipe)]; }
   // What is complete once the pipe has finished all that it was given.
   PipeClock After(Pipe pipe);
+  // Adds what S has done so far, for another core. S issues every flag and signal, and by then its
+  // loads have returned and its flushes have reached GM.
+  PipeClock WithScalarWork(PipeClock clock) {
+    clock[Pipe::kS] = ++issued_[Pipe::kS];
+    return clock;
+  }
 
   void Set(Route route, int id);
   void Wait(Route route, int id);

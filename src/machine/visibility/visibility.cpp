@@ -81,8 +81,8 @@ void Visibility::WritePastCache(const Span& span, Site site, Pipe pipe) {
 }
 
 void Visibility::Post(const Span& span, Pipe pipe, Work work, bool atomic) {
-  // A copy may overtake the earlier ones on its pipe; a scalar store may not.
-  PipeClock complete = pipe == Pipe::kS ? order_.After(pipe) : order_.Before(pipe);
+  // A copy may overtake the earlier ones on its pipe.
+  PipeClock complete = order_.WithScalarWork(order_.Before(pipe));
   if (complete[pipe] + 1 == work.sequence) complete[pipe] = work.sequence;
   span.ForEachRun([&](Address begin, Address end) {
     for (Address line = LineOf(begin); line < end; line += kLineBytes) {
@@ -154,8 +154,8 @@ void Visibility::Synchronize(const SyncEvent& event) {
     case SyncEvent::Kind::kDrain:
       return order_.Drain(event.route.from);
     case SyncEvent::Kind::kSignal: {
-      const RemoteClock own(
-          {{core_.task(), RemoteClock::kAllWork, order_.After(event.route.from)}});
+      const RemoteClock own({{core_.task(), RemoteClock::kAllWork,
+                              order_.WithScalarWork(order_.After(event.route.from))}});
       RemoteClock& published = shared_.channels[event.channel];
       published = published.Joined(order_.remote()).Joined(own);
       return;
