@@ -9,6 +9,7 @@
 #include <mutex>
 #include <string>
 
+#include "ascsim/abi/core.h"
 #include "ascsim/abi/guard.h"
 #include "support/fatal.h"
 #include "support/headers_id.h"
@@ -23,6 +24,11 @@ void RefuseOtherVersion(const void* caller) {
       fmt::format("{} was compiled with the headers of another version of ascsim; rebuild it",
                   named ? found.dli_fname : "this program"),
       kUsageExitCode);
+}
+
+bool RequireInstructionSet(uint64_t id) {
+  if (id != InstructionSetId()) RefuseOtherVersion(__builtin_return_address(0));
+  return true;
 }
 
 void RequireSameHash(const char* part, uint64_t hash) {

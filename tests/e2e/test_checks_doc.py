@@ -56,7 +56,8 @@ def test_every_rule_has_an_example(examples):
 def test_reports_are_as_shown_and_the_fixes_work(examples):
     page = PAGE.read_text()
     for rule, (diff, shown) in EXAMPLES.items():
-        faulty = call("./all", rule, cwd=examples, env={"ASCSIM_REPORT": "report.json"})
+        settings = {"ASCSIM_REPORT": "report.json", "ASCSIM_TIMEOUT": str(int(rule == "timeout"))}
+        faulty = call("./all", rule, cwd=examples, env=settings)
         assert [finding["rule"] for finding in findings_in(examples / "report.json")] == [rule]
         assert faulty.returncode == (0 if rule == "not-on-device" else 66)
         mended = call("./all", f"{rule}-mended", cwd=examples)

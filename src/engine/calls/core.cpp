@@ -4,7 +4,6 @@
 #include "ascsim/abi/core.h"
 #include "engine/on_core.h"
 #include "machine/source_lines.h"
-#include "support/fatal.h"
 
 namespace ascsim {
 namespace {
@@ -18,12 +17,6 @@ bool AcceptEventId(Engine& engine, int32_t id, Site site) {
 }
 
 }  // namespace
-
-bool RequireInstructionSet(uint64_t id) {
-  if (id == InstructionSetId()) return true;
-  ExitWithError("this program was compiled with another version of ascsim; build it again",
-                kUsageExitCode);
-}
 
 Registers& CoreRegisters() {
   return OnCore([](Engine& engine) -> Registers& { return engine.registers; });
