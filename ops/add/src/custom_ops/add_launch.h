@@ -7,7 +7,7 @@
 // global, and holds the tiling as plain bytes.
 struct CustomOpsAddArgument {
   uint64_t alignment;
-  uint8_t tiling[616];
+  uint8_t tiling[632];
 };
 
 namespace custom_ops {

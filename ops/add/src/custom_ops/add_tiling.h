@@ -18,10 +18,12 @@ namespace custom_ops {
 
 constexpr uint32_t kMaxRank = 8;
 constexpr uint32_t kNoAxis = kMaxRank;
-constexpr uint32_t kBlockBytes = 32;  // The unit of copies, and of addresses in UB.
-constexpr uint32_t kBuffers = 2;      // One tile is computed while the next one arrives.
-// UB's bank groups repeat every 512 bytes, and a vector instruction reads 256 at a time. With y
-// this far out of step with x, the two reads never wait for each other.
+constexpr uint32_t kBlockBytes = 32;    // The unit of copies, and of addresses in UB.
+constexpr uint32_t kBuffers = 2;        // One tile is computed while the next one arrives.
+constexpr uint32_t kRepeatBytes = 256;  // What a vector instruction works on at a time.
+constexpr uint32_t kRepeatBlocks = kRepeatBytes / kBlockBytes;
+// UB's bank groups repeat every 512 bytes. With y this far out of step with x, an instruction's two
+// reads never wait for each other.
 constexpr uint32_t kBankSkewBytes = 256;
 // The vector unit transposes this many blocks at a time.
 constexpr uint32_t kTransposeBlocks = 16;
@@ -83,8 +85,9 @@ struct AddTiling {
   uint32_t z_bytes;         // Of each of z's buffers.
   uint32_t bank_gap_bytes;  // Left free after those, so that the inputs lie in other banks.
   uint32_t scratch_bytes;
-  uint32_t slot_bytes;  // Scratch is divided into slots, each for a tile in the wide type.
-  bool narrows;         // The result is converted from the wide type.
+  uint32_t slot_bytes;     // Scratch is divided into slots, each for a tile in the wide type.
+  uint32_t pattern_bytes;  // For the mask of 64-bit elements, in kernel/scratch.h.
+  bool narrows;            // The result is converted from the wide type.
   InputTiling x;
   InputTiling y;
 

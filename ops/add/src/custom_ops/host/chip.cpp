@@ -5,8 +5,6 @@
 namespace custom_ops {
 namespace {
 
-constexpr uint32_t kKib = 1024;
-
 // Each family has all the features of the one before it.
 ChipFamily FamilyOf(const std::string& name) {
   const auto begins = [&](const char* prefix) { return name.rfind(prefix, 0) == 0; };

@@ -6,6 +6,8 @@
 
 namespace custom_ops {
 
+constexpr uint32_t kKib = 1024;
+
 struct ChipFamily {
   uint32_t ub_bytes = 0;
   bool has_vector_cores = false;  // Apart from its cube cores.

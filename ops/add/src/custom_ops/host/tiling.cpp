@@ -10,7 +10,6 @@
 namespace custom_ops {
 namespace {
 
-constexpr uint32_t kKib = 1024;
 constexpr uint32_t kBankBytes = 64 * kKib;
 // Of z. Longer copies are no faster.
 constexpr uint32_t kLargestTileBytes = 32 * kKib;
@@ -231,7 +230,9 @@ class Planner {
     tiling_.slot_bytes = wide_bytes + kBankSkewBytes;  // Neighbours are often read together.
     tiling_.scratch_bytes = std::max(ScratchSlots(work_) * tiling_.slot_bytes, arranging_bytes);
     const uint32_t z_bytes = kBuffers * tiling_.z_bytes;
-    used_bytes_ = z_bytes + tiling_.scratch_bytes;
+    const bool has_pairs = work_.element_bytes == sizeof(uint64_t) && tiling_.scratch_bytes > 0;
+    tiling_.pattern_bytes = has_pairs ? kRepeatBytes : 0;
+    used_bytes_ = z_bytes + tiling_.scratch_bytes + tiling_.pattern_bytes;
     for (InputTiling* input : {&tiling_.x, &tiling_.y}) {
       input->widened_bytes = NeedsWidening(*input, work_.wide_type) ? wide_bytes : 0;
       used_bytes_ += kBuffers * input->loaded_bytes + input->halves_bytes + input->arranged_bytes +

@@ -1,4 +1,4 @@
-// What all parts of the kernel use: untyped tensors, scratch space and waiting.
+// What all parts of the kernel use: untyped tensors, and waiting.
 #pragma once
 
 #include "custom_ops/add_tiling.h"
@@ -41,21 +41,5 @@ __aicore__ inline Bytes Reserve(AscendC::TPipe& pipe, Buffer& buffer, uint32_t b
   pipe.InitBuffer(buffer, bytes);
   return buffer.Get<uint8_t>();
 }
-
-// Room for values that live only during one step. Each slot holds a tile in the wide type.
-class Scratch {
- public:
-  __aicore__ inline void Init(AscendC::TPipe& pipe, const AddTiling& tiling) {
-    memory_ = Reserve(pipe, buffer_, tiling.scratch_bytes);
-    slot_bytes_ = tiling.slot_bytes;
-  }
-
-  __aicore__ inline Bytes operator[](uint32_t slot) const { return memory_[slot * slot_bytes_]; }
-
- private:
-  Buffer buffer_;
-  Bytes memory_;
-  uint32_t slot_bytes_ = 0;
-};
 
 }  // namespace custom_ops

@@ -1,6 +1,7 @@
 // From an input's type to the wide type, and from that to z's. Promotion never rounds an input.
 #pragma once
 
+#include "custom_ops/kernel/scratch.h"
 #include "custom_ops/kernel/shuffle.h"
 
 namespace custom_ops {
@@ -36,25 +37,33 @@ __aicore__ inline void ClampToOne(const Bytes& halves, uint32_t count, const Byt
   AwaitVector();
 }
 
-// Doubles the width of each element, with zeros in the high half or else in the low one.
-template <typename Word>
-__aicore__ inline void PadWithZeros(const Bytes& dst, const Bytes& src, uint32_t count, bool high,
-                                    const Bytes& scratch) {
-  RepeatByTransposing(dst, src, count, sizeof(Word), 2, scratch);
-  Halves<Word>(high, count).Fill(dst, 0);
+template <typename T>
+__aicore__ inline void KeepBits(const Bytes& values, T bits, uint32_t count, const Bytes& scratch) {
+  AscendC::Duplicate(As<T>(scratch), bits, count);
+  AwaitVector();
+  AscendC::And(As<uint16_t>(values), As<uint16_t>(values), As<uint16_t>(scratch),
+               count * sizeof(T) / sizeof(uint16_t));
+  AwaitVector();
+}
+
+// From 16 bits to 32, with the value in the half that `bits` names and zeros in the other.
+__aicore__ inline void PadWithZeros(const Bytes& dst, const Bytes& src, uint32_t count,
+                                    uint32_t bits, const Bytes& scratch) {
+  RepeatByTransposing(dst, src, count, sizeof(uint16_t), 2, scratch);
+  KeepBits(dst, bits, count, scratch);
 }
 
 // From 16 bits to float or int32. A type of one byte has become half by now.
 __aicore__ inline void WidenTo32Bits(DataType from, bool to_float, const Bytes& dst,
                                      const Bytes& src, uint32_t count, const Bytes& scratch) {
   if (from == DataType::kUint16) {
-    PadWithZeros<uint16_t>(dst, src, count, true, scratch);
+    PadWithZeros(dst, src, count, 0x0000FFFF, scratch);
     if (to_float) Convert<float, int32_t>(dst, dst, count);
   } else if (from == DataType::kInt16) {
 #if ADD_HAS_INT16_TO_FLOAT
     Convert<float, int16_t>(dst, src, count);
 #else
-    PadWithZeros<uint16_t>(dst, src, count, false, scratch);
+    PadWithZeros(dst, src, count, 0xFFFF0000, scratch);
     Convert<float, int32_t>(dst, dst, count);
     AscendC::Muls(As<float>(dst), As<float>(dst), 1.0F / 65536, count);
     AwaitVector();
@@ -85,7 +94,8 @@ __aicore__ inline void Widen(const InputTiling& input, DataType to, const Bytes&
     src = wider;
   }
   if (to == DataType::kComplex64 || input.type == DataType::kUint32) {
-    PadWithZeros<uint32_t>(dst, src, count, true, scratch[1]);
+    RepeatByTransposing(dst, src, count, sizeof(uint32_t), 2, scratch[1]);
+    scratch.ClearHighHalves(dst, count);
 #if ADD_HAS_INT64
   } else if (to == DataType::kInt64) {
     Convert<int64_t, int32_t>(dst, src, count);
@@ -97,19 +107,11 @@ __aicore__ inline void Widen(const InputTiling& input, DataType to, const Bytes&
 // Returns where it leaves them, which is `values` or `scratch`.
 __aicore__ inline Bytes LowBytes(const Bytes& values, uint32_t count, const Bytes& scratch) {
 #if ADD_HAS_ALL_INTEGER_OPS
-  using Wide = int16_t;
-#else
-  using Wide = int32_t;
-#endif
-  AscendC::Duplicate(As<Wide>(scratch), static_cast<Wide>(0xFF), count);
-  AwaitVector();
-  AscendC::And(As<uint16_t>(values), As<uint16_t>(values), As<uint16_t>(scratch),
-               count * sizeof(Wide) / sizeof(uint16_t));
-  AwaitVector();
-#if ADD_HAS_ALL_INTEGER_OPS
+  KeepBits<uint16_t>(values, 0xFF, count, scratch);
   Convert<half, int16_t>(scratch, values, count);
   return scratch;
 #else
+  KeepBits<uint32_t>(values, 0xFF, count, scratch);
   Convert<float, int32_t>(scratch, values, count);
   Convert<half, float>(values, scratch, count);
   return values;

@@ -123,7 +123,7 @@ class Gatherer {
 
   const AddTiling& tiling_;
   const InputTiling& input_;
-  uint32_t size_;
+  [[maybe_unused]] uint32_t size_;
   uint32_t words_;
 };
 

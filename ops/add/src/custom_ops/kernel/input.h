@@ -48,7 +48,7 @@ class Input {
   }
 
   // The input's value, in the wide type, for each of a tile's elements.
-  __aicore__ inline Bytes Take(const Part& part, const Scratch& scratch) {
+  __aicore__ inline const Bytes& Take(const Part& part, const Scratch& scratch) {
     if (Same(part, held_)) return values_;
     held_ = part;
     loaded_ = queue_.DeQue<uint8_t>();

@@ -1,13 +1,14 @@
 // 64-bit integers, which the vector unit lacks, as pairs of 32-bit halves: low, then high.
 #pragma once
 
+#include "custom_ops/kernel/scratch.h"
 #include "custom_ops/kernel/shuffle.h"
 
 #if ADD_HAS_INT64
 
 namespace custom_ops {
 
-// Each call is one vector instruction on both halves of every element, unless it says otherwise.
+// The private steps are vector instructions, which treat both halves of every element alike.
 class Int64Unit {
  public:
   __aicore__ inline Int64Unit(uint32_t count, const Scratch& scratch)
@@ -16,12 +17,11 @@ class Int64Unit {
   // These two use two slots of scratch.
   __aicore__ inline void Sum(const Bytes& z, const Bytes& x, const Bytes& y) const {
     Add(z, x, y);
-    AddToHigh(z, Carries(x, y, z), false);
+    Add(z, z, Carries(x, y, z));
   }
   __aicore__ inline void Difference(const Bytes& z, const Bytes& x, const Bytes& y) const {
-    AscendC::Sub(As<int32_t>(z), As<int32_t>(x), As<int32_t>(y), halves_);
-    AwaitVector();
-    AddToHigh(z, Carries(z, y, x), true);  // x - y borrows where z + y carries.
+    Sub(z, x, y);
+    Sub(z, z, Carries(z, y, x));  // x - y borrows where z + y carries.
   }
 
   // Uses five slots. z may be x.
@@ -33,13 +33,15 @@ class Int64Unit {
     Add(overflow, overflow, crossed);
     SwapHalves(overflow, overflow, count_, scratch_[2]);
     Add(overflow, overflow, crossed);
+    // z's low halves are those of the product, and its high halves those of the overflow.
     Mul(z, x, y);
-    Halves<uint32_t>(true, count_).Fill(z, 0);
-    AddToHigh(z, overflow, false);
+    Sub(z, z, overflow);
+    scratch_.ClearHighHalves(z, count_);
+    Add(z, z, overflow);
   }
 
  private:
-  // In each high half, 1 if a.low + b.low = sum.low overflowed. That is so if the top bit is set in
+  // 2^32 where a.low + b.low = sum.low overflowed, and else 0. It did if the top bit is set in
   // both, or in one of them and not in the sum.
   __aicore__ inline Bytes Carries(const Bytes& a, const Bytes& b, const Bytes& sum) const {
     const AscendC::LocalTensor<uint16_t> carries = As<uint16_t>(scratch_[0]);
@@ -55,6 +57,7 @@ class Int64Unit {
     AscendC::Or(carries, carries, other, words);
     AwaitVector();
     ShiftRight(scratch_[0], scratch_[0], 31);
+    scratch_.ClearHighHalves(scratch_[0], count_);
     SwapHalves(scratch_[0], scratch_[0], count_, scratch_[1]);
     return scratch_[0];
   }
@@ -87,21 +90,12 @@ class Int64Unit {
     return x_top;
   }
 
-  // Leaves the low halves alone.
-  __aicore__ inline void AddToHigh(const Bytes& z, const Bytes& term, bool negated) const {
-    Halves<uint32_t> high(true, count_);
-    const AscendC::BinaryRepeatParams dense;
-    const AscendC::LocalTensor<int32_t> values = As<int32_t>(z);
-    if (negated) {
-      AscendC::Sub(values, values, As<int32_t>(term), high.mask, high.repeats, dense);
-    } else {
-      AscendC::Add(values, values, As<int32_t>(term), high.mask, high.repeats, dense);
-    }
-    AwaitVector();
-  }
-
   __aicore__ inline void Add(const Bytes& z, const Bytes& x, const Bytes& y) const {
     AscendC::Add(As<int32_t>(z), As<int32_t>(x), As<int32_t>(y), halves_);
+    AwaitVector();
+  }
+  __aicore__ inline void Sub(const Bytes& z, const Bytes& x, const Bytes& y) const {
+    AscendC::Sub(As<int32_t>(z), As<int32_t>(x), As<int32_t>(y), halves_);
     AwaitVector();
   }
   __aicore__ inline void Mul(const Bytes& z, const Bytes& x, const Bytes& y) const {

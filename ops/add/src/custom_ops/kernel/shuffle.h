@@ -11,7 +11,6 @@
 namespace custom_ops {
 
 constexpr uint32_t kBlockWords = kBlockBytes / sizeof(uint16_t);
-constexpr uint32_t kRepeatBytes = 256;  // What a vector instruction works on at a time.
 
 template <typename Word>
 struct BlockLists {
@@ -73,7 +72,6 @@ __aicore__ inline void RepeatByTransposing(const Bytes& dst, const Bytes& src, u
 __aicore__ inline void SpreadToBlocks(const Bytes& dst, const Bytes& src, uint32_t count,
                                       uint32_t size, const Bytes& scratch) {
 #if ADD_HAS_BRCB
-  constexpr uint32_t kRepeatBlocks = kRepeatBytes / kBlockBytes;
   const auto repeats = static_cast<uint8_t>(UnitsFor(count, kRepeatBlocks));
   const AscendC::BrcbRepeatParams dense(1, kRepeatBlocks);
   if (size == sizeof(uint16_t)) AscendC::Brcb(As<uint16_t>(dst), As<uint16_t>(src), repeats, dense);
@@ -127,29 +125,6 @@ __aicore__ inline void TransposeMatrix(const Bytes& dst, const Bytes& src, uint3
     lists.Transpose(UnitsFor(rows, kPerBlock), pitch, 1);
   }
   AwaitVector();
-}
-
-// Selects the low or the high half of each of `count` elements that are two Words wide.
-template <typename Word>
-struct Halves {
-  __aicore__ inline Halves(bool high, uint32_t count)
-      : repeats(static_cast<uint8_t>(UnitsFor(count * 2 * sizeof(Word), kRepeatBytes))) {
-    mask[0] = high ? 0xAAAAAAAAAAAAAAAA : 0x5555555555555555;
-    mask[1] = sizeof(Word) == sizeof(uint16_t) ? mask[0] : 0;
-  }
-
-  __aicore__ inline void Fill(const Bytes& dst, Word value) {
-    AscendC::Duplicate(As<Word>(dst), value, mask, repeats, 1, kRepeatBytes / kBlockBytes);
-    AwaitVector();
-  }
-
-  uint64_t mask[2];
-  uint8_t repeats;
-};
-
-__aicore__ inline void FillPairs(const Bytes& dst, uint32_t low, uint32_t high, uint32_t count) {
-  Halves<uint32_t>(false, count).Fill(dst, low);
-  Halves<uint32_t>(true, count).Fill(dst, high);
 }
 
 }  // namespace custom_ops

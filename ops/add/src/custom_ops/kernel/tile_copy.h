@@ -48,6 +48,10 @@ __aicore__ inline Placement Place(const AddTiling& tiling, const InputTiling& in
 __aicore__ inline void LoadPart(const AddTiling& tiling, const InputTiling& input, const Part& part,
                                 const Bytes& buffer, const GlobalBytes& array, int64_t origin) {
   const uint32_t size = input.element_bytes;
+  if (input.arrangement == Arrangement::kNone && tiling.row_axis == kNoAxis) {
+    return Load(buffer, array,
+                {origin + part.offset * size, 0, 0, CountOf(tiling, part) * size, 1});
+  }
   struct {
     int64_t gm_stride;
     uint32_t ub_stride;
