@@ -86,11 +86,18 @@ class TilingDef {
                               nullptr});
     return true;
   }
+  // One of the high-level library's, which kernels know by its own name.
   template <typename T>
-  bool AddTilingStruct(const char* name, const T& member) {
+  bool AddTilingStruct(const char* name, const T& member, typename T::KernelStruct* /*tag*/) {
+    layout_.fields.push_back({name, T::KernelName(), 0, sizeof(T), ascsim::op::kTilingAlignment,
+                              OffsetOf(&member), nullptr});
+    return true;
+  }
+  template <typename T>
+  bool AddTilingStruct(const char* name, const T& member, ...) {
     static_assert(std::is_base_of<TilingDef, T>::value,
-                  "ascsim: a nested tiling struct needs BEGIN_TILING_DATA_DEF; those of the "
-                  "high-level library (Matmul, SoftMax, ...) are not supported yet");
+                  "ascsim: a nested tiling struct needs BEGIN_TILING_DATA_DEF; Matmul's "
+                  "is not supported yet");
     const ascsim::op::TilingLayout& nested = ascsim::op::LayoutOf<T>();
     layout_.fields.push_back({name, nested.name, 0, ascsim::op::Serialize(nested, nullptr, nullptr),
                               ascsim::op::kTilingAlignment, OffsetOf(&member), &nested});
@@ -137,7 +144,7 @@ class TilingDef {
   type name;                                     \
                                                  \
  private:                                        \
-  bool ascsim_has_##name = AddTilingStruct(#name, name);
+  bool ascsim_has_##name = AddTilingStruct(#name, name, nullptr);
 
 #define END_TILING_DATA_DEF \
   }                         \

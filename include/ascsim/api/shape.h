@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/data_format.h"
+
 namespace AscendC {
 
 inline constexpr int32_t K_MAX_DIM = 8;
-
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 
 struct ShapeInfo {
   ShapeInfo() = default;

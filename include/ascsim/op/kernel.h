@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ascsim/abi/library_tilings.h"
+
 #define __tiling_data_ptr__
 
 #define ASCSIM_READ_TILING(name, source) \

@@ -42,7 +42,7 @@ __attribute__((visibility("default"))) void RefuseAtRunTime(const char* message)
     Name##Once<typename Refusal<Dependent...>::Key>(); \
   }
 ASCSIM_REFUSAL(RefuseCubeUnit, "the cube unit (Mmad, its memories and queues) is")
-ASCSIM_REFUSAL(RefuseLibrary, "the high-level library (Matmul, SoftMax, Tanh, ...) is")
+ASCSIM_REFUSAL(RefuseLibrary, "Matmul is")
 ASCSIM_REFUSAL(RefuseIntrinsic, "the pointer-based vector and copy intrinsics (vadd, ...) are")
 ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #undef ASCSIM_REFUSAL
@@ -81,8 +81,7 @@ ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #define ASCSIM_STOP_CUBE          \
   ASCSIM_STOP("ASCSIM_STOP_CUBE", \
               "ascsim: the cube unit (Mmad, its memories and queues) is not supported yet")
-#define ASCSIM_STOP_LIBRARY          \
-  ASCSIM_STOP("ASCSIM_STOP_LIBRARY", \
-              "ascsim: the high-level library (Matmul, SoftMax, Tanh, ...) is not supported yet")
+#define ASCSIM_STOP_LIBRARY \
+  ASCSIM_STOP("ASCSIM_STOP_LIBRARY", "ascsim: Matmul and Hccl are not supported yet")
 #define ASCSIM_STOP_950 \
   ASCSIM_STOP("ASCSIM_STOP_950", "ascsim: register and SIMT programming are not supported yet")

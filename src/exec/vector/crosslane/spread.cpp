@@ -149,6 +149,7 @@ void RegisterSpreads(HandlerTable& table) {
   table[Op::kBrcb] = {RunBrcb, nullptr, ListBrcbFlows};
   table[Op::kCopy] = {RunVectorCopy, ListCopySpans, ListVectorCopyFlows};
   table[Op::kCreateVecIndex] = {RunCreateVecIndex, nullptr, ListNoFlows};
+  table[Op::kLibraryCall] = {[](Core&, const Instruction&) {}, nullptr, ListNoFlows};
   table[Op::kVectorPadding] = Planned<PlanPadding>();
 }
 
