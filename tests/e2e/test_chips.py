@@ -131,12 +131,6 @@ using Operand = matmul::MatmulType<TPosition::GM, CubeFormat::ND, half>;
 @pytest.mark.parametrize(
     "body, outside",
     [
-        (
-            "Tanh(t, t, 16); SoftMax<half, true>(t, t, t, t, SoftMaxTiling{}, {1, 16, 1, 16});"
-            "uint32_t shape[] = {1, 1}; Broadcast<half, 2, 1>(t, t, shape, shape);"
-            "void (*f)(const decltype(t)&, const decltype(t)&, uint32_t) = Sin<half, false>;",
-            "",
-        ),
         ("Matmul<Operand, Operand, Operand> mm; mm.SetTensorA(g); mm.IterateAll(g);", MATMUL),
         ("REGIST_MATMUL_OBJ(&pipe, a, b); REGIST_MATMUL_OBJ(&pipe, c, d);", MATMUL),
         (
@@ -146,17 +140,11 @@ using Operand = matmul::MatmulType<TPosition::GM, CubeFormat::ND, half>;
             "",
         ),
         ("", "__simd_vf__ void f() { Reg::MaskReg m; }\n__simt_vf__ void g() { threadIdx.x; }"),
-        (
-            "Concat(t, t, t, 1); Sort<half, true>(t, t, t, t, GetSortLen<half>(1));"
-            "Extract(t, t, t, 1); Axpy(t, t, half(1), t.ReinterpretCast<uint8_t>(), 16);"
-            "Exp<half, 10>(t, t, 16); MrgSort<half, true>(t, t, 0, 0, 3, 1);",
-            "",
-        ),
         ("KfcWorkspace w(nullptr); CubeResGroupHandle<int> h;", ""),
         ("vector_dup((half*)t.GetPhyAddr(), 0, 1, 1, 1, 8, 8);", ""),
         ("CheckLocalMemoryIA({0, 0, 8, false, false, false, true, false, false, true});", ""),
     ],
-    ids=["library", "matmul", "registered", "cube", "950", "sort", "groups", "raw", "watchpoint"],
+    ids=["matmul", "registered", "cube", "950", "groups", "raw", "watchpoint"],
 )
 def test_what_ascsim_lacks_is_one_error(tmp_path, body, outside):
     assert "not supported yet" in only_error(tmp_path, body, outside)

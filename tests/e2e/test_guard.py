@@ -99,7 +99,7 @@ def test_a_released_program_loads_far_enough_to_be_refused(tmp_path, start):
 # Rows of constant tables, and helpers that each side uses on its own.
 NEVER_PASSED = set(
     """Architecture Capacity Conversion CoreParts FeatureSet FieldProbe Float16Format MemoryInfo
-    OperationTypes OpInfo Outcomes Path PathTable Quantizer Source
+    OperationTypes OpInfo Outcomes Path PathTable Quantizer Source TransDataConfig
     bfloat16_t half int4b_t""".split()
 )
 

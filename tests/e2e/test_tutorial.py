@@ -16,6 +16,7 @@ MISTAKES = [
     "truncated-copy",
     "out-of-bounds",
     "host-race",
+    "uninitialized-read",
 ]
 
 

@@ -179,4 +179,7 @@ ASCSIM_EXPORT void DropElements(const Caller& caller, const Elements& dst, const
                                 const Elements& mask, Matrix shape, uint32_t mask_columns,
                                 uint32_t mode, float keep);
 
+ASCSIM_GUARD_SIZES(Library, FunctionInfo, Caller, Argument, Matrix, SoftmaxOperands, NormOperands,
+                   Moments, SampleCounts, Heads, Volumes, TopOperands);
+
 }  // namespace ascsim::library

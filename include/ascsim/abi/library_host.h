@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
+
 namespace ascsim {
 namespace library {
 
@@ -22,6 +24,8 @@ struct ScratchSizes {
 __attribute__((visibility("default"))) ScratchSizes MeasureScratch(Function function,
                                                                    uint32_t element_bytes,
                                                                    uint64_t rows, uint64_t columns);
+
+ASCSIM_GUARD_SIZES(LibraryHost, ScratchSizes);
 
 }  // namespace library
 }  // namespace ascsim

@@ -1,6 +1,6 @@
 #include "ascsim/abi/misuse.h"
 
-#include "engine/engine.h"
+#include "engine/on_core.h"
 
 namespace ascsim {
 namespace {

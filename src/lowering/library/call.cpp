@@ -85,7 +85,7 @@ void Call::CheckBounds(const Elements& tensor, Use use) {
 
 void Call::CheckOverlap(const Elements& result, const Elements& source) {
   const Overlap rule = InfoOf(function()).overlap;
-  if (rule == Overlap::kAllowed || !Overlaps(result, source)) return;
+  if (!core_state.checking || rule == Overlap::kAllowed || !Overlaps(result, source)) return;
   const bool harmless = rule == Overlap::kDiscouraged && result.view.address == source.view.address;
   Report(harmless ? Misuse::kDoubtfulParameter : Misuse::kBadParameter,
          "write the result to a separate buffer",

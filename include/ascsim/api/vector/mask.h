@@ -137,6 +137,10 @@ inline void ResetMask() { SetVectorMask<half>(FULL_MASK, FULL_MASK); }
 
 // Not in the reference, but public kernels spell these calls so.
 struct AscendCUtils {
+  // Writes bit 48 of the control register, where 0 makes floating-point results saturate.
+  static void SetOverflow(uint64_t keepsInfinities) {
+    ascsim::CoreRegisters().saturate = keepsInfinities == 0;
+  }
   template <typename T>
   static void SetMask(uint64_t maskHigh, uint64_t maskLow) {
     SetVectorMask<T>(maskHigh, maskLow);
