@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 
 #include "lowering/library/call.h"
 
@@ -106,7 +107,8 @@ class Program {
 
   Extent extent_;
   uint64_t used_;
-  Step steps_[kMostSteps];
+  // On the heap, because the stack that a call takes counts against the kernel's 32 KiB.
+  std::unique_ptr<Step[]> steps_{new Step[kMostSteps]};
   int step_count_ = 0;
   Tile tiles_[kMostTiles];
   int tile_count_ = 0;
