@@ -78,6 +78,7 @@ class Table {
 void PrintOperations(const char* title, std::initializer_list<Op> ops) {
   Table table;
   for (const Op op : ops) {
+    if (op == Op::kLibraryCall) continue;  // Only a mark, which no kernel calls.
     table.Add(std::string("`") + InfoOf(op).name + "`",
               [&](const Architecture& each) { return Types(each.TypesOf(op)); });
   }
