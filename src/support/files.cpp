@@ -6,14 +6,15 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <list>
 #include <memory>
+#include <stdexcept>
 #include <system_error>
 
 namespace ascsim {
 namespace {
 
-bool WriteAll(const std::string& path, const char* mode, std::string_view contents) {
-  std::FILE* file = std::fopen(path.c_str(), mode);
+bool WriteAndClose(std::FILE* file, std::string_view contents) {
   if (file == nullptr) return false;
   const bool written = std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
   return std::fclose(file) == 0 && written;
@@ -23,6 +24,42 @@ bool WriteAll(const std::string& path, const char* mode, std::string_view conten
   throw std::system_error(error, std::generic_category(),
                           std::string("cannot ") + verb + " " + path);
 }
+
+// A file's next contents, beside it. They go again unless they are put in its place.
+class Draft {
+ public:
+  Draft(std::string path, std::string_view contents) : path_(std::move(path)) {
+    std::error_code no_target;
+    const std::filesystem::path linked = std::filesystem::canonical(path_, no_target);
+    target_ = no_target ? path_ : linked.string();
+    if (!no_target && is_directory(linked)) Fail("write", path_, EISDIR);
+    std::FILE* file = nullptr;
+    for (int number = getpid(); file == nullptr; ++number) {
+      draft_ = target_ + ".tmp" + std::to_string(number);
+      file = std::fopen(draft_.c_str(), "wbxe");
+      if (file == nullptr && errno != EEXIST) Fail("write", path_, errno);
+    }
+    if (WriteAndClose(file, contents)) return;
+    const int error = errno;
+    std::remove(draft_.c_str());
+    Fail("write", path_, error);
+  }
+  ~Draft() {
+    if (!draft_.empty()) std::remove(draft_.c_str());
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  void Commit() {
+    if (std::rename(draft_.c_str(), target_.c_str()) != 0) Fail("write", path_, errno);
+    draft_.clear();
+  }
+
+ private:
+  std::string path_;
+  std::string target_;  // Where a link leads.
+  std::string draft_;
+};
 
 }  // namespace
 
@@ -46,18 +83,24 @@ bool IsSpecialFile(const std::string& path) {
 }
 
 void WriteFileAtomically(const std::string& path, std::string_view contents) {
-  if (IsSpecialFile(path)) {
-    if (!WriteAll(path, "abe", contents)) Fail("write", path, errno);
-    return;
+  if (!IsSpecialFile(path)) return Draft(path, contents).Commit();
+  if (!WriteAndClose(std::fopen(path.c_str(), "abe"), contents)) Fail("write", path, errno);
+}
+
+void WriteFilesTogether(const FileSet& files) {
+  std::list<Draft> drafts;
+  for (const auto& [path, contents] : files) drafts.emplace_back(path, contents);
+  for (Draft& draft : drafts) draft.Commit();
+}
+
+void RequireOwnFile(const std::string& path, std::string_view mark) {
+  if (access(path.c_str(), F_OK) != 0) return;
+  if (!IsSpecialFile(path)) {
+    const std::string contents = ReadFile(path);
+    if (contents.empty() || contents.find(mark) != std::string::npos) return;
   }
-  std::error_code no_target;
-  const std::filesystem::path linked = std::filesystem::canonical(path, no_target);
-  const std::string target = no_target ? path : linked.string();
-  const std::string draft = target + ".tmp" + std::to_string(getpid());
-  if (WriteAll(draft, "wbe", contents) && std::rename(draft.c_str(), target.c_str()) == 0) return;
-  const int error = errno;
-  std::remove(draft.c_str());
-  Fail("write", path, error);
+  throw std::runtime_error(path + " was not written by ascsim, and would be lost; move it away, " +
+                           "or choose another place for the output");
 }
 
 }  // namespace ascsim

@@ -207,6 +207,25 @@ def test_installing_follows_the_vendor_name_and_keeps_a_foreign_library(workshop
     assert "holds no built operators" in workshop.install("data").stderr
 
 
+@pytest.mark.parametrize("name", ["op_api/include/aclnn_keep_above.h", "bin/set_env.bash"])
+def test_installing_keeps_foreign_files(workshop, tmp_path, name):
+    vendor = tmp_path / "ascsim/opp/vendors/tests"
+    (vendor / name).parent.mkdir(parents=True)
+    (vendor / name).write_text("someone else's")
+    done = workshop.install("scalar", env={"XDG_DATA_HOME": str(tmp_path)})
+    assert done.returncode == 1 and f"{name} was not written by ascsim" in done.stderr
+    assert [path.read_text() for path in vendor.rglob("*") if path.is_file()] == ["someone else's"]
+
+
+def test_a_caller_that_links_the_output_does_not_get_the_installed_library(workshop, tmp_path):
+    (tmp_path / "main.c").write_text("void aclnnAffine(); int main() { aclnnAffine(); }")
+    built = workshop.folder / "vector/lib"
+    script = 'cc main.c -L"$LIB" -lcust_opapi -Wl,-rpath,"$LIB" && ldd a.out'
+    done = in_toolkit(script, env={**workshop.env, "LIB": str(built)}, cwd=tmp_path, check=True)
+    (loaded,) = [line.split()[2] for line in done.stdout.splitlines() if "cust_opapi" in line]
+    assert Path(loaded).samefile(built / "libcust_opapi.so")
+
+
 def test_host_headers_are_cxx11_and_free_of_warnings():
     sources = [SOURCES / "vector/op_host/affine.cpp", SOURCES / "scalar/op_host/keep_above.cpp"]
     flags = ("-std=c++11", "-Wall", "-Wextra", "-Wshadow", "-Werror", "-fsyntax-only")
@@ -255,6 +274,76 @@ name.restype = ctypes.c_char_p
 print(name().decode())"""
     done = call(sys.executable, "-c", script, tmp_path / "out/lib/libcust_opapi.so", check=True)
     assert done.stdout == "Ascend310P3\n"
+
+
+TOP_LIST = """cmake_minimum_required(VERSION 3.16)
+project(opp)
+find_package(ASC REQUIRED)
+include(cmake/func.cmake)
+set(FROM_TOP 5)
+npu_op_package(opp TYPE RUN)
+add_subdirectory(op_kernel)
+install(FILES missing DESTINATION nowhere)
+"""
+OWN_FUNCTIONS = """function(add_ops_compile_options)
+  file(APPEND ${CMAKE_SOURCE_DIR}/written "${ARGV}")
+endfunction()
+function(define name value)
+  add_ops_compile_options(Tiny OPTIONS -D${name}=${value})
+endfunction()
+"""
+KERNEL_LIST = """\ufeffadd_ops_compile_options(ALL OPTIONS -DAFTER_BOM=1)
+#[[
+add_ops_compile_options(ALL OPTIONS -DNEVER)
+]]
+add_ops_compile_options(ALL OPTIONS "-DTEXT=\\"a # b) -c\\"" "-DTWO=2 -D THREE=3" -DTOP=${FROM_TOP})
+if(WIDE)
+  define(PRESET ${WIDTH})
+else()
+  define(NEVER 1)
+endif()
+get_filename_component(shared "../my headers" ABSOLUTE)
+npu_op_kernel_options(kernels ALL OPTIONS -I${shared})
+execute_process(COMMAND touch ${CMAKE_SOURCE_DIR}/written OUTPUT_VARIABLE said)
+define(NEVER ${said})
+file(WRITE ${CMAKE_SOURCE_DIR}/written "")
+"""
+PRESETS = """\ufeff{"configurePresets": [
+  {"name": "base", "cacheVariables": {"WIDE": true, "WIDTH": "1"}},
+  {"name": "default", "inherits": "base", "cacheVariables": {"WIDTH": {"value": "8"}}}]}"""
+EXPECTATIONS = """#ifdef NEVER
+#error
+#endif
+static_assert(AFTER_BOM == 1 && TWO == 2 && THREE == 3 && TOP == 5 && PRESET == 8);
+static_assert(sizeof(TEXT) == sizeof("a # b) -c"));
+"""
+
+
+def test_cmake_reads_the_flags_and_only_own_files_are_replaced(tmp_path):
+    write_project(tmp_path, "__global__", '#include "expectations.h"\n__global__')
+    for name, text in {
+        "CMakeLists.txt": TOP_LIST,
+        "CMakePresets.json": PRESETS,
+        "cmake/func.cmake": OWN_FUNCTIONS,
+        "op_kernel/CMakeLists.txt": KERNEL_LIST,
+        "my headers/expectations.h": EXPECTATIONS,
+        "out/lib/libcust_opapi.so": "someone else's",
+    }.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    library = tmp_path / "out/lib/libcust_opapi.so"
+    assert "would be lost" in build(tmp_path, tmp_path / "out").stderr
+    assert library.read_text() == "someone else's"
+
+    library.unlink()
+    (warning,) = build(tmp_path, tmp_path / "out", check=True).stderr.splitlines()
+    assert "-DNEVER=<output-of-execute_process> is left out" in warning
+    assert not (tmp_path / "written").exists()
+
+    header = tmp_path / "out/include/aclnn_tiny.h"
+    header.write_text("someone else's")
+    assert "aclnn_tiny.h was not written by ascsim" in build(tmp_path, tmp_path / "out").stderr
+    assert header.read_text() == "someone else's"
 
 
 def test_two_tiling_classes_of_one_name_are_refused(tmp_path):

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -75,13 +76,28 @@ void WriteOutput(const fs::path& output, const fs::path& scratch, const Manifest
   const fs::path package = output / kPackageFolder;
   const Manifest earlier =
       exists(package / kManifestFile) ? Manifest::Read(package / kManifestFile) : Manifest{};
-  for (const PackagedOperator& each : earlier.operators)
-    fs::remove(output / "include" / each.header);
+  const fs::path library = output / kLibraryPath;
+  const fs::path link = library.parent_path() / kBuiltSoname;
+  RequireOwnPart(link);
+  FileSet files = {{library, ReadFile(scratch / "library.so")},
+                   {package / kPackageObject, ReadFile(scratch / kPackageObject)},
+                   {package / kManifestFile, manifest.Text()}};
   for (const PackagedOperator& each : manifest.operators)
-    Publish(scratch / each.header, output / "include" / each.header);
-  Publish(scratch / "library.so", output / kLibraryPath);
-  Publish(scratch / kPackageObject, package / kPackageObject);
-  WriteFileAtomically(package / kManifestFile, manifest.Text());
+    files.emplace_back(output / "include" / each.header, ReadFile(scratch / each.header));
+  std::vector<fs::path> outdated;
+  for (const PackagedOperator& each : earlier.operators) {
+    const fs::path header = output / "include" / each.header;
+    const auto is_it = [&](const auto& file) { return file.first == header; };
+    if (std::none_of(files.begin(), files.end(), is_it))
+      RequireOwnPart(outdated.emplace_back(header));
+  }
+  Publish(files);
+  for (const fs::path& header : outdated) fs::remove(header);
+  if (is_symlink(link) && exists(link) && equivalent(link, library)) return;
+  fs::remove(link);
+  std::error_code no_links;  // As on a folder that is shared with Windows.
+  create_symlink(library.filename(), link, no_links);
+  if (no_links) copy_file(library, link);
 }
 
 }  // namespace
@@ -91,11 +107,12 @@ Manifest Build(const BuildRequest& request) {
   const Project project(request.project);
   if (exists(request.output) && !is_directory(request.output))
     throw std::runtime_error(request.output.string() + " is a file, not a folder");
+  RequireOwnPart(request.output / kLibraryPath);
   const TemporaryDirectory temporary;
   const fs::path& scratch = temporary.path();
 
   std::vector<fs::path> objects = CompileHostSources(project, request, scratch);
-  LinkLibrary(objects, scratch / "probe.so");
+  LinkLibrary(objects, scratch / "probe.so", "probe.so");
   ForgetRuntimeSettings();
   RequireLoadable(scratch / "probe.so");
   const Registry& registry = Load(scratch / "probe.so");
@@ -125,7 +142,7 @@ Manifest Build(const BuildRequest& request) {
   WriteFileAtomically(scratch / "glue.cpp", glue);
   CompileHost(scratch / "glue.cpp", objects.emplace_back(scratch / "glue.o"), {});
   Seal(objects, exported, scratch / kPackageObject);
-  LinkLibrary({scratch / kPackageObject}, scratch / "library.so");
+  LinkLibrary({scratch / kPackageObject}, scratch / "library.so", kBuiltSoname);
   WriteOutput(request.output, scratch, manifest);
   return manifest;
 }

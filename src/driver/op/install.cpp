@@ -77,19 +77,18 @@ std::vector<fs::path> Merge(const std::vector<fs::path>& newest_first, const fs:
       Seal({package / kPackageObject}, functions, objects.back());
     }
   }
-  LinkLibrary(objects, library);
+  LinkLibrary(objects, library, kInstalledSoname);
   return replaced;
 }
 
 // What callers' scripts source to find one vendor's operators.
-void WriteSetupScript(const fs::path& vendor) {
+std::string SetupScript(const fs::path& vendor) {
   std::string script;
   for (const auto& [name, folder] : {std::pair("ASCEND_CUSTOM_OPP_PATH", vendor),
                                      std::pair("LD_LIBRARY_PATH", vendor / "op_api" / "lib")}) {
     script += PrependLine(name, folder);
   }
-  create_directories(vendor / "bin");
-  WriteFileAtomically(vendor / "bin" / "set_env.bash", script);
+  return script;
 }
 
 }  // namespace
@@ -126,9 +125,18 @@ Manifest Manifest::Read(const fs::path& file) {
   return manifest;
 }
 
-void Publish(const fs::path& from, const fs::path& to) {
-  create_directories(to.parent_path());
-  WriteFileAtomically(to, ReadFile(from));
+void RequireOwnPart(const fs::path& path) {
+  const fs::path kind = path.extension();
+  RequireOwnFile(path, kind == ".h"      ? "Written by `ascsim op build`"
+                       : kind == ".bash" ? "case \"${ASCEND_CUSTOM_OPP_PATH-}:\" in"
+                       : kind == ".txt"  ? kManifestTitle
+                                         : "_ZN6ascsim2op7Execute");  // What every operator calls.
+}
+
+void Publish(const FileSet& files) {
+  for (const auto& file : files) RequireOwnPart(file.first);
+  for (const auto& file : files) create_directories(fs::path(file.first).parent_path());
+  WriteFilesTogether(files);
 }
 
 fs::path Install(const fs::path& built, std::string vendor) {
@@ -160,13 +168,16 @@ fs::path Install(const fs::path& built, std::string vendor) {
   const TemporaryDirectory scratch;
   const std::vector<fs::path> replaced = Merge(packages, scratch.path() / "library.so");
 
+  FileSet files;
   for (const PackagedOperator& each : manifest.operators)
-    Publish(built / "include" / each.header, target / "include" / each.header);
+    files.emplace_back(target / "include" / each.header, ReadFile(built / "include" / each.header));
   const fs::path kept =
       store / std::to_string(installed.empty() ? 1 : installed.begin()->first + 1);
-  for (const char* file : {kPackageObject, kManifestFile}) Publish(package / file, kept / file);
-  Publish(scratch.path() / "library.so", target / kLibraryPath);
-  WriteSetupScript(target.parent_path());
+  for (const char* file : {kPackageObject, kManifestFile})
+    files.emplace_back(kept / file, ReadFile(package / file));
+  files.emplace_back(target / kLibraryPath, ReadFile(scratch.path() / "library.so"));
+  files.emplace_back(target.parent_path() / "bin/set_env.bash", SetupScript(target.parent_path()));
+  Publish(files);
   for (const fs::path& folder : replaced) {
     fs::remove(folder / kManifestFile);
     remove_all(folder);

@@ -5,10 +5,15 @@
 #include <vector>
 
 #include "driver/op/tools.h"
+#include "support/files.h"
 
 namespace ascsim::op {
 
 inline constexpr const char* kLibraryPath = "lib/libcust_opapi.so";
+// What programs that link the library ask the loader for. If the built one had the same name, the
+// installed one would run in its place, since LD_LIBRARY_PATH comes before a program's run path.
+inline constexpr const char* kInstalledSoname = "libcust_opapi.so";
+inline constexpr const char* kBuiltSoname = "libcust_opapi.so.1";
 inline constexpr const char* kPackageFolder = "share/ascsim";
 // In that folder: all the code, sealed, and a list of its operators.
 inline constexpr const char* kPackageObject = "operators.o";
@@ -48,7 +53,10 @@ Manifest Build(const BuildRequest& request);
 // `vendor` means the project's. Returns the folder that holds include and lib.
 fs::path Install(const fs::path& built, std::string vendor);
 
-// A running program keeps the file that it has open.
-void Publish(const fs::path& from, const fs::path& to);
+// Writes all of the files or none, and refuses to replace one that ascsim did not write. A running
+// program keeps the file that it has open.
+void Publish(const FileSet& files);
+// Throws if the path holds a file that is not of the kind which ascsim keeps under that name.
+void RequireOwnPart(const fs::path& path);
 
 }  // namespace ascsim::op

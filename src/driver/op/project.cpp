@@ -4,9 +4,8 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <cctype>
-#include <sstream>
 
+#include "driver/flag_text.h"
 #include "driver/rewrite/lexer.h"
 #include "support/files.h"
 
@@ -33,55 +32,32 @@ std::vector<fs::path> FilesIn(const fs::path& folder) {
   return files;
 }
 
-std::string ReadIfThere(const fs::path& file) { return exists(file) ? ReadFile(file) : ""; }
-
-struct CMakeCall {
-  std::string name;
-  Command arguments;
-  bool conditional;
-};
-
-std::vector<CMakeCall> CallsIn(const fs::path& list_file) {
-  std::istringstream lines(ReadIfThere(list_file));
-  std::string text;
-  for (std::string line; std::getline(lines, line);) text += line.substr(0, line.find('#')) + ' ';
-  std::vector<CMakeCall> calls;
-  int depth = 0;
-  for (size_t start = 0, open = 0; (open = text.find('(', start)) != std::string::npos;) {
-    CMakeCall call{"", {}, depth > 0};
-    std::istringstream(text.substr(start, open - start)) >> call.name;
-    for (char& c : call.name) c = static_cast<char>(std::tolower(c));
-    std::string inside;
-    int nesting = 1;
-    for (start = open + 1; start < text.size() && nesting > 0; ++start) {
-      const char c = text[start];
-      nesting += c == '(' ? 1 : c == ')' ? -1 : 0;
-      if (nesting > 0 && c != '"') inside += c == ';' ? ' ' : c;
-    }
-    std::istringstream words(inside);
-    for (std::string word; words >> word;) call.arguments.push_back(word);
-    depth += call.name == "if" ? 1 : call.name == "endif" ? -1 : 0;
-    calls.push_back(call);
-  }
-  return calls;
-}
-
 // These choose debug output and optimisation for the chip's binary, which is not built here.
 bool ChangesNoResult(const std::string& flag) {
   return flag == "-g" || flag == "-sanitizer" || flag.rfind("-O", 0) == 0 ||
          flag == "--save-temp-files" || flag == "-Werror";
 }
 
-std::string ExpandFolders(std::string flag, const fs::path& kernels) {
-  for (const auto& [variable, folder] :
-       {std::pair("${CMAKE_CURRENT_SOURCE_DIR}", kernels),
-        std::pair("${CMAKE_CURRENT_LIST_DIR}", kernels),
-        std::pair("${CMAKE_SOURCE_DIR}", kernels.parent_path()),
-        std::pair("${PROJECT_SOURCE_DIR}", kernels.parent_path())}) {
-    if (const size_t at = flag.find(variable); at != std::string::npos)
-      flag.replace(at, std::string_view(variable).size(), folder);
+// One of CMake's arguments may hold several flags, as "-DA -I inc" does. Other spaces belong to a
+// path or a value.
+Command SplitFlags(const std::string& argument) {
+  Command flags = {""};
+  bool quoted = false;
+  for (size_t at = 0; at < argument.size(); ++at) {
+    quoted ^= argument[at] == '"';
+    const size_t next = argument.find_first_not_of(" \t\n", at);
+    const bool ends =
+        next != at && !quoted &&
+        (next == std::string::npos || argument[next] == '-' ||
+         IsAnyOf(flags.back(), {"", "-D", "-U", "-I", "-include", "-isystem", "-iquote"}));
+    if (!ends) {
+      flags.back() += argument[at];
+    } else if (!flags.back().empty()) {
+      flags.emplace_back();
+    }
   }
-  return flag;
+  if (flags.back().empty()) flags.pop_back();
+  return flags;
 }
 
 // The line where the file defines that function, or 0.
@@ -108,13 +84,11 @@ Project::Project(const fs::path& folder)
         fmt::format("{} has no {} folder; name the folder that holds op_host and op_kernel",
                     folder.string(), part.filename().string()));
   }
+  cmake_ = ReadCMakeFiles(root_);
 }
 
 std::vector<fs::path> Project::HostSources() const {
-  const std::vector<CMakeCall> calls = CallsIn(host_ / "CMakeLists.txt");
-  const bool top_only = std::count_if(calls.begin(), calls.end(), [](const CMakeCall& call) {
-                          return call.name == "aux_source_directory";
-                        }) == 1;
+  const bool top_only = cmake_.listed_host_folders == 1;
   std::vector<fs::path> sources;
   for (const fs::path& file : FilesIn(host_)) {
     if (IsSource(file) && (!top_only || file.parent_path() == host_)) sources.push_back(file);
@@ -156,9 +130,7 @@ bool Project::NeedsConstantKeys() const {
 
 Command Project::KernelFlags(const std::string& op, const std::string& config) const {
   Command flags;
-  for (const CMakeCall& call : CallsIn(kernels_ / "CMakeLists.txt")) {
-    if (call.name != "add_ops_compile_options" && call.name != "npu_op_kernel_options") continue;
-    const Command& words = call.arguments;
+  for (const Command& words : cmake_.kernel_options) {
     const auto options = std::find(words.begin(), words.end(), "OPTIONS");
     const auto units = std::find(words.begin(), options, "COMPUTE_UNIT");
     const bool for_op = std::any_of(
@@ -168,32 +140,24 @@ Command Project::KernelFlags(const std::string& op, const std::string& config) c
                           });
     if (options == words.end() || !for_op || !for_chip) continue;
     for (auto word = options + 1; word != words.end(); ++word) {
-      const std::string flag = ExpandFolders(*word, kernels_);
-      if (ChangesNoResult(flag)) continue;
-      if (!call.conditional && flag.find("${") == std::string::npos) {
-        flags.push_back(flag);
-        continue;
+      for (const std::string& flag : SplitFlags(*word)) {
+        if (flag.find(kUnknownOutput) != std::string::npos) {
+          fmt::print(stderr,
+                     "ascsim: warning: the kernel flag {} is left out, since the CMake files' "
+                     "programs are not run; to use it, give it after --\n",
+                     flag);
+        } else if (!ChangesNoResult(flag)) {
+          flags.push_back(flag);
+        }
       }
-      fmt::print(stderr,
-                 "ascsim: warning: {} in op_kernel/CMakeLists.txt depends on CMake's variables "
-                 "and is left out; to use it, give it after --\n",
-                 flag);
     }
   }
   return flags;
 }
 
 std::string Project::Vendor() const {
-  const std::string text = ReadIfThere(root_ / "CMakePresets.json");
-  const std::vector<Token> tokens = Tokenize(text);
-  const auto named = [](const char* key) {
-    return [key](const Token& token) { return token.Is(key); };
-  };
-  auto key = std::find_if(tokens.begin(), tokens.end(), named("\"vendor_name\""));
-  if (tokens.end() - key > 2 && key[2].Is("{"))
-    key = std::find_if(key, tokens.end(), named("\"value\""));
-  if (tokens.end() - key <= 2 || key[2].text.size() <= 2) return "customize";
-  return std::string(key[2].text.substr(1, key[2].text.size() - 2));
+  const auto name = cmake_.preset.find("vendor_name");
+  return name == cmake_.preset.end() || name->second.empty() ? "customize" : name->second;
 }
 
 }  // namespace ascsim::op

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/op/cmake_files.h"
 #include "driver/op/tools.h"
 
 namespace ascsim::op {
@@ -25,7 +26,7 @@ class Project {
   KernelSource FindKernel(const std::string& op, const std::string& entry) const;
   // Whether the kernels need their tiling key as a constant, and so one compilation per key.
   bool NeedsConstantKeys() const;
-  // What op_kernel/CMakeLists.txt gives the kernel compiler for that operator and chip family.
+  // What the CMake files give the kernel compiler for that operator and chip family.
   Command KernelFlags(const std::string& op, const std::string& config) const;
   // vendor_name in CMakePresets.json, or the usual default.
   std::string Vendor() const;
@@ -34,6 +35,7 @@ class Project {
   fs::path root_;
   fs::path host_;
   fs::path kernels_;
+  CMakeSettings cmake_;
 };
 
 }  // namespace ascsim::op

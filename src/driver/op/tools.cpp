@@ -43,9 +43,10 @@ void Seal(const std::vector<fs::path>& objects, const std::vector<std::string>& 
   object.Save(sealed);
 }
 
-void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library) {
+void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library,
+                 const std::string& soname) {
   const fs::path runtime = ToolkitRoot() / "lib64";
-  Command command = {Host().path, "-shared", "-Wl,-z,defs", "-Wl,-soname,libcust_opapi.so"};
+  Command command = {Host().path, "-shared", "-Wl,-z,defs", "-Wl,-soname," + soname};
   command.insert(command.end(), objects.begin(), objects.end());
   Append(command, {"-o", library, "-L", runtime, "-Xlinker", "-rpath", "-Xlinker", runtime,
                    "-lascsim", "-pthread"});

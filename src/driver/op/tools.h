@@ -20,7 +20,8 @@ void CompileHost(const fs::path& source, const fs::path& object, const Command& 
 void Seal(const std::vector<fs::path>& objects, const std::vector<std::string>& exported,
           const fs::path& sealed);
 
-void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library);
+void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library,
+                 const std::string& soname);
 
 // Calls run(0) to run(count - 1) on up to `jobs` threads. After a failure it starts no more, and
 // throws the first.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "support/files.h"
+#include "support/text.h"
 #include "timing/report/label_table.h"
 
 namespace ascsim::timing {
@@ -57,7 +58,7 @@ std::string SourcesJson(const Profile& profile) {
         if (file_size(path) > room) continue;
         room -= file_size(path);
         entries.push_back(
-            fmt::format("[{},{}]", JsonString(line.file), JsonString(ReadFile(path))));
+            fmt::format("[{},{}]", JsonString(line.file), JsonString(ToUtf8(ReadFile(path)))));
       } catch (const std::system_error&) {
         continue;  // The page lists the file's lines without their text.
       }
