@@ -14,13 +14,50 @@ function(ascsim_toolkit_links target)
   endforeach()
 endfunction()
 
+# A header that exists only in the toolkit. It is rewritten only when its text changes.
+function(ascsim_toolkit_header name text)
+  file(CONFIGURE OUTPUT "${ASCSIM_BUILT_TOOLKIT}/include/${name}" CONTENT "${text}" @ONLY)
+  set_property(GLOBAL APPEND PROPERTY ASCSIM_TOOLKIT_HEADERS "${name}")
+  get_filename_component(folder "${ASCSIM_TOOLKIT_DIR}/include/${name}" DIRECTORY)
+  install(FILES "${ASCSIM_BUILT_TOOLKIT}/include/${name}" DESTINATION "${folder}")
+endfunction()
+
+# Fills the toolkit's include folder with the aliases, and with links to our own headers.
+function(ascsim_toolkit_headers)
+  set(built "${ASCSIM_BUILT_TOOLKIT}/include")
+  set(source "${PROJECT_SOURCE_DIR}/include")
+  # Old links go first, so that nothing is ever written through one into the sources.
+  if(IS_SYMLINK "${built}")
+    file(REMOVE "${built}")
+  endif()
+  file(GLOB_RECURSE leftovers RELATIVE "${built}" "${built}/*")
+  foreach(name IN LISTS leftovers)
+    if(IS_SYMLINK "${built}/${name}")
+      file(REMOVE "${built}/${name}")
+    endif()
+  endforeach()
+  include("${PROJECT_SOURCE_DIR}/cmake/HeaderAliases.cmake")
+  get_property(aliases GLOBAL PROPERTY ASCSIM_TOOLKIT_HEADERS)
+  list(REMOVE_ITEM leftovers ${aliases})
+  foreach(name IN LISTS leftovers)
+    file(REMOVE "${built}/${name}")
+  endforeach()
+
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${source}" "${source}/*.h")
+  list(FILTER headers EXCLUDE REGEX "^ascsim/")
+  foreach(name IN LISTS headers ITEMS ascsim)
+    get_filename_component(parent "${built}/${name}" DIRECTORY)
+    file(MAKE_DIRECTORY "${parent}")
+    file(CREATE_LINK "${source}/${name}" "${built}/${name}" SYMBOLIC)
+  endforeach()
+endfunction()
+
 # Headers and data are linked in the build folder, and copied on installation.
 file(MAKE_DIRECTORY "${ASCSIM_BUILT_TOOLKIT}")
-foreach(folder include share)
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${ASCSIM_BUILT_TOOLKIT}/${folder}" SYMBOLIC)
-  install(DIRECTORY "${PROJECT_SOURCE_DIR}/${folder}" DESTINATION "${ASCSIM_TOOLKIT_DIR}"
-          USE_SOURCE_PERMISSIONS)
-endforeach()
+ascsim_toolkit_headers()
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/share" "${ASCSIM_BUILT_TOOLKIT}/share" SYMBOLIC)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/share"
+        DESTINATION "${ASCSIM_TOOLKIT_DIR}" USE_SOURCE_PERMISSIONS)
 
 # These find the toolkit by their own real path, so they are always copies.
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/cmake/toolkit"

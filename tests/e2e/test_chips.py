@@ -2,9 +2,10 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
-from conftest import ASCSIM, ROOT, call
+from conftest import ASCSIM, ROOT, call, in_toolkit
 
 # The vendor's platform configuration: architecture, cube cores, cores for a vector kernel, UB KiB.
 CHIPS = {
@@ -113,7 +114,7 @@ def test_a_kernel_gets_its_chips_macros_and_ub(tmp_path, soc, macro, aicore):
 @pytest.mark.parametrize(
     "soc, body, message",
     [
-        ("Ascend910A", "SetAtomicAdd<half>();", "SetAtomicAdd does not support half on Ascend910A"),
+        ("Ascend910A", "SetAtomicMax<half>();", "SetAtomicMax does not support half on Ascend910A"),
         ("Ascend310P3", "SyncAll();", "without a workspace is not supported on Ascend310P3"),
         ("Ascend910B1", "Duplicate(t, NumericLimits<half>::Max(), 1);", "supported on Ascend910B1"),
         ("Ascend910B1", "ExpSub(t, t, t, 16);", "ExpSub is not supported on Ascend910B1"),
@@ -141,7 +142,7 @@ using Operand = matmul::MatmulType<TPosition::GM, CubeFormat::ND, half>;
         ),
         ("", "__simd_vf__ void f() { Reg::MaskReg m; }\n__simt_vf__ void g() { threadIdx.x; }"),
         ("KfcWorkspace w(nullptr); CubeResGroupHandle<int> h;", ""),
-        ("vector_dup((half*)t.GetPhyAddr(), 0, 1, 1, 1, 8, 8);", ""),
+        ("scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);", ""),
         ("CheckLocalMemoryIA({0, 0, 8, false, false, false, true, false, false, true});", ""),
     ],
     ids=["matmul", "registered", "cube", "950", "groups", "raw", "watchpoint"],
@@ -161,6 +162,10 @@ def test_unsupported_names_leave_the_users_own_alone(tmp_path):
         int Tanh(const LocalTensor<half>&, half) { return 2; }
         uint32_t DivCeil(uint32_t, uint32_t) { return 3; }
         template <typename A, typename B> A max(A a, B) { return a; }
+        __global__ __aicore__ void vadd(GM_ADDR) {}
+        void Launch(GM_ADDR x) { vadd<<<1, nullptr, nullptr>>>(x); }
+        template <typename T> T CeilDiv(T a, T) { return a; }
+        static_assert(std::is_same_v<decltype(CeilDiv('a', 'b')), char>);
         struct NeverRun { void Cube() { LocalMemAllocator<Hardware::L1> allocator; } };"""
     body = """if ASCEND_IS_AIC { Mmad(t, t, t, MmadParams{}); Gelu(t, t, 16); }
               printf("%d %d %d %d %d %g", Sigmoid(t, 1), Tanh(t, 0.5F), DivCeil(1, 1), max(4, 9L),
@@ -174,8 +179,11 @@ def test_the_spellings_of_public_kernels(tmp_path, compiler):
     if not shutil.which(compiler):
         pytest.skip(f"{compiler} is not installed")
     folders = ["", "basic_api/", "lib/matrix/matmul/", "utils/debug/"]
-    headers = [path for each in folders for path in (ROOT / "include").glob(each + "[kmta]*.h")]
-    names = [path.relative_to(ROOT / "include") for path in headers if path.stem != "tikicpulib"]
+    folders += ["adv_api/*/", "lib/math/"]
+    include = Path(in_toolkit('printf %s "$ASCEND_HOME_PATH/include"').stdout)
+    headers = [path for each in folders for path in include.glob(each + "[kmta]*.h")]
+    names = [path.relative_to(include) for path in headers if path.stem != "tikicpulib"]
+    assert Path("adv_api/math/asin.h") in names
     outside = "".join(f'#include "{name}"\n' for name in names)
     outside += """using Floats = const LocalTensor<float>&;
         template <void (*op)(Floats, Floats, const float&, const int32_t&)>

@@ -20,30 +20,12 @@ REFUSED = {
         "Exp(t<int32_t>(), t<int32_t>(), 8)": "Exp does not support int32_t",
         "Subs(t<float>(), t<float>(), 1.0f, 8)": "Subs does not support float",
         "And(t<int32_t>(), t<int32_t>(), t<int32_t>(), 8, 1, {})": "And does not support int32_t",
-        "Cast(t<bfloat16_t>(), t<half>(), RoundMode::CAST_RINT, 8)": (
-            "Cast does not support half to bfloat16_t"
-        ),
-        "Cast(t<float>(), t<int8_t>(), RoundMode::CAST_NONE, 8)": (
-            "Cast does not support int8_t to float"
-        ),
-        "Cast(t<float>(), t<uint32_t>(), RoundMode::CAST_NONE, 8)": (
-            "Cast does not support uint32_t"
-        ),
         "MulCast(t<float>(), t<half>(), t<half>(), 8)": "MulCast does not support half to float",
         "Axpy(t<half>(), t<float>(), 1.0f, 8)": "Axpy does not support float to half",
-        "Compares(t<uint8_t>(), t<int16_t>(), int16_t(1), CMPMODE::EQ, 128)": (
-            "Compares does not support int16_t"
-        ),
-        "Select(t<int32_t>(), t<uint8_t>(), t<int32_t>(), 0, SELMODE(1), 8)": (
-            "Select does not support int32_t"
-        ),
     },
     "Ascend910A": {
         "Maxs(t<half>(), t<half>(), half(1), 8)": "Maxs does not support half",
         "Relu(t<float>(), t<float>(), 8)": "Relu does not support float",
-        "Cast(t<int16_t>(), t<half>(), RoundMode::CAST_RINT, 8)": (
-            "Cast does not support half to int16_t"
-        ),
         "SetDeqScale(half(1))": "SetDeqScale is not supported",
         "SetSaturationFlag<SaturationMode::CAST>(true)": (
             "SetSaturationFlag or GetSaturationFlag is not supported"
@@ -61,6 +43,49 @@ def test_each_missing_operation_is_one_error_that_names_the_chip(tmp_path, soc):
     assert done.returncode != 0 and len(errors) == len(REFUSED[soc]), done.stderr
     for message in REFUSED[soc].values():
         assert sum(f"{message} on {soc} (dav-" in error for error in errors) == 1, message
+
+
+WARNED = {
+    "Cast(t<bfloat16_t>(), t<half>(), RoundMode::CAST_RINT, 8)": (
+        "Cast does not support half to bfloat16_t"
+    ),
+    "Cast(t<float>(), t<int8_t>(), RoundMode::CAST_NONE, 8)": (
+        "Cast does not support int8_t to float"
+    ),
+    "Cast(t<float>(), t<uint32_t>(), RoundMode::CAST_NONE, 8)": (
+        "Cast does not support uint32_t to float"
+    ),
+    "Compares(t<uint8_t>(), t<int16_t>(), int16_t(1), CMPMODE::EQ, 128)": (
+        "Compares does not support int16_t"
+    ),
+    "Select(t<int32_t>(), t<uint8_t>(), t<int32_t>(), 0, SELMODE(1), 8)": (
+        "Select does not support int32_t"
+    ),
+    "SetAtomicAdd<int64_t>()": "SetAtomicAdd does not support int64_t",
+    "Tanh(t<int32_t>(), t<int32_t>(1), 8)": "Tanh does not support int32_t",
+}
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++-14"])
+def test_a_type_that_the_vendor_checks_late_is_a_warning_and_then_a_finding(tmp_path, compiler):
+    source = tmp_path / "warned.asc"
+    main = """int main(int argc, char**) {
+      aclInit(nullptr); aclrtSetDevice(0);
+      kernel<<<1, nullptr, nullptr>>>(argc > 1);
+      return aclrtSynchronizeDevice();
+    }"""
+    kernel = "__global__ __aicore__ void kernel(bool reached) { if (!reached) return;\n"
+    source.write_text(PROLOGUE + kernel + ";\n".join(WARNED) + ";\n}\n" + main)
+    program = tmp_path / "warned"
+    built = call(
+        ASCSIM, "cc", "-Werror", source, "-o", program, env={"ASCSIM_CXX": compiler}, check=True
+    )
+    assert len(re.findall("warning: .* so it must never run", built.stderr)) == len(WARNED)
+    assert "error" not in call(program, check=True).stderr
+    reached = call(program, "reached")
+    assert reached.returncode == 66
+    for line, message in enumerate(WARNED.values(), PROLOGUE.count("\n") + 2):
+        assert f"warned.asc:{line}: error: {message} on " in reached.stderr
 
 
 def test_what_only_the_310b_has(tmp_path):

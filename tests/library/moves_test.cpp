@@ -404,7 +404,6 @@ TEST(LibraryFindings, NameTheCallAndItsLine) {
   EXPECT_FINDING("buffer-overflow: Sin needs at least", Sin(y, x, bench.Scratch(32)));
   EXPECT_FINDING("buffer-overflow: Sin needs at least", bench.Scratch(192 * 1024 - 512); Sin(y, x));
   EXPECT_FINDING("out-of-bounds: Cos writes 260 bytes", Cos(y, x, 65));
-  EXPECT_FINDING("not-on-device: Sigmoid does not support int32_t", Sigmoid(y.ReinterpretCast<int32_t>(), x.ReinterpretCast<int32_t>()));
   EXPECT_FINDING("bad-parameter: Sum needs rows that span", Sum(y, x, {2, 5, 5}));
   EXPECT_FINDING("bad-parameter: SoftMax needs a shape", SoftMax<float>(y, x, {}));
   EXPECT_FINDING("misaligned", Tanh(y[1], x, 8));

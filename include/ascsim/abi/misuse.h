@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ascsim/isa/core_state.h"
+#include "ascsim/isa/instruction.h"
 #include "ascsim/isa/site.h"
 
 namespace ascsim {
@@ -17,5 +18,9 @@ enum class Misuse : uint8_t {
 };
 
 ASCSIM_EXPORT void ReportMisuse(Misuse kind, const char* message, const char* fix, Site site);
+
+// The kernel has reached an operation on a type that its chip lacks. Only Cast has two types.
+ASCSIM_EXPORT void ReportMissingType(Op op, DType source, DType destination, const char* chip,
+                                     Site site);
 
 }  // namespace ascsim

@@ -9,8 +9,8 @@
 namespace ascsim {
 
 template <Op op, typename T>
-void SetAtomicMode(AtomicMode mode) {
-  RequireSupport<op, T>();
+void SetAtomicMode(AtomicMode mode, Site site) {
+  if (!Admit<op, T>(site)) return;
   Registers& registers = CoreRegisters();
   registers.atomic_mode = mode;
   registers.atomic_type = kDTypeOf<T>;
@@ -21,20 +21,20 @@ void SetAtomicMode(AtomicMode mode) {
 namespace AscendC {
 
 template <typename T>
-void SetAtomicAdd() {
-  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicAdd, T>(ascsim::AtomicMode::kAdd);
+void SetAtomicAdd(ascsim::Site site = {}) {
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicAdd, T>(ascsim::AtomicMode::kAdd, site);
 }
 template <typename T>
-void SetAtomicMax() {
-  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMax, T>(ascsim::AtomicMode::kMax);
+void SetAtomicMax(ascsim::Site site = {}) {
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMax, T>(ascsim::AtomicMode::kMax, site);
 }
 template <typename T>
-void SetAtomicMin() {
-  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMin, T>(ascsim::AtomicMode::kMin);
+void SetAtomicMin(ascsim::Site site = {}) {
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMin, T>(ascsim::AtomicMode::kMin, site);
 }
 template <typename T>
-void SetAtomicType() {
-  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicType, T>(ascsim::CoreRegisters().atomic_mode);
+void SetAtomicType(ascsim::Site site = {}) {
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicType, T>(ascsim::CoreRegisters().atomic_mode, site);
 }
 inline void DisableDmaAtomic() { set_atomic_none(); }
 inline void SetAtomicNone() { DisableDmaAtomic(); }

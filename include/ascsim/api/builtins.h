@@ -11,6 +11,11 @@
 extern ASCSIM_EXPORT ASCSIM_THREAD_LOCAL const int64_t block_idx __asm__("ascsim_block_idx");
 extern ASCSIM_EXPORT ASCSIM_THREAD_LOCAL const int64_t block_num __asm__("ascsim_block_num");
 
+// Where the host compiler has a type of this name, its own headers need it.
+#if defined(__x86_64__) && (defined(__clang__) ? __clang_major__ < 15 : __GNUC__ < 13)
+#define __bf16 bfloat16_t
+#endif
+
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX };
 
 enum event_t : int32_t {

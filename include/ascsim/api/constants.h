@@ -14,7 +14,9 @@ inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
 inline constexpr uint8_t MAX_REPEAT_TIMES = 255;
 inline constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 inline constexpr int32_t DEFAULT_C0_SIZE = 32;
+inline constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
 inline constexpr int32_t BLOCK_CUBE = 16;
+inline constexpr int32_t BYTE_PER_FRACTAL = 512;
 inline constexpr uint8_t B8_BYTE_SIZE = 1;
 inline constexpr uint8_t B16_BYTE_SIZE = 2;
 inline constexpr uint8_t B32_BYTE_SIZE = 4;
@@ -34,6 +36,7 @@ inline constexpr uint32_t F32_INF = 0x7F800000;
 inline constexpr uint32_t F32_NEG_INF = 0xFF800000;
 
 inline constexpr uint32_t TOTAL_UB_SIZE = ascsim::kTarget.BytesOf(ascsim::Memory::kUb);
+inline constexpr uint32_t TOTAL_L1_SIZE = ascsim::kTarget.BytesOf(ascsim::Memory::kL1);
 // The part of UB that no operation takes as scratch.
 inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = ascsim::kTarget.unreserved_ub_bytes;
 inline constexpr uint32_t RESERVED_WORKSPACE = ascsim::kTarget.system_workspace_bytes;

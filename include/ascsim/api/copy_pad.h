@@ -47,7 +47,6 @@ namespace ascsim {
 
 template <typename T, typename Params>
 Instruction BeginPaddedCopy(const View& dst, const View& src, const Params& params, Site site) {
-  RequireSupport<Op::kDataCopyPad, T>();
   CheckRange("blockCount", params.blockCount, 0, kMaxBursts, site);
   CheckRange("blockLen", params.blockLen, 0, 2097151, site);
   if (params.blockLen % sizeof(T) != 0) {
@@ -59,6 +58,7 @@ Instruction BeginPaddedCopy(const View& dst, const View& src, const Params& para
 template <typename T, typename Params, typename Value>
 void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
                      const AscendC::DataCopyPadExtParams<Value>& pad, Site site) {
+  if (!Admit<Op::kDataCopyPad, T>(site)) return;
   Instruction copy = BeginPaddedCopy<T>(dst, src, params, site);
   CheckRange("leftPadding", pad.leftPadding, 0, kBlockBytes / sizeof(T), site);
   CheckRange("rightPadding", pad.rightPadding, 0, kBlockBytes / sizeof(T), site);
@@ -83,6 +83,7 @@ void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
 
 template <typename T, typename Params>
 void IssueExactStore(const View& dst, const View& src, const Params& params, Site site) {
+  if (!Admit<Op::kDataCopyPad, T>(site)) return;
   Instruction copy = BeginPaddedCopy<T>(dst, src, params, site);
   const uint64_t bytes = params.blockLen;
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, params.blockCount, bytes, bytes + params.dstStride,

@@ -76,7 +76,8 @@ U Cast(T valueIn) {
 template <typename T = bfloat16_t>
 constexpr float ToFloat(const T& bVal) {
   ASCSIM_REQUIRE(T, kScalarBfloat16Casts, "ToFloat");
-  static_assert(std::is_same_v<T, bfloat16_t>, "ToFloat takes a bfloat16_t; cast other types");
+  static_assert(std::is_same_v<T, bfloat16_t> || std::is_same_v<T, float>,
+                "ToFloat takes a bfloat16_t; cast other types");
   return bVal;
 }
 template <typename Deferred = void>
@@ -143,6 +144,11 @@ constexpr uint32_t AlignUp(uint32_t a, uint32_t b) {
 template <typename Weak = void>
 constexpr int32_t CeilDivision(int32_t num1, int32_t num2) {
   return num2 == 0 ? 0 : static_cast<int32_t>((int64_t{num1} + num2 - 1) / num2);
+}
+// The empty pack ranks this below a user's function of the same name.
+template <typename A, typename B, typename... None>
+constexpr auto CeilDiv(const A& a, const B& b, None... /*none*/) -> decltype(a / b) {
+  return b == 0 ? 0 : (a + b - 1) / b;
 }
 
 // Only the 950 has this class.

@@ -1,7 +1,10 @@
-// Turns a type that the chip lacks into one compile error that names operation, type and chip.
+// Turns a type that the chip lacks into one compile error that names operation, type and chip, or
+// into a warning and a finding where the vendor's compiler lets it through.
 #pragma once
 
+#include "ascsim/abi/misuse.h"
 #include "ascsim/api/availability.h"
+#include "ascsim/api/missing_type.h"
 
 namespace ascsim {
 
@@ -55,6 +58,25 @@ constexpr void RequirePair() {
   } else if constexpr (ArchitectureOf(arch).RoundModesOf(op, kDTypeOf<Src>, kDTypeOf<Dst>) == 0) {
     static_cast<void>(sizeof(UnsupportedPair<op, kDTypeOf<Src>, kDTypeOf<Dst>, arch>));
   }
+}
+
+template <Op op, typename Src, typename Dst = Src, Arch arch = kTargetArch>
+inline constexpr bool kSupports = op == Op::kCast
+                                      ? ArchitectureOf(arch).RoundModesOf(op, kDTypeOf<Src>,
+                                                                          kDTypeOf<Dst>) != 0
+                                      : Contains(ArchitectureOf(arch).TypesOf(op), kDTypeOf<Src>);
+
+// For the operations whose types the vendor checks only when they run. False, after a report, if
+// the call must be skipped. A chip that has no such operation at all still refuses it.
+template <Op op, typename Src, typename Dst = Src, Arch arch = kTargetArch>
+bool Admit([[maybe_unused]] Site site) {
+  if constexpr (ArchitectureOf(arch).TypesOf(op) == 0) {
+    RequireSupport<op, Src, arch>();
+  } else if constexpr (!kSupports<op, Src, Dst, arch>) {
+    WarnOfMissingType<op, Src, Dst>();
+    ReportMissingType(op, kDTypeOf<Src>, kDTypeOf<Dst>, ASCSIM_CHIP_LABEL, site);
+  }
+  return kSupports<op, Src, Dst, arch>;
 }
 
 }  // namespace ascsim

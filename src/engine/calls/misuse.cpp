@@ -1,5 +1,9 @@
 #include "ascsim/abi/misuse.h"
 
+#include <fmt/format.h>
+
+#include <string>
+
 #include "engine/on_core.h"
 
 namespace ascsim {
@@ -31,6 +35,14 @@ void ReportMisuse(Misuse kind, const char* message, const char* fix, Site site) 
       finding.places = {engine.Here(site, Pipe::kV, "")};
     });
   });
+}
+
+void ReportMissingType(Op op, DType source, DType destination, const char* chip, Site site) {
+  const std::string message =
+      fmt::format("{} does not support {}{} on {}", InfoOf(op).name, NameOf(source),
+                  op == Op::kCast ? std::string(" to ") + NameOf(destination) : "", chip);
+  ReportMisuse(Misuse::kNotOnDevice, message.c_str(),
+               "use a type that docs/api.md lists for this chip; the call was skipped", site);
 }
 
 }  // namespace ascsim

@@ -48,6 +48,8 @@ void CombineAtomically(const Registers& registers, Address dst, Address src, uin
   switch (registers.atomic_type) {
     case DType::kInt8:
       return CombineAll<int8_t>(registers, dst, src, bytes);
+    case DType::kUint8:
+      return CombineAll<uint8_t>(registers, dst, src, bytes);
     case DType::kInt16:
       return CombineAll<int16_t>(registers, dst, src, bytes);
     case DType::kInt32:

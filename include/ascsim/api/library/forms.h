@@ -5,6 +5,7 @@
 
 #include "ascsim/abi/library.h"
 #include "ascsim/api/local_tensor.h"
+#include "ascsim/api/missing_type.h"
 #include "ascsim/isa/arch.h"
 
 namespace ascsim::library {
@@ -25,6 +26,16 @@ Argument ArgumentOf(const AscendC::LocalTensor<T>& tensor) {
 template <typename T>
 Argument ArgumentOf(const T& value) {
   return {{kAbsent.view, kDTypeOf<T>, 0}, static_cast<double>(value), false};
+}
+// The runtime reports a type that the call lacks. This adds the compiler's warning.
+template <Function call, typename T>
+Argument SourceOf(const AscendC::LocalTensor<T>& tensor) {
+  if constexpr (!Contains(InfoOf(call).types, kDTypeOf<T>)) WarnOfMissingType<call, T>();
+  return ArgumentOf(tensor);
+}
+template <Function call, typename T>
+Argument SourceOf(const T& value) {
+  return ArgumentOf(value);
 }
 inline constexpr Argument kNoArgument{kAbsent, 0, false};
 
@@ -54,7 +65,8 @@ constexpr bool ReusesFloats(bool reuse) {
     namespace lib = ascsim::library;                                                         \
     static_assert(lib::kHasLibrary<T>,                                                       \
                   "ascsim: " #Name " is not supported on " ASCSIM_CHIP_LABEL);               \
-    const lib::Caller caller{lib::Function::k##Kind, has_scratch, false, scratch, site};     \
+    constexpr lib::Function kCall = lib::Function::k##Kind;                                  \
+    const lib::Caller caller{kCall, has_scratch, false, scratch, site};                      \
     __VA_ARGS__;                                                                             \
   }
 

@@ -14,7 +14,7 @@
 #define ASCSIM_ONE_SOURCE const LocalTensor<T>&dst, const LocalTensor<T>&src
 #define ASCSIM_TWO_SOURCES ASCSIM_ONE_SOURCE, const LocalTensor<T>& src1
 #define ASCSIM_MAP(caller, second, parameter, count) \
-  lib::MapElements(caller, lib::Of(dst), lib::ArgumentOf(src), second, parameter, count)
+  lib::MapElements(caller, lib::Of(dst), lib::SourceOf<kCall>(src), second, parameter, count)
 
 // With a count, and for the whole of `counted`.
 #define ASCSIM_MAP_FORMS(Name, Sources, counted, caller, second, parameter) \

@@ -1,26 +1,15 @@
-// The calls beneath the API, which take raw pointers, and the debugger's watchpoints. See
-// refusal.h.
+// The intrinsics that need the address registers, and the debugger's watchpoints. See refusal.h.
 #pragma once
 
 #include "ascsim/api/unsupported/refusal.h"
 
-// Not vadd and its like, which are also the names of users' kernels.
-#define ASCSIM_INTRINSIC(Name) ASCSIM_STUB(RefuseIntrinsic, Name, typename T = void)
-ASCSIM_INTRINSIC(copy_gm_to_ubuf)
-ASCSIM_INTRINSIC(copy_ubuf_to_gm)
-ASCSIM_INTRINSIC(copy_ubuf_to_ubuf)
-ASCSIM_INTRINSIC(vcadd)
-ASCSIM_INTRINSIC(vcgadd)
-ASCSIM_INTRINSIC(vcgmax)
-ASCSIM_INTRINSIC(vector_dup)
+namespace ascsim::intrinsics {
+enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
+ASCSIM_STUB(RefuseIntrinsic, set_va_reg_sb, typename T = void)
+ASCSIM_STUB(RefuseIntrinsic, scatter_vnchwconv_b16, typename T = void)
+}  // namespace ascsim::intrinsics
 
 namespace AscendC {
-
-ASCSIM_INTRINSIC(DataCopyPadGm2UBImpl)
-ASCSIM_INTRINSIC(DataCopyUB2GMImpl)
-ASCSIM_INTRINSIC(DuplicateImpl)
-ASCSIM_INTRINSIC(TransDataTo5HDImpl)
-#undef ASCSIM_INTRINSIC
 
 struct CheckLocalMemoryIAParam {
   ascsim::Anything enableBit{}, startAddr{}, endAddr{}, isScalarRead{}, isScalarWrite{},

@@ -43,7 +43,7 @@ __attribute__((visibility("default"))) void RefuseAtRunTime(const char* message)
   }
 ASCSIM_REFUSAL(RefuseCubeUnit, "the cube unit (Mmad, its memories and queues) is")
 ASCSIM_REFUSAL(RefuseLibrary, "Matmul is")
-ASCSIM_REFUSAL(RefuseIntrinsic, "the pointer-based vector and copy intrinsics (vadd, ...) are")
+ASCSIM_REFUSAL(RefuseIntrinsic, "the transposing intrinsics that use address registers are")
 ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #undef ASCSIM_REFUSAL
 #undef ASCSIM_REFUSE

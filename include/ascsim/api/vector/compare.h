@@ -11,12 +11,9 @@ inline constexpr uint32_t kCompareMaskBytes = 16;
 inline View CompareMask() { return RegisterView(0, kCompareMaskBytes); }
 
 // A comparison that writes `bytes` of bits, still without its sources.
-template <Op op, typename T, typename Bits = uint8_t>
+template <Op op, typename T>
 Instruction Comparison(const View& dst, uint64_t bytes, AscendC::CMPMODE mode, const Lanes& lanes,
                        Site site) {
-  RequireSupport<op, T>();
-  static_assert(sizeof(Bits) == 1,
-                "the destination of Compare and Compares must be of uint8_t on " ASCSIM_CHIP_LABEL);
   if (TargetHas(Feature::kIntegersOnlyEqual) && std::is_integral_v<T> &&
       mode != AscendC::CMPMODE::EQ) {
     ReportParameter("int32_t can only be compared with CMPMODE::EQ on " ASCSIM_CHIP_LABEL, site);
@@ -74,8 +71,9 @@ void IssueCompare(const AscendC::LocalTensor<U>& dst, const AscendC::LocalTensor
                   const AscendC::LocalTensor<T>& src1, AscendC::CMPMODE mode,
                   const ComparedLanes& compared, const AscendC::BinaryRepeatParams& params,
                   Site site) {
-  Instruction instruction = Comparison<Op::kCompare, AscendC::PrimT<T>, AscendC::PrimT<U>>(
-      dst.view(), compared.bytes, mode, compared.lanes, site);
+  if (!Admit<Op::kCompare, AscendC::PrimT<T>>(site)) return;
+  Instruction instruction = Comparison<Op::kCompare, AscendC::PrimT<T>>(dst.view(), compared.bytes,
+                                                                        mode, compared.lanes, site);
   AddSourcePair(instruction, src0, src1, params);
   IssueComparison(instruction);
 }
@@ -85,7 +83,8 @@ void IssueCompares(const AscendC::LocalTensor<U>& dst, const AscendC::LocalTenso
                    const AscendC::PrimT<T>& scalar, AscendC::CMPMODE mode,
                    const ComparedLanes& compared, const AscendC::UnaryRepeatParams& params,
                    Site site) {
-  Instruction instruction = Comparison<Op::kCompares, AscendC::PrimT<T>, AscendC::PrimT<U>>(
+  if (!Admit<Op::kCompares, AscendC::PrimT<T>>(site)) return;
+  Instruction instruction = Comparison<Op::kCompares, AscendC::PrimT<T>>(
       dst.view(), compared.bytes, mode, compared.lanes, site);
   instruction.scalar = ScalarBits(scalar);
   instruction.AddLanes(src.view(), kLaneType<T>, Use::kRead, params.srcBlkStride,
@@ -128,6 +127,7 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmp
   ASCSIM_REQUIRE(T, kCompareToRegister, "Compare into the mask register");
   static_assert(ascsim::kLaneType<T> != ascsim::DType::kInt32,
                 "Compare into the mask register does not support int32_t on " ASCSIM_CHIP_LABEL);
+  if (!ascsim::Admit<ascsim::Op::kCompare, PrimT<T>>(site)) return;
   ascsim::Instruction instruction = ascsim::Comparison<ascsim::Op::kCompare, PrimT<T>>(
       ascsim::CompareMask(), ascsim::kCompareMaskBytes, cmpMode,
       mask.ToLanes<PrimT<T>, isSetMask>(1), site);

@@ -68,7 +68,7 @@ template <Op op, typename Dst, typename Src>
 void IssueUnary(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
                 uint64_t scalar, uint8_t mode, const Lanes& lanes,
                 const AscendC::UnaryRepeatParams& params, Site site) {
-  RequirePair<op, AscendC::PrimT<Dst>, AscendC::PrimT<Src>>();
+  if constexpr (op != Op::kCast) RequirePair<op, AscendC::PrimT<Dst>, AscendC::PrimT<Src>>();
   Instruction instruction(op, Pipe::kV, site);
   instruction.lanes = lanes;
   instruction.scalar = scalar;

@@ -12,7 +12,6 @@ template <typename T>
 Instruction Selection(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src0,
                       AscendC::SELMODE mode, const Lanes& lanes,
                       const AscendC::BinaryRepeatParams& params, Site site) {
-  RequireSupport<Op::kSelect, AscendC::PrimT<T>>();
   if (!TargetHas(Feature::kSelectByTensor) && mode != AscendC::SELMODE::VSEL_CMPMASK_SPR) {
     ReportParameter("Select only has the mode VSEL_CMPMASK_SPR on " ASCSIM_CHIP_LABEL, site);
   }
@@ -58,6 +57,7 @@ void SelectTensors(const AscendC::LocalTensor<T>& dst, const View& bits,
                    const AscendC::LocalTensor<T>& src0, const AscendC::LocalTensor<T>& src1,
                    AscendC::SELMODE mode, const Lanes& lanes,
                    const AscendC::BinaryRepeatParams& params, Site site) {
+  if (!Admit<Op::kSelect, AscendC::PrimT<T>>(site)) return;
   if (mode == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE) {
     ReportParameter("VSEL_TENSOR_SCALAR_MODE needs a scalar as Select's second source", site);
     mode = AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE;
@@ -71,6 +71,7 @@ template <typename T>
 void SelectScalar(const AscendC::LocalTensor<T>& dst, const View& bits,
                   const AscendC::LocalTensor<T>& src0, const T& src1, AscendC::SELMODE mode,
                   const Lanes& lanes, const AscendC::BinaryRepeatParams& params, Site site) {
+  if (!Admit<Op::kSelect, AscendC::PrimT<T>>(site)) return;
   constexpr auto kMode = AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE;
   if (mode != kMode) ReportParameter("Select with a scalar needs VSEL_TENSOR_SCALAR_MODE", site);
   Instruction select = Selection(dst, src0, kMode, lanes, params, site);
@@ -105,6 +106,7 @@ ASCSIM_SELECT_CALLS(T, SelectScalar)
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
             uint8_t repeatTime, const BinaryRepeatParams& params, ascsim::Site site = {}) {
+  if (!ascsim::Admit<ascsim::Op::kSelect, PrimT<T>>(site)) return;
   ascsim::Instruction select =
       ascsim::Selection(dst, src0, SELMODE::VSEL_TENSOR_SCALAR_MODE,
                         ascsim::RegisterLanes<PrimT<T>>(repeatTime), params, site);
@@ -118,6 +120,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTe
             uint8_t repeatTime, const BinaryRepeatParams& params, ascsim::Site site = {}) {
   static_assert(selMode != SELMODE::VSEL_TENSOR_SCALAR_MODE,
                 "VSEL_TENSOR_SCALAR_MODE needs the form of Select that takes selMask");
+  if (!ascsim::Admit<ascsim::Op::kSelect, PrimT<T>>(site)) return;
   ascsim::Instruction select = ascsim::Selection(
       dst, src0, selMode, ascsim::RegisterLanes<PrimT<T>>(repeatTime), params, site);
   ascsim::AddSecondSource(select, src1, params);

@@ -69,11 +69,11 @@ inline constexpr FeatureSet kFeatures = {
 // clang-format off
 inline constexpr OperationTypes kTypes[] = {
     {Op::kDataCopy, kAnyWidth | kBf16 | kI4},
-    {Op::kDataCopyPad, kAnyWidth | kBf16},
+    {Op::kDataCopyPad, kAnyWidth | kBf16 | kI4},
     {Op::kDataCopySlice, k8Bit | k16Bit | k32Bit | kBf16},
     {Op::kDataCopyNd2Nz, k8Bit | k16Bit | k32Bit | kBf16},
     {Op::kDataCopyNz2Nd, k16Bit | k32Bit | kBf16},
-    {Op::kSetAtomicAdd, kArithmetic | kBf16 | kI8},
+    {Op::kSetAtomicAdd, kArithmetic | kBf16 | kI8 | kU8},
     {Op::kSetAtomicMax, kArithmetic | kBf16 | kI8},
     {Op::kSetAtomicMin, kArithmetic | kBf16 | kI8},
     {Op::kSetAtomicType, kArithmetic | kBf16 | kI8},

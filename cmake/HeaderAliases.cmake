@@ -1,0 +1,76 @@
+# The other paths under which the vendor's toolkit offers what one of our headers holds.
+
+# Each alias of `header` becomes a file that only includes it. A header in include/ wins over an
+# alias of the same name.
+function(ascsim_header_aliases header)
+  foreach(alias IN LISTS ARGN)
+    if(NOT EXISTS "${PROJECT_SOURCE_DIR}/include/${alias}")
+      ascsim_toolkit_header("${alias}" "#pragma once\n\n#include <${header}>\n")
+    endif()
+  endforeach()
+endfunction()
+
+# The aliases `pattern`, with each further argument in place of its %.
+function(ascsim_header_family header pattern)
+  foreach(name IN LISTS ARGN)
+    string(REPLACE "%" "${name}" alias "${pattern}")
+    ascsim_header_aliases(${header} ${alias})
+  endforeach()
+endfunction()
+
+# The basic API.
+foreach(folder "" basic_api/)
+  ascsim_header_family(kernel_operator.h "${folder}kernel_%.h"
+    basic_intf common event log macros operator_intf operator_layout operator_tensor_trait
+    prof_trace_intf tensor tpipe type utils vec_intf)
+  ascsim_header_family(kernel_operator.h "${folder}kernel_operator_%_intf.h"
+    atomic block_sync cache common data_copy determine_compute_sync dump_tensor fixpipe limits mm
+    proposal scalar set_atomic sys_var utils)
+  ascsim_header_family(kernel_operator.h "${folder}kernel_operator_vec_%_intf.h"
+    bilinearinterpolation binary binary_scalar brcb cmpsel createvecindex duplicate gather
+    gather_mask mulcast reduce scatter ternary_scalar transpose unary vconv)
+endforeach()
+ascsim_header_aliases(kernel_operator_list_tensor_intf.h
+  basic_api/kernel_operator_list_tensor_intf.h)
+ascsim_header_aliases(kernel_operator.h
+  impl/dav_c220/kernel_operator_reg_others_impl.h std/algorithm.h)
+ascsim_header_family(ascsim/api/unsupported/simt.h simt_api/%.h
+  asc_bf16 asc_fp16 asc_simt device_functions math_functions)
+
+# The high-level library: a header for each call, and one for its host functions.
+function(ascsim_library_headers group)
+  foreach(folder "" adv_api/ lib/)
+    ascsim_header_family(kernel_operator.h "${folder}${group}/%.h" ${ARGN})
+    ascsim_header_family(tiling/tiling_api.h "${folder}${group}/%_tiling.h" ${ARGN})
+  endforeach()
+  ascsim_header_family(tiling/tiling_api.h "tiling/${group}/%_tiling.h" ${ARGN})
+endfunction()
+set(maths
+  acos acosh asin asinh atan atanh axpy ceil clamp cos cosh cumsum digamma erf erfc exp floor fmod
+  frac lgamma log power round sign sin sinh tan tanh trunc xor)
+ascsim_library_headers(math ${maths})
+ascsim_library_headers(activation
+  geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash softmaxflashv2
+  softmaxgrad swiglu swish)
+ascsim_library_headers(index arithprogression)
+ascsim_library_headers(normalization layernorm normalize rmsnorm)
+ascsim_library_headers(pad broadcast pad)
+ascsim_library_headers(quantization ascend_antiquant ascend_dequant ascend_quant)
+ascsim_library_headers(reduce mean reduce sum)
+ascsim_library_headers(sort sort topk)
+ascsim_header_family(kernel_operator.h lib/math/kernel_operator_%_intf.h ${maths})
+ascsim_header_aliases(kernel_operator.h
+  adv_api/utils/init_global_memory.h lib/pad/kernel_operator_pad_intf.h
+  lib/sigmoid/kernel_operator_sigmoid_intf.h quantization/ascend_dequant_utils.h)
+ascsim_header_aliases(lib/matmul_intf.h
+  lib/matmul/matmul_intf.h lib/matrix/matmul/matmul.h lib/matrix/matmul/tiling.h)
+ascsim_header_aliases(tiling/tiling_api.h lib/matmul/bmm_tiling.h lib/matmul/matmul_tiling.h)
+
+# Operators' host code.
+ascsim_header_aliases(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)
+ascsim_header_aliases(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
+ascsim_header_aliases(graph/types.h graph/c_types.h graph/ge_error_codes.h)
+foreach(name continuous_vector infer_datatype_context infer_shape_context storage_shape
+        tiling_context)
+  ascsim_header_aliases(exe_graph/runtime/${name}.h runtime/${name}.h)
+endforeach()

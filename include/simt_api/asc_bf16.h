@@ -1,3 +1,0 @@
-#pragma once
-
-#include "ascsim/api/unsupported/simt.h"
