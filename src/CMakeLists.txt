@@ -62,12 +62,19 @@ target_link_options(ascsim_library PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-
 set_target_properties(ascsim_library PROPERTIES
   OUTPUT_NAME ascsim LIBRARY_OUTPUT_DIRECTORY "${ASCSIM_BUILT_TOOLKIT}/lib64")
 
+# It is linked into users' code, so it takes no sanitizer.
+add_library(ascsim_hooks STATIC hooks/pointer_hooks.cpp)
+target_include_directories(ascsim_hooks PRIVATE
+  "${CMAKE_CURRENT_BINARY_DIR}/layers/engine" "${PROJECT_SOURCE_DIR}/include")
+target_compile_options(ascsim_hooks PRIVATE -O2 -g0 -fno-sanitize=all -fno-builtin)
+set_target_properties(ascsim_hooks PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${ASCSIM_BUILT_TOOLKIT}/lib64")
+
 file(GLOB commands CONFIGURE_DEPENDS driver/commands/*.cpp)
 add_executable(ascsim driver/main.cpp ${commands})
 target_link_libraries(ascsim PRIVATE ascsim_driver ascsim_timing CLI11::CLI11)
 target_compile_options(ascsim PRIVATE -O0)
 set_target_properties(ascsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-add_dependencies(ascsim ascsim_library)
+add_dependencies(ascsim ascsim_library ascsim_hooks)
 
 # What calibration/refit.py drives. It is not installed.
 add_executable(ascsim_replay "${PROJECT_SOURCE_DIR}/calibration/replay.cpp")

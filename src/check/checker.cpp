@@ -8,6 +8,34 @@
 namespace ascsim {
 namespace {
 
+// The host seldom changes only what lies between this many scattered reads.
+constexpr size_t kMaxRunsForHost = 64;
+
+// Adds the scalar reads of what the launch has written to its accesses. Of the others only the host
+// needs to know, so for those this gives an outline.
+std::vector<GlobalAccess> AddScalarReads(LaunchTraffic& traffic) {
+  std::vector<GlobalAccess> outlines;
+  if (traffic.reads.empty()) return outlines;
+  const std::set<uint32_t> written = WrittenAllocations(traffic.accesses);
+  std::stable_sort(traffic.reads.begin(), traffic.reads.end(),
+                   [](const ReadGroup& a, const ReadGroup& b) {
+                     return a.like.moment.task < b.like.moment.task;
+                   });
+  for (const ReadGroup& group : traffic.reads) {
+    const bool exact = written.count(group.like.allocation) != 0;
+    std::vector<GlobalAccess>& list = exact ? traffic.accesses : outlines;
+    size_t runs = 0;
+    group.ForEachRun([&](const Span& run) {
+      if (exact || ++runs <= kMaxRunsForHost) {
+        list.emplace_back(group.like).span = run;
+      } else {
+        list.back().span.bytes = run.address + run.bytes - list.back().span.address;
+      }
+    });
+  }
+  return outlines;
+}
+
 class Checker final : public Observer {
  public:
   Checker(const GlobalMemory& memory, std::function<void(Finding)> report)
@@ -46,6 +74,7 @@ class Checker final : public Observer {
 
   void EndLaunch(const Launch& launch, std::vector<Finding>& findings) override {
     std::vector<GlobalAccess>& accesses = traffic_->accesses;
+    const std::vector<GlobalAccess> outlines = AddScalarReads(*traffic_);
     // Tasks end in any order.
     std::stable_sort(
         accesses.begin(), accesses.end(), [](const GlobalAccess& a, const GlobalAccess& b) {
@@ -57,11 +86,13 @@ class Checker final : public Observer {
     }
     FindCoreRaces(launch, *traffic_, findings);
     const HostRaces::Work work = host_.Issue(launch.stream, launch.site, launch.kernel.name);
-    for (const GlobalAccess& access : accesses) {
-      host_.Touch(
-          work, *memory_.Find(access.span.address),
-          {access.span, access.work.use, access.work.site, access.moment.task, access.work.pipe},
-          findings);
+    for (const std::vector<GlobalAccess>* list : {&std::as_const(accesses), &outlines}) {
+      for (const GlobalAccess& access : *list) {
+        host_.Touch(
+            work, *memory_.Find(access.span.address),
+            {access.span, access.work.use, access.work.site, access.moment.task, access.work.pipe},
+            findings);
+      }
     }
     traffic_.reset();
     DropConsequences(findings);

@@ -57,9 +57,10 @@ void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint&
   for (const Span& span : footprint.spans) {
     const Operand& operand = instruction.operands[span.operand];
     if (operand.view.memory != Memory::kGm) continue;
-    global_.OnUncached(span, operand.view,
-                       {instruction.site, work.sequence, pipe, operand.use, work.role},
-                       StoresIntegerZeros(instruction));
+    global_.OnUncached(
+        span, operand.view, {instruction.site, work.sequence, pipe, operand.use, work.role},
+        StoresIntegerZeros(instruction),
+        span.operand == 0 && !core_.runner.alone() ? StoredValue::Of(instruction) : StoredValue{});
   }
   taint_.OnInstruction(instruction, footprint);
 }
@@ -75,10 +76,14 @@ void TaskChecker::OnSettled(const ScalarEvent& event) {
   const ScalarAccess& access = event.access;
   const Memory memory = access.view.memory;
   const Address begin = access.view.address;
-  const PipeAccess work{access.site, event.work.sequence, Pipe::kS, access.use, event.work.role};
-  if (memory == Memory::kGm)
-    return global_.OnUncached({begin, access.bytes, 0, 1, 0}, access.view, work, false);
-  if (core_.auto_sync() || !HasShadow(memory)) return;
+  const PipeAccess work{access.site, event.work.sequence, Pipe::kS,
+                        access.use,  event.work.role,     event.origin == Origin::kPointer};
+  if (memory == Memory::kGm) {
+    return global_.OnUncached(
+        {begin, access.bytes, 0, 1, 0}, access.view, work, false,
+        event.stored != nullptr ? StoredValue::Of(event.stored, access.bytes) : StoredValue{});
+  }
+  if ((core_.auto_sync() && !work.raw) || !HasShadow(memory)) return;
   const PipeClock& before = core_.visibility().order().Before(Pipe::kS);
   ShadowOf(memory).Check(begin, begin + access.bytes, work, before, event.moment);
   ShadowOf(memory).Record(begin, begin + access.bytes, work);
@@ -90,7 +95,7 @@ void TaskChecker::OnWriteBack(const CacheLine& line, Work work, bool at_end) {
 }
 
 void TaskChecker::OnSync(const SyncEvent& event) {
-  if (event.kind == SyncEvent::Kind::kSignal) global_.OnSignal();
+  if (event.kind == SyncEvent::Kind::kSignal) global_.OnTell();
 }
 
 }  // namespace ascsim

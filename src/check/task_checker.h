@@ -19,6 +19,9 @@ class TaskChecker final : public TaskObserver {
                      Work work) override;
   void OnScalar(const ScalarEvent& event) override;
   void OnSettled(const ScalarEvent& event) override;
+  void AfterCachedStore(const CacheLine& line, const ScalarAccess& access) override {
+    global_.AfterCachedStore(line, access);
+  }
   void OnWriteBack(const CacheLine& line, Work work, bool at_end) override;
   void OnLook(const Look& look) override { global_.OnLook(look); }
   void OnSync(const SyncEvent& event) override;

@@ -172,6 +172,8 @@ class Parser {
   bool TakeVendorFlag(const std::string& argument) {
     if (IsAnyOf(argument, {"--cce-auto-sync", "--cce-auto-sync=on", "--cce-auto-sync=off"})) {
       options_.rewrite.auto_sync = argument != "--cce-auto-sync=off";
+    } else if (argument == "--no-pointer-checks") {
+      options_.rewrite.check_pointers = false;
     } else if (argument == "--cce-no-dcache-flush") {
       options_.rewrite.dcache_flush = false;
     } else if (const auto language = Value("-x")) {

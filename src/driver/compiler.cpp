@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <future>
+#include <optional>
 
 #include "driver/host_flags.h"
 #include "driver/launch_headers.h"
@@ -57,6 +59,25 @@ std::string CopyOfStream(const std::string& path, const fs::path& copy) {
   return copy;
 }
 
+// An object carries the digest of all headers, even of those that it does not include. The driver
+// changes with that digest, so as a prerequisite it has make rebuild the object after an upgrade.
+void DependOnDriver(const Command& dependency_flags) {
+  const auto flag = std::find(dependency_flags.rbegin(), dependency_flags.rend(), "-MF");
+  if (flag == dependency_flags.rend() || !fs::is_regular_file(*flag.base())) return;
+  std::string rules = ReadFile(*flag.base());
+  std::string driver;
+  for (const char letter : OwnExecutable().string()) {
+    if (letter == ' ' || letter == '#' || letter == '$') driver += letter == '$' ? '$' : '\\';
+    driver += letter;
+  }
+  size_t end = rules.find('\n');
+  while (end != std::string::npos && end != 0 && rules[end - 1] == '\\')
+    end = rules.find('\n', end + 1);
+  if (end == std::string::npos) return;
+  rules.insert(end, " " + driver);
+  WriteFileAtomically(*flag.base(), Has(dependency_flags, "-MP") ? rules + driver + ":\n" : rules);
+}
+
 fs::path FindHostCompilerPath() {
   if (const char* chosen = std::getenv("ASCSIM_CXX"); chosen != nullptr && *chosen != '\0') {
     fs::path found = FindProgram(chosen);
@@ -98,6 +119,14 @@ Compiler::Compiler(CompileOptions options)
       host_flags_(FitToHost(options_.flags, host_)),
       toolkit_(ToolkitRoot()) {
   Warn(options_.warnings);
+  // The hooks cannot be combined with a sanitizer, and would count twice in a report of coverage.
+  const auto instruments = [](const std::string& flag) {
+    return flag.rfind("-fsanitize=", 0) == 0 || flag.find("coverage") != std::string::npos ||
+           flag.rfind("-fprofile-", 0) == 0;
+  };
+  if (options_.goal < Goal::kObject ||
+      std::any_of(host_flags_.begin(), host_flags_.end(), instruments))
+    options_.rewrite.check_pointers = false;
 }
 
 Command Compiler::StepFlags(Language language) const {
@@ -195,25 +224,39 @@ std::string Compiler::Prepare() {
         scratch_.path() / fmt::format("{}.{}", index, input.language == Language::kC ? "i" : "ii");
     Append(command, {"-o", file});
     Run(command);
+    DependOnDriver(dependency_flags);
     std::string text = ReadFile(file);
     Unit& unit =
         units_.emplace_back(Unit{index, file, text.find(kGlobalMarker) != std::string::npos});
     if (input.language != Language::kC) {
       Rewritten rewritten = Rewrite(text, options_.rewrite);
+      identity += PrepareSides(unit, input, text, rewritten, dependency_flags);
       text = std::move(rewritten.text);
       unit.warnings = std::move(rewritten.warnings);
       launchers.insert(launchers.end(), rewritten.launchers.begin(), rewritten.launchers.end());
-      if (rewritten.has_cube_side) {
-        unit.cube.emplace(fs::path(file).replace_extension(".cube.ii"));
-        identity += unit.cube->Prepare(Preprocessor(input, CoreKind::kCube), dependency_flags,
-                                       options_.rewrite);
-      }
     }
     WriteFileAtomically(file, text);
     identity += fmt::format("{} {}\n{}", file.filename().string(), text.size(), text);
   }
   if (!options_.launch_index.empty()) WriteLaunchHeaders(options_.launch_index, launchers);
   return identity;
+}
+
+std::string Compiler::PrepareSides(Unit& unit, const CompileOptions::Input& source,
+                                   const std::string& preprocessed, const Rewritten& main_side,
+                                   const Command& dependency_flags) const {
+  const auto add = [&](CoreKind kind, bool watched) -> ExtraSide& {
+    return unit.sides.emplace_back(unit.rewritten, kind, watched);
+  };
+  if (main_side.needs_watched_side)
+    add(CoreKind::kVector, true).Rewrite(preprocessed, options_.rewrite);
+  if (!main_side.has_cube_side) return "";
+  ExtraSide& cube = add(CoreKind::kCube, false);
+  const std::string text = cube.Preprocess(Preprocessor(source, CoreKind::kCube), dependency_flags);
+  const bool watch = cube.Rewrite(text, options_.rewrite).needs_watched_side;
+  std::string identity = fmt::format("{}\n{}{}", watch, text, cube.errors());
+  if (watch) add(CoreKind::kCube, true).Rewrite(text, options_.rewrite);
+  return fmt::format("{} {}", main_side.needs_watched_side, identity);
 }
 
 void Compiler::Build(const std::string& output) {
@@ -246,10 +289,14 @@ void Compiler::Compile(Unit& unit, const std::string& object) {
   // The link-time optimiser would merge what KeepOwnInlineCode keeps apart.
   if (unit.has_kernel) command.emplace_back("-fno-lto");
   Append(command, {"-x", source.language == Language::kC ? "cpp-output" : "c++-cpp-output"});
-  if (unit.cube) {
-    unit.cube->Compile(command, host_.is_clang);
-    WriteFileAtomically(unit.rewritten, ReadFile(unit.rewritten) + unit.cube->Definition());
+  // The main side says whether the cube side has compiled. The watched ones can run beside it.
+  std::vector<std::future<void>> watched;
+  for (ExtraSide& side : unit.sides) {
+    const auto compile = [&side, command, this] { side.Compile(command, host_.is_clang); };
+    side.watched() ? void(watched.push_back(std::async(std::launch::async, compile))) : compile();
   }
+  if (!unit.sides.empty())
+    WriteFileAtomically(unit.rewritten, ReadFile(unit.rewritten) + DefinitionOf(unit.sides));
   command.push_back(unit.rewritten);
   if (options_.goal == Goal::kSyntax) {
     command.emplace_back("-fsyntax-only");
@@ -258,13 +305,18 @@ void Compiler::Compile(Unit& unit, const std::string& object) {
   }
   Run(command);
   Warn(unit.warnings);
-  if (unit.cube) unit.cube->WarnOfFailure(source.text);
+  for (std::future<void>& side : watched) side.get();
+  // A watched side has the errors of the plain one.
+  const auto failed = std::find_if(unit.sides.begin(), unit.sides.end(),
+                                   [](const ExtraSide& side) { return !side.errors().empty(); });
+  if (failed != unit.sides.end()) failed->WarnOfFailure(source.text);
   if (!unit.has_kernel || options_.goal < Goal::kObject || !ObjectFile::IsOne(object)) return;
 
   ObjectFile edited(object);
   edited.KeepOwnInlineCode();
   edited.Save(object);
-  if (unit.cube) unit.cube->JoinInto(object, host_);
+  if (!unit.sides.empty())
+    JoinSides(unit.sides, object, host_, toolkit_ / "lib64/libascsim_hooks.a");
 }
 
 void Compiler::Archive(const std::string& output) const {

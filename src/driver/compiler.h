@@ -2,12 +2,11 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/compile_options.h"
-#include "driver/cube_side.h"
+#include "driver/extra_side.h"
 #include "driver/process.h"
 
 namespace ascsim {
@@ -46,11 +45,15 @@ class Compiler {
     std::filesystem::path rewritten;
     bool has_kernel;
     std::vector<std::string> warnings{};  // Shown if it is compiled, like the compiler's own.
-    std::optional<CubeUnit> cube{};       // Only if one of its kernels has cube cores.
+    std::vector<ExtraSide> sides{};
   };
 
   Command Preprocessor(const CompileOptions::Input& source, CoreKind side) const;
   Command DependencyFlags(const std::string& source) const;
+  // Gives what they depend on, besides the main side's text.
+  std::string PrepareSides(Unit& unit, const CompileOptions::Input& source,
+                           const std::string& preprocessed, const Rewritten& main_side,
+                           const Command& dependency_flags) const;
   void Compile(Unit& unit, const std::string& object);
   Command StepFlags(CompileOptions::Language language) const;
   std::string OutputFor(const std::string& source, const std::string& output) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstring>
+#include <map>
 #include <numeric>
 #include <set>
 #include <stdexcept>
@@ -136,17 +137,44 @@ void ObjectFile::Hide(const std::function<bool(std::string_view)>& chosen) {
   }
 }
 
-void ObjectFile::BorrowVariablesOf(const ObjectFile& other) {
-  std::set<std::string_view> offered;
-  for (const Symbol& symbol : other.symbols_) {
-    if (symbol.IsExported() && other.IsVariable(symbol)) offered.insert(other.NameOf(symbol));
-  }
+std::set<std::string, std::less<>> ObjectFile::ExportStaticVariables() {
+  std::set<std::string, std::less<>> names;
   for (Symbol& symbol : symbols_) {
-    if (!symbol.IsExported() || !IsVariable(symbol) || offered.count(NameOf(symbol)) == 0) continue;
-    unshared_[symbol.section] = true;
+    if (symbol.section != 0 && !symbol.IsExported() && IsVariable(symbol) &&
+        ELF64_ST_TYPE(symbol.entry.st_info) == STT_OBJECT && StartsWith(NameOf(symbol), "_Z") &&
+        names.emplace(NameOf(symbol)).second) {
+      symbol.Bind(STB_GLOBAL);
+    }
+  }
+  return names;
+}
+
+void ObjectFile::BorrowVariablesOf(const ObjectFile& other) {
+  std::map<std::string_view, uint64_t> offered;  // With their sizes.
+  for (const Symbol& symbol : other.symbols_) {
+    if (symbol.IsExported() && other.IsVariable(symbol))
+      offered.emplace(other.NameOf(symbol), symbol.entry.st_size);
+  }
+  // A reference to a static variable names only its section.
+  std::map<Elf64_Word, Symbol> by_section;
+  for (Symbol& symbol : symbols_) {
+    const auto found = offered.find(NameOf(symbol));
+    if (symbol.section == 0 || !IsVariable(symbol) || found == offered.end()) continue;
+    const Elf64_Word section = symbol.section;
+    const bool is_static = !symbol.IsExported();
+    if (is_static &&
+        (symbol.entry.st_size != found->second || sections_[section].sh_size != found->second))
+      continue;
+    unshared_[section] = true;
     symbol.Bind(STB_GLOBAL);
     symbol.entry.st_value = symbol.entry.st_size = 0;
     symbol.section = symbol.entry.st_shndx = SHN_UNDEF;
+    if (is_static) by_section.emplace(section, symbol);
+  }
+  for (Symbol& symbol : symbols_) {
+    const auto found = by_section.find(symbol.section);
+    if (found != by_section.end() && ELF64_ST_TYPE(symbol.entry.st_info) == STT_SECTION)
+      symbol = found->second;
   }
 }
 

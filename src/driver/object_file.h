@@ -9,6 +9,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,10 @@ class ObjectFile {
   void KeepOwnInlineCode();
   // Makes the chosen definitions local.
   void Hide(const std::function<bool(std::string_view name)>& chosen);
+  // So that they can be borrowed. Gives their names.
+  std::set<std::string, std::less<>> ExportStaticVariables();
   // Where both define a variable, this object gives up its own and refers to the other's.
+  // A static one needs a section of its own for that.
   void BorrowVariablesOf(const ObjectFile& other);
   // Of the functions that run at load and at exit, keeps those with this in their name.
   void KeepOnlyConstructors(std::string_view part_of_name);

@@ -15,12 +15,14 @@ void Engine::Publish() {
 
 void Engine::EndTask() {
   forwarder_.Reset();
+  raw_view_ = {};
+  announced_ = {};
   FinishStreaming();
 }
 
-void Engine::ExposeLocalMemory() {
+void Engine::Expose(const View& buffer) {
   forwarder_.Disable();
-  memories.has_raw_pointers = true;
+  memories.Expose(buffer);
 }
 
 // The count form goes through counter mode, and leaves the default mask behind.

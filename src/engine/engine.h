@@ -1,6 +1,8 @@
 // A core wired to the executor: each instruction is validated, shown to the observers, and run.
 #pragma once
 
+#include <optional>
+
 #include "exec/executor.h"
 #include "exec/forward/forwarder.h"
 #include "machine/core.h"
@@ -14,7 +16,7 @@ class Engine final : public Core {
   using Core::Core;
 
   void Publish() override;
-  void ExposeLocalMemory();
+  void Expose(const View& buffer);
 
   // The two commonest instructions have a short way, if nothing watches and nothing is amiss.
   bool IssuePlainCopy(Instruction& copy);
@@ -26,7 +28,20 @@ class Engine final : public Core {
   void AccessUncached(const ScalarAccess& access, void* value);
   void FlushDataCache(Address address, bool entire, Site site);
 
+  // These are in raw_access.cpp.
+  bool WasAnnounced(Address address, uint64_t bytes);
+  std::optional<View> FindRawView(Address address);
+  void AccessRaw(View view, uint64_t bytes, Use use, Site site);
+
  private:
+  // The last call of GetValue or SetValue.
+  struct Announced {
+    Address address;
+    uint64_t bytes;
+    uint64_t bytes_left;
+    uint64_t step;
+  };
+
   void EndTask() override;
 
   void ResetMask();
@@ -41,6 +56,8 @@ class Engine final : public Core {
   const HandlerTable& handlers_ = Handlers();
   Forwarder forwarder_{*this};
   Footprint footprint_;
+  Announced announced_{};
+  View raw_view_{};  // The allocation that a raw pointer has led to last.
 };
 
 // A poll may load one line for each core.

@@ -27,9 +27,12 @@ inline Address Engine::AnnounceScalar(const ScalarAccess& access) {
     core_state.direct = forwarder_.PrepareScalar(access) && parts().Has(Memory::kUb);
     return access.view.address;
   }
-  if (global) return visibility().AccessCached(access);
+  const bool reference = access.use == Use::kReadWrite;
+  announced_ = {access.view.address, access.bytes, reference ? 0 : access.bytes, moment().step};
+  if (global) return visibility().AccessCached(access, Origin::kCall);
+  if (reference) memories.NoteReference(access.view.address);
   if (checking()) buffers.CheckLease(access.view, Pipe::kS, access.site);
-  visibility().AccessLocal(access);
+  visibility().AccessLocal(access, Origin::kCall);
   return access.view.address;
 }
 
@@ -39,11 +42,11 @@ void Engine::AccessUncached(const ScalarAccess& access, void* value) {
   const GlobalUse use = NoteGlobalUse(access.view, access.bytes, Writes(access.use), access.site);
   if (Writes(access.use)) {
     return runner.InOrder([&] {
-      if (observed()) visibility().AccessUncached(access, use);
+      if (observed()) visibility().AccessUncached(access, use, value);
       std::memcpy(Pointer(address), value, access.bytes);
     });
   }
-  observed() ? visibility().AccessUncached(access, use) : Publish();
+  observed() ? visibility().AccessUncached(access, use, nullptr) : Publish();
   std::memcpy(value, Pointer(address), access.bytes);
   if (!observed() || use.role != Role::kLook) return;
   for (const OlderByte& older : visibility().OlderBytesOfLook())

@@ -12,6 +12,7 @@
 #include "check/checker.h"
 #include "engine/engine.h"
 #include "host/acl/host_memory.h"
+#include "host/context.h"
 #include "timing/record/recorder.h"
 
 namespace ascsim {
@@ -161,7 +162,7 @@ LaunchResult::Outcome Device::Run(const KernelInfo& kernel, const KernelBody& bo
   } catch (const std::bad_alloc&) {
     result.outcome = LaunchResult::Outcome::kOutOfMemory;
   }
-  for (Finding& finding : result.findings) finding.kernel = kernel.name;
+  for (Finding& finding : result.findings) AddContext(launch, options_.call_stacks, finding);
   if (!result.findings.empty()) reporter_.Add(std::move(result.findings));
   if (result.outcome == LaunchResult::Outcome::kOutOfMemory)
     Fail(fmt::format("the host has not enough memory to run kernel {}", kernel.name), EXIT_FAILURE,

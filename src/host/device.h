@@ -35,6 +35,7 @@ class Device {
   void DeclareTarget(const Chip& chip, bool by_name);
   // Fixed by its first use, until the options name another.
   const Chip& chip();
+  bool observed() const { return !observers_.empty(); }
   GlobalMemory& memory() { return memory_; }
   Reporter& reporter() { return reporter_; }
 

@@ -57,6 +57,7 @@ uintptr_t ScreenArgument(uintptr_t address, const char* name) {
   Device& device = Device::Get();
   const std::lock_guard lock(device.mutex());
   const Allocation* allocation = device.memory().Find(address);
+  if (allocation != nullptr && allocation->argument != name) allocation->argument = name;
   if (allocation != nullptr ? allocation->on_device : !IsMapped(address)) return address;
   try {
     host_arguments.push_back({name, Mapping::GuardOnly(kStandInBytes)});

@@ -19,7 +19,8 @@ struct Options {
   Limits limits;
   bool print = true;
   bool exit = true;
-  std::string recording;  // A folder, which `ascsim profile` names and reads.
+  bool call_stacks = true;  // Each takes a run of addr2line.
+  std::string recording;    // A folder, which `ascsim profile` names and reads.
 
   // As ascsim_configure. Throws std::invalid_argument.
   void Set(const std::string& name, const std::string& value);

@@ -3,18 +3,19 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <map>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "ascsim/abi/flows.h"
+#include "host/device.h"
 #include "host/launch.h"
 #include "support/fatal.h"
 
 namespace ascsim {
 
-struct CubeContents {
+struct SideContents {
   struct Body {
     BodyFunction run;
     size_t closure_bytes;
@@ -27,18 +28,20 @@ struct CubeContents {
     Site site;
   };
 
-  std::multimap<std::string_view, Body> bodies;  // By signature.
+  using Key = std::tuple<std::string_view, CoreKind, bool>;  // Signature, kind, watched.
+
+  std::multimap<Key, Body> bodies;
   std::vector<Table> tables;
 };
 
 namespace {
 
-CubeContents& ContentsOf(CubeSide& side) {
-  if (side.contents == nullptr) side.contents = new CubeContents;
+SideContents& ContentsOf(ExtraSides& side) {
+  if (side.contents == nullptr) side.contents = new SideContents;
   return *side.contents;
 }
 
-std::optional<Obstacle> AddCubeSideTo(KernelBody& body, const CubeSide& side,
+std::optional<Obstacle> AddCubeSideTo(KernelBody& body, const ExtraSides& side,
                                       const char* signature) {
   if (side.failure != nullptr) {
     return Obstacle{
@@ -46,7 +49,8 @@ std::optional<Obstacle> AddCubeSideTo(KernelBody& body, const CubeSide& side,
                     side.failure),
         "mend that error, or declare the kernel KERNEL_TYPE_AIV_ONLY if it needs no cube core"};
   }
-  const size_t found = side.contents != nullptr ? side.contents->bodies.count(signature) : 0;
+  const SideContents::Key key{signature, CoreKind::kCube, false};
+  const size_t found = side.contents != nullptr ? side.contents->bodies.count(key) : 0;
   if (found == 0) {
     return Obstacle{
         fmt::format("the source has no `{}' when it is compiled for the cube cores", signature),
@@ -56,7 +60,7 @@ std::optional<Obstacle> AddCubeSideTo(KernelBody& body, const CubeSide& side,
     return Obstacle{fmt::format("several kernels are spelled `{}'", signature),
                     "give the types in its template arguments distinct names"};
   }
-  const CubeContents::Body& cube = side.contents->bodies.find(signature)->second;
+  const SideContents::Body& cube = side.contents->bodies.find(key)->second;
   if (cube.closure_bytes != body.closure_bytes) {
     return Obstacle{
         fmt::format(
@@ -68,17 +72,29 @@ std::optional<Obstacle> AddCubeSideTo(KernelBody& body, const CubeSide& side,
   return std::nullopt;
 }
 
-}  // namespace
-
-void AddCubeBody(CubeSide& side, const char* signature, BodyFunction run, size_t closure_bytes) {
-  ContentsOf(side).bodies.insert({signature, {run, closure_bytes}});
+void UseWatchedBodies(KernelBody& body, const ExtraSides& side, const char* signature) {
+  if (side.contents == nullptr || !Device::Get().observed()) return;
+  const auto& bodies = side.contents->bodies;
+  for (int kind = 0; kind < kCoreKindCount; ++kind) {
+    const SideContents::Key key{signature, static_cast<CoreKind>(kind), true};
+    if (body.run[kind] != nullptr && bodies.count(key) == 1)
+      body.run[kind] = bodies.find(key)->second.run;
+  }
 }
 
-void RunWithCubeSide(const KernelInfo& kernel, KernelBody body, const CubeSide& side,
-                     const char* signature) {
-  if (core_state.on_core && core_state.kind == CoreKind::kVector)
-    return RunKernelBody(kernel, body);
-  const std::optional<Obstacle> obstacle = AddCubeSideTo(body, side, signature);
+}  // namespace
+
+void AddSideBody(ExtraSides& side, const char* signature, CoreKind kind, bool watched,
+                 BodyFunction run, size_t closure_bytes) {
+  ContentsOf(side).bodies.insert({{signature, kind, watched}, {run, closure_bytes}});
+}
+
+void RunWithSides(const KernelInfo& kernel, KernelBody body, const ExtraSides& side,
+                  bool has_cube_side) {
+  std::optional<Obstacle> obstacle;
+  if (has_cube_side && (!core_state.on_core || core_state.kind == CoreKind::kCube))
+    obstacle = AddCubeSideTo(body, side, kernel.signature);
+  UseWatchedBodies(body, side, kernel.signature);
   if (!core_state.on_core) return StartKernel(kernel, body, obstacle);
   // The CPU twin calls a kernel from every core, and has no launch left to refuse.
   if (obstacle)
@@ -86,24 +102,21 @@ void RunWithCubeSide(const KernelInfo& kernel, KernelBody body, const CubeSide& 
   RunKernelBody(kernel, body);
 }
 
-void AddCubeTable(CubeSide& side, const char* name, void** address, const void* image, size_t bytes,
-                  Site site) {
+void AddSideTable(ExtraSides& side, const char* name, void** address, const void* image,
+                  size_t bytes, Site site) {
   ContentsOf(side).tables.push_back({name, address, image, bytes, site});
 }
 
-bool ShareTable(CubeSide& side, const char* name, const void* table, Site site) {
-  for (const CubeContents::Table& wanted : ContentsOf(side).tables) {
-    if (*wanted.address == nullptr && wanted.name == name && wanted.site.line == site.line &&
-        std::strcmp(wanted.site.file, site.file) == 0) {
+bool ShareTable(ExtraSides& side, const char* name, const void* table, Site site) {
+  for (const SideContents::Table& wanted : ContentsOf(side).tables) {
+    if (wanted.name == name && IsSameLine(wanted.site, site))
       *wanted.address = const_cast<void*>(table);
-      return true;
-    }
   }
-  return false;
+  return true;
 }
 
-bool PlaceCubeTables(CubeSide& side) {
-  for (const CubeContents::Table& table : ContentsOf(side).tables) {
+bool PlaceSideTables(ExtraSides& side) {
+  for (const SideContents::Table& table : ContentsOf(side).tables) {
     if (*table.address == nullptr)
       *table.address = PlaceInGlobalMemory(table.image, table.bytes, table.site);
   }

@@ -87,7 +87,7 @@ void Core::FinishTask() {
   visibility_.reset();
 }
 
-void Core::SettleReference() { visibility_->SettleReference(); }
+void Core::Settle() { visibility_->Settle(); }
 
 void Core::AnnounceToObservers(const SyncEvent& event) { visibility_->Synchronize(event); }
 

@@ -47,7 +47,7 @@ class Core {
 
   // Begins one of the kernel's calls. The core may pause here.
   void Step(Site site) {
-    if (observed()) SettleReference();
+    if (observed()) Settle();
     runner.Step(site);
   }
   void Announce(const SyncEvent& event) {
@@ -94,7 +94,7 @@ class Core {
   void RunTasks();
   void BeginTask(Task task);
   void FinishTask();
-  void SettleReference();
+  void Settle();
   void AnnounceToObservers(const SyncEvent& event);
 
   static ASCSIM_THREAD_LOCAL Core* current_;

@@ -11,6 +11,7 @@
 
 #include "ascsim/isa/pipes.h"
 #include "ascsim/isa/site.h"
+#include "machine/source_lines.h"
 #include "machine/task.h"
 
 namespace ascsim {
@@ -55,12 +56,17 @@ struct Moment {
 };
 
 inline bool IsSameLine(Site a, Site b) {
-  return a.line == b.line && (a.file == b.file || std::string_view(a.file) == b.file);
+  return a.line == b.line &&
+         (a.file == b.file || (a.line >= 0 && std::string_view(a.file) == b.file));
 }
 
 struct Place {
   Place(Site site, Task actor, Pipe unit, std::string what)
-      : file(site.file), line(site.line), task(actor), pipe(unit), note(std::move(what)) {}
+      : file(Resolved(site).file),
+        line(Resolved(site).line),
+        task(actor),
+        pipe(unit),
+        note(std::move(what)) {}
   static Place OnHost(Site site, std::string what) {
     return {site, kHost, Pipe::kS, std::move(what)};
   }
@@ -82,6 +88,9 @@ struct Finding {
   uint64_t count = 1;
   Moment moment{};
   uint32_t allocation = 0;  // The id of the GM allocation that it stems from, if any.
+  // The calls that led to the first place, innermost first: as the core found them, and as lines.
+  std::vector<Address> return_addresses{};
+  std::vector<Place> stack{};
 };
 
 // Thrown inside the runtime when a core cannot go on. It is the kernel's fault, never ascsim's.

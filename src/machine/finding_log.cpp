@@ -3,10 +3,19 @@
 #include <algorithm>
 #include <iterator>
 
+#include "ascsim/isa/core_state.h"
+#include "machine/memory/mapping.h"
+#include "machine/schedule/traps.h"
+
 namespace ascsim {
 
 void FindingLog::Add(Finding finding, const Moment& moment) {
   finding.moment = moment;
+  if (core_state.on_core) {
+    Trap here;
+    here.ListCallers();
+    for (const void* caller : here.callers) finding.return_addresses.push_back(AddressOf(caller));
+  }
   findings_.push_back(std::move(finding));
 }
 

@@ -31,6 +31,7 @@ struct Flow {
   enum class Kind : uint8_t {
     kLanes,      // Destination lane i depends on source lane i.
     kConsumed,   // The source decides a result as a whole: a reduction, an index, a sort key.
+    kGroup,      // The source is one group of a reduction, and the destination its one result.
     kArbitrary,  // The destination is left with whatever the hardware put there.
   };
   Kind kind;

@@ -48,10 +48,19 @@ struct Work {
   Role role = Role::kData;
 };
 
+// How a kernel makes a scalar access.
+enum class Origin : uint8_t {
+  kCall,       // A call of the API.
+  kPointer,    // A raw pointer, which the compiler's auto-sync does not follow.
+  kReference,  // A reference that an earlier call has given out.
+};
+
 struct ScalarEvent {
   const ScalarAccess& access;
   Work work;
   Moment moment;
+  Origin origin = Origin::kCall;
+  const void* stored = nullptr;     // The value of a store that bypasses the data cache.
   const CacheLine* line = nullptr;  // For an access through the data cache.
   bool filled = false;              // The line is new to the cache's model,
   bool fetched = false;             // or so old that the chip has had to fetch it again.
@@ -65,7 +74,6 @@ struct Look {
   uint32_t turns;         // See LoopDetector.
   bool withheld = false;  // It misses a store that another core has made,
   bool arrived = false;   // or is the first to see one.
-  bool direct = false;    // It is made through a reference, from which nothing can be withheld.
 };
 
 // Watches one task. Each call comes just before the thing happens, in program order. Tasks run on
@@ -78,6 +86,8 @@ class TaskObserver {
   virtual void OnScalar(const ScalarEvent& event) = 0;
   // Follows an access through a reference, once it is known to have been a load or a store.
   virtual void OnSettled(const ScalarEvent& /*event*/) {}
+  // Follows a store to the data cache, while memory holds what it has stored.
+  virtual void AfterCachedStore(const CacheLine& /*line*/, const ScalarAccess& /*access*/) {}
   // A dirty line leaves the data cache. With `at_end`, only because the kernel has returned.
   virtual void OnWriteBack(const CacheLine& /*line*/, Work /*work*/, bool /*at_end*/) {}
   virtual void OnLook(const Look& look) = 0;

@@ -47,7 +47,7 @@ std::string RunAddr2line(std::string binary, std::string offset) {
   return text;
 }
 
-Line LookUp(Address instruction) {
+std::vector<Line> LookUp(Address instruction) {
   Dl_info info;
   link_map* object = nullptr;
   if (dladdr1(Pointer(instruction), &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0)
@@ -57,6 +57,7 @@ Line LookUp(Address instruction) {
   // The frames of inlined calls, innermost first.
   std::istringstream frames(
       RunAddr2line(binary, fmt::format("{:#x}", instruction - object->l_addr)));
+  std::vector<Line> lines;
   for (std::string frame; std::getline(frames, frame);) {
     const size_t colon = frame.rfind(':');
     if (colon == std::string::npos || frame.find("/include/ascsim/") != std::string::npos ||
@@ -64,21 +65,27 @@ Line LookUp(Address instruction) {
       continue;
     }
     const auto number = static_cast<int>(std::strtol(frame.c_str() + colon + 1, nullptr, 10));
-    if (number > 0) return {frame.substr(0, colon), number};
+    if (number > 0) lines.push_back({frame.substr(0, colon), number});
   }
-  return {};
+  return lines;
 }
 
 }  // namespace
 
-Site SiteOfInstruction(Address instruction, Site fallback) {
+std::vector<Site> SitesOfInstruction(Address instruction) {
   static auto& mutex = *new std::mutex;
-  static auto& known = *new std::map<Address, Line>;
+  static auto& known = *new std::map<Address, std::vector<Line>>;
   const std::lock_guard lock(mutex);
   const auto [entry, fresh] = known.try_emplace(instruction);
   if (fresh) entry->second = LookUp(instruction);
-  const Line& line = entry->second;
-  return line.number == 0 ? fallback : Site(line.file.c_str(), line.number);
+  std::vector<Site> sites;
+  for (const Line& line : entry->second) sites.emplace_back(line.file.c_str(), line.number);
+  return sites;
+}
+
+Site SiteOfInstruction(Address instruction, Site fallback) {
+  const std::vector<Site> sites = SitesOfInstruction(instruction);
+  return sites.empty() ? fallback : sites.front();
 }
 
 }  // namespace ascsim

@@ -145,6 +145,27 @@ TEST(Rewriter, ChoosesEachKernelsKind) {
               Not(HasSubstr("Cube")));
 }
 
+TEST(Rewriter, AsksForAWatchedSideOnlyIfDeviceCodeGoesThroughAPointer) {
+  const std::pair<const char*, bool> bodies[] = {
+      {"t.SetGlobalBuffer((__ascsim_gm__ float*)x + n * (n - 1), n); op.Init(x, y);", false},
+      {"t.SetGlobalBuffer(reinterpret_cast<__ascsim_gm__ half*>(y)); t[n].GetValue(0);", false},
+      {"pipe->Reset(); n = a[0] * *b; op.Init((__ascsim_gm__ uint8_t*)y + n);", false},
+      {"x[0] = 1;", true},
+      {"if (n) *(y + 1) = 1;", true},
+      {"auto z = y + n; n = z[1];", true},
+      {"n = ((__ascsim_gm__ Tiling*)x)->count;", true},
+      {"n = reinterpret_cast<Tiling*>(x)->count;", true},
+      {"memcpy(&n, x, 4);", true},
+      {"t.SetGlobalBuffer(y + x[0]);", true},
+      {"Use(tile.GetPhyAddr());", true}};
+  for (const auto& [body, raw] : bodies) {
+    const std::string text =
+        std::string("__ascsim_global__ void k(__ascsim_gm__ uint8_t* x, float* y, int n) {") +
+        body + "}";
+    EXPECT_EQ(Rewrite(text, {}).needs_watched_side, raw) << body;
+  }
+}
+
 TEST(Rewriter, AsksForACubeSideOnlyIfAKernelHasCubeCores) {
   RewriteOptions whole_cores;
   whole_cores.splits_cores = false;

@@ -11,11 +11,16 @@ from conftest import ASCSIM, ROOT, call, findings_in
 CASES = ROOT / "tests" / "cases"
 
 
-@pytest.mark.parametrize("case", sorted(CASES.glob("*.asc")), ids=lambda path: path.stem)
+def cases(correct):
+    paths = [path for path in sorted(CASES.glob("*.asc")) if path.stem.startswith("ok_") == correct]
+    return pytest.mark.parametrize("case", paths, ids=lambda path: path.stem)
+
+
+@cases(correct=False)
 def test_a_case_is_silent_until_its_bug_is_switched_on(case, tmp_path):
     lines = case.read_text().splitlines()
     rule = lines[0].split("rule: ")[1]
-    (marked,) = (number for number, line in enumerate(lines, 1) if "<- here" in line)
+    marked = {(str(case), number) for number, line in enumerate(lines, 1) if "<- here" in line}
     report = tmp_path / "report.json"
 
     correct = call(ASCSIM, "run", "--report", report, case)
@@ -24,10 +29,19 @@ def test_a_case_is_silent_until_its_bug_is_switched_on(case, tmp_path):
 
     faulty = call(ASCSIM, "run", "--report", report, "-DBUG", case)
     first = findings_in(report)[0]
-    assert faulty.returncode != 0
+    assert faulty.returncode != 0 or first["severity"] == "warning"
     assert first["rule"] == rule
-    assert (str(case), marked) in [(site["file"], site["line"]) for site in first["sites"]]
-    assert re.match(rf"\S+:\d+: (error|warning): .+ \[{rule}\]\n", faulty.stderr)
+    assert marked & {(site["file"], site["line"]) for site in first["sites"]}
+    assert re.search(rf"^\S+:\d+: (error|warning): .+ \[{rule}\]$", faulty.stderr, re.M)
+
+
+@cases(correct=True)
+def test_a_correct_idiom_gets_no_error(case, tmp_path):
+    report = tmp_path / "report.json"
+    done = call(ASCSIM, "run", "--report", report, case)
+    assert (done.returncode, done.stdout) == (0, "PASS\n"), done.stderr
+    may_warn = case.read_text().startswith("// rule: no-error")
+    assert [finding["severity"] for finding in findings_in(report)] == ["warning"] * may_warn
 
 
 RAW = """#include <cstdlib>

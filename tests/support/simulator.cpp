@@ -11,6 +11,7 @@ Simulator::Simulator(const Settings& settings) : settings_(settings) {
   options.chip = FindChip(settings.soc);
   options.policy = Policy(settings.checks);
   options.limits = {settings.timeout, settings.notice};
+  options.call_stacks = false;
   options.print = settings.print;
   Device::Get().Reset(options);
   aclrtSetDevice(0);

@@ -24,8 +24,9 @@ ASCSIM_EXPORT View RegisterView(uint32_t offset, uint32_t bytes);
 ASCSIM_EXPORT View GlobalView(Address address);
 ASCSIM_EXPORT View LocalView(uint64_t offset, uint64_t bytes, Site site,
                              Memory memory = Memory::kUb);
-// A raw pointer to UB is about to exist.
+// A raw pointer to UB is about to exist: to any of it, or into one tensor's buffer.
 ASCSIM_EXPORT void ExposeLocalMemory();
+ASCSIM_EXPORT void ExposeBuffer(const View& tensor);
 // Checks and announces a scalar access, which the caller then makes at the returned address.
 ASCSIM_EXPORT Address AnnounceScalar(const ScalarAccess& access);
 ASCSIM_EXPORT void AccessUncached(const ScalarAccess& access, void* value);

@@ -17,8 +17,9 @@ struct KernelInfo {
   Site site;
   Arch arch;
   KernelKind kind;
-  bool auto_sync;     // False under --cce-auto-sync=off.
-  bool dcache_flush;  // False under --cce-no-dcache-flush.
+  bool auto_sync;              // False under --cce-auto-sync=off.
+  bool dcache_flush;           // False under --cce-no-dcache-flush.
+  const char* signature = "";  // As __PRETTY_FUNCTION__ gives it.
 };
 
 // `k<<<blocks, l2, stream>>>(args)` becomes `(LaunchConfig(blocks, l2, stream), k(args))`: the

@@ -1,5 +1,6 @@
-// How the driver joins the two sides of a source: its compile for the vector cores, which also
-// holds the host's code, and its compile for the cube cores.
+// How the driver joins the sides of a source. The main side is its compile for the vector cores,
+// which also holds the host's code. Extra sides give only bodies of kernels: for the cube cores,
+// and watched ones, whose raw pointers the checker sees.
 #pragma once
 
 #include <cstddef>
@@ -8,57 +9,59 @@
 
 namespace ascsim {
 
-struct CubeContents;
+struct SideContents;
 
-// What one source has for its cube cores. The cube side fills it in before the other starts.
-struct CubeSide {
-  const char* failure;  // Why it could not be compiled, or null.
-  CubeContents* contents;
+// What one source's extra sides have. They fill it in before the main side starts.
+struct ExtraSides {
+  const char* failure;  // Why the cube side could not be compiled, or null.
+  SideContents* contents;
 };
 
 // A kernel is known by its signature, which names its template arguments.
-ASCSIM_EXPORT void AddCubeBody(CubeSide& side, const char* signature, BodyFunction run,
-                               size_t closure_bytes);
-ASCSIM_EXPORT void RunWithCubeSide(const KernelInfo& kernel, KernelBody body, const CubeSide& side,
-                                   const char* signature);
+ASCSIM_EXPORT void AddSideBody(ExtraSides& side, const char* signature, CoreKind kind, bool watched,
+                               BodyFunction run, size_t closure_bytes);
+ASCSIM_EXPORT void RunWithSides(const KernelInfo& kernel, KernelBody body, const ExtraSides& side,
+                                bool has_cube_side);
 
-// An array that is declared __gm__ exists once. The cube side says where it wants the address, the
-// vector side gives the arrays that it has, and the rest are then made from their `image`.
-ASCSIM_EXPORT void AddCubeTable(CubeSide& side, const char* name, void** address, const void* image,
-                                size_t bytes, Site site = {});
-ASCSIM_EXPORT bool ShareTable(CubeSide& side, const char* name, const void* table, Site site = {});
-ASCSIM_EXPORT bool PlaceCubeTables(CubeSide& side);
+// An array that is declared __gm__ exists once. An extra side says where it wants the address, the
+// main side gives the arrays that it has, and the rest are then made from their `image`.
+ASCSIM_EXPORT void AddSideTable(ExtraSides& side, const char* name, void** address,
+                                const void* image, size_t bytes, Site site = {});
+ASCSIM_EXPORT bool ShareTable(ExtraSides& side, const char* name, const void* table,
+                              Site site = {});
+ASCSIM_EXPORT bool PlaceSideTables(ExtraSides& side);
 
-ASCSIM_GUARD_LAYOUTS(Sides, CubeSide);
+ASCSIM_GUARD_LAYOUTS(Sides, ExtraSides);
 
 }  // namespace ascsim
 
 // The driver defines it, and gives each object its own.
-extern "C" __attribute__((visibility("hidden"))) ascsim::CubeSide ascsim_cube_side;
+extern "C" __attribute__((visibility("hidden"))) ascsim::ExtraSides ascsim_extra_sides;
 
 namespace ascsim {
 
-// A body starts with this, so that it captures the same on both sides, whatever each goes on to
+// A body starts with this, so that it captures the same on all sides, whatever each goes on to
 // use.
 template <typename... Parameters>
 void CaptureInOrder(const volatile Parameters&... /*parameters*/) {}
 
 template <typename Closure>
-void RunOnBothSides(const KernelInfo& kernel, const char* signature, const Closure& closure) {
-  RunWithCubeSide(kernel, {{RunClosure<Closure>, nullptr}, &closure, sizeof(Closure)},
-                  ascsim_cube_side, signature);
+void RunOnAnySide(const KernelInfo& kernel, bool has_cube_side, const Closure& closure) {
+  RunWithSides(kernel, {{RunClosure<Closure>, nullptr}, &closure, sizeof(Closure)},
+               ascsim_extra_sides, has_cube_side);
 }
 
-// Of the cube side's constructors, the driver keeps only those whose names start like this.
-template <typename Kernel, typename Closure>
+// Of an extra side's constructors, the driver keeps only those whose names start like this.
+template <typename Kernel, CoreKind kind, bool watched, typename Closure>
 __attribute__((used, constructor)) void AscsimRegisterBody() {
-  AddCubeBody(ascsim_cube_side, Kernel::Signature(), RunClosure<Closure>, sizeof(Closure));
+  AddSideBody(ascsim_extra_sides, Kernel::Signature(), kind, watched, RunClosure<Closure>,
+              sizeof(Closure));
 }
 
-// On the cube side, only another kernel can call a kernel.
-template <typename Kernel, typename Closure>
-void RunOnCubeSide(Closure closure) {
-  static_cast<void>(&AscsimRegisterBody<Kernel, Closure>);
+// On an extra side, only another kernel can call a kernel.
+template <typename Kernel, CoreKind kind, bool watched, typename Closure>
+void RunOnExtraSide(Closure closure) {
+  static_cast<void>(&AscsimRegisterBody<Kernel, kind, watched, Closure>);
   closure();
 }
 

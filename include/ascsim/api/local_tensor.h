@@ -115,7 +115,7 @@ class LocalTensor {
   ascsim::ShapeId shape() const { return labels_ >> 8; }
 
   ascsim::Address Expose(uint32_t offset) const {
-    ascsim::ExposeLocalMemory();
+    ascsim::ExposeBuffer(view_);
     return view_.address + ascsim::BytesFor<T>(offset);
   }
 

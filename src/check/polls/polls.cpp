@@ -32,7 +32,6 @@ void PollFinder::EndLoop(Repeated& repeated) {
 }
 
 void PollFinder::OnLook(const Look& look) {
-  if (look.direct) polls_.Add(look.site, look.address);
   if (look.turns < kTurnsBeforeArrival - 1) return;
   if (repeated_.size() == kMaxRepeated) {
     Finish(true);

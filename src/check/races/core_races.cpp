@@ -42,8 +42,23 @@ bool HappensBefore(const GlobalAccess& earlier, const GlobalAccess& later) {
              : later.remote.Knows(task, work.pipe, work.sequence);
 }
 
-void Explain(Finding& finding, const GlobalAccess& earlier, const GlobalAccess& later) {
-  if (earlier.kind == Kind::kWriteBack || later.kind == Kind::kWriteBack) {
+// Races that working kernels have on purpose. The reference promises nothing about them.
+enum class Idiom : uint8_t { kNone, kEqualStores, kCounter };
+
+void Explain(Finding& finding, const GlobalAccess& earlier, const GlobalAccess& later,
+             Idiom idiom) {
+  if (idiom != Idiom::kNone) finding.severity = Severity::kWarning;
+  if (idiom == Idiom::kEqualStores) {
+    finding.message =
+        "two cores write the same GM with nothing to order them, though the bytes are equal";
+    finding.fix =
+        "none is needed if they are equal for every input; otherwise give each core its own range";
+  } else if (idiom == Idiom::kCounter) {
+    finding.message = "a core reads a sum that it has added to, while others may still be adding";
+    finding.fix =
+        "none is needed if it only finds out which core came last; for the total, call SyncAll "
+        "first";
+  } else if (earlier.kind == Kind::kWriteBack || later.kind == Kind::kWriteBack) {
     finding.message =
         "a scalar store shares a 64-byte cache line with another core's write, and its write-back "
         "can undo that";
@@ -81,9 +96,9 @@ class Replay {
     access.span.ForEachRun([&](Address begin, Address end) {
       cells_.ForEach(begin, end, [&](Address first, Address last, const Cell& cell) {
         const auto check = [&](const Accesses& list) {
-          for (const GlobalAccess* earlier : list) Check(*earlier, access, first, last);
+          for (const GlobalAccess* earlier : list) Check(*earlier, access, cell, first, last);
         };
-        if (cell.write != nullptr) Check(*cell.write, access, first, last);
+        if (cell.write != nullptr) Check(*cell.write, access, cell, first, last);
         if (Writes(use)) check(cell.reads);
         if (use != Use::kAtomic) check(cell.atomics);
       });
@@ -106,11 +121,33 @@ class Replay {
            polls_.Cover(read.work.site, read.span.address);
   }
 
-  void Check(const GlobalAccess& earlier, const GlobalAccess& later, Address begin, Address end) {
+  bool IsIntact(const GlobalAccess& store) {
+    const auto [entry, fresh] = intact_.try_emplace(&store);
+    if (fresh) entry->second = store.value.IsStillIn(store.span);
+    return entry->second;
+  }
+
+  Idiom IdiomOf(const GlobalAccess& a, const GlobalAccess& b, const Cell& cell) {
+    if (a.work.use == Use::kWrite && b.work.use == Use::kWrite)
+      return IsIntact(a) && IsIntact(b) ? Idiom::kEqualStores : Idiom::kNone;
+    const auto& [read, write] = Writes(a.work.use) ? std::tie(b, a) : std::tie(a, b);
+    const auto is_own = [task = read.moment.task](const GlobalAccess* sum) {
+      return sum->moment.task == task;
+    };
+    return read.work.role == Role::kLook && write.work.role == Role::kFlag &&
+                   write.work.use == Use::kAtomic &&
+                   std::any_of(cell.atomics.rbegin(), cell.atomics.rend(), is_own)
+               ? Idiom::kCounter
+               : Idiom::kNone;
+  }
+
+  void Check(const GlobalAccess& earlier, const GlobalAccess& later, const Cell& cell,
+             Address begin, Address end) {
     if (HappensBefore(earlier, later) || IsPollOf(earlier, later) || IsPollOf(later, earlier))
       return;
     if (earlier.clears && later.clears) return;
-    const auto key = std::tuple(earlier.work.site.file, earlier.work.site.line,
+    const Idiom idiom = IdiomOf(earlier, later, cell);
+    const auto key = std::tuple(idiom, earlier.work.site.file, earlier.work.site.line,
                                 later.work.site.file, later.work.site.line);
     const auto [entry, fresh] = known_.try_emplace(key, Known{findings_.size(), &later});
     if (!fresh) {
@@ -131,7 +168,7 @@ class Replay {
         "",
         {place(swap ? earlier : later, launch_.memory.Find(begin)->Describe(begin, end - begin)),
          place(swap ? later : earlier, "them")}};
-    Explain(finding, earlier, later);
+    Explain(finding, earlier, later, idiom);
     finding.moment = later.moment < earlier.moment ? earlier.moment : later.moment;
     finding.allocation = later.allocation;
     findings_.push_back(std::move(finding));
@@ -141,18 +178,24 @@ class Replay {
   const Polls& polls_;
   std::vector<Finding>& findings_;
   IntervalMap<Cell> cells_;
-  std::map<std::tuple<const char*, int, const char*, int>, Known> known_;
+  std::map<const GlobalAccess*, bool> intact_;
+  std::map<std::tuple<Idiom, const char*, int, const char*, int>, Known> known_;
 };
 
 }  // namespace
 
+std::set<uint32_t> WrittenAllocations(const std::vector<GlobalAccess>& accesses) {
+  std::set<uint32_t> written;
+  for (const GlobalAccess& access : accesses) {
+    if (Writes(access.work.use)) written.insert(access.allocation);
+  }
+  return written;
+}
+
 void FindCoreRaces(const Launch& launch, const LaunchTraffic& traffic,
                    std::vector<Finding>& findings) {
   if (launch.placement.Cores() == 1) return;
-  std::set<uint32_t> written;
-  for (const GlobalAccess& access : traffic.accesses) {
-    if (Writes(access.work.use)) written.insert(access.allocation);
-  }
+  const std::set<uint32_t> written = WrittenAllocations(traffic.accesses);
   Replay replay(launch, traffic.polls, findings);
   for (const GlobalAccess& access : traffic.accesses) {
     if (written.count(access.allocation) != 0) replay.Add(access);

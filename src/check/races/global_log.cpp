@@ -28,7 +28,9 @@ bool Extend(std::vector<GlobalAccess>& log, size_t first, const GlobalAccess& ac
   for (size_t back = 1; back <= std::min(kLookBack, log.size() - first); ++back) {
     GlobalAccess& entry = log[log.size() - back];
     if (entry.span.address + entry.span.bytes == access.span.address && entry.span.count == 1 &&
-        IdentityOf(entry) == IdentityOf(access) && same(entry)) {
+        IdentityOf(entry) == IdentityOf(access) &&
+        entry.value.CanTake(entry.span.bytes, access.value) && same(entry)) {
+      entry.value.sum += access.value.sum;
       entry.span.bytes += access.span.bytes;
       return true;
     }
@@ -88,7 +90,7 @@ void GlobalLog::DropRepeats() {
 
 void GlobalLog::CheckPipes() {
   const auto matters = [&](const GlobalAccess& access) {
-    return access.work.pipe != Pipe::kS || !core_.auto_sync();
+    return access.work.pipe != Pipe::kS || access.work.raw || !core_.auto_sync();
   };
   // Most allocations are only read, or walked through once, and need no shadow.
   struct Usage {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "check/races/pipe_races.h"
-#include "machine/footprint.h"
+#include "check/races/stored_values.h"
 
 namespace ascsim {
 
@@ -24,6 +24,7 @@ struct GlobalAccess {
   // What was complete before it. For a cached access, that is before its line was filled.
   PipeClock before;
   RemoteClock remote;
+  StoredValue value{};
 };
 
 class GlobalLog {

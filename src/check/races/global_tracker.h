@@ -1,10 +1,13 @@
 // Logs one task's use of GM, through copies and through its data cache.
 #pragma once
 
+#include <array>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "check/polls/polls.h"
+#include "check/races/cached_reads.h"
 #include "check/races/global_log.h"
 #include "machine/visibility/data_cache.h"
 
@@ -14,6 +17,7 @@ namespace ascsim {
 struct LaunchTraffic {
   std::mutex mutex;
   std::vector<GlobalAccess> accesses;
+  std::vector<ReadGroup> reads;
   std::vector<RaceUnlessPolled> undecided;
   Polls polls;
 };
@@ -23,30 +27,33 @@ class GlobalTracker {
   GlobalTracker(const Core& core, LaunchTraffic& traffic)
       : core_(core), traffic_(traffic), log_(core) {}
 
-  void OnUncached(const Span& span, const View& view, const PipeAccess& work, bool clears);
+  void OnUncached(const Span& span, const View& view, const PipeAccess& work, bool clears,
+                  StoredValue value);
   void OnFill(const CacheLine& line);
   // For a load or a store.
   void OnCached(const ScalarEvent& event);
+  void AfterCachedStore(const CacheLine& line, const ScalarAccess& access);
   void OnWriteBack(const CacheLine& line, Work work);
   void OnLook(const Look& look) { polls_.OnLook(look); }
-  void OnSignal() { log_.NoteTold(); }
+  // The task sends a flag or a signal.
+  void OnTell();
   void End(bool completed);
 
  private:
-  // The bytes of a cached line whose read is in the log already.
-  struct Logged {
-    uint64_t bytes;
-    uint32_t phase;
+  struct LineNotes {
+    uint64_t logged;  // The bytes whose read is in the log already,
+    uint64_t epoch;   // while this holds.
+    std::array<uint8_t, kLineBytes> stored;
   };
-
-  void Log(const CacheLine& line, const Span& span, const PipeAccess& work,
-           GlobalAccess::Kind kind);
 
   const Core& core_;
   LaunchTraffic& traffic_;
   GlobalLog log_;
   PollFinder polls_;
-  std::vector<Logged> logged_;  // By fill, as a ring.
+  CachedReads reads_;
+  uint64_t tells_ = 0;
+  std::set<uint32_t> copied_to_;  // Allocations.
+  std::vector<LineNotes> notes_;  // By fill, as a ring.
 };
 
 }  // namespace ascsim

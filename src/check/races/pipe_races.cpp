@@ -22,8 +22,7 @@ std::string FixFor(Route route, Memory memory) {
 }  // namespace
 
 bool PipeShadow::OrderedWithoutFlags(Pipe earlier, Pipe later) const {
-  if (earlier == later) return later == Pipe::kS || (later == Pipe::kV && core_.auto_sync());
-  return core_.auto_sync() && (earlier == Pipe::kS || later == Pipe::kS);
+  return earlier == later && (later == Pipe::kS || (later == Pipe::kV && core_.auto_sync()));
 }
 
 void PipeShadow::Check(Address begin, Address end, const PipeAccess& access,
@@ -44,6 +43,8 @@ void PipeShadow::Check(Address begin, Address end, const PipeAccess& access,
 
 void PipeShadow::Record(Address begin, Address end, const PipeAccess& access) {
   if (Writes(access.use)) return cells_.Assign(begin, end, {access, {}});
+  // A load has returned before S issues anything that could overwrite its bytes.
+  if (access.raw && core_.auto_sync()) return;
   const size_t slot = std::find(readers_.begin(), readers_.end(), access.pipe) - readers_.begin();
   if (slot == readers_.size()) readers_.push_back(access.pipe);
   cells_.Update(begin, end, [&](Address, Address, Cell& cell) { cell.reads.at(slot) = access; });
@@ -51,6 +52,8 @@ void PipeShadow::Record(Address begin, Address end, const PipeAccess& access) {
 
 void PipeShadow::Report(Address begin, Address end, const PipeAccess& earlier,
                         const PipeAccess& later, const Moment& moment) {
+  // Once a tensor has run over its buffer, it races with whatever lies there.
+  if (memory_ != Memory::kGm && core_.memories.overrun) return;
   if (moment.step == reported_step_ && earlier.site.line == reported_line_) return;
   reported_step_ = moment.step;
   reported_line_ = earlier.site.line;
@@ -61,7 +64,15 @@ void PipeShadow::Report(Address begin, Address end, const PipeAccess& earlier,
     finding.message = fmt::format("pipe {} {} {} that pipe {} may still be {}", NameOf(later.pipe),
                                   VerbOf(later.use), NameOf(memory_), NameOf(earlier.pipe),
                                   Writes(earlier.use) ? "writing" : "reading");
-    finding.fix = FixFor({earlier.pipe, later.pipe}, memory_);
+    const Route route{earlier.pipe, later.pipe};
+    finding.fix = memory_ != Memory::kGm && Writes(earlier.use)
+                      ? core_.buffers.AdviseOnRace(begin, route)
+                      : "";
+    if (finding.fix.empty()) finding.fix = FixFor(route, memory_);
+    if ((earlier.raw || later.raw) && core_.auto_sync()) {
+      finding.severity = Severity::kWarning;
+      finding.message += "; the compiler is not known to order a raw pointer's accesses";
+    }
     finding.places = {
         core_.Here(later.site, later.pipe, fmt::format("{} {}", VerbOf(later.use), bytes)),
         core_.Here(earlier.site, earlier.pipe,

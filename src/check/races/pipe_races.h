@@ -16,6 +16,7 @@ struct PipeAccess {
   Pipe pipe = Pipe::kS;
   Use use = Use::kRead;
   Role role = Role::kData;
+  bool raw = false;  // It is made through a raw pointer.
 };
 
 // A race between a core's own flag and its look at that flag, unless the look proves to be a poll.

@@ -17,12 +17,16 @@ std::string FormatJson(const std::vector<Finding>& findings) {
                        {"pipe", place.task == kHost ? "host" : NameOf(place.pipe)},
                        {"note", place.note}});
     }
+    Json stack = Json::array();
+    for (const Place& call : finding.stack)
+      stack.push_back({{"file", call.file}, {"line", call.line}});
     list.push_back({{"rule", NameOf(finding.rule)},
                     {"severity", NameOf(finding.severity)},
                     {"message", finding.message},
                     {"kernel", finding.kernel},
                     {"count", finding.count},
                     {"sites", sites},
+                    {"stack", stack},
                     {"fix", finding.fix}});
   }
   const Json report = {{"version", 1}, {"findings", list}};

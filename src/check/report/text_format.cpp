@@ -53,6 +53,8 @@ std::string FormatText(const Finding& finding, bool colour) {
                         paint(kCyan, Actor(place)), place.note.empty() ? "" : ": ", place.note);
     const std::string source = SourceLine(place);
     if (!source.empty()) text += fmt::format("  {:>5} | {}\n", place.line, source);
+    for (size_t i = 0; &place == &finding.places.front() && i < finding.stack.size(); ++i)
+      text += fmt::format("        called from {}\n", Location(finding.stack[i]));
   }
   if (!finding.kernel.empty()) {
     text += fmt::format("  in kernel {}{}\n", finding.kernel,

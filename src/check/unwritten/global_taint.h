@@ -21,6 +21,7 @@ struct FirstRead {
   uint32_t allocation;              // That it read from, or 0 for local memory.
   bool past_the_end;                // In the slack that the allocator adds.
   std::optional<Place> spoiled_by;  // A call that used the bytes as scratch space.
+  bool in_mask = false;             // It has since become bits of a compare mask.
 };
 
 // Marks bits that are unwritten (null), or computed from unwritten ones. Positions are Flow's.

@@ -33,7 +33,7 @@ void TaintTracker::Find(const View& view, uint64_t begin, uint64_t end) {
   if (view.memory == Memory::kGm) return global_.Find(view.lease, begin, end, found_);
   local_.ForEach(begin, end, [&](uint64_t first, uint64_t last, const Taint& taint) {
     // Stores through raw pointers are not seen, but they show in the data.
-    if (!core_.memories.has_raw_pointers ||
+    if (!core_.memories.has_raw_pointers() ||
         IsFilledWith(first, last, LocalMemories::kUnwrittenByte))
       found_.push_back({first, last, taint});
   });
@@ -72,6 +72,8 @@ Taint TaintTracker::Attribute(const TaintedRange& range, const View& view, Site 
 
 void TaintTracker::Report(const TaintedRange& range, const View& view, Site site, Pipe pipe,
                           const char* call) {
+  // Once a tensor has run over its buffer, it holds whatever lies there.
+  if (core_.memories.overrun) return;
   const Taint taint = Attribute(range, view, site, pipe);
   core_.Report(Rule::kUninitializedRead, site, {"", taint->place.line}, [&](Finding& finding) {
     finding.message = fmt::format("data that was never written reaches {}", call);
@@ -120,9 +122,47 @@ void TaintTracker::Follow(const Instruction& instruction, const Flow& flow) {
     }
     const uint64_t first = (range.begin - flow.src) / flow.src_bits;
     const uint64_t last = (range.end - flow.src + flow.src_bits - 1) / flow.src_bits;
+    const Taint taint = Attribute(range, source, instruction.site, instruction.pipe);
     results_.push_back({flow.dst_operand,
                         {flow.dst + first * flow.dst_bits, flow.dst + last * flow.dst_bits,
-                         Attribute(range, source, instruction.site, instruction.pipe)}});
+                         flow.dst_bits == 1 ? InMask(taint) : taint}});
+  }
+}
+
+Taint TaintTracker::InMask(const Taint& taint) {
+  if (taint->in_mask) return taint;
+  for (const auto& [plain, in_mask] : in_masks_) {
+    if (plain == taint) return in_mask;
+  }
+  FirstRead first_read = *taint;
+  first_read.in_mask = true;
+  return in_masks_.emplace_back(taint, std::make_shared<FirstRead>(first_read)).second;
+}
+
+// Rows of padding are reduced along with the real rows, and then dropped. So beside a group that is
+// all written, one that is all unwritten only gives an unwritten result. Any other mix is a
+// mistake.
+void TaintTracker::FollowGroups(const Instruction& instruction) {
+  bool some_written = false;
+  bool mixed = false;
+  for (size_t first = 0, next = 0; first < flows_.size(); first = next) {
+    uint64_t bits = 0;
+    uint64_t unwritten = 0;
+    for (; next < flows_.size() && flows_[next].dst == flows_[first].dst; ++next) {
+      const Flow& flow = flows_[next];
+      Find(instruction.operands[flow.src_operand].view, flow.src, flow.src + flow.src_bits);
+      bits += flow.src_bits;
+      for (const TaintedRange& range : found_) unwritten += range.end - range.begin;
+    }
+    some_written = some_written || unwritten == 0;
+    mixed = mixed || (unwritten != 0 && unwritten != bits);
+  }
+  for (Flow& flow : flows_) {
+    if (some_written && !mixed) {
+      flow.kind = Flow::Kind::kLanes;
+    } else {
+      flow = Flow::Consumed(flow.src_operand, flow.src / 8, flow.src_bits / 8);
+    }
   }
 }
 
@@ -134,6 +174,7 @@ void TaintTracker::OnInstruction(const Instruction& instruction, const Footprint
       (footprint.leaves_arbitrary || ReadsTaint(instruction, footprint))) {
     flows_.clear();
     footprint.list_flows(instruction, footprint, flows_);
+    if (!flows_.empty() && flows_.front().kind == Flow::Kind::kGroup) FollowGroups(instruction);
     for (const Flow& flow : flows_) Follow(instruction, flow);
   }
   for (const Span& span : footprint.spans) {
@@ -158,7 +199,15 @@ void TaintTracker::OnScalar(const ScalarAccess& access) {
   // A reference may be stored through, so it gets the benefit of the doubt.
   if (Writes(access.use)) return Clear(view, {view.address, access.bytes, 0, 1, 0});
   Find(view, view.address * 8, (view.address + access.bytes) * 8);
-  if (!found_.empty()) Report(found_.front(), view, access.site, Pipe::kS, "a scalar read");
+  // A mask is read by the word, and the bits of its padding are then cleared.
+  uint64_t mask_bits = 0;
+  for (const TaintedRange& range : found_) {
+    if (!range.taint || !range.taint->in_mask)
+      return Report(range, view, access.site, Pipe::kS, "a scalar read");
+    mask_bits += range.end - range.begin;
+  }
+  if (mask_bits == uint64_t{access.bytes} * 8)
+    Report(found_.front(), view, access.site, Pipe::kS, "a scalar read");
 }
 
 }  // namespace ascsim

@@ -35,6 +35,8 @@ class TaintTracker {
   void Find(const View& view, uint64_t begin, uint64_t end);
   bool ReadsTaint(const Instruction& instruction, const Footprint& footprint);
   void Follow(const Instruction& instruction, const Flow& flow);
+  void FollowGroups(const Instruction& instruction);
+  Taint InMask(const Taint& taint);
   void Clear(const View& view, const Span& span);
   void Mark(const View& view, const TaintedRange& range);
   // The range's taint, or this call as its first reader.
@@ -46,6 +48,7 @@ class TaintTracker {
   TaintMap local_;  // Every memory but GM.
   uint32_t memories_in_use_ = 1U << IndexOf(Memory::kGm) | 1U << IndexOf(Memory::kRegister);
   std::vector<std::pair<Site, Taint>> first_reads_;
+  std::vector<std::pair<Taint, Taint>> in_masks_;
   std::vector<Scratch> scratches_;  // The last of each call, latest last.
   // Kept between calls for their capacity.
   std::vector<TaintedRange> found_;

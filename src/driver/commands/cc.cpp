@@ -20,6 +20,7 @@ FILES are .asc, .cpp and .c sources, objects and libraries. Options:
   --soc CHIP             The chip to compile for (default Ascend910B1)
   --npu-arch=ARCH        The same by architecture, such as dav-2201
   --cce-auto-sync=off    Check as if the device compiler added no synchronisation
+  --no-pointer-checks    Compile faster, and leave raw pointers unchecked
   --cce-no-dcache-flush  Check as if it did not flush the data cache after a kernel
 
 The vendor compiler's other options are honoured or refused; see docs/toolchain.md.

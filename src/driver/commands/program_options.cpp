@@ -64,6 +64,7 @@ std::filesystem::path ProgramOptions::Build() const {
   if (!arch.empty()) Append(arguments, {"--npu-arch", arch});
   if (!auto_sync.empty()) arguments.push_back("--cce-auto-sync=" + auto_sync);
   if (no_dcache_flush) arguments.emplace_back("--cce-no-dcache-flush");
+  if (!check_pointers) arguments.emplace_back("--no-pointer-checks");
   Compiler compiler(CompileOptions::Parse(arguments));
   return BuildCached(compiler);
 }

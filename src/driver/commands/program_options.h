@@ -23,6 +23,7 @@ struct ProgramOptions {
   std::string report;
   std::string timeout;
   bool no_dcache_flush = false;
+  bool check_pointers = true;
   unsigned threads = 0;
 
   void AddTo(CLI::App& command);

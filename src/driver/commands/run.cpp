@@ -18,6 +18,7 @@ void AddRunCommand(CLI::App& app, const Command& program_arguments) {
       "Arguments after -- go to the program. A program with an error finding exits 66, not 0.\n\n"
       "Example:\n  ascsim run add.asc -DTILE=256 -- input.bin");
   command->callback([=] {
+    options->check_pointers = fast->count() == 0;
     Command program = {options->Build()};
     Append(program, program_arguments);
     options->Export();

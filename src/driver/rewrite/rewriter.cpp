@@ -6,6 +6,7 @@
 
 #include "driver/rewrite/declarations.h"
 #include "driver/rewrite/launches.h"
+#include "driver/rewrite/pointers.h"
 #include "driver/rewrite/tables.h"
 
 namespace ascsim {
@@ -40,12 +41,16 @@ class Rewriter {
     Rewritten result;
     result.has_cube_side = options_.side == CoreKind::kCube;
     for (const Function& kernel : kernels_) result.has_cube_side |= RunsCubeSide(kernel);
-    PlaceTablesInGlobalMemory(source_,
-                              result.has_cube_side ? std::optional(options_.side) : std::nullopt);
+    result.needs_watched_side = options_.check_pointers && !kernels_.empty() &&
+                                MayUseRawPointers(source_, device_functions_, kernels_);
+    const Side side = IsExtraSide()                                       ? Side::kExtra
+                      : result.has_cube_side || result.needs_watched_side ? Side::kMain
+                                                                          : Side::kOnly;
+    PlaceTablesInGlobalMemory(source_, side);
     for (const Function& kernel : kernels_) {
       const std::vector<Parameter> parameters = ParametersOf(source_, kernel);
-      WrapKernel(kernel, parameters, result.has_cube_side);
-      if (options_.launchers && options_.side == CoreKind::kVector && CanHaveLauncher(kernel))
+      WrapKernel(kernel, parameters, side);
+      if (options_.launchers && side != Side::kExtra && CanHaveLauncher(kernel))
         result.launchers.push_back(DefineLauncher(kernel, parameters));
     }
     if (cube_code_ != Source::kNone && options_.splits_cores && !result.has_cube_side &&
@@ -61,10 +66,13 @@ class Rewriter {
   }
 
  private:
+  bool IsExtraSide() const { return options_.side == CoreKind::kCube || options_.watched; }
+
   void TakeQualifier(size_t at) {
     source_.Erase(at, at + 1);
     const Function function = FunctionAround(source_, at);
     if (function.end == Source::kNone) return;
+    device_functions_.push_back(function);
     for (size_t call = function.body; call < function.end; ++call) {
       RedirectPrintf(call);
       NoteClock(call);
@@ -166,30 +174,33 @@ class Rewriter {
   }
 
   // The call that takes the body as its last argument, up to that argument.
-  std::string OpenCall(const Function& kernel, const std::string& quoted_name) const {
-    if (options_.side == CoreKind::kCube) {
-      return " static constexpr const char* ascsim_signature = __PRETTY_FUNCTION__;"
-             " struct AscsimKernel { static const char* Signature() { return ascsim_signature; } };"
-             " ::ascsim::RunOnCubeSide<AscsimKernel>(";
+  std::string OpenCall(const Function& kernel, const std::string& quoted_name, Side side) const {
+    if (side == Side::kExtra) {
+      return fmt::format(
+          " static constexpr const char* ascsim_signature = __PRETTY_FUNCTION__;"
+          " struct AscsimKernel {{ static const char* Signature() {{ return ascsim_signature; }} "
+          "}};"
+          " ::ascsim::RunOnExtraSide<AscsimKernel, ::ascsim::CoreKind({}), {}>(",
+          IndexOf(options_.side), options_.watched);
     }
     const std::string info = fmt::format(
-        "{{{}, ::ascsim::Site(), ::ascsim::kTargetArch, ::ascsim::KernelKind::{}, {}, {}}}",
+        "{{{}, ::ascsim::Site(), ::ascsim::kTargetArch, ::ascsim::KernelKind::{}, {}, {}, "
+        "__PRETTY_FUNCTION__}}",
         quoted_name, kKindEnumerators[static_cast<int>(KindOf(kernel))], options_.auto_sync,
         options_.dcache_flush);
-    return RunsCubeSide(kernel)
-               ? fmt::format(" ::ascsim::RunOnBothSides({}, __PRETTY_FUNCTION__, ", info)
+    return side == Side::kMain
+               ? fmt::format(" ::ascsim::RunOnAnySide({}, {}, ", info, RunsCubeSide(kernel))
                : fmt::format(" ::ascsim::RunKernel({}, ", info);
   }
 
-  void WrapKernel(const Function& kernel, const std::vector<Parameter>& parameters,
-                  bool two_sides) {
+  void WrapKernel(const Function& kernel, const std::vector<Parameter>& parameters, Side side) {
     const std::string quoted = fmt::format("\"{}\"", source_[NameOf(source_, kernel)].text);
     std::string captures;
     std::vector<std::string> uses;
     for (const Parameter& parameter : parameters) {
       if (parameter.kind == Parameter::Kind::kPointer && !parameter.name.empty()) {
         captures += fmt::format(", {0} = ::ascsim::DevicePointer({0}, \"{0}\")", parameter.name);
-      } else if (two_sides && !parameter.use.empty()) {
+      } else if (side != Side::kOnly && !parameter.use.empty()) {
         uses.push_back(parameter.use);
       }
     }
@@ -198,10 +209,11 @@ class Rewriter {
         EnterWorkspace(kernel, parameters);
     // The captures reuse the parameters' names on purpose.
     const Source::Pragmas quiet = {"GCC diagnostic push", "GCC diagnostic ignored \"-Wshadow\""};
-    source_.InsertAfter(kernel.body, source_.Directives(kernel.body, quiet) +
-                                         fmt::format("{}[={}]() mutable {{{}",
-                                                     OpenCall(kernel, quoted), captures, start) +
-                                         source_.Directives(kernel.body, {"GCC diagnostic pop"}));
+    source_.InsertAfter(
+        kernel.body,
+        source_.Directives(kernel.body, quiet) +
+            fmt::format("{}[={}]() mutable {{{}", OpenCall(kernel, quoted, side), captures, start) +
+            source_.Directives(kernel.body, {"GCC diagnostic pop"}));
     source_.InsertBefore(kernel.end, "}); ");
     for (size_t at = kernel.body; at < kernel.end; ++at) {
       if (source_[at].IsAnyOf({"__func__", "__FUNCTION__"})) source_.Replace(at, quoted);
@@ -252,8 +264,9 @@ class Rewriter {
   Source source_;
   RewriteOptions options_;
   std::vector<Function> kernels_;
-  std::vector<size_t> kinds_;         // The tokens that name a kernel type.
-  size_t cube_code_ = Source::kNone;  // The first test for a cube core in device code.
+  std::vector<Function> device_functions_;  // The kernels too.
+  std::vector<size_t> kinds_;               // The tokens that name a kernel type.
+  size_t cube_code_ = Source::kNone;        // The first test for a cube core in device code.
 };
 
 }  // namespace

@@ -21,8 +21,10 @@ struct RewriteOptions {
   KernelKind default_kind = KernelKind::kVector;  // For a kernel that names no type.
   bool splits_cores = true;                       // Otherwise no kernel has a cube side.
   CoreKind side = CoreKind::kVector;              // What the text was preprocessed for.
-  bool launchers = false;    // Define aclrtlaunch_<kernel> for each plain kernel.
-  bool device_only = false;  // Empty the host functions that launch, as an operator build does.
+  bool check_pointers = true;  // Give a source that uses raw pointers a watched side.
+  bool watched = false;        // This is that side.
+  bool launchers = false;      // Define aclrtlaunch_<kernel> for each plain kernel.
+  bool device_only = false;    // Empty the host functions that launch, as an operator build does.
   size_t workspace_from_end = 0;  // Which argument is the system workspace: 1 is the last, 0 none.
 };
 
@@ -34,7 +36,9 @@ struct Launcher {
 struct Rewritten {
   std::string text;
   std::vector<Launcher> launchers;  // Those that it defines.
-  bool has_cube_side = false;       // If so, the text uses ascsim/abi/sides.h.
+  // With either of these, the text uses ascsim/abi/sides.h.
+  bool has_cube_side = false;
+  bool needs_watched_side = false;
   std::vector<std::string> warnings;
 };
 

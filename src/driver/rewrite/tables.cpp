@@ -11,7 +11,7 @@ namespace {
 
 class Tables {
  public:
-  Tables(Source& source, std::optional<CoreKind> side) : source_(source), side_(side) {}
+  Tables(Source& source, Side side) : source_(source), side_(side) {}
 
   void Run() {
     size_t first = 0;
@@ -61,8 +61,8 @@ class Tables {
         !declared && !external && Has(first, name, {"static", "const", "constexpr"});
     source_.Replace(name, image);
     // One that was declared before is visible to the linker, and is shared like any variable.
-    if (side_ == CoreKind::kCube && !declared) {
-      source_.InsertAfter(end, CubeReference(table, type, image, name));
+    if (side_ == Side::kExtra && !declared) {
+      source_.InsertAfter(end, LateReference(table, type, image, name));
       return end;
     }
     source_.InsertAfter(
@@ -73,37 +73,37 @@ class Tables {
                     : internal ? "static"
                                : "",
                     type, table, image));
-    if (side_ == CoreKind::kVector && !declared) {
+    if (side_ == Side::kMain && !declared) {
       source_.InsertAfter(end,
                           fmt::format(" [[maybe_unused]] static const bool ascsim_shares_{0} = "
-                                      "::ascsim::ShareTable(::ascsim_cube_side, \"{0}\", {0});",
+                                      "::ascsim::ShareTable(::ascsim_extra_sides, \"{0}\", {0});",
                                       table));
     }
     return end;
   }
 
-  // The cube side runs no initialisers, and C++ cannot bind a reference later. So the reference and
+  // An extra side runs no initialisers, and C++ cannot bind a reference later. So the reference and
   // a pointer that the runtime sets are two names for one word, which the assembler defines.
-  static std::string CubeReference(std::string_view table, const std::string& type,
+  static std::string LateReference(std::string_view table, const std::string& type,
                                    const std::string& image, size_t serial) {
     return fmt::format(
         " __asm__(\".local ascsim_table{3}\\n.comm ascsim_table{3},8,8\");"
         " extern {1} {0} __asm__(\"ascsim_table{3}\");"
         " extern void* ascsim_address{3} __asm__(\"ascsim_table{3}\");"
         " __attribute__((constructor)) static void AscsimRegisterTable{3}() {{"
-        " ::ascsim::AddCubeTable(::ascsim_cube_side, \"{0}\", &ascsim_address{3}, {2}, "
+        " ::ascsim::AddSideTable(::ascsim_extra_sides, \"{0}\", &ascsim_address{3}, {2}, "
         "sizeof({2})); }}",
         table, type, image, serial);
   }
 
   Source& source_;
-  std::optional<CoreKind> side_;
+  Side side_;
   std::set<std::string_view> declared_;  // By an extern declaration, which fixes the type.
 };
 
 }  // namespace
 
-void PlaceTablesInGlobalMemory(Source& source, std::optional<CoreKind> side) {
+void PlaceTablesInGlobalMemory(Source& source, Side side) {
   if (source.HasGlobalMemoryMarkers()) Tables(source, side).Run();
 }
 

@@ -1,15 +1,16 @@
-// Arrays that are declared __gm__ outside any function: lookup tables that kernels copy from.
 #pragma once
 
-#include <optional>
+#include <cstdint>
 
-#include "ascsim/isa/cores.h"
 #include "driver/rewrite/source.h"
 
 namespace ascsim {
 
-// Turns each into a reference to device memory, which starts as a copy of its initial value.
-// `side` is empty unless the source is compiled for two sides, which then share that memory.
-void PlaceTablesInGlobalMemory(Source& source, std::optional<CoreKind> side);
+// Which of a source's compiles a text is for. See ascsim/abi/sides.h.
+enum class Side : uint8_t { kOnly, kMain, kExtra };
+
+// An array that is declared __gm__ outside any function becomes a reference to a copy in GM, which
+// all sides share.
+void PlaceTablesInGlobalMemory(Source& source, Side side);
 
 }  // namespace ascsim

@@ -45,7 +45,15 @@ View LocalView(uint64_t offset, uint64_t bytes, Site site, Memory memory) {
 }
 
 void ExposeLocalMemory() {
-  OnCore([](Engine& engine) { engine.ExposeLocalMemory(); });
+  OnCore([](Engine& engine) {
+    const Address begin = engine.memories.Begin(Memory::kUb);
+    const Address end = begin + engine.memories.Bytes(Memory::kUb);
+    engine.Expose({begin, begin, end, 0, Memory::kUb, false, false});
+  });
+}
+
+void ExposeBuffer(const View& tensor) {
+  OnCore([&](Engine& engine) { engine.Expose(tensor); });
 }
 
 void SetEvent(Route route, int32_t id, Site site) {

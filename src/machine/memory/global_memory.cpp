@@ -23,8 +23,8 @@ std::string ShortName(Site site) {
 
 std::string Allocation::Describe() const {
   const std::string origin = allocated.line != 0 ? " from " + ShortName(allocated) : "";
-  return fmt::format("the {}-byte {} allocation{}", requested_bytes, on_device ? "GM" : "host",
-                     origin);
+  return fmt::format("the {}-byte {} allocation{}{}", requested_bytes, on_device ? "GM" : "host",
+                     origin, argument.empty() ? "" : " (argument `" + argument + "`)");
 }
 
 std::string Allocation::Describe(Address first, uint64_t bytes) const {

@@ -22,7 +22,8 @@ struct Allocation {
   uint64_t usable_bytes;  // With the slack that the device's allocator adds.
   Site allocated;
   Site freed;
-  Mapping mapping;  // Empty if the memory is the caller's own.
+  Mapping mapping;                 // Empty if the memory is the caller's own.
+  mutable std::string argument{};  // The parameter of a kernel that it was last passed as.
 
   bool adopted() const { return mapping.begin() == 0; }
   Address end() const { return begin + usable_bytes; }

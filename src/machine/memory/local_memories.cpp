@@ -1,5 +1,6 @@
 #include "machine/memory/local_memories.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 
@@ -23,8 +24,39 @@ LocalMemories::LocalMemories(const Chip& chip) {
 void LocalMemories::BeginTask() {
   for (Part& part : parts_) part.filled = 0;
   std::memset(register_file_, kUnwrittenByte, sizeof(register_file_));
-  has_raw_pointers = false;
+  exposed_.clear();
+  overrun = false;
+  if (!referenced_.empty()) referenced_.clear();
 }
+
+void LocalMemories::Expose(const View& buffer) {
+  for (View& known : exposed_) {
+    if (known.begin != buffer.begin) continue;
+    known.end = std::max(known.end, buffer.end);
+    known.lease = buffer.lease;
+    return;
+  }
+  exposed_.push_back(buffer);
+}
+
+View LocalMemories::ExposedViewAt(Address address) const {
+  const Address begin = Begin(Memory::kUb);
+  View found{address, begin, begin + Bytes(Memory::kUb), 0, Memory::kUb, false, false};
+  if (HasReferenceTo(address)) return found;
+  const auto distance = [&](const View& view) {
+    return view.Holds(address, 1) ? 0 : std::min(address - view.end, view.begin - address) + 1;
+  };
+  // Of two that hold it, the later may have been cut from the memory of an earlier one that is
+  // gone.
+  const auto nearest =
+      std::min_element(exposed_.rbegin(), exposed_.rend(),
+                       [&](const View& a, const View& b) { return distance(a) < distance(b); });
+  if (nearest != exposed_.rend()) found = *nearest;
+  found.address = address;
+  return found;
+}
+
+void LocalMemories::NoteReference(Address address) { referenced_.insert(address / kBlockBytes); }
 
 std::optional<Memory> LocalMemories::Around(Address address) const {
   for (int index = 0; index < kMemoryCount; ++index) {
@@ -52,7 +84,7 @@ View LocalMemories::RegisterView(uint32_t offset, uint32_t bytes) {
 void LocalMemories::AddTo(StateHash& hash) const {
   for (const Part& part : parts_) {
     const Address begin = part.mapping.begin();
-    hash.AddBytes(begin, has_raw_pointers ? part.mapping.end() : begin + part.filled);
+    hash.AddBytes(begin, has_raw_pointers() ? part.mapping.end() : begin + part.filled);
   }
   hash.AddBytes(AddressOf(register_file_), AddressOf(register_file_) + kRegisterFileBytes);
 }

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <optional>
+#include <unordered_set>
+#include <vector>
 
 #include "ascsim/abi/core.h"
 #include "machine/chip.h"
@@ -34,9 +36,20 @@ class LocalMemories {
   View ViewOf(Memory memory, uint64_t offset, uint64_t bytes);
   View RegisterView(uint32_t offset, uint32_t bytes);
 
+  // The task takes a raw pointer into this part of UB.
+  void Expose(const View& buffer);
+  bool has_raw_pointers() const { return !exposed_.empty(); }
+  // The exposed buffer that holds the address, or else the nearest one.
+  View ExposedViewAt(Address address) const;
+  // The task takes a reference from operator(). These are kept by the 32-byte block.
+  void NoteReference(Address address);
+  bool HasReferenceTo(Address address) const {
+    return referenced_.count(address / kBlockBytes) != 0;
+  }
+
   void AddTo(StateHash& hash) const;
 
-  bool has_raw_pointers = false;  // The task has taken one, so it can go past the runtime.
+  bool overrun = false;  // The task has left a buffer, and that has been reported.
 
  private:
   struct Part {
@@ -46,6 +59,8 @@ class LocalMemories {
   };
 
   std::array<Part, kMemoryCount> parts_;
+  std::vector<View> exposed_;
+  std::unordered_set<Address> referenced_;
   alignas(kBlockBytes) uint8_t register_file_[kRegisterFileBytes] = {};
 };
 

@@ -93,10 +93,14 @@ void RejectBounds(Core& core, const Touch& touch) {
   if (!core.memories.Holds(memory, touch.first, touch.bytes))
     throw Fault{ExplainLocal(core, touch)};
   core.memories.ViewOf(memory, touch.first - core.memories.Begin(memory), touch.bytes);
-  core.Report(Rule::kOutOfBounds, touch.site, kNoSite, [&](Finding& finding) {
-    const Moment moment = finding.moment;
-    finding = ExplainLocal(core, touch);
-    finding.moment = moment;
+  core.memories.overrun = true;
+  // One wrong size is mostly given to several buffers, each of which several calls then leave.
+  const Site size{"", static_cast<int>(touch.view.end - touch.view.begin)};
+  core.Report(Rule::kOutOfBounds, size, kNoSite, [&](Finding& finding) {
+    Finding explained = ExplainLocal(core, touch);
+    finding.message = std::move(explained.message);
+    finding.fix = std::move(explained.fix);
+    finding.places = std::move(explained.places);
   });
 }
 

@@ -125,6 +125,23 @@ void Buffers::DropBuffers(ArenaId arena) {
   }
 }
 
+std::vector<Place> Buffers::MapOf(ArenaId arena, Memory memory) const {
+  std::vector<Place> places;
+  const Address base = core_.memories.Begin(memory);
+  for (const Buffer *first = buffers_, *last = first; first < buffers_ + buffer_slots_;
+       first = ++last) {
+    if (first->arena != arena || first->memory != memory) continue;
+    while (last + 1 < buffers_ + buffer_slots_ && last[1].begin == last->end &&
+           last[1].arena == arena && IsSameLine(last[1].declared, first->declared))
+      ++last;
+    places.push_back(
+        core_.Here(first->declared, Pipe::kS,
+                   fmt::format("holds bytes {}..{}, in {} buffer{}", first->begin - base,
+                               last->end - base - 1, last - first + 1, last == first ? "" : "s")));
+  }
+  return places;
+}
+
 // Gives the offset. A buffer at an offset of the user's choice takes nothing from its arena.
 uint64_t Buffers::Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes,
                           Site site) {
@@ -139,13 +156,15 @@ uint64_t Buffers::Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_
         placed || arena == pipe_arena_
             ? fmt::format("the {} of {}", NameOf(memory), core_.launch().chip.name)
             : fmt::format("the pool from {}", ShortName(state.opened));
+    std::vector<Place> places = MapOf(arena, memory);
+    places.insert(places.begin(), core_.Here(site, Pipe::kS,
+                                             fmt::format("asks for {} bytes, with {} left", bytes,
+                                                         limit - std::min(first, limit))));
     throw Fault{{Rule::kBufferOverflow,
                  fmt::format("buffers need at least {} bytes, but {} has {}", first - floor + bytes,
                              owner, limit - floor),
                  "use smaller tiles or fewer buffers; double buffering takes twice the room",
-                 {core_.Here(site, Pipe::kS,
-                             fmt::format("asks for {} bytes, with {} left", bytes,
-                                         limit - std::min(first, limit)))}}};
+                 std::move(places)}};
   }
   if (!placed) extent.next += bytes;
   return first;
@@ -250,6 +269,19 @@ std::string Buffers::Describe(Memory memory, Address first, uint64_t bytes) cons
   }
   return fmt::format("bytes {}..{} of {} from {}", first - buffer->begin,
                      first - buffer->begin + last, name, ShortName(buffer->declared));
+}
+
+std::string Buffers::AdviseOnRace(Address address, Route route) const {
+  const Buffer* buffer = BufferAt(address);
+  if (buffer == nullptr || buffer->queue == 0 || buffer->lease == 0 ||
+      queues_[buffer->queue % kSlots].route.Index() != route.Index()) {
+    return "";
+  }
+  if (buffer->enqueued) return "the tensor is still in its queue: call DeQue before this use";
+  if (buffer->enqueued_lease == buffer->lease)
+    return "the tensor was enqueued before it was written: move EnQue after the write";
+  return "the tensor has not been through its queue: call EnQue after the write, and DeQue before "
+         "this use";
 }
 
 void Buffers::AddTo(StateHash& hash) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ascsim/abi/buffers.h"
+#include "machine/finding.h"
 #include "machine/state_hash.h"
 
 namespace ascsim {
@@ -51,6 +52,9 @@ class Buffers {
 
   // "bytes 0..511 of VECIN buffer 1 from add.asc:20", or plain offsets outside any buffer.
   std::string Describe(Memory memory, Address first, uint64_t bytes) const;
+  // How its queue would have ordered the two pipes for the tensor here. Empty if it has no such
+  // queue.
+  std::string AdviseOnRace(Address address, Route route) const;
   void AddTo(StateHash& hash) const;
 
  private:
@@ -87,6 +91,7 @@ class Buffers {
     Site allocated = kNoSite;
     Site freed = kNoSite;
     int32_t user_tag = 0;
+    uint32_t enqueued_lease = 0;  // The last that has been enqueued.
   };
 
   struct Queue {
@@ -124,6 +129,8 @@ class Buffers {
   void TakeBack(ArenaId arena, Site site);
   void DropBuffers(ArenaId arena);
   uint64_t Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
+  // For each line that has made buffers in this memory of the arena.
+  std::vector<Place> MapOf(ArenaId arena, Memory memory) const;
   uint32_t Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
   // Where pools share memory, the one in use comes first.
   const Buffer* BufferAt(Address address) const;

@@ -72,6 +72,7 @@ namespace ascsim {
   }
   queue.fifo[queue.waiting++] = static_cast<uint8_t>(lease % kSlots);
   buffer.enqueued = true;
+  buffer.enqueued_lease = lease;
   SetBufferEvent(buffer, route, site);
 }
 

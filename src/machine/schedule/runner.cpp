@@ -41,7 +41,7 @@ void Runner::Start(void (*run_tasks)(void* core)) {
   moment_ = {};
   activity_ = {};
   alone_ = launch.placement.Cores() == 1;
-  probing_ = cancelled_ = stack_reported_ = false;
+  probing_ = wants_solo_ = cancelled_ = stack_reported_ = false;
   ending_ = Ending::kNone;
   kernel_frames_ = 0;
   nudges_ = 0;
@@ -121,6 +121,16 @@ void Runner::RunInOrder(void (*work)(const void*), const void* closure) {
   work_ = work;
   closure_ = closure;
   Pause();
+}
+
+void Runner::PauseOthers() {
+  wants_solo_ = true;
+  Pause();
+  wants_solo_ = false;
+}
+
+void Runner::ResumeOthers() {
+  if (ending_ == Ending::kNone) Pause();
 }
 
 void Runner::WaitUntil(const Condition& condition) {

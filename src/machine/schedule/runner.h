@@ -62,6 +62,9 @@ class Runner {
   void InOrder(const Work& work) {
     RunInOrder([](const void* closure) { (*static_cast<const Work*>(closure))(); }, &work);
   }
+  // Between these two, no other core runs.
+  void PauseOthers();
+  void ResumeOthers();
   void WaitUntil(const Condition& condition);
 
   // A read of GM that could see a flag. In a loop, it lets the other cores go first. Returns the
@@ -105,6 +108,7 @@ class Runner {
     if (condition_ != nullptr && condition_->Holds()) condition_ = nullptr;
     return condition_;
   }
+  bool wants_solo() const { return wants_solo_; }
   bool waiting() const { return condition_ != nullptr; }
   Activity TakeActivity() { return std::exchange(activity_, {}); }
   // The core will end as soon as it is resumed.
@@ -136,6 +140,7 @@ class Runner {
   Site last_read_ = kNoSite;
   bool alone_ = false;
   bool probing_ = false;
+  bool wants_solo_ = false;
   bool cancelled_ = false;
   bool stack_reported_ = false;
   Ending ending_ = Ending::kNone;

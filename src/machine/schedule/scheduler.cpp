@@ -99,6 +99,7 @@ void Scheduler::Work(uint32_t number) {
     return;
   }
   for (std::unique_ptr<Core>& core : worker.paused) {
+    if (soloist_ != nullptr && core.get() != soloist_) continue;
     if (core->runner.waiting() || (shared_.stopping && !cancelled_)) continue;
     if (!core->runner.Resume(phase_, prover_.probing())) Retire(worker, std::move(core));
   }
@@ -108,7 +109,11 @@ void Scheduler::Work(uint32_t number) {
 
 void Scheduler::RunRound() {
   helpers_awake_ = false;
-  if (phase_ != 0 && paused_.size() > workers_[0].paused.size()) WakeHelpers();
+  const auto& own = workers_[0].paused;
+  const auto is_soloist = [&](const auto& core) { return core.get() == soloist_; };
+  if (phase_ != 0 && paused_.size() > own.size() &&
+      std::none_of(own.begin(), own.end(), is_soloist))
+    WakeHelpers();
   Work(0);
   if (helpers_awake_) pool_->Wait();
   size_t count = 0;
@@ -120,6 +125,19 @@ void Scheduler::RunRound() {
   }
   std::sort(paused_.begin(), paused_.end(),
             [](Core* a, Core* b) { return a->index() < b->index(); });
+}
+
+// Each core that has asked for it runs by itself, to its next pause.
+void Scheduler::RunSolos() {
+  const auto wants_solo = [](const Core* core) { return core->runner.wants_solo(); };
+  if (std::none_of(paused_.begin(), paused_.end(), wants_solo)) return;
+  for (const Core* core : std::vector(paused_)) {
+    if (!wants_solo(core)) continue;
+    soloist_ = core;
+    phase_ += 2;
+    RunRound();
+  }
+  soloist_ = nullptr;
 }
 
 Runner::Activity Scheduler::ServeRequests() {
@@ -209,6 +227,8 @@ LaunchResult Scheduler::Run(const Launch& launch, const Limits& limits) {
   watchdog_->Begin(launch, shared_, limits);
   LaunchResult result;
   for (RunRound(); !paused_.empty(); RunRound()) {
+    RunSolos();
+    if (paused_.empty()) break;
     ++phase_;
     Judge(ServeRequests(), result);
     ++phase_;

@@ -60,6 +60,7 @@ class Scheduler {
   void StartCores(uint32_t number);
   static void Retire(Worker& worker, std::unique_ptr<Core> core);
   void RunRound();
+  void RunSolos();
   Runner::Activity ServeRequests();
   void Judge(const Runner::Activity& activity, LaunchResult& result);
   void Collect(const Stop& stop, LaunchResult& result);
@@ -77,6 +78,7 @@ class Scheduler {
   uint64_t calls_in_stretch_ = 0;  // See Printout.
   bool helpers_awake_ = false;
   bool cancelled_ = false;
+  const Core* soloist_ = nullptr;     // The one core that this round runs, if it is not all.
   std::vector<Core*> paused_;         // In core order.
   std::vector<Core*> running_;        // Those of them that wait for nothing.
   std::vector<Whereabouts> stopped_;  // The cores that the watchdog found unfinished.

@@ -17,7 +17,7 @@ struct Trap {
   int signal = 0;
   Address address = 0;
   Address instruction = 0;
-  std::array<void*, 24> callers{};  // Return addresses, innermost first.
+  std::array<void*, 32> callers{};  // Return addresses, innermost first.
 };
 
 // Makes a trap, an abort or an exit in a kernel end its core. Call it on every thread that runs

@@ -67,7 +67,8 @@ Finding ExplainDeadlock(const Launch& launch, const std::vector<Core*>& cores) {
       waiting.push_back({core->task(), runner.site(), blocker->Describe()});
     } else if (runner.last_read().line != 0) {
       polls = true;
-      looping.push_back({core->task(), runner.last_read(), "polls GM that no core will change"});
+      looping.push_back(
+          {core->task(), Resolved(runner.last_read()), "polls GM that no core will change"});
     } else {
       looping.push_back({core->task(), runner.site(), "repeats this with nothing changed"});
     }

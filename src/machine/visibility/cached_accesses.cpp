@@ -23,7 +23,7 @@ void NoteNewStores(const FlagBoard& board, Task task, CacheLine& line) {
 
 }  // namespace
 
-CacheLine& Visibility::Fill(const ScalarAccess& access, std::optional<Look>& direct_look) {
+CacheLine& Visibility::Fill(const ScalarAccess& access) {
   if (CacheLine* oldest = cache_.NextToEvict()) {
     WriteBack(*oldest, false, false);
     cache_.Drop(oldest->address, oldest->address + kLineBytes);
@@ -37,11 +37,9 @@ CacheLine& Visibility::Fill(const ScalarAccess& access, std::optional<Look>& dir
   if (line.looked) {
     const uint64_t key = LoopDetector::KeyOf(access.view, access.site);
     Look look{key, access.site, address, core_.runner.loops.NoteRead(key).turns};
-    // A reference cannot be given older bytes. After a flush it is likely to be a poll.
-    look.direct = access.use == Use::kReadWrite && has_flushed_;
-    if (look.direct) direct_look = look;
+    turns_of_fill_ = look.turns;
     looked_at_ = {{address, kLineBytes, 0, 1, 0}};
-    BeginLook(look, Pipe::kS, look.direct ? UINT64_MAX : 0);
+    BeginLook(look, Pipe::kS, 0);
     reader_.Deliver(order_);
     older_.clear();
     reader_.ListWithheld(older_);
@@ -79,52 +77,66 @@ Address Visibility::Load(CacheLine& line, const ScalarAccess& access) {
 void Visibility::Store(CacheLine& line, const ScalarAccess& access) {
   line.dirty |= LineMask(access);
   line.stored_at = access.site;
+  Notify([&](TaskObserver& observer) { observer.AfterCachedStore(line, access); });
   core_.runner.NoteWork(LoopDetector::KeyOf(access.view, access.site));
 }
 
-Address Visibility::AccessCached(const ScalarAccess& access) {
-  AwaitDependencies(access);
-  std::optional<Look> direct_look;
+// A pointer or a reference reads memory itself. To give it older bytes, the core runs by itself
+// until its next call, with those bytes in memory. A likely poll does so in any case, so that it
+// cannot catch another core's store between that and its flush.
+void Visibility::ShowInPlace(CacheLine& line, const ScalarAccess& access, bool may_poll) {
+  const Address address = access.view.address;
+  if (!may_poll && std::memcmp(Pointer(Load(line, access)), Pointer(address), access.bytes) == 0)
+    return;
+  core_.runner.PauseOthers();
+  const uint8_t* shown = Pointer(Load(line, access));
+  OlderBytes& displaced = displaced_.emplace();
+  ForEachByte(LineMask(access), [&](int byte) {
+    const uint8_t value = shown[line.address + byte - address];
+    if (value == *Pointer(line.address + byte)) return;
+    displaced.Save(line.address, uint64_t{1} << byte);
+    *Pointer(line.address + byte) = value;
+  });
+}
+
+Address Visibility::AccessCached(const ScalarAccess& access, Origin origin) {
+  if (origin != Origin::kPointer) AwaitDependencies(access);
   CacheLine* cached = cache_.Find(LineOf(access.view.address));
-  CacheLine& line = cached != nullptr ? *cached : Fill(access, direct_look);
-  if (Writes(access.use) && !core_.runner.alone())
-    shared_.dirty_lines.Save(line.unflushed, core_.task(), line.address, LineMask(access));
-  const ScalarEvent event{access, {order_.Issue(Pipe::kS)}, core_.moment(),
+  CacheLine& line = cached != nullptr ? *cached : Fill(access);
+  const bool may_poll =
+      cached == nullptr && (std::exchange(just_flushed_, false) || turns_of_fill_ != 0);
+  const ScalarEvent event{access, {order_.Issue(Pipe::kS)}, core_.moment(),    origin, nullptr,
                           &line,  cached == nullptr,        cache_.Fetch(line)};
   Notify([&](TaskObserver& observer) { observer.OnScalar(event); });
-  if (access.use == Use::kRead) return Load(line, access);
-  if (access.use == Use::kWrite) {
-    Store(line, access);
-  } else {
-    reference_ = {access, core_.moment(), &line, direct_look, ValueAt(access)};
+  if (access.use == Use::kRead && origin == Origin::kCall) return Load(line, access);
+  if (!core_.runner.alone()) {
+    if (Reads(access.use)) ShowInPlace(line, access, may_poll);
+    if (Writes(access.use))
+      shared_.dirty_lines.Save(line.unflushed, core_.task(), line.address, LineMask(access));
   }
+  if (Writes(access.use) || displaced_)
+    unsettled_ = {access, core_.moment(), &line, ValueAt(access)};
   return access.view.address;
 }
 
-void Visibility::Settle() {
-  auto [access, moment, line, look, value] = *std::exchange(reference_, std::nullopt);
-  const bool changed = ValueAt(access) != value;
-  // Another core's unflushed store has gone straight to memory, where the reference sees it.
-  older_.clear();
-  if (line != nullptr) {
-    shared_.dirty_lines.ListOlder(core_.task(), access.view.address,
-                                  access.view.address + access.bytes, older_);
+void Visibility::SettleNow() {
+  auto [access, moment, line, value] = *std::exchange(unsettled_, std::nullopt);
+  if (access.use == Use::kReadWrite) {
+    access.use = ValueAt(access) != value ? Use::kWrite : Use::kRead;
+    const ScalarEvent event{access, {order_.Issue(Pipe::kS)}, moment, Origin::kCall, nullptr, line};
+    Notify([&](TaskObserver& observer) { observer.OnSettled(event); });
+    if (line == nullptr) return;
+    if (access.use == Use::kRead)
+      line->unflushed.mask.store(line->dirty, std::memory_order_release);
   }
-  const bool foreign = std::any_of(older_.begin(), older_.end(), [](const OlderByte& byte) {
-    return *Pointer(byte.address) != byte.value;
-  });
-  access.use = changed && !(foreign && look) ? Use::kWrite : Use::kRead;
-  const ScalarEvent event{access, {order_.Issue(Pipe::kS)}, moment, line};
-  Notify([&](TaskObserver& observer) { observer.OnSettled(event); });
-  if (line == nullptr) return;
-  if (access.use == Use::kWrite) return Store(*line, access);
-  line->unflushed.mask.store(line->dirty, std::memory_order_release);
-  if (!foreign || !look) return;
-  // If that store is a flag, it is flushed by the end of this round.
-  core_.runner.Yield();
-  looked_at_ = {{line->address, kLineBytes, 0, 1, 0}};
-  BeginLook(*look, Pipe::kS, UINT64_MAX);
-  reader_.Deliver(order_);
+  if (access.use == Use::kWrite) Store(*line, access);
+  if (!displaced_) return;
+  const OlderBytes displaced = *std::exchange(displaced_, std::nullopt);
+  if (access.use == Use::kRead) {
+    ForEachByte(displaced.mask,
+                [&](int byte) { *Pointer(line->address + byte) = displaced.values[byte]; });
+  }
+  core_.runner.ResumeOthers();
 }
 
 void Visibility::WriteBack(CacheLine& line, bool publish, bool at_end) {
@@ -156,7 +168,7 @@ void Visibility::WriteBack(Address begin, Address end, bool at_end) {
 }
 
 void Visibility::Flush(Address begin, Address end, Site site) {
-  has_flushed_ = true;
+  just_flushed_ = true;
   if (end - begin == kLineBytes && cache_.Find(begin) == nullptr) {
     raw_line_ = begin;
     raw_serial_ = shared_.board.serial();

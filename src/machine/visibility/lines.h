@@ -28,6 +28,16 @@ void ForEachByte(uint64_t mask, Visit visit) {
   for (; mask != 0; mask &= mask - 1) visit(__builtin_ctzll(mask));
 }
 
+// Calls visit(address, bytes) for each run of the mask's bytes.
+template <typename Visit>
+void ForEachRunOf(Address line, uint64_t mask, Visit visit) {
+  while (mask != 0) {
+    const uint64_t rest = mask & (mask + (mask & -mask));  // Without its lowest run of bits.
+    visit(line + __builtin_ctzll(mask), static_cast<uint64_t>(__builtin_popcountll(mask ^ rest)));
+    mask = rest;
+  }
+}
+
 // Some bytes of a line, and what they held before they were stored to.
 struct OlderBytes {
   uint64_t mask = 0;

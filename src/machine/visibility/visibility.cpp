@@ -120,7 +120,8 @@ void Visibility::Issue(const Instruction& instruction, const Footprint& footprin
   });
 }
 
-void Visibility::AccessUncached(const ScalarAccess& access, const GlobalUse& use) {
+void Visibility::AccessUncached(const ScalarAccess& access, const GlobalUse& use,
+                                const void* stored) {
   AwaitDependencies(access);
   const Span span{access.view.address, access.bytes, 0, 1, 0};
   const Work work{order_.Issue(Pipe::kS), use.role};
@@ -129,22 +130,24 @@ void Visibility::AccessUncached(const ScalarAccess& access, const GlobalUse& use
     Look look{use.key, access.site, span.address, use.turns};
     BeginLook(look, Pipe::kS, 0);
   }
-  Notify([&](TaskObserver& observer) { observer.OnScalar({access, work, core_.moment()}); });
+  Notify([&](TaskObserver& observer) {
+    observer.OnScalar({access, work, core_.moment(), Origin::kCall, stored});
+  });
   if (use.role == Role::kLook) reader_.Deliver(order_);
   if (Writes(access.use)) WritePastCache(span, access.site, Pipe::kS);
   if (use.role == Role::kFlag) Post(span, Pipe::kS, work, false);
 }
 
-void Visibility::AccessLocal(const ScalarAccess& access) {
-  AwaitDependencies(access);
-  const ScalarEvent event{access, {order_.Issue(Pipe::kS)}, core_.moment()};
+void Visibility::AccessLocal(const ScalarAccess& access, Origin origin) {
+  if (origin != Origin::kPointer) AwaitDependencies(access);
+  const ScalarEvent event{access, {order_.Issue(Pipe::kS)}, core_.moment(), origin};
   Notify([&](TaskObserver& observer) { observer.OnScalar(event); });
   if (access.use == Use::kReadWrite && !core_.auto_sync())
-    reference_ = {access, core_.moment(), nullptr, std::nullopt, ValueAt(access)};
+    unsettled_ = {access, core_.moment(), nullptr, ValueAt(access)};
 }
 
 void Visibility::Synchronize(const SyncEvent& event) {
-  SettleReference();
+  Settle();
   Notify([&](TaskObserver& observer) { observer.OnSync(event); });
   switch (event.kind) {
     case SyncEvent::Kind::kSet:
@@ -171,8 +174,7 @@ void Visibility::Synchronize(const SyncEvent& event) {
 }
 
 void Visibility::EndTask() {
-  if (reference_) reference_->look.reset();  // A task that has been ended may not pause.
-  SettleReference();
+  Settle();
   Notify([&](TaskObserver& observer) { observer.OnEnd(core_.runner.ending() == Ending::kNone); });
 }
 

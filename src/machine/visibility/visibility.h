@@ -32,10 +32,10 @@ class Visibility {
 
   // Each of these comes just before its access. One with Role::kFlag must be in Runner::InOrder.
   void Issue(const Instruction& instruction, const Footprint& footprint, const GlobalUse& use);
-  void AccessUncached(const ScalarAccess& access, const GlobalUse& use);
-  void AccessLocal(const ScalarAccess& access);
+  void AccessUncached(const ScalarAccess& access, const GlobalUse& use, const void* stored);
+  void AccessLocal(const ScalarAccess& access, Origin origin);
   // Returns where the kernel is to load or store.
-  Address AccessCached(const ScalarAccess& access);
+  Address AccessCached(const ScalarAccess& access, Origin origin);
   // Comes just after a look: the bytes that it must be given in place of those that it has read.
   // Later ones win.
   const std::vector<OlderByte>& OlderBytesOfLook();
@@ -45,18 +45,18 @@ class Visibility {
   void Flush(Address begin, Address end, Site site);
   // The flush that the compiler adds to a kernel.
   void FlushAtEnd();
-  // A reference from operator() is a store if the value has changed by the task's next call.
-  void SettleReference() {
-    if (reference_) Settle();
+  // Finishes the last scalar access, which the kernel has made by now. One through a reference from
+  // operator() was a store if the value has changed.
+  void Settle() {
+    if (unsettled_) SettleNow();
   }
   void EndTask();
 
  private:
-  struct Reference {
+  struct Unsettled {
     ScalarAccess access;
     Moment moment;
     CacheLine* line;
-    std::optional<Look> look;
     uint64_t value;
   };
 
@@ -72,12 +72,13 @@ class Visibility {
   void Post(const Span& span, Pipe pipe, Work work, bool atomic);
 
   // These are in cached_accesses.cpp.
-  CacheLine& Fill(const ScalarAccess& access, std::optional<Look>& direct_look);
+  CacheLine& Fill(const ScalarAccess& access);
+  void ShowInPlace(CacheLine& line, const ScalarAccess& access, bool may_poll);
   Address Load(CacheLine& line, const ScalarAccess& access);
   void Store(CacheLine& line, const ScalarAccess& access);
   void WriteBack(CacheLine& line, bool publish, bool at_end);
   void WriteBack(Address begin, Address end, bool at_end);
-  void Settle();
+  void SettleNow();
 
   Core& core_;
   SharedVisibility& shared_;
@@ -85,8 +86,11 @@ class Visibility {
   PipeOrder order_;
   DataCache cache_;
   FlagReader reader_;
-  std::optional<Reference> reference_;
-  bool has_flushed_ = false;
+  std::optional<Unsettled> unsettled_;
+  // While the core runs by itself, with older bytes in memory: what memory really holds.
+  std::optional<OlderBytes> displaced_;
+  bool just_flushed_ = false;  // With no fill since.
+  uint32_t turns_of_fill_ = 0;
   // The last line that was flushed with no access to it in sight, and the board's serial then.
   Address raw_line_ = 0;
   uint64_t raw_serial_ = 0;

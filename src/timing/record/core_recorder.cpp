@@ -259,6 +259,7 @@ void CoreRecorder::OnLook(const Look& look) {
 }
 
 void CoreRecorder::OnScalar(const ScalarEvent& event) {
+  if (event.origin != Origin::kCall) return;  // The model has no cost for plain C++.
   const ScalarAccess& access = event.access;
   if (access.view.memory == Memory::kGm && (event.fetched || !access.cached)) {
     EmitTallies();

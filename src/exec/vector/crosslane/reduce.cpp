@@ -231,6 +231,29 @@ void ListGroupResults(Core& core, const Instruction& instruction, Footprint& foo
   }
 }
 
+void ListGroupFlows(const Instruction& instruction, const Footprint& /*footprint*/,
+                    std::vector<Flow>& flows) {
+  const Operand& dst = instruction.operands[0];
+  const Operand& src = instruction.operands[1];
+  const uint32_t bytes = ResultBytes(OrderOf(instruction), ElementBytes(dst));
+  const uint32_t group = GroupOf(instruction);
+  const uint32_t unbroken =
+      src.block_stride == kBlockBytes ? group : std::min(group, kBlockBytes / ElementBytes(src));
+  for (uint64_t repeat = 0, repeats = RepeatsOf(instruction.lanes); repeat < repeats; ++repeat) {
+    ForEachLaneRun(instruction.lanes, repeat, [&](uint32_t first, uint32_t length) {
+      for (uint32_t lane = first; lane < first + length;) {
+        const uint32_t end = std::min(first + length, (lane | (unbroken - 1)) + 1);
+        const Address result =
+            dst.view.address + repeat * dst.stride + uint64_t{lane} / group * bytes;
+        flows.push_back({Flow::Kind::kGroup, 0, 1, static_cast<uint16_t>(bytes * 8),
+                         static_cast<uint16_t>((end - lane) * BitsOf(src.type)), result * 8,
+                         LaneAddress(src, repeat, lane) * 8, 1});
+        lane = end;
+      }
+    });
+  }
+}
+
 template <typename T>
 void RunGroups(Core& core, const Instruction& instruction) {
   const Operand& dst = instruction.operands[0];
@@ -287,6 +310,7 @@ void RegisterReductions(HandlerTable& table) {
     table[op].run = op == Op::kReduceRepeat ? ByFloatType<RunRepeats<half>, RunRepeats<float>>
                                             : ByFloatType<RunGroups<half>, RunGroups<float>>;
     table[op].list_spans = ListGroupResults;
+    table[op].list_flows = ListGroupFlows;
   }
 }
 

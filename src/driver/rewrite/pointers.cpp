@@ -1,0 +1,105 @@
+#include "driver/rewrite/pointers.h"
+
+#include <set>
+#include <string_view>
+
+namespace ascsim {
+namespace {
+
+class PointerScan {
+ public:
+  explicit PointerScan(const Source& source) : source_(source) {}
+
+  // Members and aliases are declared outside any function.
+  void FindDeclarations(const std::vector<Function>& kernels) {
+    for (size_t at = 0; source_.HasGlobalMemoryMarkers() && at < source_.size(); ++at) {
+      if (!source_.FollowsGlobalMemoryMarker(at)) continue;
+      if (const size_t next = AfterPointerType(at); IsName(source_[next]))
+        pointers_.insert(source_[next].text);
+      aliased_ = aliased_ || source_[at - 1].Is("typedef") ||
+                 (source_[at - 1].Is("=") && source_[at - 3].Is("using"));
+    }
+    for (const Function& kernel : kernels) {
+      for (size_t at = kernel.parameters; at < kernel.body; ++at) {
+        if (source_[at].Is("*")) pointers_.insert(source_[AfterPointerType(at)].text);
+      }
+    }
+  }
+
+  bool HasAccess(const Function& function) {
+    for (size_t at = function.body; at < function.end; ++at) {
+      const Token& token = source_[at];
+      if (token.Is("SetGlobalBuffer") && source_[at + 1].Is("(")) {
+        const size_t close = source_.Partner(at + 1);
+        for (; at < close; ++at) {
+          if (IsDereferenced(at)) return true;
+        }
+      } else if (token.Is("GetPhyAddr") || IsDereferenced(at) || IsGivenAnotherType(at)) {
+        return true;
+      } else if (IsPointer(at) && source_[at - 1].Is("=") && IsName(source_[at - 2])) {
+        pointers_.insert(source_[at - 2].text);
+      }
+    }
+    return aliased_;
+  }
+
+ private:
+  bool IsPointer(size_t at) const {
+    return IsName(source_[at]) && pointers_.count(source_[at].text) != 0;
+  }
+
+  // The token after the type that starts at `at`.
+  size_t AfterPointerType(size_t at) const {
+    while (!source_[at].IsAnyOf({"*", "&", "[", ";", ")", ""})) ++at;
+    if (source_[at].Is("[")) return at - 1;
+    while (source_[at].IsAnyOf({"*", "&", "const", "volatile", "__restrict", "__restrict__"})) ++at;
+    return at;
+  }
+
+  bool IsUnaryStar(size_t at) const {
+    const Token& before = source_[at - 1];
+    return source_[at].Is("*") && !IsName(before) && !before.IsAnyOf({"]", "*", "const"}) &&
+           before.kind != Token::Kind::kLiteral;
+  }
+
+  bool IsDereferenced(size_t at) const {
+    if (!IsPointer(at)) return false;
+    size_t before = at - 1;
+    while (source_[before].Is("(")) --before;
+    return source_[at + 1].IsAnyOf({"[", "->"}) || IsUnaryStar(before) ||
+           source_[before].IsAnyOf({"memcpy", "memmove", "memset"}) ||
+           (source_[at - 1].Is(",") && source_[at + 1].Is(",") && FollowsCopyCall(at));
+  }
+
+  bool FollowsCopyCall(size_t at) const {
+    while (!EndsStatement(source_[at]) && !source_[at].IsAnyOf({"memcpy", "memmove"})) --at;
+    return !EndsStatement(source_[at]);
+  }
+
+  // Outside SetGlobalBuffer, GM_ADDR is mostly given another type in order to be read through.
+  bool IsGivenAnotherType(size_t at) const {
+    if (source_.FollowsGlobalMemoryMarker(at)) return !source_[at].Is("uint8_t");
+    if (!IsPointer(at)) return false;
+    const size_t cast = source_[at - 1].Is("(") ? at - 2 : at - 1;
+    return source_[cast].IsAnyOf({")", ">"}) && source_[cast - 1].Is("*") &&
+           !source_[cast - 2].Is("uint8_t");
+  }
+
+  const Source& source_;
+  std::set<std::string_view> pointers_;
+  bool aliased_ = false;  // Some pointer type has a name of its own, which hides its uses.
+};
+
+}  // namespace
+
+bool MayUseRawPointers(const Source& source, const std::vector<Function>& device_functions,
+                       const std::vector<Function>& kernels) {
+  PointerScan scan(source);
+  scan.FindDeclarations(kernels);
+  for (const Function& function : device_functions) {
+    if (scan.HasAccess(function)) return true;
+  }
+  return false;
+}
+
+}  // namespace ascsim
