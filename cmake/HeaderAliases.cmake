@@ -70,7 +70,22 @@ ascsim_header_aliases(tiling/tiling_api.h lib/matmul/bmm_tiling.h lib/matmul/mat
 ascsim_header_aliases(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)
 ascsim_header_aliases(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
 ascsim_header_aliases(graph/types.h graph/c_types.h graph/ge_error_codes.h)
+ascsim_header_aliases(graph/tensor.h graph/operator.h)
 foreach(name continuous_vector infer_datatype_context infer_shape_context storage_shape
         tiling_context)
   ascsim_header_aliases(exe_graph/runtime/${name}.h runtime/${name}.h)
+endforeach()
+ascsim_header_aliases(exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h)
+ascsim_header_family(platform/platform_infos_def.h platform/platform_%.h info info_def)
+
+# The helpers of the vendor's operator repositories.
+ascsim_header_aliases(log/log.h base/err_msg.h op_common/log/log.h)
+foreach(name math_util platform_util shape_util)
+  ascsim_header_family(util/${name}.h %/${name}.h op_common/op_host/util op_host/util)
+endforeach()
+ascsim_header_aliases(util/math_util.h op_kernel/math_util.h)
+ascsim_header_aliases(util/platform_util.h op_kernel/platform_util.h)
+foreach(folder "" op_host/ op_common/op_host/)
+  ascsim_header_family(op_host/infershape_elewise_util.h "${folder}infershape_%_util.h"
+    broadcast elewise)
 endforeach()

@@ -5,11 +5,13 @@
 
 namespace ge {
 
+using char_t = char;
 using graphStatus = uint32_t;
 using Status = uint32_t;
 constexpr graphStatus GRAPH_SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
 constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = 50331650;
 constexpr Status SUCCESS = GRAPH_SUCCESS;
 constexpr Status FAILED = GRAPH_FAILED;
 constexpr int64_t UNKNOWN_DIM = -1;
@@ -18,6 +20,7 @@ constexpr int64_t UNKNOWN_DIM_NUM = -2;
 enum DataType : int32_t {
 #define ASCSIM_ELEMENT(name, value, bits, kernel_type) DT_##name = value,
 #include "ascsim/op/element_types.def"
+  DT_MAX,
 };
 
 enum Format : int32_t {

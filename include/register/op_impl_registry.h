@@ -26,6 +26,10 @@ class OpImplRegisterV2 {
   }
   OpImplRegisterV2& InferShape(InferShapeKernelFunc) { return *this; }
   OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc) { return *this; }
+  // A graph's inputs whose data must be on the host. For a single call, ValueDepend says which.
+  OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t>) { return *this; }
+  OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t>) { return *this; }
+  OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
 
  private:
   const char* op_;

@@ -25,6 +25,64 @@ TEST(Acl, AThreadNeedsAContextToIssueWork) {
   EXPECT_EQ(runs, 1);
 }
 
+TEST(Acl, CopiesRowsOrNothing) {
+  Simulator simulator;
+  const Array<uint8_t> bytes(std::vector<uint8_t>(8, 9));
+  const std::vector<uint8_t> host = Ramp<uint8_t>(200);
+  constexpr auto kKind = ACL_MEMCPY_HOST_TO_DEVICE;
+  EXPECT_EQ(aclrtMemcpy2dAsync(bytes.data(), 3, host.data(), 10, 2, 3, kKind, simulator.stream), 0);
+  aclrtSynchronizeStream(simulator.stream);
+  EXPECT_EQ(aclrtMemcpy2d(bytes.data(), 3, &host[1], 10, 4, 2, kKind), 100000);
+  EXPECT_EQ(aclrtMemcpy2d(bytes.data(), 3, &host[1], 10, 2, SIZE_MAX, kKind), 100000);
+  EXPECT_EQ(aclrtMemcpy2d(bytes.data(), 100, &host[1], 10, 2, 3, kKind), 107000);
+  EXPECT_THAT(simulator.TakeRules(), ElementsAre("out-of-bounds"));
+  EXPECT_THAT(bytes.Download(), ElementsAre(0, 1, 9, 10, 11, 9, 20, 21));
+}
+
+TEST(Acl, AHostFunctionSeesWhatItsStreamHasDone) {
+  Simulator simulator;
+  const Array<uint8_t> bytes(4);
+  std::function<void()> check = [&] { EXPECT_THAT(bytes.Download(), ElementsAre(7, 7, 7, 7)); };
+  const aclrtHostFunc once = [](void* argument) {
+    std::exchange(*static_cast<std::function<void()>*>(argument), nullptr)();
+  };
+  aclrtMemsetAsync(bytes.data(), 4, 7, 4, simulator.stream);
+  EXPECT_EQ(aclrtLaunchHostFunc(simulator.stream, nullptr, nullptr), 100000);
+  EXPECT_EQ(aclrtLaunchHostFunc(simulator.stream, once, &check), ACL_SUCCESS);
+  EXPECT_EQ(check, nullptr);
+}
+
+TEST(Acl, AContextsOptionHidesThatOfTheProcess) {
+  const Simulator simulator;
+  int64_t value = -1;
+  EXPECT_EQ(aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 2), 100000);
+  aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1);
+  aclrtCtxGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value);
+  EXPECT_EQ(value, 1);
+  aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, 0);
+  aclrtCtxGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value);
+  EXPECT_EQ(value, 0);
+  aclrtGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value);
+  EXPECT_EQ(value, 1);
+  aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 0);
+}
+
+TEST(Acl, ATimestampCountsMicroseconds) {
+  const Simulator simulator;
+  aclrtEvent events[2];
+  uint64_t times[2];
+  for (int i = 0; i < 2; ++i) {
+    aclrtCreateEvent(&events[i]);
+    EXPECT_EQ(aclrtEventGetTimestamp(events[i], &times[i]), ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    aclrtRecordEvent(events[i], simulator.stream);
+    aclrtEventGetTimestamp(events[i], &times[i]);
+  }
+  float ms = 0;
+  aclrtEventElapsedTime(&ms, events[0], events[1]);
+  EXPECT_NEAR(times[1] - times[0], ms * 1000, 2);
+}
+
 TEST(Acl, AStreamTakesWorkOnlyInItsOwnContext) {
   const Simulator simulator;
   const Array<uint8_t> bytes(4);

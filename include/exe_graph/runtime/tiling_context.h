@@ -1,6 +1,7 @@
 // What a tiling function reads and decides. Valid C++11.
 #pragma once
 
+#include "acl/acl_rt.h"
 #include "exe_graph/runtime/extended_kernel_context.h"
 #include "exe_graph/runtime/tiling_data.h"
 
@@ -58,6 +59,15 @@ class TilingContext : public ExtendedKernelContext {
   ge::graphStatus SetNeedAtomic(bool need) { return Set(need_atomic_, need); }
   uint32_t GetScheduleMode() const { return schedule_mode_; }
   ge::graphStatus SetScheduleMode(uint32_t mode) { return Set(schedule_mode_, mode); }
+  // Only the 950 divides UB in this way.
+  ge::graphStatus SetLocalMemorySize(uint32_t /*bytes*/) { return ge::GRAPH_SUCCESS; }
+
+  // 1 if the program has asked for results that never vary.
+  int32_t GetDeterministic() const {
+    int64_t wanted = 0;
+    aclrtCtxGetSysParamOpt(ACL_OPT_DETERMINISTIC, &wanted);
+    return static_cast<int32_t>(wanted);
+  }
 
  private:
   enum : size_t { kMaxWorkspaces = 16 };

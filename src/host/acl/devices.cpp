@@ -9,6 +9,8 @@ using namespace ascsim::acl;
 
 namespace {
 
+constexpr Address kHardwareSyncAddress = 0x1000;
+
 void RequireDevice(int64_t id) {
   if (id != 0) {
     throw Error{ACL_ERROR_RT_INVALID_DEVICEID,
@@ -51,6 +53,17 @@ uint64_t Attribute(const Chip& chip, aclrtDevAttr attribute) {
       return static_cast<uint64_t>(chip.arch());
   }
   throw Error{ACL_ERROR_INVALID_PARAM, "unknown attribute"};
+}
+
+std::optional<int64_t>& OptionIn(SystemOptions& options, aclSysParamOpt option) {
+  if (static_cast<size_t>(option) >= options.size())
+    throw Error{ACL_ERROR_INVALID_PARAM, "unknown option"};
+  return options[option];
+}
+
+void SetOption(SystemOptions& options, aclSysParamOpt option, int64_t value) {
+  if (value != 0 && value != 1) throw Error{ACL_ERROR_INVALID_PARAM, "the value must be 0 or 1"};
+  OptionIn(options, option) = value;
 }
 
 }  // namespace
@@ -175,4 +188,35 @@ aclError aclrtSetCurrentContext(aclrtContext context) {
 aclError aclrtGetCurrentContext(aclrtContext* context) {
   return Call(__func__,
               [&](Session& session) { Required(context, "context") = &RequireContext(session); });
+}
+
+aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
+  return Call(__func__, [&](Session& session) { SetOption(session.options, opt, value); });
+}
+
+aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
+  return Call(__func__, [&](Session& session) {
+    Required(value, "value") = OptionIn(session.options, opt).value_or(0);
+  });
+}
+
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
+  return Call(__func__,
+              [&](Session& session) { SetOption(RequireContext(session).options, opt, value); });
+}
+
+// A context that has no value of its own has the process's.
+aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
+  return Call(__func__, [&](Session& session) {
+    Required(value, "value") = OptionIn(RequireContext(session).options, opt)
+                                   .value_or(OptionIn(session.options, opt).value_or(0));
+  });
+}
+
+// Kernels only hand the address back, to SetSyncBaseAddr, so any that is not null will do.
+aclError aclrtGetHardwareSyncAddr(void** addr) {
+  return Call(__func__, [&](Session& session) {
+    RequireContext(session);
+    Required(addr, "addr") = Pointer(kHardwareSyncAddress);
+  });
 }

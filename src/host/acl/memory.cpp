@@ -1,6 +1,8 @@
 // Allocation, copies and sets.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/acl/host_memory.h"
 #include "host/acl/session.h"
 
@@ -111,6 +113,25 @@ void Copy(Site site, void* dst, size_t room, const void* src, size_t count, uint
         to != nullptr && from != nullptr);
 }
 
+// `height` rows of `width` bytes. Each side's rows start its pitch apart.
+void CopyRows(Site site, void* dst, size_t dst_pitch, const void* src, size_t src_pitch,
+              size_t width, size_t height, aclrtMemcpyKind kind, uint32_t stream) {
+  if (kind == ACL_MEMCPY_HOST_TO_HOST)
+    throw Error{ACL_ERROR_INVALID_PARAM, "a 2-D copy must involve the device"};
+  if (width > dst_pitch || width > src_pitch)
+    throw Error{ACL_ERROR_INVALID_PARAM, "the width is larger than a pitch"};
+  if (width == 0 || height == 0) return;
+  if (std::max(dst_pitch, src_pitch) >= kImpossibleBytes / height)
+    throw Error{ACL_ERROR_INVALID_PARAM, "the rows span more than any memory"};
+  // Checked whole, so that a copy which fails has changed nothing.
+  CheckedRange(dst, (height - 1) * dst_pitch + width, "writes", site);
+  CheckedRange(src, (height - 1) * src_pitch + width, "reads", site);
+  for (size_t row = 0; row < height; ++row) {
+    Copy(site, Pointer(AddressOf(dst) + row * dst_pitch), width,
+         Pointer(AddressOf(src) + row * src_pitch), width, stream);
+  }
+}
+
 void Set(Site site, void* dst, size_t room, int value, size_t count, uint32_t stream) {
   if (count == 0) return;
   RequireRoom(count, room);
@@ -171,6 +192,22 @@ aclError aclrtMemcpyAsyncAt(const char* file, int line, void* dst, size_t destMa
   });
 }
 
+aclError aclrtMemcpy2dAt(const char* file, int line, void* dst, size_t dpitch, const void* src,
+                         size_t spitch, size_t width, size_t height, aclrtMemcpyKind kind) {
+  return Call("aclrtMemcpy2d", [&](Session&) {
+    CopyRows({file, line}, dst, dpitch, src, spitch, width, height, kind, kNoStream);
+  });
+}
+
+aclError aclrtMemcpy2dAsyncAt(const char* file, int line, void* dst, size_t dpitch, const void* src,
+                              size_t spitch, size_t width, size_t height, aclrtMemcpyKind kind,
+                              aclrtStream stream) {
+  return Call("aclrtMemcpy2dAsync", [&](Session& session) {
+    CopyRows({file, line}, dst, dpitch, src, spitch, width, height, kind,
+             RequireStream(session, stream).id);
+  });
+}
+
 aclError aclrtMemsetAt(const char* file, int line, void* devPtr, size_t maxCount, int32_t value,
                        size_t count) {
   return Call("aclrtMemset", [&](Session&) {
@@ -204,6 +241,14 @@ aclError(aclrtMemcpy)(void* dst, size_t destMax, const void* src, size_t count,
 aclError(aclrtMemcpyAsync)(void* dst, size_t destMax, const void* src, size_t count,
                            aclrtMemcpyKind kind, aclrtStream stream) {
   return aclrtMemcpyAsyncAt("", 0, dst, destMax, src, count, kind, stream);
+}
+aclError(aclrtMemcpy2d)(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                        size_t height, aclrtMemcpyKind kind) {
+  return aclrtMemcpy2dAt("", 0, dst, dpitch, src, spitch, width, height, kind);
+}
+aclError(aclrtMemcpy2dAsync)(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                             size_t height, aclrtMemcpyKind kind, aclrtStream stream) {
+  return aclrtMemcpy2dAsyncAt("", 0, dst, dpitch, src, spitch, width, height, kind, stream);
 }
 aclError(aclrtMemset)(void* devPtr, size_t maxCount, int32_t value, size_t count) {
   return aclrtMemsetAt("", 0, devPtr, maxCount, value, count);

@@ -1,6 +1,7 @@
 // The handles that a host program holds, and how ACL calls fail.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <list>
 #include <mutex>
@@ -22,8 +23,12 @@ struct Stream {
   std::string failed_kernel{};
 };
 
+// By aclSysParamOpt. Empty until set.
+using SystemOptions = std::array<std::optional<int64_t>, ACL_OPT_STRONG_CONSISTENCY + 1>;
+
 struct Context {
   Stream* default_stream = nullptr;
+  SystemOptions options{};
 };
 
 struct Event {
@@ -61,6 +66,7 @@ class Session {
   int device_references = 0;
   bool device_released = false;  // By its last reset, with no context made since.
   Context* default_context = nullptr;
+  SystemOptions options{};
 
  private:
   template <typename T>

@@ -62,6 +62,16 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   });
 }
 
+// The function sees what the stream has done, so the checker takes the host to have waited for it.
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
+  const aclError status = Call(__func__, [&](Session& session) {
+    Required(fn, "fn");
+    Announce(HostEvent::Kind::kSynchronize, RequireStream(session, stream).id);
+  });
+  if (status == ACL_SUCCESS) fn(args);
+  return status;
+}
+
 aclError aclrtCreateEvent(aclrtEvent* event) {
   return Call(__func__, [&](Session& session) {
     aclrtEvent& result = Required(event, "event");
@@ -137,5 +147,16 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
     }
     Required(ms, "ms") =
         std::chrono::duration<float, std::milli>(end.recorded - start.recorded).count();
+  });
+}
+
+// In microseconds, on the same clock.
+aclError aclrtEventGetTimestamp(aclrtEvent event, uint64_t* timestamp) {
+  return Call(__func__, [&](Session& session) {
+    const Event& asked = RequireEvent(session, event);
+    if (asked.stream == kNoStream)
+      throw Error{ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "the event has not been recorded"};
+    Required(timestamp, "timestamp") =
+        asked.recorded.time_since_epoch() / std::chrono::microseconds(1);
   });
 }

@@ -51,6 +51,8 @@ inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message, Site site = {}) 
   if (mode > 2) return;
   SetCoreFlag(message >> 8 & 15, static_cast<CoreFlagMode>(mode), static_cast<Pipe>(pipe), site);
 }
+// Flags need no base address here.
+inline void set_ffts_base_addr(uint64_t /*address*/) {}
 inline void wait_flag_dev(uint16_t flag, Site site = {}) { AwaitCoreFlag(flag, site); }
 
 }  // namespace ascsim::intrinsics
@@ -62,6 +64,7 @@ template <typename... None>
 constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t flagId, None... /*none*/) {
   return static_cast<uint16_t>(1 | (mode & 3) << 4 | (flagId & 15) << 8);
 }
+inline void SetSyncBaseAddr(uint64_t config) { ascsim::intrinsics::set_ffts_base_addr(config); }
 inline int64_t GetSubBlockIdxImpl() { return get_subblockid(); }
 
 }  // namespace AscendC
