@@ -1,41 +1,32 @@
 // Modes in which a copy to GM combines with what is there.
 #pragma once
 
+#include <type_traits>
+
 #include "ascsim/abi/core.h"
 #include "ascsim/api/availability.h"
 #include "ascsim/api/builtins.h"
 #include "ascsim/api/support.h"
 
-namespace ascsim {
-
-template <Op op, typename T>
-void SetAtomicMode(AtomicMode mode, Site site) {
-  if (!Admit<op, T>(site)) return;
-  Registers& registers = CoreRegisters();
-  registers.atomic_mode = mode;
-  registers.atomic_type = kDTypeOf<T>;
-}
-
-}  // namespace ascsim
-
 namespace AscendC {
 
-template <typename T>
-void SetAtomicAdd(ascsim::Site site = {}) {
-  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicAdd, T>(ascsim::AtomicMode::kAdd, site);
-}
-template <typename T>
-void SetAtomicMax(ascsim::Site site = {}) {
-  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMax, T>(ascsim::AtomicMode::kMax, site);
-}
-template <typename T>
-void SetAtomicMin(ascsim::Site site = {}) {
-  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMin, T>(ascsim::AtomicMode::kMin, site);
-}
-template <typename T>
-void SetAtomicType(ascsim::Site site = {}) {
-  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicType, T>(ascsim::CoreRegisters().atomic_mode, site);
-}
+// Kernels take these calls' addresses, so only the form that makes a report has a Site.
+#define ASCSIM_ATOMIC_CALL(Name, mode)                                                         \
+  template <typename T, std::enable_if_t<ascsim::kSupports<ascsim::Op::k##Name, T>, int> = 0>  \
+  void Name() {                                                                                \
+    ascsim::CoreRegisters().atomic_type = ascsim::kDTypeOf<T>;                                 \
+    ascsim::CoreRegisters().atomic_mode = mode;                                                \
+  }                                                                                            \
+  template <typename T, std::enable_if_t<!ascsim::kSupports<ascsim::Op::k##Name, T>, int> = 0> \
+  void Name(ascsim::Site site = {}) {                                                          \
+    ascsim::Admit<ascsim::Op::k##Name, T>(site);                                               \
+  }
+ASCSIM_ATOMIC_CALL(SetAtomicAdd, ascsim::AtomicMode::kAdd)
+ASCSIM_ATOMIC_CALL(SetAtomicMax, ascsim::AtomicMode::kMax)
+ASCSIM_ATOMIC_CALL(SetAtomicMin, ascsim::AtomicMode::kMin)
+ASCSIM_ATOMIC_CALL(SetAtomicType, ascsim::CoreRegisters().atomic_mode)
+#undef ASCSIM_ATOMIC_CALL
+
 inline void DisableDmaAtomic() { set_atomic_none(); }
 inline void SetAtomicNone() { DisableDmaAtomic(); }
 
