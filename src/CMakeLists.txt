@@ -71,7 +71,7 @@ set_target_properties(ascsim_hooks PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${ASCSIM
 
 file(GLOB commands CONFIGURE_DEPENDS driver/commands/*.cpp)
 add_executable(ascsim driver/main.cpp ${commands})
-target_link_libraries(ascsim PRIVATE ascsim_driver ascsim_timing CLI11::CLI11)
+target_link_libraries(ascsim PRIVATE ascsim_driver ascsim_check ascsim_timing CLI11::CLI11)
 target_compile_options(ascsim PRIVATE -O0)
 set_target_properties(ascsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(ascsim ascsim_library ascsim_hooks)

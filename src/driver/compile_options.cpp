@@ -190,6 +190,8 @@ class Parser {
                {"-D", "ASCENDC_CPU_DEBUG=1", "-D", "__CCE_KT_TEST__=1"});
     } else if (const auto index = Value("--launch-index")) {
       options_.launch_index = *index;
+    } else if (Value("--gcc-toolchain") || Value("-gcc-toolchain")) {
+      // It tells the vendor's clang where the host's C++ library is. The host compiler knows.
     } else if (argument == "-dc") {
       separate_compilation_ = true;
     } else if (IsAnyOf(argument,
@@ -208,7 +210,7 @@ class Parser {
                 {"--sanitizer", "--cce-enable-sanitizer", "--cce-enable-print", "--cce-fatobj-link",
                  "--cce-res-usage", "--cce-long-call", "--cce-mask-opt", "--cce-simd-vf-fusion",
                  "--cce-disable-kernel-global-attr-check", "--cce-disable-vf-stack-reserved-ubuf",
-                 "--cce-aicore-input-parameter-size"})) {
+                 "--cce-aicore-input-parameter-size", "-lineinfo"})) {
       return true;
     }
     if (argument == "--cce-aicore-only")

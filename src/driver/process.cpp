@@ -11,9 +11,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <future>
 #include <mutex>
 #include <sstream>
 #include <system_error>
+#include <thread>
 
 #include "driver/user_folders.h"
 
@@ -118,26 +120,27 @@ int ExitCodeOf(int status) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int RunToEnd(const Command& command, const fs::path& output) {
+}  // namespace
+
+int RunCommand(const Command& command, const fs::path& output) {
   const pid_t child = Spawn(command, [&](posix_spawn_file_actions_t* actions) {
     if (output.empty()) return;
     posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, output.c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, 0666);
   });
   if (child < 0) FailToRun(command, -child);
-  return WaitForEnd(command, child);
+  return ExitCodeOf(WaitForEnd(command, child));
 }
 
-}  // namespace
-
-int RunCommand(const Command& command, const fs::path& output) {
-  return ExitCodeOf(RunToEnd(command, output));
-}
-
-int RunUsersProgram(const Command& command) {
-  const int status = RunToEnd(command, {});
-  if (!WIFSIGNALED(status) || WTERMSIG(status) != pending_signal) pending_signal = 0;
-  return ExitCodeOf(status);
+void RunInterruptibly(std::function<void()> work) {
+  std::packaged_task<void()> task(std::move(work));
+  std::future<void> done = task.get_future();
+  std::thread(std::move(task)).detach();
+  for (bool ready = false; !ready;) {
+    ready = done.wait_for(std::chrono::milliseconds(20)) == std::future_status::ready;
+    if (pending_signal != 0) throw Interruption{pending_signal};
+  }
+  done.get();
 }
 
 Transcript RunQuietly(const Command& command) {

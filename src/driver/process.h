@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,9 +18,9 @@ struct Interruption {
 
 // The exit code, or 128 plus the signal. With `output`, stdout goes to that file.
 int RunCommand(const Command& command, const std::filesystem::path& output = {});
-// Like RunCommand, but the program decides what a signal to stop means: this process stops only if
-// the program dies of that signal.
-int RunUsersProgram(const Command& command);
+// Runs `work` on a thread, and throws Interruption as soon as a signal asks to stop. The thread
+// then runs on until the process ends, so `work` must own all that it uses.
+void RunInterruptibly(std::function<void()> work);
 
 struct Transcript {
   int status;

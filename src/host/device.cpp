@@ -24,15 +24,34 @@ Device& Device::Get() {
 
 Device::Device() {
   Reset({});
-  pthread_atfork(nullptr, nullptr, [] {
-    Get().forked_ = true;
-    if (Get().scheduler_) Get().scheduler_->ForgetThreads();
-  });
+  reporter_.JoinAncestors();
+  HandleForks();
+}
+
+// A fork waits for another thread's launch, so that the child gets a device at rest. A kernel that
+// forks cannot wait for its own launch, and its child can only run another program.
+void Device::HandleForks() {
+  pthread_atfork(
+      [] {
+        if (Core::Current() != nullptr) return;
+        Get().mutex_.lock();
+        Get().reporter_.PrepareFork();
+      },
+      [] {
+        if (Core::Current() == nullptr) Get().mutex_.unlock();
+      },
+      [] {
+        Device& device = Get();
+        device.reporter_.BecomeChild();
+        if (device.scheduler_) device.scheduler_->ForgetThreads();
+        device.mutex_.ForgetWaiters();
+        if (Core::Current() == nullptr) device.mutex_.unlock();
+      });
 }
 
 void Device::Configure(const Options& options) {
   if (options.report != options_.report) reporter_.SaveTo(options.report);
-  reporter_.Configure(options.policy, options.print);
+  reporter_.Configure(options.policy, options.print, options.exit);
   const Options earlier = std::exchange(options_, options);
   options_.limits.heap_bytes = [] { return acl::HostMemoryLimit() / 2; };
   if (options.chip != earlier.chip && chip_ != nullptr) chip_ = options.chip;
@@ -76,10 +95,7 @@ void Device::ListObservers() {
   }
 }
 
-int Device::Finish() {
-  if (forked_) return 0;  // The report is the parent's.
-  return reporter_.Finish() && options_.exit ? kFindingsExitCode : 0;
-}
+int Device::Finish() { return reporter_.Finish() && options_.exit ? kFindingsExitCode : 0; }
 
 void Device::Fail(const std::string& message, int exit_code, Site site) {
   if (options_.exit) ExitWithError(message, exit_code);
@@ -127,7 +143,8 @@ void Device::Free(const Allocation& allocation, Site site) {
   memory_.Free(allocation, site);
 }
 
-void Device::Perform(const HostEvent& event, int set_value) {
+void Device::Perform(HostEvent event, int set_value) {
+  event.site = Lasting(event.site);
   chip();
   std::vector<Finding> findings;
   for (Observer* observer : observers_) observer->OnHost(event, findings);
@@ -153,7 +170,11 @@ LaunchResult::Outcome Device::Run(const KernelInfo& kernel, const KernelBody& bo
     scheduler_ = std::make_unique<Scheduler>(options_.ThreadCount(),
                                              [this] { return std::make_unique<Engine>(*chip_); });
   }
-  const Launch launch{kernel,         body, *chip_, memory_, observers_,
+  // Observers remember who touched memory, even after the kernel's library has been unloaded.
+  KernelInfo lasting = kernel;
+  lasting.name = Lasting(kernel.name);
+  site = Lasting(site);
+  const Launch launch{lasting,        body, *chip_, memory_, observers_,
                       host_arguments, site, blocks, stream,  !options_.fast};
   for (Observer* observer : observers_) observer->BeginLaunch(launch);
   LaunchResult result = scheduler_->Run(launch, options_.limits);

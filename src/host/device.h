@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "check/report/reporter.h"
+#include "host/host_lock.h"
 #include "host/options.h"
 #include "machine/observer.h"
 #include "machine/schedule/scheduler.h"
@@ -20,7 +21,7 @@ class Device {
   static Device& Get();
 
   const Options& options() const { return options_; }
-  // Memory and findings stay. Throws std::system_error if the report file cannot be written.
+  // Memory and findings stay. Throws std::runtime_error if the report file cannot be written.
   void Configure(const Options& options);
   // Also forgets all that observers know. For tests, which run many programs in one process.
   void Reset(const Options& options);
@@ -30,7 +31,7 @@ class Device {
   int Finish();
 
   // Held by every host call, and so for the length of a launch.
-  std::recursive_mutex& mutex() { return mutex_; }
+  HostLock& mutex() { return mutex_; }
 
   void DeclareTarget(const Chip& chip, bool by_name);
   // Fixed by its first use, until the options name another.
@@ -46,7 +47,7 @@ class Device {
   bool Adopt(Address begin, uint64_t bytes);
   void Free(const Allocation& allocation, Site site);
   // Tells the observers of a host event, and does its copy or set.
-  void Perform(const HostEvent& event, int set_value = 0);
+  void Perform(HostEvent event, int set_value = 0);
   void Report(Finding finding);
 
   LaunchResult::Outcome Run(const KernelInfo& kernel, const KernelBody& body, uint32_t blocks,
@@ -55,12 +56,13 @@ class Device {
 
  private:
   Device();
+  static void HandleForks();
   std::unique_ptr<Observer> MakeRecorder(const std::string& folder);
   void ListObservers();
   // For what a program cannot go on from. Ends the process, or else is an error finding.
   void Fail(const std::string& message, int exit_code, Site site = kNoSite);
 
-  std::recursive_mutex mutex_;
+  HostLock mutex_;
   Options options_;
   const Chip* declared_chip_ = nullptr;
   bool declared_by_name_ = false;
@@ -72,7 +74,6 @@ class Device {
   std::unique_ptr<Observer> recorder_;      // For the options' folder,
   std::unique_ptr<Observer> own_recorder_;  // and for that of Record.
   std::vector<Observer*> observers_;
-  bool forked_ = false;
 };
 
 }  // namespace ascsim

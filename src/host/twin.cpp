@@ -20,7 +20,7 @@ class TwinContext {
   TwinContext& operator=(const TwinContext&) = delete;
 
  private:
-  std::lock_guard<std::recursive_mutex> lock_;
+  std::lock_guard<HostLock> lock_;
   acl::Session& session_ = acl::Session::Get();
   acl::Context* earlier_;
 };

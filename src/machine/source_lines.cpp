@@ -15,6 +15,7 @@
 #include <string>
 
 #include "machine/memory/mapping.h"
+#include "support/lasting.h"
 
 namespace ascsim {
 namespace {
@@ -70,16 +71,31 @@ std::vector<Line> LookUp(Address instruction) {
   return lines;
 }
 
+// How many libraries have been unloaded. Another may since have taken their addresses.
+uint64_t Unloads() {
+  uint64_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t /*size*/, void* result) {
+        *static_cast<uint64_t*>(result) = object->dlpi_subs;
+        return 1;
+      },
+      &count);
+  return count;
+}
+
 }  // namespace
 
 std::vector<Site> SitesOfInstruction(Address instruction) {
   static auto& mutex = *new std::mutex;
   static auto& known = *new std::map<Address, std::vector<Line>>;
+  static uint64_t unloads = 0;
   const std::lock_guard lock(mutex);
+  if (const uint64_t now = Unloads(); std::exchange(unloads, now) != now) known.clear();
   const auto [entry, fresh] = known.try_emplace(instruction);
   if (fresh) entry->second = LookUp(instruction);
   std::vector<Site> sites;
-  for (const Line& line : entry->second) sites.emplace_back(line.file.c_str(), line.number);
+  for (const Line& line : entry->second)
+    sites.emplace_back(Lasting(line.file.c_str()), line.number);
   return sites;
 }
 

@@ -50,7 +50,9 @@ void HostGuard::Guard(const Allocation& allocation, Address begin, Address end,
   SetHostTrapHandler(
       [](const Trap& trap) { return active_guard != nullptr && active_guard->OnTrap(trap); });
   const std::lock_guard lock(mutex_);
-  const Address last = end == allocation.end() ? RoundUp(end, PageBytes()) : PageOf(end);
+  const Address last =
+      PageOf(end == allocation.end() ? std::min(RoundUp(end, PageBytes()), allocation.mapping.end())
+                                     : end);
   guarded_.Update(RoundUp(begin, PageBytes()), last, [&](Address, Address, Copies& copies) {
     EraseIf(copies, [&](const Copy& earlier) {
       return earlier.work.stream == copy.stream && earlier.writes == writes;

@@ -122,6 +122,7 @@ void HostRaces::Touch(const Work& work, const Allocation& allocation, const Acce
   if (usage.listed.size() >= kMaxListed && usage.listed.back().work.number != work.number)
     usage.Index();
   usage.listed.push_back({work, access});
+  usage.listed.back().access.site = Lasting(access.site);
 }
 
 void HostRaces::Free(const Allocation& allocation, Site site, std::vector<Finding>& findings) {

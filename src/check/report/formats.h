@@ -1,4 +1,4 @@
-// The two forms of a report: text for people, JSON for programs.
+// The forms of a report: text for people, JSON and SARIF for programs.
 #pragma once
 
 #include <string>
@@ -12,7 +12,12 @@ inline const char* NameOf(Severity severity) {
   return severity == Severity::kError ? "error" : "warning";
 }
 
+// Such as "block 3, pipe V".
+std::string ActorOf(const Place& place);
 std::string FormatText(const Finding& finding, bool colour);
 std::string FormatJson(const std::vector<Finding>& findings);
+std::string FormatSarif(const std::vector<Finding>& findings);
+// Whether the text came from one of those two.
+bool IsReport(const std::string& text);
 
 }  // namespace ascsim

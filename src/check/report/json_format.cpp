@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "check/report/formats.h"
+#include "support/text.h"
 
 namespace ascsim {
 
@@ -22,7 +23,7 @@ std::string FormatJson(const std::vector<Finding>& findings) {
       stack.push_back({{"file", call.file}, {"line", call.line}});
     list.push_back({{"rule", NameOf(finding.rule)},
                     {"severity", NameOf(finding.severity)},
-                    {"message", finding.message},
+                    {"message", ToUtf8(finding.message)},
                     {"kernel", finding.kernel},
                     {"count", finding.count},
                     {"sites", sites},

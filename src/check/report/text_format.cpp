@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <fstream>
+#include <sstream>
 
 #include "check/report/formats.h"
+#include "support/text.h"
 
 namespace ascsim {
 namespace {
@@ -15,7 +17,10 @@ constexpr const char* kMagenta = "1;35";
 constexpr const char* kCyan = "36";
 
 std::string SourceLine(const Place& place) {
-  std::ifstream file(place.file);
+  // One line is too short to show its encoding.
+  std::ostringstream whole;
+  whole << std::ifstream(place.file).rdbuf();
+  std::istringstream file(ToUtf8(whole.str()));
   std::string text;
   for (int line = 0; line < place.line; ++line) {
     if (!std::getline(file, text)) return "";
@@ -31,13 +36,13 @@ std::string Location(const Place& place) {
   return place.line == 0 ? "ascsim" : fmt::format("{}:{}", place.file, place.line);
 }
 
-std::string Actor(const Place& place) {
+}  // namespace
+
+std::string ActorOf(const Place& place) {
   if (place.task == kHost) return "the host";
   return fmt::format("{} {}, pipe {}", BlockWord(place.task.kind), place.task.block,
                      NameOf(place.pipe));
 }
-
-}  // namespace
 
 std::string FormatText(const Finding& finding, bool colour) {
   const auto paint = [&](const char* code, const std::string& text) {
@@ -47,10 +52,10 @@ std::string FormatText(const Finding& finding, bool colour) {
   std::string text =
       fmt::format("{} {} {} [{}]\n", paint(kBold, Location(finding.places.front()) + ":"),
                   paint(error ? kRed : kMagenta, std::string(NameOf(finding.severity)) + ":"),
-                  paint(kBold, finding.message), NameOf(finding.rule));
+                  paint(kBold, ToUtf8(finding.message)), NameOf(finding.rule));
   for (const Place& place : finding.places) {
     text += fmt::format("  {}{}{}{}\n", place.line == 0 ? "" : Location(place) + ": ",
-                        paint(kCyan, Actor(place)), place.note.empty() ? "" : ": ", place.note);
+                        paint(kCyan, ActorOf(place)), place.note.empty() ? "" : ": ", place.note);
     const std::string source = SourceLine(place);
     if (!source.empty()) text += fmt::format("  {:>5} | {}\n", place.line, source);
     for (size_t i = 0; &place == &finding.places.front() && i < finding.stack.size(); ++i)

@@ -4,6 +4,8 @@
 
 #include "driver/commands/commands.h"
 #include "driver/compiler.h"
+#include "driver/flag_text.h"
+#include "support/files.h"
 
 namespace ascsim {
 namespace {
@@ -35,6 +37,20 @@ bool IsQuestion(const std::string& flag) {
   return flag == "-v" || flag.rfind("-dump", 0) == 0 || flag.rfind("-print-", 0) == 0;
 }
 
+// A compiler replaces whatever -o names, which after a slip such as `-o add.asc main.cpp` is a
+// source.
+void RequireNoSource(const CompileOptions& options) {
+  const std::filesystem::path output = options.output;
+  const bool is_source = IsAnyOf(output.extension().string(),
+                                 {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c", ".h", ".hpp"});
+  if (!is_source || !is_regular_file(output) || is_empty(output)) return;
+  // Line markers show that the preprocessor wrote it. With -P there are none to go by.
+  const bool preprocessed = options.goal == CompileOptions::Goal::kPreprocess &&
+                            (StartsWith(ReadFile(output), "# ") ||
+                             std::count(options.flags.begin(), options.flags.end(), "-P") != 0);
+  if (!preprocessed) throw UsageError("-o would overwrite the input or source " + options.output);
+}
+
 // For the CMake modules. A line for each chip: its name, its short name, and its macros.
 void PrintTargets() {
   for (const Chip& chip : AllChips()) {
@@ -59,6 +75,7 @@ void CompileCommand(const Command& arguments) {
     Append(question, options.flags);
     ExecuteCommand(question);
   }
+  RequireNoSource(options);
   Compiler compiler(options);
   compiler.Prepare();
   compiler.Build(options.output);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdlib>
 #include <memory>
 
@@ -26,24 +27,32 @@ struct ProfileRequest {
   bool with_checker = false;
 };
 
-fs::path FindOrBuild(const ProgramOptions& options) {
-  const std::string& name = options.sources.front();
-  if (IsCompilerInput(name) || options.sources.size() > 1) return options.Build();
-  if (!options.definitions.empty() || !options.include_directories.empty() ||
-      !options.arch.empty() || !options.auto_sync.empty() || options.no_dcache_flush) {
-    throw UsageError(name + " is already built, so options for the compiler would have no effect");
-  }
-  fs::path program = FindProgram(fs::is_regular_file(name) ? fs::absolute(name).string() : name);
-  if (program.empty() || is_directory(program))
-    throw UsageError(name + " is neither a source file nor a program that can be run");
-  return program;
+struct Prediction {
+  bool has_launches = false;
+  FileSet files;
+  std::string text;
+};
+
+// A long run takes minutes, and until they are over Ctrl-C must leave the earlier profile alone.
+Prediction Predict(const fs::path& recording, const ProfileRequest& request, const Chip* chip) {
+  const fs::path assets = ToolkitRoot() / "share" / "profile";
+  const timing::ProfileOptions options{assets / "parameters.json", chip,
+                                       static_cast<double>(request.clock_mhz),
+                                       request.l2 == "cold"};
+  const auto prediction = std::make_shared<Prediction>();
+  RunInterruptibly([=, folder = request.folder] {
+    const timing::Profile profile = timing::Predict(recording, options);
+    *prediction = {!profile.launches.empty(), timing::FolderFiles(profile, folder, assets),
+                   timing::TerminalReport(profile)};
+  });
+  return std::move(*prediction);
 }
 
 void RunProfile(const ProfileRequest& request, const Command& program_arguments) {
   const std::string& soc = request.program.soc;
   const Chip* chip = soc.empty() ? &AllChips().front() : &ChipNamed(soc);
   if (request.folder.empty()) throw UsageError("-o needs the name of a folder");
-  Command program = {FindOrBuild(request.program)};
+  Command program = request.program.FindOrBuild();
   Append(program, program_arguments);
   timing::PrepareFolder(request.folder);
 
@@ -51,18 +60,21 @@ void RunProfile(const ProfileRequest& request, const Command& program_arguments)
   request.program.Export();
   setenv("ASCSIM_RECORDING", fs::absolute(recording.path()).c_str(), 1);
   setenv("ASCSIM_FAST", request.with_checker ? "0" : "1", 1);
-  const int status = RunUsersProgram(program);
+  const Ending ending = request.program.Run(program);
+  if (ending.was_stopped) {
+    raise(ending.signal);  // It takes effect once the recording has been removed.
+    throw Interruption{ending.signal};
+  }
+  const int status = ending.status;
   // No shell sees this program end, so nothing else would tell of a crash.
   if (status != 0) fmt::print(stderr, "ascsim: note: the program ended with status {}\n", status);
 
-  const fs::path assets = ToolkitRoot() / "share" / "profile";
-  const timing::Profile profile = timing::Predict(
-      recording.path(), {assets / "parameters.json", chip, static_cast<double>(request.clock_mhz),
-                         request.l2 == "cold"});
+  const Prediction prediction = Predict(recording.path(), request, chip);
   // A program that failed before its first launch must not cost the user an earlier profile.
-  if (status != 0 && profile.launches.empty()) throw CLI::RuntimeError(status);
-  timing::WriteFolder(profile, request.folder, assets);
-  fmt::print("{}\n{}Timeline and annotated source: {}\n", timing::TerminalReport(profile),
+  if (status != 0 && !prediction.has_launches) throw CLI::RuntimeError(status);
+  timing::PrepareFolder(request.folder);
+  WriteFilesTogether(prediction.files);
+  fmt::print("{}\n{}Timeline and annotated source: {}\n", prediction.text,
              request.with_checker ? "" : "Races were not checked; ascsim run does that.\n",
              (fs::path(request.folder) / timing::kPageFile).string());
   if (status != 0) throw CLI::RuntimeError(status);
@@ -76,7 +88,6 @@ void AddProfileCommand(CLI::App& app, const Command& program_arguments) {
       ->required()
       ->type_name("DIR");
   request->program.AddTo(*command);
-  command->get_option("SOURCES")->description("The files of one program, or a built program");
   command->add_option("--clock-mhz", request->clock_mhz, "The cores' clock (default: the chip's)")
       ->check(CLI::Range(1, 100'000).description(""))
       ->type_name("N");

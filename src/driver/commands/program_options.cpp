@@ -4,11 +4,16 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdlib>
+#include <fstream>
 
+#include "check/report/reporter.h"
 #include "driver/cache.h"
+#include "support/fatal.h"
 
 namespace ascsim {
 namespace {
+
+namespace fs = std::filesystem;
 
 // Empty for a plain decimal number, and otherwise what is wrong with the text.
 std::string CheckSeconds(const std::string& text) {
@@ -18,6 +23,38 @@ std::string CheckSeconds(const std::string& text) {
   return sound ? "" : "expected a number of seconds, such as 30 or 0.5, or 0 for no limit";
 }
 
+// Absolute, since the program may change its directory. Empty for none.
+std::string ReportPath(const std::string& option) {
+  const char* inherited = std::getenv("ASCSIM_REPORT");
+  const std::string path = option.empty() && inherited != nullptr ? inherited : option;
+  return path.empty() ? "" : fs::absolute(path).string();
+}
+
+// For a script that the system would not start by itself. Empty for any other file.
+Command InterpreterOf(const fs::path& file) {
+  std::string line;
+  if (std::ifstream text(file); text.get() == '#' && text.get() == '!') std::getline(text, line);
+  line = CLI::detail::trim_copy(line);
+  if (!line.empty() && !FindProgram(file).empty()) return {};
+  if (const size_t space = line.find_first_of(" \t"); space != std::string::npos)
+    return {line.substr(0, space), CLI::detail::trim_copy(line.substr(space))};
+  if (!line.empty()) return {line};
+  if (file.extension() == ".py") return {"python3"};
+  return file.extension() == ".sh" ? Command{"bash"} : Command{};
+}
+
+void SayWhyItFails(const std::vector<Finding>& findings) {
+  for (const Finding& finding : findings) {
+    if (finding.severity != Severity::kError) continue;
+    const Place& place = finding.places.front();
+    fmt::print(stderr,
+               "ascsim: note: the program exits 0, but one of its processes had an error: {} at "
+               "{}:{}\n",
+               NameOf(finding.rule), place.file, place.line);
+    return;
+  }
+}
+
 }  // namespace
 
 void ProgramOptions::AddTo(CLI::App& command) {
@@ -25,7 +62,9 @@ void ProgramOptions::AddTo(CLI::App& command) {
                               const char* help) {
     command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
   };
-  command.add_option("SOURCES", sources, "The .asc and .cpp files of one program")
+  command
+      .add_option("SOURCES", sources,
+                  "The .asc and .cpp files of one program, or a built program or a script")
       ->required()
       ->type_name("");
   repeatable("-D", definitions, "NAME[=VALUE]", "Define a macro");
@@ -41,7 +80,9 @@ void ProgramOptions::AddTo(CLI::App& command) {
       ->type_name("on|off");
   command.add_flag("--cce-no-dcache-flush", no_dcache_flush,
                    "Assume that it does not flush the data cache after a kernel");
-  command.add_option("--report", report, "Also write the findings here, as JSON")
+  command
+      .add_option("--report", report,
+                  "Also write the findings here, as JSON, or as SARIF if it ends in .sarif")
       ->type_name("FILE");
   repeatable("--check", checks, "RULE=LEVEL[@FILE]", "Make a rule, or all, off, warning or error");
   command.add_option("--threads", threads, "Host threads (default: all)")
@@ -69,9 +110,49 @@ std::filesystem::path ProgramOptions::Build() const {
   return BuildCached(compiler);
 }
 
+Command ProgramOptions::FindOrBuild() const {
+  try {
+    RequireRoomForReport(ReportPath(report));
+  } catch (const std::runtime_error& error) {
+    throw UsageError(error.what());
+  }
+  const std::string& name = sources.front();
+  if (IsCompilerInput(name) || sources.size() > 1) return {Build()};
+  if (!definitions.empty() || !include_directories.empty() || !arch.empty() || !auto_sync.empty() ||
+      no_dcache_flush) {
+    throw UsageError(name + " is already built, so options for the compiler would have no effect");
+  }
+  const bool is_here = fs::is_regular_file(name);
+  const fs::path file = is_here ? fs::absolute(name) : fs::path(name);
+  Command command = is_here ? InterpreterOf(file) : Command{};
+  command.push_back(command.empty() ? FindProgram(file) : file);
+  if (command.back().empty() || fs::is_directory(command.back()))
+    throw UsageError(name + " is neither a source file nor a program that can be run");
+  return command;
+}
+
+Ending ProgramOptions::Run(const Command& program) const {
+  const std::string path = ReportPath(report);
+  Reporter reporter;
+  reporter.Configure({}, false, true);
+  reporter.JoinAncestors();
+  try {
+    if (reporter.CoverDescendants(path)) reporter.SaveTo(path);
+  } catch (const std::runtime_error& error) {
+    throw UsageError(error.what());
+  }
+  Ending ending = Supervise(program, [&] { return reporter.Collect(); });
+  if (reporter.Finish() && ending.status == 0) {
+    SayWhyItFails(reporter.Open());
+    ending.status = kFindingsExitCode;
+  }
+  return ending;
+}
+
 void ProgramOptions::Export() const {
   if (!soc.empty()) setenv("ASCSIM_SOC", ChipNamed(soc).name, 1);
-  if (!report.empty()) setenv("ASCSIM_REPORT", report.c_str(), 1);
+  if (const std::string path = ReportPath(report); !path.empty())
+    setenv("ASCSIM_REPORT", path.c_str(), 1);
   if (!timeout.empty()) setenv("ASCSIM_TIMEOUT", timeout.c_str(), 1);
   if (threads != 0) setenv("ASCSIM_THREADS", std::to_string(threads).c_str(), 1);
   if (checks.empty()) return;

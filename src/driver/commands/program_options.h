@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "driver/process.h"
+#include "driver/supervisor.h"
 
 namespace CLI {
 class App;
@@ -29,8 +29,12 @@ struct ProgramOptions {
   void AddTo(CLI::App& command);
   // Compiles the sources, or finds them compiled, and gives the program.
   std::filesystem::path Build() const;
+  // The command that starts the program: a built one, a script, or what Build gives.
+  Command FindOrBuild() const;
   // Sets the variables that the program reads.
   void Export() const;
+  // Runs it, with one report for all its processes. An error in any turns status 0 into 66.
+  Ending Run(const Command& program) const;
 };
 
 }  // namespace ascsim

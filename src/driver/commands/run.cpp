@@ -15,15 +15,19 @@ void AddRunCommand(CLI::App& app, const Command& program_arguments) {
   options->AddTo(*command);
   const CLI::Option* fast = command->add_flag("--fast", "Run at memory speed, without the checker");
   command->footer(
-      "Arguments after -- go to the program. A program with an error finding exits 66, not 0.\n\n"
-      "Example:\n  ascsim run add.asc -DTILE=256 -- input.bin");
+      "Arguments after -- go to the program. If any of its processes has an error finding,\n"
+      "it exits 66, not 0.\n\n"
+      "Examples:\n  ascsim run add.asc -DTILE=256 -- input.bin\n"
+      "  ascsim run --report findings.sarif ./test.sh");
   command->callback([=] {
     options->check_pointers = fast->count() == 0;
-    Command program = {options->Build()};
+    Command program = options->FindOrBuild();
     Append(program, program_arguments);
     options->Export();
     if (fast->count() != 0) setenv("ASCSIM_FAST", "1", 1);
-    ExecuteCommand(program);
+    const Ending ending = options->Run(program);
+    if (ending.signal != 0) DieOf(ending.signal);
+    if (ending.status != 0) throw CLI::RuntimeError(ending.status);
   });
 }
 

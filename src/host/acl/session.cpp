@@ -43,7 +43,7 @@ void Session::MakeCurrent(Context* context) { current_context = context; }
 
 Context& Session::CreateContext() {
   device_released = false;
-  Context& context = contexts_.emplace_back();
+  Context& context = contexts_.Add({});
   context.default_stream = &CreateStream(context);
   return context;
 }
@@ -55,11 +55,11 @@ void Session::DestroyContext(Context& context) {
   }
   if (&context == default_context) default_context = nullptr;
   if (&context == current_context) current_context = default_context;
-  contexts_.remove_if([&](const Context& each) { return &each == &context; });
+  contexts_.Remove(context);
 }
 
 Stream* Session::FindStreamOfAnyContext(aclrtStream handle) {
-  if (handle != nullptr) return Find(streams_, handle);
+  if (handle != nullptr) return streams_.Find(handle);
   const Context* context = CurrentContext();
   return context != nullptr ? context->default_stream : nullptr;
 }
@@ -69,17 +69,11 @@ Stream* Session::FindStream(aclrtStream handle) {
   return stream != nullptr && stream->context == CurrentContext() ? stream : nullptr;
 }
 
-Stream& Session::CreateStream(Context& context) {
-  return streams_.emplace_back(Stream{++last_id_, &context});
-}
+Stream& Session::CreateStream(Context& context) { return streams_.Add({++last_id_, &context}); }
 
 void Session::DestroyStream(Stream& stream) {
   Device::Get().Perform({HostEvent::Kind::kSynchronize, kNoSite, stream.id});
-  streams_.remove_if([&](const Stream& each) { return &each == &stream; });
-}
-
-void Session::DestroyEvent(Event& event) {
-  events_.remove_if([&](const Event& each) { return &each == &event; });
+  streams_.Remove(stream);
 }
 
 void RememberError(const char* function, const Error& error) {

@@ -3,12 +3,12 @@
 
 #include <array>
 #include <chrono>
-#include <list>
 #include <mutex>
 #include <optional>
 #include <string>
 
 #include "acl/acl.h"
+#include "host/acl/handles.h"
 #include "host/device.h"
 
 namespace ascsim::acl {
@@ -45,7 +45,7 @@ class Session {
   // The calling thread's context, if it has a live one.
   Context* CurrentContext();
   void MakeCurrent(Context* context);
-  Context* FindContext(aclrtContext handle) { return Find(contexts_, handle); }
+  Context* FindContext(aclrtContext handle) { return contexts_.Find(handle); }
   Context& CreateContext();
   void DestroyContext(Context& context);
 
@@ -55,11 +55,11 @@ class Session {
   Stream* FindStream(aclrtStream handle);
   Stream& CreateStream(Context& context);
   void DestroyStream(Stream& stream);
-  std::list<Stream>& streams() { return streams_; }
+  Handles<Stream>& streams() { return streams_; }
 
-  Event* FindEvent(aclrtEvent handle) { return Find(events_, handle); }
-  Event& CreateEvent() { return events_.emplace_back(Event{++last_id_}); }
-  void DestroyEvent(Event& event);
+  Event* FindEvent(aclrtEvent handle) { return events_.Find(handle); }
+  Event& CreateEvent() { return events_.Add({++last_id_}); }
+  void DestroyEvent(Event& event) { events_.Remove(event); }
 
   bool initialised = false;
   bool finalised = false;
@@ -69,17 +69,9 @@ class Session {
   SystemOptions options{};
 
  private:
-  template <typename T>
-  static T* Find(std::list<T>& all, const void* handle) {
-    for (T& each : all) {
-      if (&each == handle) return &each;
-    }
-    return nullptr;
-  }
-
-  std::list<Context> contexts_;
-  std::list<Stream> streams_;
-  std::list<Event> events_;
+  Handles<Context> contexts_;
+  Handles<Stream> streams_;
+  Handles<Event> events_;
   uint32_t last_id_ = 0;
 };
 

@@ -57,7 +57,7 @@ class Stager {
   }
 
   static void FreeThoseOfDeadStreams(acl::Session& session, ByStream& all) {
-    const auto& streams = session.streams();
+    auto& streams = session.streams();
     for (auto entry = all.begin(); entry != all.end();) {
       const bool live = std::any_of(streams.begin(), streams.end(), [&](const acl::Stream& each) {
         return each.id == entry->first;

@@ -13,6 +13,8 @@ namespace {
 constexpr uint64_t kDeviceAlignment = 512;
 // Freed allocations keep their addresses for this many frees, so that late uses are recognised.
 constexpr size_t kQuarantineLength = 1024;
+// These take a quarter of the mappings that Linux gives a process. Further ones come from slabs.
+constexpr size_t kMaxGuardedAllocations = 8192;
 
 }  // namespace
 
@@ -32,23 +34,32 @@ std::string Allocation::Describe(Address first, uint64_t bytes) const {
                      static_cast<int64_t>(first - begin + bytes - 1), Describe());
 }
 
+Mapping GlobalMemory::Map(uint64_t bytes) {
+  // A pointer just past an allocation in a slab must not lie in the next one.
+  if (guarded_allocations_ >= kMaxGuardedAllocations && bytes < Slabs::kMaxBytes)
+    return slabs_.Take(bytes + kBlockBytes, kDeviceAlignment);
+  Mapping mapping(RoundUp(bytes, kDeviceAlignment));
+  ++guarded_allocations_;
+  return mapping;
+}
+
 const Allocation& GlobalMemory::Allocate(uint64_t requested_bytes, uint64_t usable_bytes,
                                          bool on_device, Site site) {
   const uint64_t span = RoundUp(usable_bytes, kDeviceAlignment);
   Mapping mapping;
   try {
-    mapping = Mapping(span);
+    mapping = Map(usable_bytes);
   } catch (const std::bad_alloc&) {
     while (!quarantine_.empty()) ForgetOldest();
-    mapping = Mapping(span);
+    mapping = Map(usable_bytes);
   }
   // Device data ends close to the guard zone, where raw pointers most often run over.
-  const Address begin = on_device ? mapping.end() - span : mapping.begin();
+  const Address begin = on_device && !mapping.borrowed() ? mapping.end() - span : mapping.begin();
   const Address key = mapping.outer_begin();
   if (on_device) device_bytes_in_use_ += usable_bytes;
-  Allocation allocation{++last_id_, on_device,       true,
-                        begin,      requested_bytes, usable_bytes,
-                        site,       kNoSite,         std::move(mapping)};
+  Allocation allocation{++last_id_,    on_device,       true,
+                        begin,         requested_bytes, usable_bytes,
+                        Lasting(site), kNoSite,         std::move(mapping)};
   return by_outer_begin_.emplace(key, std::move(allocation)).first->second;
 }
 
@@ -67,7 +78,7 @@ void GlobalMemory::Free(const Allocation& allocation, Site site) {
   }
   Allocation& entry = by_outer_begin_.at(allocation.mapping.outer_begin());
   entry.live = false;
-  entry.freed = site;
+  entry.freed = Lasting(site);
   entry.mapping.Retire();
   if (entry.on_device) device_bytes_in_use_ -= entry.usable_bytes;
   quarantine_.push_back(entry.mapping.outer_begin());
@@ -75,7 +86,13 @@ void GlobalMemory::Free(const Allocation& allocation, Site site) {
 }
 
 void GlobalMemory::ForgetOldest() {
-  by_outer_begin_.erase(quarantine_.front());
+  const auto oldest = by_outer_begin_.find(quarantine_.front());
+  if (oldest->second.mapping.borrowed()) {
+    slabs_.GiveBack(oldest->second.mapping);
+  } else {
+    --guarded_allocations_;
+  }
+  by_outer_begin_.erase(oldest);
   quarantine_.pop_front();
 }
 

@@ -9,7 +9,9 @@
 
 #include "ascsim/isa/instruction.h"
 #include "machine/memory/mapping.h"
+#include "machine/memory/slabs.h"
 #include "machine/state_hash.h"
+#include "support/lasting.h"
 
 namespace ascsim {
 
@@ -51,8 +53,11 @@ class GlobalMemory {
   void AddTo(StateHash& hash) const;
 
  private:
+  Mapping Map(uint64_t bytes);
   void ForgetOldest();
 
+  Slabs slabs_;
+  size_t guarded_allocations_ = 0;
   std::map<Address, Allocation> by_outer_begin_;
   std::deque<Address> quarantine_;
   uint32_t last_id_ = 0;
@@ -61,5 +66,9 @@ class GlobalMemory {
 
 // "add.asc:31", for naming things by where they came from.
 std::string ShortName(Site site);
+// For a site that is kept after the call which brought it.
+inline Site Lasting(Site site) {
+  return site.line > 0 ? Site(Lasting(site.file), site.line) : site;
+}
 
 }  // namespace ascsim

@@ -46,19 +46,30 @@ Mapping Mapping::GuardOnly(size_t bytes) {
   return mapping;
 }
 
+Mapping Mapping::Borrowed(Address begin, size_t bytes) {
+  Mapping mapping;
+  mapping.outer_begin_ = mapping.begin_ = begin;
+  mapping.outer_bytes_ = bytes;
+  mapping.end_ = begin + bytes;
+  mapping.borrowed_ = true;
+  return mapping;
+}
+
 Mapping& Mapping::operator=(Mapping&& other) noexcept {
   std::swap(outer_begin_, other.outer_begin_);
   std::swap(outer_bytes_, other.outer_bytes_);
   std::swap(begin_, other.begin_);
   std::swap(end_, other.end_);
+  std::swap(borrowed_, other.borrowed_);
   return *this;
 }
 
 Mapping::~Mapping() {
-  if (outer_bytes_ != 0) munmap(Pointer(outer_begin_), outer_bytes_);
+  if (outer_bytes_ != 0 && !borrowed_) munmap(Pointer(outer_begin_), outer_bytes_);
 }
 
 void Mapping::Retire() {
+  if (borrowed_) return;
   // Should this fail, the pages merely stay readable.
   static_cast<void>(mmap(Pointer(begin_), end_ - begin_, PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));

@@ -20,6 +20,8 @@ class Mapping {
   // Throws std::bad_alloc. The kernel may or may not grant `wanted_address`.
   explicit Mapping(size_t bytes, Address wanted_address = 0);
   static Mapping GuardOnly(size_t bytes);
+  // A part of another mapping, without guard zones. It neither unmaps nor retires its pages.
+  static Mapping Borrowed(Address begin, size_t bytes);
   Mapping(Mapping&& other) noexcept { *this = std::move(other); }
   Mapping& operator=(Mapping&& other) noexcept;
   ~Mapping();
@@ -27,6 +29,7 @@ class Mapping {
   Address begin() const { return begin_; }
   Address end() const { return end_; }
   Address outer_begin() const { return outer_begin_; }
+  bool borrowed() const { return borrowed_; }
   bool Surrounds(Address address) const { return address - outer_begin_ < outer_bytes_; }
   // Gives the pages back but keeps the addresses, so that late accesses trap.
   void Retire();
@@ -38,6 +41,7 @@ class Mapping {
   size_t outer_bytes_ = 0;
   Address begin_ = 0;
   Address end_ = 0;
+  bool borrowed_ = false;
 };
 
 template <typename T = uint8_t>

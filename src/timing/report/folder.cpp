@@ -42,16 +42,21 @@ void PrepareFolder(const fs::path& folder) {
   }
 }
 
+FileSet FolderFiles(const Profile& profile, const fs::path& folder, const fs::path& assets) {
+  auto trace = std::async(std::launch::async, [&] { return ChromeTrace(profile); });
+  FileSet files;
+  // First, since it marks the other files as a profile's.
+  files.emplace_back(folder / kSummaryFile, SummaryJson(profile));
+  files.emplace_back(folder / kPageFile, HtmlPage(profile, assets));
+  files.emplace_back(folder / kBasicInfoFile, OpBasicInfoCsv(profile));
+  files.emplace_back(folder / kUtilizationFile, PipeUtilizationCsv(profile));
+  files.emplace_back(folder / kTraceFile, trace.get());
+  return files;
+}
+
 void WriteFolder(const Profile& profile, const fs::path& folder, const fs::path& assets) {
   PrepareFolder(folder);
-  // First, since it marks the other files as a profile's.
-  WriteFileAtomically(folder / kSummaryFile, SummaryJson(profile));
-  auto trace = std::async(std::launch::async,
-                          [&] { WriteFileAtomically(folder / kTraceFile, ChromeTrace(profile)); });
-  WriteFileAtomically(folder / kPageFile, HtmlPage(profile, assets));
-  WriteFileAtomically(folder / kBasicInfoFile, OpBasicInfoCsv(profile));
-  WriteFileAtomically(folder / kUtilizationFile, PipeUtilizationCsv(profile));
-  trace.get();
+  WriteFilesTogether(FolderFiles(profile, folder, assets));
 }
 
 }  // namespace ascsim::timing

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "support/files.h"
 #include "timing/profile.h"
 
 namespace ascsim::timing {
@@ -24,6 +25,9 @@ std::string HtmlPage(const Profile& profile, const std::filesystem::path& assets
 // Creates the folder. Throws if writing a profile there would replace a file that is not part of
 // one.
 void PrepareFolder(const std::filesystem::path& folder);
+FileSet FolderFiles(const Profile& profile, const std::filesystem::path& folder,
+                    const std::filesystem::path& assets);
+// Replaces all of an earlier profile there, or none of it.
 void WriteFolder(const Profile& profile, const std::filesystem::path& folder,
                  const std::filesystem::path& assets);
 
