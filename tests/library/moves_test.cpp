@@ -399,6 +399,7 @@ auto IsOnly(const char* start, int line) {
 TEST(LibraryFindings, NameTheCallAndItsLine) {
   EXPECT_FINDING("bad-parameter: Tanh has a destination that overlaps", Tanh(x, x));
   EXPECT_FINDING("warning bad-parameter: Log has a destination that overlaps", Log(x, x));
+  EXPECT_FINDING("warning bad-parameter: Broadcast has a destination", const uint32_t to[] = {4, 16}, from[] = {1, 16}; Broadcast<float, 2, 0>(x, x, to, from));
   EXPECT_FINDING("bad-parameter: Erf has scratch that overlaps", Erf(y, x, x.ReinterpretCast<uint8_t>()));
   EXPECT_FINDING("bad-parameter: Floor has scratch that overlaps", Floor(y, x, y.ReinterpretCast<uint8_t>()));
   EXPECT_FINDING("buffer-overflow: Sin needs at least", Sin(y, x, bench.Scratch(32)));

@@ -62,7 +62,7 @@ std::vector<fs::path> CompileHostSources(const Project& project, const BuildRequ
                                          const fs::path& scratch) {
   std::vector<fs::path> sources = project.HostSources();
   WriteFileAtomically(sources.emplace_back(scratch / "probe.cpp"), kProbeSource);
-  Command flags = {"-I", project.host_folder(), "-I", project.kernel_folder()};
+  Command flags = project.HostFlags();
   Append(flags, request.preprocessor_flags);
   std::vector<fs::path> objects(sources.size());
   RunInParallel(sources.size(), request.jobs, [&](size_t index) {
@@ -72,7 +72,8 @@ std::vector<fs::path> CompileHostSources(const Project& project, const BuildRequ
   return objects;
 }
 
-void WriteOutput(const fs::path& output, const fs::path& scratch, const Manifest& manifest) {
+void WriteOutput(const fs::path& output, const fs::path& scratch, const Manifest& manifest,
+                 bool as_built_in) {
   const fs::path package = output / kPackageFolder;
   const Manifest earlier =
       exists(package / kManifestFile) ? Manifest::Read(package / kManifestFile) : Manifest{};
@@ -82,8 +83,11 @@ void WriteOutput(const fs::path& output, const fs::path& scratch, const Manifest
   FileSet files = {{library, ReadFile(scratch / "library.so")},
                    {package / kPackageObject, ReadFile(scratch / kPackageObject)},
                    {package / kManifestFile, manifest.Text()}};
-  for (const PackagedOperator& each : manifest.operators)
-    files.emplace_back(output / "include" / each.header, ReadFile(scratch / each.header));
+  for (const PackagedOperator& each : manifest.operators) {
+    const std::string text = ReadFile(scratch / each.header);
+    files.emplace_back(output / "include" / each.header, text);
+    if (as_built_in) files.emplace_back(output / kBuiltInHeaders / each.header, text);
+  }
   std::vector<fs::path> outdated;
   for (const PackagedOperator& each : earlier.operators) {
     const fs::path header = output / "include" / each.header;
@@ -143,7 +147,7 @@ Manifest Build(const BuildRequest& request) {
   CompileHost(scratch / "glue.cpp", objects.emplace_back(scratch / "glue.o"), {});
   Seal(objects, exported, scratch / kPackageObject);
   LinkLibrary({scratch / kPackageObject}, scratch / "library.so", kBuiltSoname);
-  WriteOutput(request.output, scratch, manifest);
+  WriteOutput(request.output, scratch, manifest, project.in_repository());
   return manifest;
 }
 

@@ -66,6 +66,7 @@ Variables ReadPreset(const fs::path& project) {
 struct Reading {
   Transcript transcript;
   std::string calls;
+  std::string trace;  // Every command that ran, as a line of JSON.
 };
 
 Reading RunCMake(const fs::path& project, const Variables& preset, bool from_top) {
@@ -82,8 +83,11 @@ Reading RunCMake(const fs::path& project, const Variables& preset, bool from_top
   Append(command, {"-DASCSIM_PROJECT=" + project.string(), "-DASCSIM_CALLS=" + calls.string(),
                    fmt::format("-DASCSIM_READ_TOP={}", from_top),
                    fmt::format("-DASCSIM_UNKNOWN={}", kUnknownOutput)});
+  const fs::path trace = scratch.path() / "trace";
+  Append(command,
+         {"--trace-expand", "--trace-format=json-v1", "--trace-redirect=" + trace.string()});
   Transcript transcript = RunQuietly(command);
-  return {std::move(transcript), ReadFile(calls)};
+  return {std::move(transcript), ReadFile(calls), exists(trace) ? ReadFile(trace) : ""};
 }
 
 void WarnOfFailure(const char* consequence, const std::string& output) {
@@ -92,32 +96,52 @@ void WarnOfFailure(const char* consequence, const std::string& output) {
              consequence, output.substr(begin, output.find("\n\n\n", begin) - begin));
 }
 
-std::string CallsIn(const fs::path& project, const Variables& preset) {
+Reading Read(const fs::path& project, const Variables& preset) {
   if (FindProgram("cmake").empty()) {
     throw std::runtime_error(
         "cmake is not on PATH, and is needed to read the project's "
         "CMakeLists.txt; install it");
   }
-  const Reading whole = RunCMake(project, preset, true);
-  if (whole.transcript.status == 0) return whole.calls;
+  Reading whole = RunCMake(project, preset, true);
+  if (whole.transcript.status == 0) return whole;
   // The top file may rest on what the toolkit's own modules would have set.
-  const Reading parts = RunCMake(project, preset, false);
+  Reading parts = RunCMake(project, preset, false);
   if (parts.transcript.status == 0) {
     WarnOfFailure("op_kernel/CMakeLists.txt is read without the top CMakeLists.txt, which fails",
                   whole.transcript.output);
   } else {
     WarnOfFailure("CMake cannot read all of the project's files", parts.transcript.output);
   }
-  return parts.calls;
+  return parts;
+}
+
+void AddRepositoryCalls(const std::string& trace, CMakeSettings& settings) {
+  std::istringstream lines(trace);
+  for (std::string line; std::getline(lines, line);) {
+    const Json call = Json::parse(line, nullptr, false);
+    const std::string name = call.is_object() ? call.value("cmd", "") : "";
+    const bool adds_kernel = name == "add_kernel_sources";
+    if (!adds_kernel && !IsAnyOf(name, {"add_modules_sources", "add_all_modules_sources"}))
+      continue;
+    Command& words = (adds_kernel ? settings.kernel_sources : settings.modules).emplace_back();
+    for (const Json& argument : call.at("args")) {
+      std::istringstream list(argument.get<std::string>());
+      for (std::string word; std::getline(list, word, ';');) words.push_back(word);
+    }
+  }
 }
 
 }  // namespace
 
-CMakeSettings ReadCMakeFiles(const fs::path& project) {
+CMakeSettings ReadCMakeFiles(const fs::path& project, bool in_repository) {
   CMakeSettings settings{ReadPreset(project), {}};
-  if (!exists(project / "op_kernel/CMakeLists.txt") && !exists(project / "op_host/CMakeLists.txt"))
+  if (!in_repository && !exists(project / "op_kernel/CMakeLists.txt") &&
+      !exists(project / "op_host/CMakeLists.txt")) {
     return settings;
-  std::istringstream calls(CallsIn(project, settings.preset));
+  }
+  const Reading reading = Read(project, settings.preset);
+  if (in_repository) AddRepositoryCalls(reading.trace, settings);
+  std::istringstream calls(reading.calls);
   for (std::string call; std::getline(calls, call, kEndOfCall);) {
     std::istringstream words(call);
     std::string folder;

@@ -19,9 +19,12 @@ struct CMakeSettings {
   std::vector<Command> kernel_options;
   // How many folders op_host/CMakeLists.txt lists with aux_source_directory.
   int listed_host_folders = 0;
+  // In a repository: the arguments of each call that adds the operator, and that adds a kernel.
+  std::vector<Command> modules{};
+  std::vector<Command> kernel_sources{};
 };
 
 // Runs CMake with the stubs in share/op. Warns of what it cannot read.
-CMakeSettings ReadCMakeFiles(const fs::path& project);
+CMakeSettings ReadCMakeFiles(const fs::path& project, bool in_repository);
 
 }  // namespace ascsim::op

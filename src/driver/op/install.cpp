@@ -169,8 +169,11 @@ fs::path Install(const fs::path& built, std::string vendor) {
   const std::vector<fs::path> replaced = Merge(packages, scratch.path() / "library.so");
 
   FileSet files;
-  for (const PackagedOperator& each : manifest.operators)
+  for (const PackagedOperator& each : manifest.operators) {
     files.emplace_back(target / "include" / each.header, ReadFile(built / "include" / each.header));
+    const fs::path twin = fs::path(kBuiltInHeaders) / each.header;
+    if (exists(built / twin)) files.emplace_back(target / twin, ReadFile(built / twin));
+  }
   const fs::path kept =
       store / std::to_string(installed.empty() ? 1 : installed.begin()->first + 1);
   for (const char* file : {kPackageObject, kManifestFile})

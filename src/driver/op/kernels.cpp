@@ -43,7 +43,7 @@ class Planner {
     // The library announces the chip for the operators that a program calls, not each object.
     flags_ = {"--soc", model.chip->name,        "-UASCSIM_SOC_NAME",
               "-I",    project.kernel_folder(), "-fPIC"};
-    Append(flags_, project.KernelFlags(model.name, model.config));
+    Append(flags_, project.KernelFlags(model.name, model.config, scratch));
     Append(flags_, user_flags);
     Append(flags_, {"-include", stem_ + ".h", "-x", "asc"});
   }

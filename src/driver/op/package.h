@@ -14,6 +14,8 @@ inline constexpr const char* kLibraryPath = "lib/libcust_opapi.so";
 // installed one would run in its place, since LD_LIBRARY_PATH comes before a program's run path.
 inline constexpr const char* kInstalledSoname = "libcust_opapi.so";
 inline constexpr const char* kBuiltSoname = "libcust_opapi.so.1";
+// Callers of an operator from the vendor's repositories look for its header here.
+inline constexpr const char* kBuiltInHeaders = "include/aclnnop";
 inline constexpr const char* kPackageFolder = "share/ascsim";
 // In that folder: all the code, sealed, and a list of its operators.
 inline constexpr const char* kPackageObject = "operators.o";

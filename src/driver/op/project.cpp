@@ -17,12 +17,18 @@ bool IsSource(const fs::path& file) {
   return extension == ".cpp" || extension == ".cc" || extension == ".asc";
 }
 
+bool HasSuffix(const fs::path& file, std::string_view suffix) {
+  const std::string& name = file.native();
+  return name.size() >= suffix.size() && name.substr(name.size() - suffix.size()) == suffix;
+}
+
 // In a fixed order, without tests, hand-written aclnn wrappers or what editors leave behind.
-std::vector<fs::path> FilesIn(const fs::path& folder) {
+std::vector<fs::path> FilesIn(const fs::path& folder, bool in_repository) {
   std::vector<fs::path> files;
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
     const std::string name = entry->path().filename();
-    if (name.front() == '.' || name == "op_api" || name == "testcases" || name == "tests") {
+    if (name.front() == '.' || name == "op_api" || name == "testcases" || name == "tests" ||
+        (in_repository && IsForOtherChips(name))) {
       entry.disable_recursion_pending();
     } else if (entry->is_regular_file()) {
       files.push_back(entry->path());
@@ -84,23 +90,42 @@ Project::Project(const fs::path& folder)
         fmt::format("{} has no {} folder; name the folder that holds op_host and op_kernel",
                     folder.string(), part.filename().string()));
   }
-  cmake_ = ReadCMakeFiles(root_);
+  const std::optional<fs::path> repository = FindRepository(root_);
+  cmake_ = ReadCMakeFiles(root_, repository.has_value());
+  if (repository && !cmake_.modules.empty()) repository_.emplace(*repository, root_, cmake_);
 }
 
 std::vector<fs::path> Project::HostSources() const {
   const bool top_only = cmake_.listed_host_folders == 1;
   std::vector<fs::path> sources;
-  for (const fs::path& file : FilesIn(host_)) {
+  for (const fs::path& file : FilesIn(host_, in_repository())) {
     if (IsSource(file) && (!top_only || file.parent_path() == host_)) sources.push_back(file);
   }
   if (sources.empty()) throw std::runtime_error(host_.string() + " holds no .cpp file");
+  if (!repository_) return sources;
+  // A folder that defines no operator holds code that others share.
+  for (const auto& [name, folder] : repository_->dependencies()) {
+    if (!is_directory(folder / "op_host")) continue;
+    const std::vector<fs::path> files = FilesIn(folder / "op_host", true);
+    const auto defines = [](const fs::path& file) { return HasSuffix(file, "_def.cpp"); };
+    if (std::none_of(files.begin(), files.end(), defines))
+      std::copy_if(files.begin(), files.end(), std::back_inserter(sources), IsSource);
+  }
+  const auto infers = [](const fs::path& file) { return HasSuffix(file, "_infershape.cpp"); };
+  sources.erase(std::remove_if(sources.begin(), sources.end(), infers), sources.end());
   return sources;
+}
+
+Command Project::HostFlags() const {
+  Command flags = {"-I", host_, "-I", kernels_};
+  if (repository_) Append(flags, repository_->HostFlags());
+  return flags;
 }
 
 KernelSource Project::FindKernel(const std::string& op, const std::string& entry) const {
   std::vector<KernelSource> found;
   std::vector<std::string> names;
-  for (const fs::path& file : FilesIn(kernels_)) {
+  for (const fs::path& file : FilesIn(kernels_, in_repository())) {
     if (!IsSource(file)) continue;
     const int line = LineOfEntry(file, entry);
     if (file.stem() == entry && file.parent_path() == kernels_) return {file, std::max(line, 1)};
@@ -117,7 +142,7 @@ KernelSource Project::FindKernel(const std::string& op, const std::string& entry
 }
 
 bool Project::NeedsConstantKeys() const {
-  for (const fs::path& file : FilesIn(kernels_)) {
+  for (const fs::path& file : FilesIn(kernels_, in_repository())) {
     std::string text = ReadFile(file);
     text.erase(std::remove(text.begin(), text.end(), ' '), text.end());
     if (text.find("constexpr(TILING_KEY_") != std::string::npos) return true;
@@ -128,8 +153,9 @@ bool Project::NeedsConstantKeys() const {
   return false;
 }
 
-Command Project::KernelFlags(const std::string& op, const std::string& config) const {
-  Command flags;
+Command Project::KernelFlags(const std::string& op, const std::string& config,
+                             const fs::path& scratch) const {
+  Command flags = repository_ ? repository_->KernelFlags(config, scratch) : Command{};
   for (const Command& words : cmake_.kernel_options) {
     const auto options = std::find(words.begin(), words.end(), "OPTIONS");
     const auto units = std::find(words.begin(), options, "COMPUTE_UNIT");

@@ -1,10 +1,12 @@
 // The files of an operator project, and the settings that its CMake files hold.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/op/cmake_files.h"
+#include "driver/op/repository.h"
 #include "driver/op/tools.h"
 
 namespace ascsim::op {
@@ -22,12 +24,16 @@ class Project {
   const fs::path& host_folder() const { return host_; }
   const fs::path& kernel_folder() const { return kernels_; }
 
+  bool in_repository() const { return repository_.has_value(); }
+
   std::vector<fs::path> HostSources() const;
+  Command HostFlags() const;
   KernelSource FindKernel(const std::string& op, const std::string& entry) const;
   // Whether the kernels need their tiling key as a constant, and so one compilation per key.
   bool NeedsConstantKeys() const;
   // What the CMake files give the kernel compiler for that operator and chip family.
-  Command KernelFlags(const std::string& op, const std::string& config) const;
+  Command KernelFlags(const std::string& op, const std::string& config,
+                      const fs::path& scratch) const;
   // vendor_name in CMakePresets.json, or the usual default.
   std::string Vendor() const;
 
@@ -36,6 +42,7 @@ class Project {
   fs::path host_;
   fs::path kernels_;
   CMakeSettings cmake_;
+  std::optional<Repository> repository_;
 };
 
 }  // namespace ascsim::op

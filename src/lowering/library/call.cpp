@@ -11,11 +11,11 @@
 namespace ascsim::library {
 namespace {
 
-uint64_t BytesOf(const Elements& tensor) { return library::BytesOf(tensor.type, tensor.count); }
+uint64_t TensorBytes(const Elements& tensor) { return BytesOf(tensor.type, tensor.count); }
 
 bool Overlaps(const Elements& a, const Elements& b) {
-  return a.view.address < b.view.address + BytesOf(b) &&
-         b.view.address < a.view.address + BytesOf(a);
+  return a.view.address < b.view.address + TensorBytes(b) &&
+         b.view.address < a.view.address + TensorBytes(a);
 }
 
 }  // namespace
@@ -74,11 +74,11 @@ bool Call::RequireWholeBlocks(DType type, uint64_t columns) {
 // Catches a wrong shape at once, before it turns into millions of instructions.
 void Call::CheckBounds(const Elements& tensor, Use use) {
   const View& view = tensor.view;
-  if (view.Holds(view.address, BytesOf(tensor))) return;
+  if (view.Holds(view.address, TensorBytes(tensor))) return;
   Report(Misuse::kOutOfBounds,
          "InitBuffer takes bytes, while counts and shapes are in elements; check both",
          "%s %" PRIu64 " bytes from byte %" PRIu64 " of a %" PRIu64 "-byte UB buffer",
-         Writes(use) ? "writes" : "reads", BytesOf(tensor), uint64_t{view.address - view.begin},
+         Writes(use) ? "writes" : "reads", TensorBytes(tensor), uint64_t{view.address - view.begin},
          uint64_t{view.end - view.begin});
   Stop();
 }
@@ -99,12 +99,12 @@ void Call::FindScratch() {
   const Address begin = scratch_.address;
   Address end = scratch_.end;
   if (caller_.has_scratch) {
-    end = std::min<Address>(end, begin + WholeBlocks(BytesOf(caller_.scratch)));
+    end = std::min<Address>(end, begin + WholeBlocks(TensorBytes(caller_.scratch)));
     open_ended_ = begin != scratch_.begin && end == scratch_.end;
   }
   for (int i = 0; i < operand_count_; ++i) {
     const Address first = operands_[i].view.address;
-    if (first >= end || first + BytesOf(operands_[i]) <= begin) continue;
+    if (first >= end || first + TensorBytes(operands_[i]) <= begin) continue;
     end = std::max(begin, first);
     open_ended_ = meets_operand_ = true;
   }
@@ -117,7 +117,7 @@ uint64_t Call::Room(uint64_t least) {
   const uint64_t needed = kept_bytes_ + least;
   if (needed <= scratch_bytes_) {
     uint64_t limit = needed;
-    for (int i = 0; i < operand_count_; ++i) limit = std::max(limit, BytesOf(operands_[i]));
+    for (int i = 0; i < operand_count_; ++i) limit = std::max(limit, TensorBytes(operands_[i]));
     return (open_ended_ ? std::min(limit, scratch_bytes_) : scratch_bytes_) - kept_bytes_;
   }
   if (meets_operand_) {
@@ -140,7 +140,7 @@ View Call::Borrow(uint64_t bytes) {
 }
 
 Tile Call::Keep(DType type, uint64_t rows, uint64_t columns) {
-  const uint64_t row_bytes = WholeBlocks(library::BytesOf(type, columns));
+  const uint64_t row_bytes = WholeBlocks(BytesOf(type, columns));
   const View view = Borrow(rows * row_bytes);
   kept_bytes_ += rows * row_bytes;
   return {view, type, row_bytes};
@@ -162,7 +162,7 @@ void Call::Finish() {
     const Elements& source = operands_[result_count_];
     const auto holds = [&](const Elements& result) { return Overlaps(result, source); };
     if (std::none_of(operands_, operands_ + result_count_, holds))
-      Spoil(source.view, BytesOf(source));
+      Spoil(source.view, TensorBytes(source));
   }
   Registers& registers = CoreRegisters();
   registers.mask[0] = registers.mask[1] = ~uint64_t{0};

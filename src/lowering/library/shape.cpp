@@ -165,6 +165,10 @@ void BroadcastMatrix(const Caller& caller, const Elements& dst, const Elements& 
       count == 0) {
     return;
   }
+  if (!call.Require(dst.view.address != src.view.address || from.columns == to.columns,
+                    "cannot spread a column in place")) {
+    return;
+  }
   const bool bytes = BitsOf(dst.type) == 8;
   const DType type = bytes ? DType::kUint8 : dst.type;
   if (given == count) {

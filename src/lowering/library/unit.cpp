@@ -10,7 +10,7 @@ namespace ascsim::library {
 namespace {
 
 // What the fields of an instruction can hold.
-constexpr uint64_t kMostRepeats = 255;
+constexpr uint64_t kRepeatLimit = 255;
 constexpr uint64_t kLongestStride = 255 * kBlockBytes;
 
 Lanes FirstLanes(uint32_t per_repeat, uint64_t count) {
@@ -100,7 +100,7 @@ void Unit::Apply(Operation operation, const Tile& dst, std::initializer_list<Til
   // Whichever takes fewer instructions: one for each row, or one for each repeat's worth of
   // columns.
   const bool down = fractal || (strided && UnitsFor(extent.columns, width) < extent.rows);
-  const Extent step = down ? Extent{kMostRepeats, width} : Extent{1, extent.columns};
+  const Extent step = down ? Extent{kRepeatLimit, width} : Extent{1, extent.columns};
   const auto add = down ? AddColumns : AddRow;
   for (uint64_t row = 0; row < extent.rows; row += step.rows) {
     if (row != 0 && dst.row_bytes == 0) Barrier();
@@ -137,7 +137,7 @@ void Unit::Move(const Tile& dst, const Tile& src, Extent extent) {
 void Unit::FillColumns(const Tile& dst, double value, uint64_t rows, uint64_t first, uint64_t end) {
   if (first >= end) return;
   const uint64_t skipped = first / PerBlock(dst.type) * PerBlock(dst.type);
-  const uint64_t step = StepsByBlocks(dst) ? kMostRepeats : 1;
+  const uint64_t step = StepsByBlocks(dst) ? kRepeatLimit : 1;
   for (uint64_t row = 0; row < rows; row += step) {
     Lanes lanes = EachRepeat(PerRepeat(dst.type), std::min(step, rows - row), 0);
     lanes.form = Lanes::Form::kBits;
@@ -178,10 +178,10 @@ void Unit::Select(const Tile& dst, const View& bits, std::initializer_list<Tile>
 
 // Rows of at most one repeat.
 void Unit::ReduceRepeats(ReduceType kind, const Tile& dst, const Tile& src, Extent extent) {
-  for (uint64_t row = 0; row < extent.rows; row += kMostRepeats) {
+  for (uint64_t row = 0; row < extent.rows; row += kRepeatLimit) {
     Instruction reduce = Begin(
         {Op::kReduceRepeat, 0, static_cast<uint8_t>(kind)},
-        EachRepeat(PerRepeat(src.type), std::min(kMostRepeats, extent.rows - row), extent.columns));
+        EachRepeat(PerRepeat(src.type), std::min(kRepeatLimit, extent.rows - row), extent.columns));
     reduce.argument = static_cast<uint32_t>(AscendC::ReduceOrder::ORDER_ONLY_VALUE);
     AddResults(reduce, dst.At(row), dst.row_bytes);
     AddColumns(reduce, src.At(row), Use::kRead);
@@ -205,15 +205,15 @@ void Unit::Reduce(ReduceType kind, const Tile& dst, const Tile& src, Extent exte
   const uint64_t rest = extent.columns % per_repeat;
   for (uint64_t row = 0; row < extent.rows; ++row) {
     ReduceRepeats(kind, work.At(row).Every(BytesOf(src.type, 1)), src.At(row).Every(kRepeatBytes),
-                  {std::min(whole, kMostRepeats), per_repeat});
+                  {std::min(whole, kRepeatLimit), per_repeat});
   }
   // These may write over what the earlier ones read.
-  for (uint64_t done = kMostRepeats; done < whole; done += kMostRepeats) {
+  for (uint64_t done = kRepeatLimit; done < whole; done += kRepeatLimit) {
     Barrier();
     for (uint64_t row = 0; row < extent.rows; ++row) {
       ReduceRepeats(kind, work.At(row, done).Every(BytesOf(src.type, 1)),
                     src.At(row, done * per_repeat).Every(kRepeatBytes),
-                    {std::min(whole - done, kMostRepeats), per_repeat});
+                    {std::min(whole - done, kRepeatLimit), per_repeat});
     }
   }
   Barrier();

@@ -65,6 +65,7 @@ constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t flagId, None... /*none*/) 
   return static_cast<uint16_t>(1 | (mode & 3) << 4 | (flagId & 15) << 8);
 }
 inline void SetSyncBaseAddr(uint64_t config) { ascsim::intrinsics::set_ffts_base_addr(config); }
+inline int64_t AscendCUtils::GetRsvdCnt() { return ascsim::intrinsics::get_rsvd_cnt(); }
 inline int64_t GetSubBlockIdxImpl() { return get_subblockid(); }
 
 }  // namespace AscendC

@@ -158,6 +158,7 @@ struct AscendCUtils {
     AscendC::SetMaskNorm();
   }
   static void ResetMask() { AscendC::ResetMask(); }
+  static int64_t GetRsvdCnt();  // With the intrinsics.
   static constexpr int32_t GetBitSize(int32_t byteSize) { return byteSize * 8; }
   static constexpr int32_t GetC0Count(int32_t dtypeSize) {
     return static_cast<int32_t>(ascsim::kBlockBytes) / dtypeSize;

@@ -1,0 +1,132 @@
+"""`ascsim op build` on an operator's folder inside a repository laid out as ops-math is."""
+
+from pathlib import Path
+
+import pytest
+from conftest import ASCSIM, call, in_toolkit
+
+FILES = {
+    "build.sh": "",
+    "common/inc/limits_of_ops.h": "constexpr int kMostElements = 64;",
+    "common/inc/op_kernel/factor.h": "constexpr float kFactor = 3;",
+    "base/rows/op_host/CMakeLists.txt": "add_modules_sources(OPTYPE rows DEPENDENCIES triple)",
+    "base/rows/op_host/rows.h": "#include <cstdint>\nint64_t WholeBlocks(int64_t floats);",
+    "base/rows/op_host/rows.cpp": """
+        #include "op_common/op_host/util/platform_util.h"
+        #include "util/math_util.h"
+        using namespace Ops::Base;
+        static_assert(CeilDiv(7, 2) == 4 && CeilDiv(-7, 2) == -3 && CeilDiv(~0U, 2U) == 1U << 31);
+        static_assert(FloorAlign(7, 4) == 4 && CeilAlign(7, 0) == 0);
+        int64_t WholeBlocks(int64_t floats) { return CeilAlign<int64_t>(floats, GetUbBlockSize() / 4); }
+    """,
+    "base/rows/op_kernel/scale.h": """
+        #include "../inc/factor.h"
+        inline void Scale(AscendC::LocalTensor<float> x, int n) { Muls(x, x, kFactor, n); }
+    """,
+    "math/triple/CMakeLists.txt": """
+        set(needs rows)
+        add_all_modules_sources(OPTYPE triple DEPENDENCIES ${needs} ACLNNTYPE aclnn)
+        add_subdirectory(op_kernel)
+    """,
+    "math/triple/op_host/arch35/tiling.cpp": "#error only for the 950",
+    "math/triple/op_host/triple_def.cpp": """
+        #include "limits_of_ops.h"
+        #include "log/log.h"
+        #include "op_host/tiling_base_util.h"
+        #include "platform/platform_infos_def.h"
+        #include "register/op_def_registry.h"
+        #include "rows.h"
+        static ge::graphStatus Tile(gert::TilingContext* context) {
+          OP_CHECK_NULL_WITH_CONTEXT(context, context->GetInputShape(0));
+          auto shape = Ops::Base::EnsureNotScalar(context->GetInputShape(0)->GetStorageShape());
+          OP_CHECK_IF(shape[0] > kMostElements,
+                      OP_LOGE_FOR_INVALID_SHAPE(context, "x", Ops::Base::ToString(shape), "[64]"),
+                      return ge::GRAPH_FAILED);
+          OP_LOGD(context->GetNodeName(), "%u cores", context->GetPlatformInfo()->GetCoreNum());
+          *context->GetTilingData<int64_t>() = WholeBlocks(shape[0]);
+          return context->SetBlockDim(1);
+        }
+        namespace ops {
+        struct Triple : OpDef {
+          explicit Triple(const char* name) : OpDef(name) {
+            Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+            Output("y").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+            AICore().AddConfig("ascend910b");
+          }
+        };
+        OP_ADD(Triple);
+        IMPL_OP_OPTILING(Triple).Tiling(Tile);
+        }
+    """,
+    "math/triple/op_kernel/CMakeLists.txt": """
+        add_kernel_sources(COMPUTE_UNITS ascend950 OPTIONS -DTIMES=5)
+        add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false OPTIONS -DTIMES=2)
+    """,
+    "math/triple/op_kernel/triple.cpp": """
+        #include "kernel_operator.h"
+        #include "../rows/scale.h"
+        using namespace AscendC;
+        __global__ __aicore__ void triple(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+          REGISTER_TILING_DEFAULT(int64_t);
+          GET_TILING_DATA(n, tiling);
+          GlobalTensor<float> in, out;
+          in.SetGlobalBuffer((float*)x);
+          out.SetGlobalBuffer((float*)y);
+          LocalTensor<float> local(TPosition::VECCALC, 0, n);
+          DataCopy(local, in, n);
+          PipeBarrier<PIPE_ALL>();
+          for (int i = 0; i < TIMES; ++i) Scale(local, n);
+          PipeBarrier<PIPE_ALL>();
+          DataCopy(out, local, n);
+        }
+    """,
+    "caller.cpp": """
+        #include "aclnnop/aclnn_triple.h"
+        #include "device_tensor.h"
+        int main(int, char** argv) {
+          aclrtSetDevice(0);
+          const int n = std::atoi(argv[1]);
+          DeviceTensor<float> x(Ramp<float>(n), {n}, ACL_FLOAT), y(Ramp<float>(n), {n}, ACL_FLOAT);
+          uint64_t bytes;
+          aclOpExecutor* executor;
+          Require(aclnnTripleGetWorkspaceSize(x.handle, y.handle, &bytes, &executor));
+          Require(aclnnTriple(nullptr, bytes, executor, nullptr));
+          Require(aclrtSynchronizeDevice());
+          Print("y", y.Read());
+        }
+    """,
+}
+
+
+@pytest.fixture
+def repository(tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    return tmp_path
+
+
+def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
+    call(ASCSIM, "op", "build", "math/triple", "-o", "out", "--", "-O0", cwd=repository, check=True)
+    in_toolkit(
+        """c++ caller.cpp -I"$SHARED" -Iout/include -I"$ASCEND_HOME_PATH/include" -Lout/lib \\
+           -L"$ASCEND_HOME_PATH/lib64" -lcust_opapi -lascendcl -Wl,-rpath,"$PWD/out/lib" """,
+        env={"SHARED": str(Path(__file__).parent / "operators")},
+        cwd=repository,
+        check=True,
+    )
+    done = in_toolkit("./a.out 8", cwd=repository)
+    assert done.stdout.split()[1:] == [str(9 * value) for value in range(8)]
+    # With automatic synchronisation, the two Muls would need no barrier.
+    assert "[pipe-race]" in done.stderr and "[DEBUG]" not in done.stderr
+    talkative = in_toolkit("ASCEND_GLOBAL_LOG_LEVEL=0 ./a.out 8", cwd=repository)
+    assert "Triple: 48 cores" in talkative.stderr
+    refused = in_toolkit("./a.out 65", cwd=repository)
+    assert "Triple: invalid shape of x: [65]; expected [64]" in refused.stderr
+    assert refused.stdout == "failed: 561002\n"
+
+
+def test_a_missing_dependency_is_named(repository):
+    (repository / "base/rows").rename(repository / "base/moved")
+    done = call(ASCSIM, "op", "build", "math/triple", "-o", "out", cwd=repository)
+    assert done.returncode != 0 and "depends on rows, but" in done.stderr
