@@ -24,6 +24,7 @@ class TaskChecker final : public TaskObserver {
   }
   void OnWriteBack(const CacheLine& line, Work work, bool at_end) override;
   void OnLook(const Look& look) override { global_.OnLook(look); }
+  bool WantsFlagsBetweenPipes() const override { return false; }
   void OnSync(const SyncEvent& event) override;
   void OnEnd(bool completed) override { global_.End(completed); }
 

@@ -80,7 +80,10 @@ void ExtraSide::Compile(Command compiler, bool is_clang) {
   compiler.emplace_back("-fdata-sections");
   if (!is_clang) compiler.emplace_back("-fno-section-anchors");
   if (watched_) {
-    compiler.emplace_back("-fsanitize=thread");
+    // At higher levels, loads lose their source lines.
+    const auto is_level = [](const std::string& flag) { return flag.rfind("-O", 0) == 0; };
+    const std::string level = *std::find_if(compiler.rbegin(), compiler.rend(), is_level);
+    Append(compiler, {level == "-O0" || level == "-Og" ? level : "-O1", "-fsanitize=thread"});
     Append(compiler, is_clang ? Command{"-mllvm", "-tsan-instrument-func-entry-exit=0", "-mllvm",
                                         "-tsan-instrument-read-before-write"}
                               : Command{"--param=tsan-instrument-func-entry-exit=0"});

@@ -50,7 +50,8 @@ inline bool Engine::HasPartsFor(const Instruction& instruction) const {
                      [&](const Operand& operand) { return parts().Has(operand.view.memory); });
 }
 
-inline void Engine::Execute(Instruction& instruction, const GlobalUse& use, bool may_forward) {
+[[gnu::always_inline]] inline void Engine::Execute(Instruction& instruction, const GlobalUse& use,
+                                                   bool may_forward) {
   const Handler& handler = handlers_[instruction.op];
   if (observed() || handler.list_spans != nullptr) {
     footprint_.spans.clear();
@@ -108,7 +109,7 @@ inline void Engine::IssueTransfer(Instruction& instruction, Operand& global) {
   if (use.role == Role::kLook && observed()) ShowOlderBytes(instruction);
 }
 
-[[gnu::noinline]] void Engine::Issue(Instruction& instruction) {
+inline void Engine::Issue(Instruction& instruction) {
   Step(instruction.site);
   if (!HasPartsFor(instruction)) return;
   if (instruction.lanes.form != Lanes::Form::kNone) {
@@ -125,7 +126,7 @@ inline void Engine::IssueTransfer(Instruction& instruction, Operand& global) {
   Execute(instruction, {}, true);
 }
 
-inline bool Engine::IssuePlainCopy(Instruction& copy) {
+[[gnu::noinline]] bool Engine::IssuePlainCopy(Instruction& copy) {
   const Operand& dst = copy.operands[0];
   const Operand& src = copy.operands[1];
   const uint64_t bytes = dst.burst_bytes;
@@ -142,7 +143,7 @@ inline bool Engine::IssuePlainCopy(Instruction& copy) {
   return true;
 }
 
-inline bool Engine::IssueDenseLanes(Instruction& instruction) {
+[[gnu::noinline]] bool Engine::IssueDenseLanes(Instruction& instruction) {
   const Lanes& lanes = instruction.lanes;
   if (InfoOf(instruction.op).shape != Shape::kLanewise || lanes.form != Lanes::Form::kCount ||
       lanes.count == 0)
@@ -161,13 +162,21 @@ inline bool Engine::IssueDenseLanes(Instruction& instruction) {
   return true;
 }
 
+namespace {
+
+[[gnu::noinline]] void IssueOnAnyCore(Instruction& instruction) {
+  OnCore([&](Engine& engine) { engine.Issue(instruction); });
+}
+
+}  // namespace
+
 void Issue(Instruction& instruction) {
-  OnCore([&](Engine& engine) {
-    const bool done = !engine.observed() && engine.parts().Has(Memory::kUb) &&
-                      (instruction.pipe == Pipe::kV ? engine.IssueDenseLanes(instruction)
-                                                    : engine.IssuePlainCopy(instruction));
-    if (!done) engine.Issue(instruction);
-  });
+  Engine* plain = PlainCore();
+  // Neither short way can fault.
+  const bool done =
+      plain != nullptr && (instruction.pipe == Pipe::kV ? plain->IssueDenseLanes(instruction)
+                                                        : plain->IssuePlainCopy(instruction));
+  if (!done) IssueOnAnyCore(instruction);
 }
 
 }  // namespace ascsim

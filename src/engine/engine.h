@@ -64,7 +64,8 @@ class Engine final : public Core {
 inline constexpr uint64_t kMaxLookBytes = 4096;
 
 // Sorts an access that goes past the data cache by its size alone. The core may pause here.
-inline GlobalUse Engine::NoteGlobalUse(const View& view, uint64_t bytes, bool store, Site site) {
+[[gnu::always_inline]] inline GlobalUse Engine::NoteGlobalUse(const View& view, uint64_t bytes,
+                                                              bool store, Site site) {
   const uint64_t key = LoopDetector::KeyOf(view, site);
   if (store || bytes > kMaxLookBytes) {
     runner.NoteWork(key);

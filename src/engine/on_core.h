@@ -40,6 +40,14 @@ template <typename Call>
   return CallBelow(engine, call);
 }
 
+// The current core, if it is an unobserved vector core whose call needs no watching.
+[[gnu::always_inline]] inline Engine* PlainCore() {
+  auto* engine = static_cast<Engine*>(Core::Current());
+  return engine != nullptr && AddressOf(__builtin_dwarf_cfa()) >= engine->runner.plain_above()
+             ? engine
+             : nullptr;
+}
+
 // Runs a kernel's call on the current core.
 template <typename Call>
 [[gnu::always_inline]] inline decltype(auto) OnCore(const Call& call) {

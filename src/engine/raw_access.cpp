@@ -36,13 +36,13 @@ void Engine::AccessRaw(View view, uint64_t bytes, Use use, Site site) {
                             ? Origin::kReference
                             : Origin::kPointer;
   if (!view.Holds(view.address, bytes)) {
-    Step(site);
+    Step(runner.site());
     RejectBounds(*this, {view, view.address, bytes, use, Pipe::kS, site, "a raw pointer"});
   }
   while (view.address != end) {
     const Address next = std::min(end, LineOf(view.address) + kLineBytes);
     const ScalarAccess access{view, static_cast<uint32_t>(next - view.address), use, true, site};
-    Step(site);
+    Step(runner.site());
     if (view.memory == Memory::kGm) {
       if (Reads(use)) runner.NoteRead(site);
       visibility().AccessCached(access, origin);

@@ -58,7 +58,7 @@ void Engine::FlushDataCache(Address address, bool entire, Site site) {
   const View view = entire ? View{} : launch().memory.ViewAt(address);
   if (!entire && !view.Holds(address, 1)) return;
   // The reads that follow may go straight to memory, so the flush stands for them.
-  runner.NoteLook(~LoopDetector::KeyOf(view, site), site);
+  runner.NoteLook(LoopDetector::KeyOf(view, {site.file, ~site.line}), site);
   if (!observed()) return Publish();
   const Address first = entire ? 0 : LineOf(address);
   visibility().Flush(first, entire ? UINTPTR_MAX : first + kLineBytes, site);

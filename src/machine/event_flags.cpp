@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "machine/core.h"
+#include "machine/visibility/visibility.h"
 
 namespace ascsim {
 namespace {
@@ -22,7 +23,8 @@ void EventFlags::Set(Route route, int id, bool from_queue, Site site) {
   if (id >= kFirstSystemEventId && core_.checking()) WarnOfSystemId(route, id, site);
   flag = {flag.raised + 1, from_queue, site};
   ++raised_;
-  core_.Announce({SyncEvent::Kind::kSet, route, id, site, {}, from_queue});
+  if (core_.observed())
+    core_.visibility().PassFlag(SyncEvent::Kind::kSet, route, id, from_queue, site);
 }
 
 void EventFlags::Wait(Route route, int id, bool from_queue, Site site) {
@@ -31,7 +33,8 @@ void EventFlags::Wait(Route route, int id, bool from_queue, Site site) {
   if (flag.raised == 0) FailWait(route, id, from_queue, site);
   if (--flag.raised == 0) flag.changed_at = site;
   --raised_;
-  core_.Announce({SyncEvent::Kind::kWait, route, id, site, {}, from_queue});
+  if (core_.observed())
+    core_.visibility().PassFlag(SyncEvent::Kind::kWait, route, id, from_queue, site);
 }
 
 void EventFlags::EndTask(bool completed) {

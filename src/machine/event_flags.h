@@ -39,10 +39,11 @@ class EventFlags {
     Site changed_at = kNoSite;  // The set that raised it, or the wait that lowered it.
   };
 
-  void WarnOfSystemId(Route route, int id, Site site) const;
-  void ReportSetTwice(Route route, int id, Site site) const;
+  [[gnu::cold, gnu::noinline]] void WarnOfSystemId(Route route, int id, Site site) const;
+  [[gnu::cold, gnu::noinline]] void ReportSetTwice(Route route, int id, Site site) const;
   void ReportLeftSet(Route route, int id) const;
-  [[noreturn]] void FailWait(Route route, int id, bool from_queue, Site site) const;
+  [[noreturn, gnu::cold, gnu::noinline]] void FailWait(Route route, int id, bool from_queue,
+                                                       Site site) const;
 
   Core& core_;
   int ids_;

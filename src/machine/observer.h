@@ -91,6 +91,8 @@ class TaskObserver {
   // A dirty line leaves the data cache. With `at_end`, only because the kernel has returned.
   virtual void OnWriteBack(const CacheLine& /*line*/, Work /*work*/, bool /*at_end*/) {}
   virtual void OnLook(const Look& look) = 0;
+  // Most events are flags between pipes, whose effect an observer can also read from PipeOrder.
+  virtual bool WantsFlagsBetweenPipes() const { return true; }
   virtual void OnSync(const SyncEvent& /*event*/) {}
   // `completed` is false if something other than its own return ended the task.
   virtual void OnEnd(bool completed) = 0;

@@ -40,7 +40,7 @@ bool Extend(std::vector<GlobalAccess>& log, size_t first, const GlobalAccess& ac
 
 }  // namespace
 
-void GlobalLog::Add(GlobalAccess access) {
+void GlobalLog::Add(GlobalAccess&& access) {
   // The turns of a polling loop are one long read.
   const bool looks = access.work.role == Role::kLook;
   for (size_t back = 1; looks && back <= std::min(kLookBack, accesses_.size()); ++back) {
@@ -106,6 +106,10 @@ void GlobalLog::CheckPipes() {
     usage.revisited = usage.revisited || access.span.address < usage.reached;
     usage.reached = access.span.address + access.span.Extent();
   }
+  const auto needs_shadow = [](const auto& entry) {
+    return entry.second.written && entry.second.revisited;
+  };
+  if (std::none_of(usages.begin(), usages.end(), needs_shadow)) return;
   PipeShadow shadow(core_, Memory::kGm);
   shadow.undecided = std::move(undecided);
   for (size_t index = 0; index < accesses_.size(); ++index) {

@@ -29,9 +29,9 @@ struct GlobalAccess {
 
 class GlobalLog {
  public:
-  explicit GlobalLog(const Core& core) : core_(core) {}
+  explicit GlobalLog(const Core& core) : core_(core) { accesses_.reserve(kFirstRoom); }
 
-  void Add(GlobalAccess access);
+  void Add(GlobalAccess&& access);
   // The task has sent a flag or a signal.
   void NoteTold() { told_step_ = core_.moment().step; }
   // Reports races between the task's own pipes, and gives what other tasks could race with.
@@ -40,6 +40,7 @@ class GlobalLog {
   std::vector<RaceUnlessPolled> undecided;
 
  private:
+  static constexpr size_t kFirstRoom = 64;
   static constexpr size_t kFirstLimit = 8192;
 
   void CheckPipes();

@@ -8,25 +8,28 @@ namespace ascsim {
 namespace {
 
 // Fletcher's checksum on wide words. It runs on every store, so it must keep up with a copy.
-uint64_t Checksum(const uint8_t* data, uint64_t bytes) {
-  using Words [[gnu::vector_size(16)]] = uint64_t;
-  constexpr int kChains = 4;
-  Words sums[kChains] = {};
-  Words sums_of_sums[kChains] = {};
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
+uint64_t
+Checksum(const uint8_t* data, uint64_t bytes) {
+  using Words [[gnu::vector_size(32)]] = uint64_t;
+  Words sums[2] = {};
+  Words sums_of_sums[2] = {};
   uint64_t at = 0;
   for (; at + sizeof(sums) <= bytes; at += sizeof(sums)) {
-#pragma GCC unroll 4
-    for (int chain = 0; chain < kChains; ++chain) {
-      Words words;
-      std::memcpy(&words, data + at + chain * sizeof(words), sizeof(words));
-      sums_of_sums[chain] += sums[chain] += words;
-    }
+    Words even;
+    Words odd;
+    std::memcpy(&even, data + at, sizeof(even));
+    std::memcpy(&odd, data + at + sizeof(even), sizeof(odd));
+    sums_of_sums[0] += sums[0] += even;
+    sums_of_sums[1] += sums[1] += odd;
   }
   StateHash hash;
-  for (int chain = 0; at != 0 && chain < kChains; ++chain)
-    hash.Add(sums[chain][0] + Scramble(sums_of_sums[chain][0]),
-             sums[chain][1] + Scramble(sums_of_sums[chain][1]));
-  hash.AddBytes(AddressOf(data + at), AddressOf(data + bytes));
+  for (int lane = 0; at != 0 && lane < 4; ++lane)
+    hash.Add(sums[0][lane] + Scramble(sums_of_sums[0][lane]),
+             sums[1][lane] + Scramble(sums_of_sums[1][lane]));
+  if (at != bytes) hash.AddBytes(AddressOf(data + at), AddressOf(data + bytes));
   return hash.value();
 }
 

@@ -11,6 +11,23 @@ auto OnBuffers(Method method, Arguments&&... arguments) {
   return OnCore([&](Engine& engine) { return (engine.buffers.*method)(arguments...); });
 }
 
+template <typename Call, typename... Arguments>
+[[gnu::noinline, gnu::flatten]] auto OnAnyCore(Call call, Arguments... arguments) {
+  return OnCore(
+      [=](Engine& engine) { return call(engine.buffers, std::true_type{}, arguments...); });
+}
+
+// These calls are most of a small tile's cost, so a plain core gets a copy that calls nothing.
+template <typename Call, typename... Arguments>
+[[gnu::always_inline]] inline auto OnEveryTile(Call call, Arguments... arguments) {
+  Engine* plain = PlainCore();
+  if (plain == nullptr) return OnAnyCore(call, arguments...);
+  return CatchFaults(
+      *plain, [=](Engine & engine) __attribute__((always_inline)) {
+        return call(engine.buffers, std::false_type{}, arguments...);
+      });
+}
+
 }  // namespace
 
 ArenaId OpenPipe(void* pipe, Site site) { return OnBuffers(&Buffers::OpenPipe, pipe, site); }
@@ -47,17 +64,24 @@ void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t by
   OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
 }
 [[gnu::flatten]] Lease AllocateTensor(QueueId queue, Site site) {
-  return OnCore([=](Engine& engine) { return engine.buffers.Allocate(queue, site); });
+  return OnEveryTile([](Buffers& buffers, auto observed,
+                        auto... arguments) { return buffers.Allocate<observed>(arguments...); },
+                     queue, site);
 }
 [[gnu::flatten]] void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
-  OnCore([=](Engine& engine) { engine.buffers.Enqueue(queue, lease, route, site); });
+  OnEveryTile([](Buffers& buffers, auto observed,
+                 auto... arguments) { buffers.Enqueue<observed>(arguments...); },
+              queue, lease, route, site);
 }
 [[gnu::flatten]] Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Site site) {
-  return OnCore(
-      [=](Engine& engine) { return engine.buffers.Dequeue(queue, lease, in_place, site); });
+  return OnEveryTile([](Buffers& buffers, auto observed,
+                        auto... arguments) { return buffers.Dequeue<observed>(arguments...); },
+                     queue, lease, in_place, site);
 }
 [[gnu::flatten]] void FreeTensor(QueueId queue, uint32_t lease, Site site) {
-  OnCore([=](Engine& engine) { engine.buffers.Free(queue, lease, site); });
+  OnEveryTile([](Buffers& buffers, auto observed,
+                 auto... arguments) { buffers.Free<observed>(arguments...); },
+              queue, lease, site);
 }
 void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
 QueueStatus InspectQueue(QueueId queue, Site site) {

@@ -36,9 +36,13 @@ class Buffers {
   // These are in queues.h and queues.cpp.
   QueueId MakeQueue(ArenaId arena, Memory memory, Route route, int32_t depth, Site site);
   void AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes, Site site);
+  template <bool kMayBeObserved = true>
   Lease Allocate(QueueId id, Site site);
+  template <bool kMayBeObserved = true>
   void Enqueue(QueueId id, uint32_t lease, Route route, Site site);
+  template <bool kMayBeObserved = true>
   Lease Dequeue(QueueId id, uint32_t lease, bool in_place, Site site);
+  template <bool kMayBeObserved = true>
   void Free(QueueId id, uint32_t lease, Site site);
   void FreeEvents(QueueId id, Site site);
   QueueStatus Inspect(QueueId id, Site site);
@@ -77,7 +81,8 @@ class Buffers {
     bool was_reset = false;  // Its old buffers stay usable until it hands out new ones.
   };
 
-  struct Buffer {
+  // Both are a power of two in size, which makes the queues' calls shorter.
+  struct alignas(128) Buffer {
     Address begin = 0;
     Address end = 0;
     uint32_t lease = 0;  // 0 while nobody holds it.
@@ -94,7 +99,7 @@ class Buffers {
     uint32_t enqueued_lease = 0;  // The last that has been enqueued.
   };
 
-  struct Queue {
+  struct alignas(256) Queue {
     QueueId id = 0;  // 0 for an unused slot.
     ArenaId arena = 0;
     Memory memory = Memory::kUb;
@@ -137,7 +142,9 @@ class Buffers {
 
   Queue& QueueOf(QueueId id, Site site);
   Buffer& HeldBuffer(const Queue& queue, uint32_t lease, bool freeing, Site site);
+  template <bool kMayBeObserved = true>
   void SetBufferEvent(Buffer& buffer, Route route, Site site);
+  template <bool kMayBeObserved = true>
   void WaitBufferEvent(Buffer& buffer, Site site);
   [[noreturn, gnu::cold]] void FailMisuse(Site site, const char* message, const char* fix);
   [[noreturn, gnu::cold]] void FailNoBuffer(const Queue& queue, Site site);

@@ -16,6 +16,7 @@ namespace ascsim {
   return queue;
 }
 
+template <bool kMayBeObserved>
 [[gnu::always_inline]] inline void Buffers::SetBufferEvent(Buffer& buffer, Route route, Site site) {
   if (route.from == route.to) return;
   const int id = core_.flags.LowestFreeId(route);
@@ -27,14 +28,15 @@ namespace ascsim {
   buffer.event = static_cast<int8_t>(id);
   buffer.event_route = route;
   // A queue always pairs its own flags, so only observers care about them.
-  if (__builtin_expect(core_.observed(), 0)) core_.flags.Set(route, id, true, site);
+  if (kMayBeObserved && core_.observed()) core_.flags.Set(route, id, true, site);
 }
 
+template <bool kMayBeObserved>
 [[gnu::always_inline]] inline void Buffers::WaitBufferEvent(Buffer& buffer, Site site) {
   if (buffer.event == kNoEvent) return;
   const int8_t id = std::exchange(buffer.event, kNoEvent);
   core_.flags.Release(buffer.event_route, id);
-  if (__builtin_expect(core_.observed(), 0)) core_.flags.Wait(buffer.event_route, id, true, site);
+  if (kMayBeObserved && core_.observed()) core_.flags.Wait(buffer.event_route, id, true, site);
 }
 
 [[gnu::always_inline]] inline Buffers::Buffer& Buffers::HeldBuffer(const Queue& queue,
@@ -47,6 +49,7 @@ namespace ascsim {
   return buffer;
 }
 
+template <bool kMayBeObserved>
 [[gnu::always_inline]] inline Lease Buffers::Allocate(QueueId id, Site site) {
   Queue& queue = QueueOf(id, site);
   for (int tries = 0; tries < queue.buffer_count; ++tries) {
@@ -56,12 +59,13 @@ namespace ascsim {
     if (buffer.lease != 0) continue;
     buffer.lease = NextLease(slot);
     buffer.allocated = site;
-    WaitBufferEvent(buffer, site);
+    WaitBufferEvent<kMayBeObserved>(buffer, site);
     return {buffer.begin, static_cast<uint32_t>(buffer.end - buffer.begin), buffer.lease};
   }
   FailNoBuffer(queue, site);
 }
 
+template <bool kMayBeObserved>
 [[gnu::always_inline]] inline void Buffers::Enqueue(QueueId id, uint32_t lease, Route route,
                                                     Site site) {
   Queue& queue = QueueOf(id, site);
@@ -73,9 +77,10 @@ namespace ascsim {
   queue.fifo[queue.waiting++] = static_cast<uint8_t>(lease % kSlots);
   buffer.enqueued = true;
   buffer.enqueued_lease = lease;
-  SetBufferEvent(buffer, route, site);
+  SetBufferEvent<kMayBeObserved>(buffer, route, site);
 }
 
+template <bool kMayBeObserved>
 [[gnu::always_inline]] inline Lease Buffers::Dequeue(QueueId id, uint32_t lease, bool in_place,
                                                      Site site) {
   Queue& queue = QueueOf(id, site);
@@ -90,16 +95,17 @@ namespace ascsim {
   for (--queue.waiting; position < queue.waiting; ++position)
     queue.fifo[position] = queue.fifo[position + 1];
   buffer.enqueued = false;
-  WaitBufferEvent(buffer, site);
+  WaitBufferEvent<kMayBeObserved>(buffer, site);
   return {buffer.begin, static_cast<uint32_t>(buffer.end - buffer.begin), buffer.lease};
 }
 
+template <bool kMayBeObserved>
 [[gnu::always_inline]] inline void Buffers::Free(QueueId id, uint32_t lease, Site site) {
   const Queue& queue = QueueOf(id, site);
   Buffer& buffer = HeldBuffer(queue, lease, true, site);
   buffer.lease = 0;
   buffer.freed = site;
-  SetBufferEvent(buffer, queue.route.Reversed(), site);
+  SetBufferEvent<kMayBeObserved>(buffer, queue.route.Reversed(), site);
 }
 
 }  // namespace ascsim

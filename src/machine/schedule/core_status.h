@@ -13,9 +13,8 @@ namespace ascsim {
 struct alignas(64) CoreStatus {
   enum class State : uint8_t { kNotStarted, kRunning, kPaused, kEnded };
 
-  // Raw pointers leave it alone, since the watchdog may read the two halves of different sites.
+  // Never one from SiteAt: the watchdog may read the two halves of different sites.
   void SetSite(Site site) {
-    if (site.line < 0) return;
     file.store(site.file, std::memory_order_relaxed);
     line.store(site.line, std::memory_order_relaxed);
   }

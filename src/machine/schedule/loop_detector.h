@@ -16,47 +16,64 @@ class LoopDetector {
  public:
   struct Repeat {
     // A turn is what the core did to GM between two reads with the same key. This counts the latest
-    // turns that are all alike: it is 0 for a first read, and 1 for a second.
+    // turns that are all alike: it is 0 for a first read, and mostly 1 for a second.
     uint32_t turns;
     bool since_resumed;  // The last turn passed with no pause, so no other core's flag has come.
   };
 
   // Names an access without host addresses, which would make schedules differ from run to run.
   static uint64_t KeyOf(const View& view, Site site) {
-    return (view.address - view.begin) + (uint64_t{view.lease} << 36) +
-           (static_cast<uint64_t>(site.line) << 50);
+    return (view.address - view.begin) +
+           (uint64_t{view.lease} % (1U << (kLineShift - kAllocationShift)) << kAllocationShift) +
+           (static_cast<uint64_t>(site.line) << kLineShift);
   }
 
-  void BeginTask() { task_began_ = time_; }
+  void BeginTask() {
+    task_began_ = time_;
+    furthest_ = {};
+  }
   void Resume() { resumed_ = time_; }
 
   void NoteOther(uint64_t key) { sum_ += Scramble(key); }
 
   Repeat NoteRead(uint64_t key) {
     NoteOther(key);
+    // Most reads walk forwards through their allocation, and a first read is not worth keeping.
+    const uint64_t place = key % (uint64_t{1} << kLineShift);
+    uint64_t& furthest = furthest_[(key >> kAllocationShift) % furthest_.size()];
+    if (place <= furthest) return NoteAgain(key, place == furthest);
+    furthest = place;
+    return {0, false};
+  }
+
+ private:
+  // With `surely`, its address has been read before, even if the table does not have it.
+  [[gnu::noinline]] Repeat NoteAgain(uint64_t key, bool surely) {
     auto& [first, second] = sets_[key % kSets];
     const auto holds = [&](const Entry& entry) {
       return entry.key == key && entry.time > task_began_;
     };
     Entry* entry = holds(first) ? &first : holds(second) ? &second : nullptr;
     if (entry == nullptr) {
-      (first.time < second.time ? first : second) = {key, ++time_, sum_, 0, 0};
-      return {0, false};
+      (first.time < second.time ? first : second) = {key, ++time_, sum_, 0, surely ? 1U : 0U};
+      return {surely ? 1U : 0U, false};
     }
     const auto turn = static_cast<uint32_t>(sum_ - entry->sum);
-    const Repeat repeat{turn == entry->turn ? entry->turns + 1 : 1, entry->time > resumed_};
+    const Repeat repeat{turn == entry->turn || entry->turn == 0 ? entry->turns + 1 : 1,
+                        entry->time > resumed_};
     *entry = {key, ++time_, sum_, turn, repeat.turns};
     return repeat;
   }
 
- private:
+  static constexpr int kAllocationShift = 36;
+  static constexpr int kLineShift = 50;
   static constexpr uint64_t kSets = 251;  // Prime, so that evenly spaced flags get one each.
 
   struct Entry {
     uint64_t key;
     uint64_t time;  // Of its last read.
     uint64_t sum;   // At that time.
-    uint32_t turn;  // What the sum grew by in the turn before.
+    uint32_t turn;  // What the sum grew by in the turn before, or 0 if that is unknown.
     uint32_t turns;
   };
 
@@ -64,6 +81,7 @@ class LoopDetector {
   uint64_t time_ = 0;
   uint64_t task_began_ = 0;
   uint64_t resumed_ = 0;
+  std::array<uint64_t, 8> furthest_{};
   alignas(64) std::array<std::array<Entry, 2>, kSets> sets_{};
 };
 

@@ -84,6 +84,8 @@ void Runner::WatchStack() {
   } else {
     watched_below_ = fiber_.bottom() + kRuntimeStackBytes;
   }
+  const bool plain = core_.launch().observers.empty() && core_.parts().Has(Memory::kUb);
+  plain_above_ = plain ? watched_below_ : UINTPTR_MAX;
 }
 
 bool Runner::Resume(uint32_t phase, bool probing) {

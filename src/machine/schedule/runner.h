@@ -71,11 +71,11 @@ class Runner {
   // number of turns, as LoopDetector counts them.
   uint32_t NoteLook(uint64_t key, Site site) {
     const LoopDetector::Repeat repeat = loops.NoteRead(key);
-    NoteRead(site);
     if (repeat.turns < kTurnsOfALoop) {
       activity_.worked = true;
-    } else if (repeat.since_resumed) {
-      Yield();
+    } else {
+      NoteRead(site);
+      if (repeat.since_resumed) Yield();
     }
     return repeat.turns;
   }
@@ -97,6 +97,8 @@ class Runner {
 
   // A call whose frame lies below this address must be made inside a WatchedCall.
   Address watched_below() const { return watched_below_; }
+  // One whose frame lies above this is also on an unobserved vector core.
+  Address plain_above() const { return plain_above_; }
 
   // These are for the scheduler.
   void Start(void (*run_tasks)(void* core));
@@ -136,6 +138,7 @@ class Runner {
   Moment moment_;
   CoreStatus* status_ = nullptr;
   Address watched_below_ = 0;
+  Address plain_above_ = 0;
   Activity activity_;
   Site last_read_ = kNoSite;
   bool alone_ = false;

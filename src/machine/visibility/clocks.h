@@ -48,6 +48,7 @@ class RemoteClock {
   }
   RemoteClock Joined(const RemoteClock& other) const;
   bool IsSame(const RemoteClock& other) const { return entries_ == other.entries_; }
+  size_t size() const { return entries_ ? entries_->size() : 0; }
   const void* identity() const { return entries_.get(); }
 
  private:

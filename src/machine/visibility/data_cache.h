@@ -3,11 +3,11 @@
 // Memory here is always current, so a line holds no data: only how the chip's copy of it differs.
 #pragma once
 
-#include <array>
 #include <map>
 #include <vector>
 
 #include "machine/footprint.h"
+#include "machine/state_hash.h"
 #include "machine/visibility/clocks.h"
 #include "machine/visibility/dirty_lines.h"
 
@@ -76,13 +76,14 @@ class DataCache {
   }
 
  private:
-  static constexpr size_t kShortcuts = 61;
-
-  CacheLine*& ShortcutTo(Address line) { return shortcuts_[line / kLineBytes % kShortcuts]; }
+  CacheLine*& ShortcutTo(Address line) {
+    return shortcuts_[Scramble(line) & (shortcuts_.size() - 1)];
+  }
 
   DirtyLines& dirty_lines_;
   std::map<Address, CacheLine> lines_;
-  std::array<CacheLine*, kShortcuts> shortcuts_{};
+  std::vector<CacheLine*> shortcuts_{
+      nullptr};                  // A power of two, several times the number of lines.
   std::vector<Address> filled_;  // The latest fills, as a ring.
   uint64_t fills_ = 0;
   uint64_t fetches_ = 0;

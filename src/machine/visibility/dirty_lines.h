@@ -33,8 +33,11 @@ class DirtyLines {
   void Release(Entry& entry);
   // Lists the bytes of the range that other tasks have changed in their caches only.
   void ListOlder(Task reader, Address begin, Address end, std::vector<OlderByte>& older) {
+    if (used()) Search(reader, begin, end, older);
+  }
+  bool used() const {
     std::atomic_thread_fence(std::memory_order_acquire);
-    if (used_.load(std::memory_order_relaxed)) Search(reader, begin, end, older);
+    return used_.load(std::memory_order_relaxed);
   }
 
  private:

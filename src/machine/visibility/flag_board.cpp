@@ -16,7 +16,10 @@ void FlagBoard::Post(Address line, Store store) {
       oldest.push_back(&stores[i]);
       settled_bytes |= stores[i].older.mask;
     }
-    settled = settled.Joined(ClockOf(oldest));
+    RemoteClock part = ClockOf(oldest);
+    for (; !settled.empty() && settled.back().size() < 2 * part.size(); settled.pop_back())
+      part = part.Joined(settled.back());
+    settled.push_back(std::move(part));
     stores.erase(stores.begin(), stores.begin() + kKeptPerLine);
   }
   store.serial = ++serial_;

@@ -29,7 +29,7 @@ class FlagBoard {
     std::vector<Store> stores;  // Oldest first.
     // Stores too old to be kept. A read of their bytes always sees them.
     uint64_t settled_bytes = 0;
-    RemoteClock settled;
+    std::vector<RemoteClock> settled;  // In parts of falling size, so that few joins are large.
   };
 
   void Post(Address line, Store store);

@@ -29,7 +29,8 @@ void FlagReader::Scan(Address address, const FlagBoard::Line& line, uint64_t byt
       bytes &= ~stored;
     }
   }
-  if ((bytes & line.settled_bytes) != 0) settled_ = settled_.Joined(line.settled);
+  if ((bytes & line.settled_bytes) == 0) return;
+  for (const RemoteClock& part : line.settled) settled_ = settled_.Joined(part);
 }
 
 void FlagReader::Decide(const std::vector<Span>& spans, const PipeOrder& order, Pipe pipe,

@@ -20,6 +20,7 @@ Visibility::Visibility(Core& core)
       reader_(shared_.board, core.task()) {}
 
 void Visibility::Attach(std::unique_ptr<TaskObserver> observer) {
+  flags_are_wanted_ = flags_are_wanted_ || observer->WantsFlagsBetweenPipes();
   observers_.push_back(std::move(observer));
 }
 
@@ -55,6 +56,7 @@ uint64_t Visibility::DueAfterRawPoll() const {
 
 const std::vector<OlderByte>& Visibility::OlderBytesOfLook() {
   older_.clear();
+  if (shared_.board.serial() == 0 && !shared_.dirty_lines.used()) return older_;
   for (const Span& span : looked_at_) {
     span.ForEachRun([&](Address begin, Address end) {
       shared_.dirty_lines.ListOlder(core_.task(), begin, end, older_);

@@ -41,6 +41,12 @@ class Visibility {
   const std::vector<OlderByte>& OlderBytesOfLook();
 
   void Synchronize(const SyncEvent& event);
+  // The same, and quicker, for kSet and kWait.
+  void PassFlag(SyncEvent::Kind kind, Route route, int id, bool from_queue, Site site) {
+    if (flags_are_wanted_ || unsettled_)
+      return Synchronize({kind, route, id, site, {}, from_queue});
+    kind == SyncEvent::Kind::kSet ? order_.Set(route, id) : order_.Wait(route, id);
+  }
   // Writes back and drops the lines in the range.
   void Flush(Address begin, Address end, Site site);
   // The flush that the compiler adds to a kernel.
@@ -83,6 +89,7 @@ class Visibility {
   Core& core_;
   SharedVisibility& shared_;
   std::vector<std::unique_ptr<TaskObserver>> observers_;
+  bool flags_are_wanted_ = false;
   PipeOrder order_;
   DataCache cache_;
   FlagReader reader_;
