@@ -25,8 +25,11 @@ int ascsim_configure(const char* name, const char* value);
 // The findings since the last call, as the JSON of a report file. They stay in the report file, but
 // no longer count towards the exit code, and one that happens again is given again.
 const char* ascsim_take_findings(void);
+// One of the findings that this thread took last, from 0, as it would be printed.
+const char* ascsim_finding_text(size_t index);
 
-// Makes the caller's memory GM, with these exact bounds and with all of it written.
+// Makes the caller's memory GM, with these exact bounds and with all of it written. Its cache
+// lines count from `address`, however that is aligned.
 int ascsim_adopt(void* address, size_t bytes);
 // Takes it back. The launches that use it must have been waited for.
 int ascsim_release(void* address);

@@ -18,6 +18,7 @@ namespace fs = std::filesystem;
 
 thread_local std::string last_error;
 thread_local std::string last_text;
+thread_local std::vector<Finding> last_taken;
 
 template <typename Body>
 int Call(Body body) {
@@ -81,7 +82,17 @@ int ascsim_configure(const char* name, const char* value) {
 }
 
 const char* ascsim_take_findings() {
-  return CallForText([](Device& device) { return FormatJson(device.reporter().Take()); });
+  return CallForText([](Device& device) {
+    last_taken = device.reporter().Take();
+    return FormatJson(last_taken);
+  });
+}
+
+const char* ascsim_finding_text(size_t index) {
+  return CallForText([&](Device& /*device*/) {
+    if (index >= last_taken.size()) throw std::invalid_argument("there is no such finding");
+    return FormatText(last_taken[index], false);
+  });
 }
 
 int ascsim_adopt(void* address, size_t bytes) {

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <new>
 
+#include "machine/memory/line_origins.h"
+
 namespace ascsim {
 namespace {
 
@@ -67,12 +69,14 @@ const Allocation* GlobalMemory::Adopt(Address begin, uint64_t bytes, Site site) 
   const auto next = by_outer_begin_.lower_bound(begin);
   if (Find(begin) != nullptr || (next != by_outer_begin_.end() && next->first - begin < bytes))
     return nullptr;
+  LineOrigins::Add(begin, begin + bytes);
   Allocation allocation{++last_id_, true, true, begin, bytes, bytes, site, kNoSite, {}};
   return &by_outer_begin_.emplace(begin, std::move(allocation)).first->second;
 }
 
 void GlobalMemory::Free(const Allocation& allocation, Site site) {
   if (allocation.adopted()) {
+    LineOrigins::Remove(allocation.end());
     by_outer_begin_.erase(Address{allocation.begin});
     return;
   }

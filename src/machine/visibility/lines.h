@@ -5,12 +5,14 @@
 #include <array>
 #include <cstdint>
 
+#include "machine/memory/line_origins.h"
 #include "machine/memory/mapping.h"
 
 namespace ascsim {
 
-inline constexpr uint64_t kLineBytes = 64;
-constexpr Address LineOf(Address address) { return address / kLineBytes * kLineBytes; }
+inline Address LineOf(Address address) {
+  return address - (address - LineOrigins::Of(address)) % kLineBytes;
+}
 
 // The bytes of a line that lie in [begin, end), one bit each.
 constexpr uint64_t LineMask(Address line, Address begin, Address end) {
@@ -18,7 +20,7 @@ constexpr uint64_t LineMask(Address line, Address begin, Address end) {
   const uint64_t last = std::min(end - line, kLineBytes);
   return (last == kLineBytes ? ~uint64_t{0} : (uint64_t{1} << last) - 1) >> first << first;
 }
-constexpr uint64_t LineMask(const ScalarAccess& access) {
+inline uint64_t LineMask(const ScalarAccess& access) {
   const Address address = access.view.address;
   return LineMask(LineOf(address), address, address + access.bytes);
 }

@@ -263,8 +263,10 @@ void CoreRecorder::OnScalar(const ScalarEvent& event) {
   const ScalarAccess& access = event.access;
   if (access.view.memory == Memory::kGm && (event.fetched || !access.cached)) {
     EmitTallies();
-    EmitEvent(!access.cached && Writes(access.use) ? Kind::kStore : Kind::kLoad, Unit::kScalar,
-              access.site, LineOf(addresses_.Find(access.view.address).value_or(0)));
+    EmitEvent(
+        !access.cached && Writes(access.use) ? Kind::kStore : Kind::kLoad, Unit::kScalar,
+        access.site,
+        addresses_.Find(access.view.address).value_or(0) / ascsim::kLineBytes * ascsim::kLineBytes);
   }
   for (Tally& tally : tallies_) {
     if (tally.site.line == access.site.line && tally.site.file == access.site.file) {
