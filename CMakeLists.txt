@@ -29,6 +29,7 @@ add_subdirectory(src)
 find_library(ASCSIM_NETTLE nettle REQUIRED)
 target_link_libraries(ascsim_driver PRIVATE "${ASCSIM_NETTLE}")
 include(cmake/Toolkit.cmake)
+include(cmake/Python.cmake)
 include(cmake/Packaging.cmake)
 
 if(ASCSIM_BUILD_TESTS)

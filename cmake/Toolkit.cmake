@@ -123,4 +123,4 @@ endforeach()
 install(TARGETS ascsim RUNTIME DESTINATION bin)
 install(TARGETS ascsim_library LIBRARY DESTINATION "${ASCSIM_TOOLKIT_DIR}/lib64")
 install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/ascsim" DESTINATION lib USE_SOURCE_PERMISSIONS
-        REGEX "${ASCSIM_TOOLKIT_DIR}/(include|share|lib64/libascsim\\.so)$" EXCLUDE)
+        REGEX "${ASCSIM_TOOLKIT_DIR}/(include|share|python|lib64/libascsim\\.so)$" EXCLUDE)

@@ -13,7 +13,8 @@ scripts/format.sh --check
 # Folders with loose scripts are checked one by one, since their module names repeat.
 mypy=("$(python_with mypy numpy)" -m mypy)
 MYPYPATH=bench "${mypy[@]}" bench
-files '*.py' | grep -vE '^(tests|bench)/' | xargs -n 1 dirname | sort -u | while read -r folder; do
+"${mypy[@]}" python
+files '*.py' | grep -vE '^(tests|bench|python)/' | xargs -n 1 dirname | sort -u | while read -r folder; do
   MYPYPATH=$folder:bench "${mypy[@]}" "$folder"/*.py
 done
 

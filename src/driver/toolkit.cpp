@@ -89,6 +89,7 @@ std::string EnvironmentScript() {
       PrependLine("LD_LIBRARY_PATH",
                   fmt::format("{0}/lib64:{0}/opp/vendors/customize/op_api/lib", root.string()));
   script += PrependLine("CMAKE_PREFIX_PATH", root / "cmake");
+  script += PrependLine("PYTHONPATH", root / "python" / "site-packages");
   return script;
 }
 

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,12 @@ def in_toolkit(script, ascsim=ASCSIM, **options):
     """Runs shell lines after `eval "$(ascsim env)"`."""
     setup = f'eval "$({shlex.quote(str(ascsim))} env)"'
     return call("bash", "-euc", f"{setup}\n{script}", **options)
+
+
+def run_pytest(*arguments, python=sys.executable, **options):
+    """Runs a user's pytest after `eval "$(ascsim env)"`."""
+    command = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments]
+    return in_toolkit(shlex.join(map(str, command)), **options)
 
 
 def findings_in(report):

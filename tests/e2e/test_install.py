@@ -1,6 +1,7 @@
 """Packages and installed trees work away from the checkout and the build folder."""
 
 import os
+import sys
 
 import pytest
 from conftest import BUILD, ROOT, call, in_toolkit
@@ -13,7 +14,8 @@ def assert_self_contained(prefix):
     for binary in ["bin/ascsim", "lib/ascsim/toolkit/lib64/libascsim.so"]:
         assert "PATH)" not in call("readelf", "-d", prefix / binary, check=True).stdout
     assert call("grep", "-rlIF", "-e", f"{BUILD}/", "-e", f"{ROOT}/", prefix).stdout == ""
-    assert os.listdir(prefix / "bin") == ["ascsim"] and os.listdir(prefix / "lib") == ["ascsim"]
+    assert os.listdir(prefix / "bin") == ["ascsim"]
+    assert set(os.listdir(prefix / "lib")) - {"python3"} == {"ascsim"}
 
 
 def assert_adds(prefix):
@@ -50,3 +52,9 @@ def test_a_package_runs_the_add_example(tmp_path, generator):
     (prefix,) = unpacked.iterdir()
     assert_self_contained(prefix)
     assert_adds(prefix)
+    if generator == "DEB":
+        packages = prefix / "lib" / "python3" / "dist-packages"
+        assert {name.split("-")[0] for name in os.listdir(packages)} == {"ascsim"}
+        env = {"PYTHONPATH": str(packages)}
+        done = call(sys.executable, "-m", "ascsim", "--version", env=env, check=True)
+        assert done.stdout.startswith("ascsim ")

@@ -29,24 +29,6 @@ bool OpensSpecifier(const Source& source, size_t open) {
                                    "decltype", "requires", kKindMarker});
 }
 
-// The last token of the brackets or template arguments that start at `at`, or `at` itself.
-size_t SkipGroup(const Source& source, size_t at, size_t limit) {
-  if (source[at].IsOpener()) return source.Partner(at);
-  if (!source[at].Is("<") || !IsName(source[at - 1])) return at;
-  size_t depth = 0;
-  for (size_t next = at; next < limit && !source[next].Is("="); ++next) {
-    if (source[next].IsOpener()) next = source.Partner(next);
-    if (source.IsRun(next, '<', 2)) {
-      ++next;  // A shift.
-    } else if (source[next].Is("<")) {
-      ++depth;
-    } else if (source[next].Is(">") && --depth == 0) {
-      return next;
-    }
-  }
-  return at;  // A comparison.
-}
-
 // What the nearest earlier `using`, `typedef` or `enum` says that the name at `use` stands for.
 // An enum without a stated type gives its own keyword. Empty for anything else.
 Range DefinitionOf(const Source& source, size_t use) {
@@ -164,6 +146,23 @@ size_t OpeningAngle(const Source& source, size_t close) {
   source.Fail(close, "cannot find the start of these template arguments");
 }
 
+size_t SkipGroup(const Source& source, size_t at, size_t limit) {
+  if (source[at].IsOpener()) return source.Partner(at);
+  if (!source[at].Is("<") || !IsName(source[at - 1])) return at;
+  size_t depth = 0;
+  for (size_t next = at; next < limit && !source[next].Is("="); ++next) {
+    if (source[next].IsOpener()) next = source.Partner(next);
+    if (source.IsRun(next, '<', 2)) {
+      ++next;  // A shift.
+    } else if (source[next].Is("<")) {
+      ++depth;
+    } else if (source[next].Is(">") && --depth == 0) {
+      return next;
+    }
+  }
+  return at;  // A comparison.
+}
+
 size_t ExecutionSpaceEnd(const Source& source, size_t at) {
   if (!source[at].Is("[") || !source[at + 1].IsAnyOf({"aicore", "host"})) return kNone;
   const size_t close = at + (source[at + 2].Is(",") ? 4 : 2);
@@ -222,6 +221,7 @@ std::vector<Parameter> ParametersOf(const Source& source, const Function& functi
     }
     declaration.end = std::min({declaration.end, at, close});
     parameters.push_back(ParseParameter(source, declaration));
+    parameters.back().spelling = source.Spell(declaration.first, declaration.end);
   }
   return parameters;
 }

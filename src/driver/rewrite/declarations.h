@@ -29,6 +29,7 @@ struct Parameter {
   std::string name;  // Empty if it has none, or is a pack or an array.
   std::string scalar_type;
   std::string use{};  // How a call would pass it on, as `x` or `rest...`. Empty if it has no name.
+  std::string spelling{};  // Its declaration, without a default value.
 };
 
 // An identifier, but no marker, and no keyword that can stand before an expression.
@@ -36,6 +37,9 @@ bool IsName(const Token& token);
 bool EndsStatement(const Token& token);
 // The `<` that opens the template arguments which end at `close`.
 size_t OpeningAngle(const Source& source, size_t close);
+
+// The last token of the brackets or template arguments that start at `at`, or `at` itself.
+size_t SkipGroup(const Source& source, size_t at, size_t limit);
 
 // The closing bracket if `at` starts [aicore] or [host, aicore], which is how the device compiler
 // itself spells __aicore__. Otherwise kNone.

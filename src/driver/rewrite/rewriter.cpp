@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "driver/rewrite/binding.h"
 #include "driver/rewrite/declarations.h"
 #include "driver/rewrite/launches.h"
 #include "driver/rewrite/pointers.h"
@@ -61,7 +62,9 @@ class Rewriter {
           "vector "
           "kernel here; name one, as with KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2)");
     }
-    result.text = source_.Edited();
+    const std::string binding =
+        options_.binding ? BindKernels(source_, kernels_, *options_.binding, IsExtraSide()) : "";
+    result.text = source_.Edited() + binding;
     return result;
   }
 

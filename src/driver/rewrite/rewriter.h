@@ -15,6 +15,12 @@ namespace ascsim {
 std::optional<KernelKind> FindKernelKind(std::string_view name);
 constexpr bool HasCubeCores(KernelKind kind) { return CoresPerBlock(kind, CoreKind::kCube) != 0; }
 
+// What another language wants to reach besides the plain kernels, as C++ spells each.
+struct BindingRequest {
+  std::vector<std::string> instances;  // Of kernel templates.
+  std::vector<std::string> types;
+};
+
 struct RewriteOptions {
   bool auto_sync = true;
   bool dcache_flush = true;
@@ -26,6 +32,7 @@ struct RewriteOptions {
   bool launchers = false;      // Define aclrtlaunch_<kernel> for each plain kernel.
   bool device_only = false;    // Empty the host functions that launch, as an operator build does.
   size_t workspace_from_end = 0;  // Which argument is the system workspace: 1 is the last, 0 none.
+  std::optional<BindingRequest> binding{};  // See binding.h.
 };
 
 struct Launcher {
