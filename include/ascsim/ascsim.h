@@ -34,6 +34,33 @@ int ascsim_adopt(void* address, size_t bytes);
 // Takes it back. The launches that use it must have been waited for.
 int ascsim_release(void* address);
 
+// Frees memory from aclrtMalloc as a framework's allocator does: after the work that has been
+// issued on it, and without waiting for that.
+int ascsim_free_in_order(void* address);
+
+typedef enum ascsim_use {  // NOLINT(modernize-use-using)
+  ASCSIM_READS,
+  // Its elements, in order, go into those of the result, or all go into the result's only one. What
+  // comes from unwritten memory then counts as unwritten. The result is the last access.
+  ASCSIM_READS_INTO_RESULT,
+  ASCSIM_WRITES
+} ascsim_use;
+
+// `count` runs of `bytes`, whose starts lie `stride` bytes apart.
+typedef struct ascsim_access {  // NOLINT(modernize-use-using)
+  const void* address;
+  size_t bytes;
+  size_t stride;
+  size_t count;
+  size_t element_bytes;
+  ascsim_use use;
+} ascsim_access;
+
+// Says that the caller has computed on GM in place, where a device would have run a kernel on the
+// stream. Findings name the file, which must outlast them, and the line.
+int ascsim_note_work(void* stream, const char* file, int line, const ascsim_access* accesses,
+                     size_t count);
+
 // Records the launches from now on.
 int ascsim_begin_profile(void);
 // Predicts their times, and gives the profile's summary.json. Unless `folder` is NULL, the whole

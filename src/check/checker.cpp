@@ -4,6 +4,7 @@
 #include "check/races/host_guard.h"
 #include "check/races/host_races.h"
 #include "check/task_checker.h"
+#include "check/unwritten/host_work.h"
 
 namespace ascsim {
 namespace {
@@ -47,9 +48,12 @@ class Checker final : public Observer {
         if (event.allocation->on_device) taint_.Allocate(*event.allocation);
         return;
       case HostEvent::Kind::kFree:
-        host_.Free(*event.allocation, event.site, findings);
+        if (event.stream == kNoStream) host_.CheckFree(*event.allocation, event.site, findings);
+        host_.Forget(*event.allocation);
         guard_.Forget(*event.allocation);
         return taint_.Free(*event.allocation);
+      case HostEvent::Kind::kWork:
+        return OnWork(event, findings);
       case HostEvent::Kind::kCopy:
       case HostEvent::Kind::kSet:
         return OnTransfer(event, findings);
@@ -99,6 +103,16 @@ class Checker final : public Observer {
   }
 
  private:
+  void OnWork(const HostEvent& event, std::vector<Finding>& findings) {
+    HostRaces::Work work = host_.Issue(event.stream, event.site, nullptr);
+    work.computes = true;
+    for (const HostAccess& access : *event.accesses) {
+      host_.Touch(work, *access.allocation, {access.span, access.use, event.site, kHost, Pipe::kS},
+                  findings);
+    }
+    FollowHostWork(event, taint_);
+  }
+
   void OnTransfer(const HostEvent& event, std::vector<Finding>& findings) {
     const HostRaces::Work work = host_.Issue(event.stream, event.site, nullptr);
     const auto use = [&](Address address, bool writes) {

@@ -8,6 +8,7 @@
 
 #include "ascsim/ascsim.h"
 #include "check/report/formats.h"
+#include "host/acl/session.h"
 #include "host/device.h"
 #include "timing/report/reports.h"
 
@@ -65,6 +66,24 @@ std::string EndProfile(Device& device, const char* folder) {
   return timing::SummaryJson(profile);
 }
 
+HostAccess Checked(const GlobalMemory& memory, const ascsim_access& access) {
+  const Address first = AddressOf(access.address);
+  const View view = memory.ViewAt(first);
+  const uint64_t room = view.end - view.begin;
+  const Span span{first, access.bytes, access.stride, static_cast<uint32_t>(access.count), 0};
+  if (access.element_bytes == 0 || access.bytes == 0 || access.bytes % access.element_bytes != 0 ||
+      access.count == 0 || access.count > UINT32_MAX) {
+    throw std::invalid_argument("an access is empty, or ends inside an element");
+  }
+  if (access.bytes > room || (access.count > 1 && access.stride > room / (access.count - 1)) ||
+      !view.Holds(first, span.Extent())) {
+    throw std::invalid_argument("an access does not lie within one live allocation of the device");
+  }
+  return {memory.Find(first), span, access.element_bytes,
+          access.use == ASCSIM_WRITES ? Use::kWrite : Use::kRead,
+          access.use == ASCSIM_READS_INTO_RESULT};
+}
+
 }  // namespace
 }  // namespace ascsim
 
@@ -111,6 +130,33 @@ int ascsim_release(void* address) {
     if (allocation == nullptr || !allocation->adopted() || allocation->begin != AddressOf(address))
       throw std::invalid_argument("no adopted range starts at this address");
     device.Free(*allocation, kNoSite);
+  });
+}
+
+int ascsim_free_in_order(void* address) {
+  return Call([&](Device& device) {
+    const Allocation* allocation = device.memory().Find(AddressOf(address));
+    if (allocation == nullptr || !allocation->live || !allocation->on_device ||
+        allocation->adopted() || allocation->begin != AddressOf(address)) {
+      throw std::invalid_argument("no live allocation from aclrtMalloc starts at this address");
+    }
+    device.Free(*allocation, kNoSite, kAllStreams);
+  });
+}
+
+int ascsim_note_work(void* stream, const char* file, int line, const ascsim_access* accesses,
+                     size_t count) {
+  return Call([&](Device& device) {
+    const acl::Stream* found = acl::Session::Get().FindStream(stream);
+    if (found == nullptr) throw std::invalid_argument("this thread's context has no such stream");
+    if (file == nullptr || (accesses == nullptr && count != 0))
+      throw std::invalid_argument("an argument is null");
+    std::vector<HostAccess> checked;
+    checked.reserve(count);
+    for (size_t i = 0; i < count; ++i) checked.push_back(Checked(device.memory(), accesses[i]));
+    HostEvent event{HostEvent::Kind::kWork, {file, line}, found->id};
+    event.accesses = &checked;
+    device.Perform(event);
   });
 }
 

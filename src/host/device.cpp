@@ -138,8 +138,8 @@ bool Device::Adopt(Address begin, uint64_t bytes) {
   return allocation != nullptr;
 }
 
-void Device::Free(const Allocation& allocation, Site site) {
-  Perform({HostEvent::Kind::kFree, site, kNoStream, 0, &allocation});
+void Device::Free(const Allocation& allocation, Site site, uint32_t after) {
+  Perform({HostEvent::Kind::kFree, site, after, 0, &allocation});
   memory_.Free(allocation, site);
 }
 

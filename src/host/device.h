@@ -45,7 +45,8 @@ class Device {
                              Site site);
   // False if some of the range belongs to an allocation.
   bool Adopt(Address begin, uint64_t bytes);
-  void Free(const Allocation& allocation, Site site);
+  // With kAllStreams, the free follows their work so far, and so races with none of it.
+  void Free(const Allocation& allocation, Site site, uint32_t after = kNoStream);
   // Tells the observers of a host event, and does its copy or set.
   void Perform(HostEvent event, int set_value = 0);
   void Report(Finding finding);

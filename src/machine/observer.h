@@ -101,10 +101,20 @@ class TaskObserver {
 inline constexpr uint32_t kNoStream = 0;
 inline constexpr uint32_t kAllStreams = UINT32_MAX;
 
+// GM that the host's own code has used in place.
+struct HostAccess {
+  const Allocation* allocation;
+  Span span;
+  uint64_t element_bytes;
+  Use use;
+  bool feeds_result;  // See ASCSIM_READS_INTO_RESULT.
+};
+
 struct HostEvent {
   enum class Kind : uint8_t {
     kAllocate,          // allocation
-    kFree,              // allocation, still live
+    kFree,              // allocation, still live; with kAllStreams, after their work on it
+    kWork,              // accesses, stream; announced once it is done
     kCopy,              // dst, src, bytes; stream is kNoStream if the host waits for it
     kSet,               // dst, bytes; stream likewise
     kSynchronize,       // stream, or kAllStreams
@@ -120,6 +130,7 @@ struct HostEvent {
   Address dst = 0;
   Address src = 0;
   uint64_t bytes = 0;
+  const std::vector<HostAccess>* accesses = nullptr;
 };
 
 // Watches a process. All calls but Watch come one at a time.

@@ -10,6 +10,7 @@ namespace {
 constexpr size_t kMaxListed = 4096;
 
 std::string NameOf(const HostRaces::Work& work) {
+  if (work.computes) return "an operator";
   return work.kernel != nullptr ? fmt::format("kernel {}", work.kernel) : "an asynchronous copy";
 }
 
@@ -125,10 +126,13 @@ void HostRaces::Touch(const Work& work, const Allocation& allocation, const Acce
   usage.listed.back().access.site = Lasting(access.site);
 }
 
-void HostRaces::Free(const Allocation& allocation, Site site, std::vector<Finding>& findings) {
+void HostRaces::CheckFree(const Allocation& allocation, Site site, std::vector<Finding>& findings) {
   const Access access{
       {allocation.begin, allocation.usable_bytes, 0, 1, 0}, Use::kWrite, site, kHost, Pipe::kS};
   Check(Issue(kNoStream, site, nullptr), allocation, access, "frees", findings);
+}
+
+void HostRaces::Forget(const Allocation& allocation) {
   for (auto& entry : streams_) entry.second.usages.erase(allocation.id);
 }
 

@@ -17,7 +17,8 @@ class HostRaces {
     uint32_t stream;
     uint64_t number;  // Within its stream.
     Site issued;
-    const char* kernel;  // Null for a copy or set.
+    const char* kernel;     // Null for a copy or set.
+    bool computes = false;  // In the host's own code, rather than being a copy.
   };
   struct Access {
     Span span;
@@ -30,7 +31,8 @@ class HostRaces {
   Work Issue(uint32_t stream, Site site, const char* kernel);
   void Touch(const Work& work, const Allocation& allocation, const Access& access,
              std::vector<Finding>& findings);
-  void Free(const Allocation& allocation, Site site, std::vector<Finding>& findings);
+  void CheckFree(const Allocation& allocation, Site site, std::vector<Finding>& findings);
+  void Forget(const Allocation& allocation);
   // For the events that only order work.
   void Synchronize(const HostEvent& event);
   bool IsComplete(const Work& work) const { return Knows(host_, work); }

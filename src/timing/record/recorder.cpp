@@ -63,6 +63,10 @@ class Recorder final : public Observer {
   void OnHost(const HostEvent& event, std::vector<Finding>& /*findings*/) override {
     using Kind = HostEvent::Kind;
     if (event.kind == Kind::kCopy || event.kind == Kind::kSet) Replace(event.dst, event.bytes);
+    for (size_t i = 0; event.accesses != nullptr && i < event.accesses->size(); ++i) {
+      const HostAccess& access = (*event.accesses)[i];
+      if (Writes(access.use)) Replace(access.span.address, access.span.Extent());
+    }
     if (event.allocation == nullptr || !event.allocation->on_device) return;
     if (event.kind == Kind::kAllocate) addresses_.Add(*event.allocation);
     if (event.kind == Kind::kFree) {
