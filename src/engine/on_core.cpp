@@ -11,6 +11,7 @@ void FailOffCore() {
 
 void RecordFault(Fault& fault) noexcept {
   const Core& core = *Core::Current();
+  TellDebugger(fault.finding);
   core.findings.Add(std::move(fault.finding), core.moment());
 }
 

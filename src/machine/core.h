@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "machine/debugger.h"
 #include "machine/event_flags.h"
 #include "machine/finding_log.h"
 #include "machine/launch.h"
@@ -64,7 +65,10 @@ class Core {
   // Findings. `fill` runs only for the first of its rule and sites; later ones are counted.
   template <typename Fill>
   void Report(Rule rule, Site site, Site other, Fill fill) const {
-    if (Finding* finding = findings.AddOrCount(rule, site, other, moment())) fill(*finding);
+    if (Finding* finding = findings.AddOrCount(rule, site, other, moment())) {
+      fill(*finding);
+      TellDebugger(*finding);
+    }
   }
   void ReportRange(const char* name, int64_t value, int64_t low, int64_t high, Site site) const;
   void ReportParameter(const char* message, Site site) const;
@@ -97,7 +101,8 @@ class Core {
   void Settle();
   void AnnounceToObservers(const SyncEvent& event);
 
-  static ASCSIM_THREAD_LOCAL Core* current_;
+  // Exported for the debugger.
+  ASCSIM_EXPORT static ASCSIM_THREAD_LOCAL Core* current_ __asm__("ascsim_current_core");
 
   std::unique_ptr<Visibility> visibility_;
   const Launch* launch_ = nullptr;

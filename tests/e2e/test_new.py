@@ -58,6 +58,23 @@ def test_the_project_builds_and_its_test_can_pass_and_fail(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "kind, file, right, wrong",
+    [
+        ("python", "test_and.py", "np.exp(", "np.exp2("),
+        ("aclnn", "caller/main.cpp", "return x * kScale", "return x + kScale"),
+    ],
+)
+def test_the_other_kinds_can_pass_and_fail(tmp_path, kind, file, right, wrong):
+    printed = call(ASCSIM, "new", "and", "--kind", kind, cwd=tmp_path, check=True).stdout
+    steps = [line.replace("python3", sys.executable) for line in printed.splitlines()[2:]]
+    assert in_toolkit("\n".join(steps), cwd=tmp_path, check=True).stderr == ""
+    test = tmp_path / "and" / file
+    test.write_text(test.read_text().replace(right, wrong))
+    done = in_toolkit(steps[-1], cwd=tmp_path / "and")
+    assert done.returncode == 1 and "FAIL" in done.stdout
+
+
+@pytest.mark.parametrize(
     "name, snake, camel",
     [
         ("leaky_relu", "leaky_relu", "LeakyRelu"),
@@ -76,7 +93,7 @@ def test_the_name_replaces_every_placeholder(tmp_path, name, snake, camel):
     for path, text in texts.items():
         rest = (path + text).replace(snake, "").replace(camel, "").lower()
         assert "my_op" not in rest and "myop" not in rest
-        assert "ascsim" not in rest or path == "README.md"
+        assert "ascsim" not in rest or path in ("README.md", ".clangd")
 
 
 @pytest.mark.parametrize("name", ["", ".", "..", "/", "2d", "_x", "a b", "a.b", "加法", "x" * 65])

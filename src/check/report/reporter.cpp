@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "check/report/formats.h"
+#include "machine/debugger.h"
 #include "support/files.h"
 
 namespace ascsim {
@@ -185,6 +186,7 @@ void Reporter::Add(std::vector<Finding> findings) {
   bool grown = Receive();
   for (Finding& finding : findings) {
     if (!policy_.Apply(finding)) continue;
+    TellDebugger(finding);
     grown |= all_.Add(finding);
     untaken_.Add(finding);
     if (ancestors_.empty()) continue;

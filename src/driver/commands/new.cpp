@@ -6,6 +6,7 @@
 #include <cctype>
 #include <memory>
 
+#include "driver/clangd.h"
 #include "driver/commands/commands.h"
 #include "driver/compile_options.h"
 #include "driver/toolkit.h"
@@ -22,6 +23,29 @@ struct OperatorName {
   std::string snake;
   std::string camel;
 };
+
+struct Starter {
+  std::vector<const char*> folders;  // Of share/new. The project has the files of all.
+  const char* contents;
+  std::vector<const char*> steps;  // That build and test it.
+  const char* headers = "include";
+};
+
+const std::map<std::string, Starter>& Starters() {
+  constexpr const char* kAdd = "kernel/my_op_kernel.asc, computes z = x + y";
+  constexpr const char* kCmake = "cmake -B build && cmake --build build";
+  constexpr const char* kPytest = "python3 -m pytest";
+  static const std::map<std::string, Starter> starters = {
+      {"program", {{"add_kernel", "program"}, kAdd, {kCmake, "./test.sh"}}},
+      {"python", {{"python"}, "my_op_kernel.asc, computes each row's softmax", {kPytest}}},
+      {"torch", {{"add_kernel", "torch"}, kAdd, {kCmake, kPytest}}},
+      {"aclnn",
+       {{"aclnn"},
+        "op_kernel/my_op_custom.cpp, computes y = x * scale",
+        {"ascsim op build . -o build", "./test.sh"},
+        "build/include"}}};
+  return starters;
+}
 
 constexpr std::string_view kSnakePlaceholder = "my_op";
 constexpr std::string_view kCamelPlaceholder = "MyOp";
@@ -80,6 +104,8 @@ void WriteProject(const fs::path& templates, const fs::path& folder, const Opera
   constexpr auto kExecutable =
       fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(templates)) {
+    if (entry.path().string().find("/__pycache__", templates.string().size()) != std::string::npos)
+      continue;
     const fs::path target =
         folder / Substitute(entry.path().lexically_relative(templates).string(), name);
     if (entry.is_directory()) {
@@ -95,7 +121,7 @@ void WriteProject(const fs::path& templates, const fs::path& folder, const Opera
 }
 
 // The project is written beside its place and then renamed, so it appears whole or not at all.
-void CreateProject(const fs::path& folder, const OperatorName& name) {
+void CreateProject(const fs::path& folder, const OperatorName& name, const Starter& starter) {
   const fs::path templates = ToolkitRoot() / "share/new";
   if (!fs::is_directory(templates)) {
     throw std::runtime_error(
@@ -112,7 +138,9 @@ void CreateProject(const fs::path& folder, const OperatorName& name) {
     throw std::system_error(error ? error : make_error_code(std::errc::file_exists), failure);
   }
   try {
-    WriteProject(templates, draft, name);
+    for (const char* part : starter.folders) WriteProject(templates / part, draft, name);
+    WriteClangdSettings(draft / ".clangd",
+                        CompileOptions::Parse({"-I", fs::absolute(folder / starter.headers)}));
     fs::rename(draft, folder);
   } catch (const std::system_error& cause) {
     fs::remove_all(draft, error);
@@ -120,18 +148,17 @@ void CreateProject(const fs::path& folder, const OperatorName& name) {
   }
 }
 
-void NewCommand(fs::path folder) {
+void NewCommand(fs::path folder, const Starter& starter) {
   if (!folder.has_filename()) folder = folder.parent_path();
   const OperatorName name = ParseName(folder.filename());
-  CreateProject(folder, name);
+  CreateProject(folder, name, starter);
   fmt::print(
-      "Wrote {0}. Its kernel, kernel/{1}_kernel.asc, computes z = x + y for now.\n"
+      "Wrote {}. Its kernel, {} for now.\n"
       "Build and test it with:\n"
-      "  cd {2}\n"
-      "  eval \"$(ascsim env)\"\n"
-      "  cmake -B build && cmake --build build\n"
-      "  ./test.sh\n",
-      folder.string(), name.snake, ShellQuote(folder));
+      "  cd {}\n"
+      "  eval \"$(ascsim env)\"\n",
+      folder.string(), Substitute(starter.contents, name), ShellQuote(folder));
+  for (const char* step : starter.steps) fmt::print("  {}\n", step);
 }
 
 void AddNewCommand(CLI::App& app, const Command& /*trailing*/) {
@@ -140,12 +167,19 @@ void AddNewCommand(CLI::App& app, const Command& /*trailing*/) {
   command->add_option("NAME", *folder, "The operator's name, which is also the new folder's")
       ->required()
       ->type_name("");
+  const auto kind = std::make_shared<std::string>("program");
+  command->add_option("--kind", *kind, "The kind of project")
+      ->check(CLI::IsMember(Starters()).description(""))
+      ->type_name("KIND");
   command->footer(
-      "The project has a kernel, its tiling, a host, data scripts, CMake and a test, and uses "
-      "only\n"
-      "what CANN has. NAME may be a path. Nothing that exists is changed.\n\n"
-      "Example:\n  ascsim new leaky_relu");
-  command->callback([folder] { NewCommand(*folder); });
+      "The kinds are:\n"
+      "  program  A kernel, a C++ host, data scripts and CMake. This is the default\n"
+      "  python   A kernel that works row by row, tested from Python\n"
+      "  torch    A PyTorch operator\n"
+      "  aclnn    An operator project, and a program that calls it\n"
+      "NAME may be a path. Nothing that exists is changed.\n\n"
+      "Example:\n  ascsim new leaky_relu --kind python");
+  command->callback([=] { NewCommand(*folder, Starters().at(*kind)); });
 }
 
 const Subcommand kNew(35, AddNewCommand);

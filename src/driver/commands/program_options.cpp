@@ -99,6 +99,7 @@ std::filesystem::path ProgramOptions::Build() const {
     throw UsageError(source + " is no source file; put a program's arguments after --");
   }
   Command arguments = sources;
+  if (!optimise) arguments.emplace_back("-O0");
   for (const std::string& definition : definitions) Append(arguments, {"-D", definition});
   for (const std::string& directory : include_directories) Append(arguments, {"-I", directory});
   if (!soc.empty()) Append(arguments, {"--soc", soc});

@@ -25,6 +25,7 @@ struct ProgramOptions {
   bool no_dcache_flush = false;
   bool check_pointers = true;
   unsigned threads = 0;
+  bool optimise = true;
 
   void AddTo(CLI::App& command);
   // Compiles the sources, or finds them compiled, and gives the program.

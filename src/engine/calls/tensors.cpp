@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "ascsim/abi/tensors.h"
+#include "engine/calls/npy_dump.h"
 #include "engine/calls/print.h"
 #include "engine/on_core.h"
 #include "support/files.h"
@@ -139,6 +140,7 @@ ShapeInfo RecallShape(ShapeId id) { return ShapeTable::Get().Recall(id); }
 void DumpElements(const Elements& elements, uint32_t label, const ShapeInfo* shape, Site site) {
   OnCore([&](Engine& engine) {
     PrepareToLook(engine, elements, "DumpTensor", site);
+    DumpAsNpy(engine, elements, label, shape);
     const View& view = elements.view;
     const Address base =
         view.memory == Memory::kGm ? view.begin : engine.memories.Begin(view.memory);

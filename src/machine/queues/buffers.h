@@ -62,6 +62,8 @@ class Buffers {
   void AddTo(StateHash& hash) const;
 
  private:
+  friend struct DebuggerLayout;
+
   // Ids and leases hold a slot in their low bits and a serial above, so that stale ones show.
   static constexpr uint32_t kSlots = 256;
   static constexpr int8_t kNoEvent = -1;
