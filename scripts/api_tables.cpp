@@ -115,6 +115,9 @@ int main() {
   ascsim::PrintOperations("Cross-lane operations", {
 #include "ascsim/isa/crosslane_operations.def"
                                                    });
+  ascsim::PrintOperations("The cube unit", {
+#include "ascsim/isa/cube_operations.def"
+                                           });
   ascsim::PrintConversions("Rounding modes of `Cast`", true);
   ascsim::PrintConversions("Other operations that change type", false);
 }

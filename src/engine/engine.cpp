@@ -1,5 +1,7 @@
 #include "engine/engine.h"
 
+#include <fmt/core.h>
+
 #include "engine/on_core.h"
 #include "exec/copy/copy.h"
 #include "exec/simd/lookahead.h"
@@ -48,6 +50,18 @@ inline bool Engine::HasPartsFor(const Instruction& instruction) const {
   return parts().Has(instruction.pipe) &&
          std::all_of(instruction.operands, instruction.operands + instruction.operand_count,
                      [&](const Operand& operand) { return parts().Has(operand.view.memory); });
+}
+
+void Engine::Drop(Op op, Site site) const {
+  const CoreKind other = task().kind == CoreKind::kCube ? CoreKind::kVector : CoreKind::kCube;
+  if (!checking() || launch().placement.PerBlock(other) != 0) return;
+  Report(Rule::kBadParameter, site, kNoSite, [&](Finding& finding) {
+    finding.severity = Severity::kWarning;
+    finding.message = fmt::format("{} does nothing, since the kernel has no {} cores",
+                                  InfoOf(op).name, NameOf(other));
+    finding.fix = "declare the kernel __mix__(1, 2), or with the kind of core that the call needs";
+    finding.places = {Here(site, Pipe::kS, "")};
+  });
 }
 
 [[gnu::always_inline]] inline void Engine::Execute(Instruction& instruction, const GlobalUse& use,
@@ -109,9 +123,11 @@ inline void Engine::IssueTransfer(Instruction& instruction, Operand& global) {
   if (use.role == Role::kLook && observed()) ShowOlderBytes(instruction);
 }
 
-inline void Engine::Issue(Instruction& instruction) {
+void Engine::Issue(Instruction& instruction) {
   Step(instruction.site);
-  if (!HasPartsFor(instruction)) return;
+  if (cube.relay != nullptr && instruction.operands[0].view.memory == Memory::kL1)
+    return cube.relay(instruction);
+  if (!HasPartsFor(instruction)) return Drop(instruction.op, instruction.site);
   if (instruction.lanes.form != Lanes::Form::kNone) {
     if (!PrepareLanes(instruction)) return;
   } else if (const Operand& dst = instruction.operands[0];

@@ -22,6 +22,8 @@ class Engine final : public Core {
   bool IssuePlainCopy(Instruction& copy);
   bool IssueDenseLanes(Instruction& instruction);
   void Issue(Instruction& instruction);
+  // For a call that is meant for the other kind of core. Warns if the kernel has none.
+  void Drop(Op op, Site site) const;
 
   // These are in scalar.cpp.
   Address AnnounceScalar(const ScalarAccess& access);

@@ -1,6 +1,7 @@
 #include "exec/executor.h"
 
 #include "exec/copy/copy.h"
+#include "exec/cube/handlers.h"
 #include "exec/vector/crosslane/crosslane.h"
 #include "exec/vector/lanewise.h"
 
@@ -18,6 +19,10 @@ HandlerTable::HandlerTable() {
   RegisterReorderings(*this);
   RegisterSpreads(*this);
   RegisterElementwiseHandlers(*this);
+  RegisterCubeCopies(*this);
+  RegisterLoads(*this);
+  RegisterProducts(*this);
+  RegisterFixpipe(*this);
 }
 
 const HandlerTable& Handlers() {

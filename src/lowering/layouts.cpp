@@ -4,6 +4,7 @@
 
 #include "ascsim/abi/core.h"
 #include "ascsim/abi/layouts.h"
+#include "lowering/cube/copies.h"
 
 namespace ascsim {
 namespace {
@@ -132,6 +133,14 @@ void CopyNdToNz(const View& dst, const View& src, DType type, const AscendC::Nd2
   CheckRange("dstNzNStride", params.dstNzNStride, params.nValue > 1 ? 1 : 0, kMaxRows, site);
   CheckRange("dstNzMatrixStride", params.dstNzMatrixStride, params.ndNum > 1 ? 1 : 0, UINT16_MAX,
              site);
+  if (dst.memory != Memory::kUb) {
+    const uint64_t size = series.ElementBytes();
+    return CopyToNz({dst, type}, src,
+                    {params.ndNum, params.nValue, params.dValue * size, params.srcDValue * size,
+                     params.srcNdMatrixStride * size, uint64_t{params.dstNzNStride} * kBlockBytes,
+                     uint64_t{params.dstNzC0Stride} * kBlockBytes, params.dstNzMatrixStride * size},
+                    site);
+  }
   for (uint64_t matrix = 0; matrix < params.ndNum; ++matrix) {
     for (uint64_t column = 0; column < params.dValue; column += width) {
       series.Copy({matrix * params.dstNzMatrixStride + column * params.dstNzC0Stride,

@@ -74,6 +74,7 @@ void Core::RunTasks() {
 void Core::BeginTask(Task task) {
   runner.BeginTask(task);
   registers = {};
+  cube.BeginTask();
   memories.BeginTask();
 }
 
@@ -81,6 +82,7 @@ void Core::FinishTask() {
   const bool completed = runner.ending() == Ending::kNone;
   buffers.Clear();
   flags.EndTask(completed);
+  if (completed) cube.ReportLeftFull(*this);
   rounds.Clear();
   EndTask();
   if (observed()) runner.Attempt([](Core& core) { core.visibility_->EndTask(); });
@@ -118,6 +120,7 @@ std::string Core::Describe(const View& view, Address first, uint64_t bytes) cons
 
 void Core::AddTo(StateHash& hash) const {
   hash.AddBytes(AddressOf(&registers), AddressOf(&registers + 1));
+  cube.AddTo(hash);
   memories.AddTo(hash);
   flags.AddTo(hash);
   buffers.AddTo(hash);

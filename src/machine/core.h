@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "machine/cube_state.h"
 #include "machine/debugger.h"
 #include "machine/event_flags.h"
 #include "machine/finding_log.h"
@@ -83,6 +84,7 @@ class Core {
 
   Runner runner{*this};
   Registers registers;
+  CubeState cube;
   LocalMemories memories;
   EventFlags flags;
   Buffers buffers{*this};

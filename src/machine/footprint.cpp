@@ -23,6 +23,11 @@ void Footprint::Add(int operand, Address address, uint64_t bytes) {
   spans.push_back({address, bytes, 0, 1, static_cast<uint8_t>(operand)});
 }
 
+void Footprint::Add(int operand, Address address, uint64_t bytes, uint64_t stride, uint32_t count) {
+  if (count == 1 || stride <= bytes) return Add(operand, address, (count - 1) * stride + bytes);
+  spans.push_back({address, bytes, stride, count, static_cast<uint8_t>(operand)});
+}
+
 void Footprint::AddRegular(const Instruction& instruction) {
   for (uint8_t i = 0; i < instruction.operand_count; ++i) {
     const Operand& operand = instruction.operands[i];

@@ -33,6 +33,8 @@ struct Flow {
     kConsumed,   // The source decides a result as a whole: a reduction, an index, a sort key.
     kGroup,      // The source is one group of a reduction, and the destination its one result.
     kArbitrary,  // The destination is left with whatever the hardware put there.
+    kSource,     // One of a run of sources, all of which decide the kDependent flow after them.
+    kDependent,
   };
   Kind kind;
   uint8_t dst_operand;
@@ -42,6 +44,7 @@ struct Flow {
   uint64_t dst;
   uint64_t src;
   uint64_t lanes;
+  uint64_t dst_pitch = 0;  // From one destination lane to the next, unless they are adjacent.
 
   static Flow Bytes(int dst_operand, Address dst, int src_operand, Address src, uint64_t bytes) {
     return {Kind::kLanes,
@@ -55,6 +58,14 @@ struct Flow {
   }
   static Flow Consumed(int operand, Address src, uint64_t bytes) {
     return {Kind::kConsumed, 0, static_cast<uint8_t>(operand), 8, 8, 0, src * 8, bytes};
+  }
+  static Flow Source(int operand, Address src, uint64_t bytes) {
+    return {Kind::kSource, 0, static_cast<uint8_t>(operand), 8, 8, 0, src * 8, bytes};
+  }
+  // `count` runs of operand 0.
+  static Flow Dependent(Address dst, uint16_t bytes, uint64_t stride, uint64_t count) {
+    return {Kind::kDependent, 0, 0, static_cast<uint16_t>(bytes * 8), 8, dst * 8, 0, count,
+            stride * 8};
   }
   static Flow Arbitrary(int operand, Address dst, uint64_t bytes) {
     return {Kind::kArbitrary, static_cast<uint8_t>(operand), 0, 8, 8, dst * 8, 0, bytes};
@@ -73,6 +84,8 @@ struct Footprint {
 
   // Adds a run, and folds it into the last span where it continues that.
   void Add(int operand, Address address, uint64_t bytes);
+  // Adds `count` runs that start `stride` apart.
+  void Add(int operand, Address address, uint64_t bytes, uint64_t stride, uint32_t count);
   // Adds the spans of every operand that is not listed.
   void AddRegular(const Instruction& instruction);
 };

@@ -22,6 +22,7 @@ struct SyncEvent {
     kSet,         // route, id
     kWait,        // route, id
     kDrain,       // route.from is the pipe, or Pipe::kAll
+    kHandOver,    // route.to waits for the work of route.from, with no flag: unitFlag
     kAutoWait,    // S waits for the work of route.from whose sequence number is id
     kSignal,      // channel; route.from is the pipe whose completed work it publishes
     kAwait,       // channel; id is the number of signals that it waited for

@@ -134,21 +134,21 @@ using Operand = matmul::MatmulType<TPosition::GM, CubeFormat::ND, half>;
     [
         ("Matmul<Operand, Operand, Operand> mm; mm.SetTensorA(g); mm.IterateAll(g);", MATMUL),
         ("REGIST_MATMUL_OBJ(&pipe, a, b); REGIST_MATMUL_OBJ(&pipe, c, d);", MATMUL),
-        (
-            "TQue<TPosition::A1, 1> a; TQue<TPosition::CO1, 1> c; pipe.InitBuffer(a, 1, 512);"
-            "pipe.InitBuffer(c, 1, 512); MmadParams p; p.m = 16; Mmad(t, t, t, p);"
-            "LoadData(t, t, LoadData2DParams(0, 2 * p.m, 1, 0, 0, 0, 0)); Fill(t, {1, 1, 0, 0});",
-            "",
-        ),
         ("", "__simd_vf__ void f() { Reg::MaskReg m; }\n__simt_vf__ void g() { threadIdx.x; }"),
         ("KfcWorkspace w(nullptr); CubeResGroupHandle<int> h;", ""),
         ("scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);", ""),
         ("CheckLocalMemoryIA({0, 0, 8, false, false, false, true, false, false, true});", ""),
     ],
-    ids=["matmul", "registered", "cube", "950", "groups", "raw", "watchpoint"],
+    ids=["matmul", "registered", "950", "groups", "raw", "watchpoint"],
 )
 def test_what_ascsim_lacks_is_one_error(tmp_path, body, outside):
     assert "not supported yet" in only_error(tmp_path, body, outside)
+
+
+def test_the_cube_of_another_chip_is_one_error(tmp_path):
+    body = """TQue<TPosition::A1, 1> a; pipe.InitBuffer(a, 1, 512); Mmad(t, t, t, MmadParams{});
+              LoadData(t, t, LoadData2DParams(0, 2, 1, 0, 0, 0, 0)); Fill(t, {1, 1, 0, 0});"""
+    assert "not supported yet" in only_error(tmp_path, body, soc="Ascend310P3")
 
 
 def test_unsupported_names_leave_the_users_own_alone(tmp_path):
@@ -167,7 +167,7 @@ def test_unsupported_names_leave_the_users_own_alone(tmp_path):
         template <typename T> T CeilDiv(T a, T) { return a; }
         static_assert(std::is_same_v<decltype(CeilDiv('a', 'b')), char>);
         struct NeverRun { void Cube() { LocalMemAllocator<Hardware::L1> allocator; } };"""
-    body = """if ASCEND_IS_AIC { Mmad(t, t, t, MmadParams{}); Gelu(t, t, 16); }
+    body = """if ASCEND_IS_AIC { Gelu(t, t, 16); }
               printf("%d %d %d %d %d %g", Sigmoid(t, 1), Tanh(t, 0.5F), DivCeil(1, 1), max(4, 9L),
                      min(5, 6), sqrt(36) + abs(-0.5F));"""
     done = call(ASCSIM, "run", write_kernel(tmp_path, body, outside), check=True)

@@ -1,4 +1,4 @@
-"""Softmax, layer norm, GELU and the quantiser verify themselves, and the checker stays silent."""
+"""The examples verify themselves, and the checker stays silent."""
 
 import pytest
 from conftest import ASCSIM, ROOT, call
@@ -6,7 +6,13 @@ from conftest import ASCSIM, ROOT, call
 
 @pytest.mark.parametrize(
     "name, results",
-    [("softmax", 101 * 1003), ("layer_norm", 101 * 1003), ("gelu", 200003), ("quantize", 400003)],
+    [
+        ("softmax", 101 * 1003),
+        ("layer_norm", 101 * 1003),
+        ("gelu", 200003),
+        ("quantize", 400003),
+        ("mmad", 257 * 200),
+    ],
 )
 def test_example(tmp_path, name, results):
     program = tmp_path / name

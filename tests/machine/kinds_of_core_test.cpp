@@ -62,6 +62,7 @@ TEST_F(KindsOfCore, VectorWorkDoesNothingOnACubeCore) {
     SyncAll();
   });
   EXPECT_THAT(words.Download(), Each(0));
+  EXPECT_THAT(simulator.TakeRules(), ElementsAre("bad-parameter", "bad-parameter"));
 }
 
 TEST_F(KindsOfCore, UnguardedScalarStoresRaceAndTheFindingNamesTheCubeCore) {
@@ -120,7 +121,6 @@ TEST_F(KindsOfCore, Mode0IsABarrierOfOneKind) {
   EXPECT_THAT(meet(25), ElementsAre("deadlock"));
 }
 
-// No call of the API reaches L1 yet, and no check was written for it.
 TEST_F(KindsOfCore, AnyMemoryIsCheckedAsUbIs) {
   const auto through_l1 = [&](uint64_t bytes, bool loads, bool waits) {
     simulator.Run(KernelKind::kCube, 1, [&] {

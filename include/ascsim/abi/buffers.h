@@ -22,8 +22,9 @@ ASCSIM_EXPORT void ResetArena(ArenaId arena, Site site);
 // A part of another arena.
 struct Pool {
   uint32_t max_buffers = 0;
+  Memory memory = Memory::kUb;
   ArenaId arena = 0;
-  uint32_t offset = 0;  // In UB.
+  uint32_t offset = 0;  // In its memory.
 };
 // With `shared`, the pool lies over that one and takes no room of its own.
 ASCSIM_EXPORT void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared,

@@ -37,6 +37,9 @@ inline constexpr uint32_t F32_NEG_INF = 0xFF800000;
 
 inline constexpr uint32_t TOTAL_UB_SIZE = ascsim::kTarget.BytesOf(ascsim::Memory::kUb);
 inline constexpr uint32_t TOTAL_L1_SIZE = ascsim::kTarget.BytesOf(ascsim::Memory::kL1);
+inline constexpr uint32_t TOTAL_L0A_SIZE = ascsim::kTarget.BytesOf(ascsim::Memory::kL0A);
+inline constexpr uint32_t TOTAL_L0B_SIZE = ascsim::kTarget.BytesOf(ascsim::Memory::kL0B);
+inline constexpr uint32_t TOTAL_L0C_SIZE = ascsim::kTarget.BytesOf(ascsim::Memory::kL0C);
 // The part of UB that no operation takes as scratch.
 inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = ascsim::kTarget.unreserved_ub_bytes;
 inline constexpr uint32_t RESERVED_WORKSPACE = ascsim::kTarget.system_workspace_bytes;

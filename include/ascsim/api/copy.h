@@ -1,4 +1,4 @@
-// DataCopy: whole 32-byte blocks between GM and UB, or within UB.
+// DataCopy: whole 32-byte blocks between two memories, or within UB.
 #pragma once
 
 #include <cstdint>
@@ -83,10 +83,12 @@ inline Bursts BurstsOf(const View& dst, const View& src, uint32_t count, Site si
   return {1, bytes / kBlockBytes * kBlockBytes, 0, 0};
 }
 
-inline Bursts BurstsOf(const AscendC::DataCopyParams& params, Site site) {
+inline Bursts BurstsOf(const AscendC::DataCopyParams& params, Site site, Memory to = Memory::kUb) {
   CheckRange("blockCount", params.blockCount, 0, kMaxBursts, site);
-  const uint64_t bytes = uint64_t{params.blockLen} * kBlockBytes;
-  return {params.blockCount, bytes, bytes + uint64_t{params.dstStride} * kBlockBytes,
+  const uint64_t unit =
+      to == Memory::kBias || to == Memory::kFixpipe ? InfoOf(to).alignment : kBlockBytes;
+  const uint64_t bytes = params.blockLen * unit;
+  return {params.blockCount, bytes, bytes + params.dstStride * unit,
           bytes + uint64_t{params.srcStride} * kBlockBytes};
 }
 
@@ -120,7 +122,8 @@ namespace AscendC {
   template <typename T>                                                                         \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
                 ascsim::Site site = {}) {                                                       \
-    ascsim::IssueCopy<T>(dst.view(), src.view(), ascsim::BurstsOf(params, site), site);         \
+    ascsim::IssueCopy<T>(dst.view(), src.view(),                                                \
+                         ascsim::BurstsOf(params, site, dst.view().memory), site);              \
   }                                                                                             \
   template <typename T>                                                                         \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \

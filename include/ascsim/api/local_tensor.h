@@ -5,6 +5,7 @@
 #include "ascsim/abi/buffers.h"
 #include "ascsim/abi/core.h"
 #include "ascsim/abi/tensors.h"
+#include "ascsim/api/cube/support.h"
 #include "ascsim/api/tensor_trait.h"
 #include "ascsim/isa/positions.h"
 
@@ -19,10 +20,8 @@ class LocalTensor {
 
   LocalTensor() = default;
   LocalTensor(TPosition position, uint32_t address, uint32_t tileSize, ascsim::Site site = {})
-      : LocalTensor(ascsim::LocalView(address, ascsim::BytesFor<T>(tileSize), site), position,
-                    ascsim::BytesFor<T>(tileSize)) {
-    if (!ascsim::IsInUb(position)) ascsim::RefuseCubeMemory(site);
-  }
+      : LocalTensor(ViewAt(position, address, ascsim::BytesFor<T>(tileSize), site), position,
+                    ascsim::BytesFor<T>(tileSize)) {}
   template <typename Trait = T, typename = typename Trait::LiteLayoutType>
   explicit LocalTensor(uint32_t addr, ascsim::Site site = {})
       : LocalTensor(Trait::tPos, addr, ascsim::kStaticSize<Trait>, site) {}
@@ -107,6 +106,12 @@ class LocalTensor {
   ascsim::View& view() { return view_; }
 
  private:
+  static ascsim::View ViewAt(TPosition position, uint32_t address, uint64_t bytes,
+                             ascsim::Site site) {
+    if (!ascsim::HasTensorsAt(position)) ascsim::RefuseCubeMemory(site);
+    return ascsim::LocalView(address, bytes, site, ascsim::MemoryAt(position));
+  }
+
   // One word for both: padding or a narrow member would stall every copy of a tensor.
   static constexpr uint32_t LabelsOf(TPosition position, ascsim::ShapeId shape) {
     return shape << 8 | static_cast<uint32_t>(position);

@@ -1,4 +1,4 @@
-// The owners of a core's UB: TPipe, and the allocator of kernels that have none.
+// The owners of a core's memories: TPipe, and the allocator of kernels that have none.
 #pragma once
 
 #include <cstdint>
@@ -90,9 +90,7 @@ class TPipe : public ascsim::BufferOwner<TPipe> {
 
 #ifdef ASCENDC_CPU_DEBUG
   uint8_t* GetBaseAddr(int8_t logicPos, ascsim::Site site = {}) const {
-    if (!ascsim::IsInUb(static_cast<TPosition>(logicPos))) ascsim::RefuseCubeMemory(site);
-    ascsim::ExposeLocalMemory();
-    return reinterpret_cast<uint8_t*>(ascsim::LocalView(0, 0, site).address);
+    return LocalTensor<uint8_t>(static_cast<TPosition>(logicPos), 0, 0, site).GetPhyAddr();
   }
 #endif
 
@@ -112,22 +110,22 @@ class TPipe : public ascsim::BufferOwner<TPipe> {
 template <Hardware hard = Hardware::UB>
 class LocalMemAllocator {
  public:
-  // Refused only when run: a file may hold a cube kernel beside those that it launches.
-  LocalMemAllocator(ascsim::Site site = {}) {
-    if (hard != Hardware::UB) ascsim::RefuseCubeMemory(site);
-  }
-
   uint32_t GetCurAddr() const { return next_; }
 
   template <TPosition pos, class T>
   LocalTensor<T> Alloc(uint32_t tileSize, ascsim::Site site = {}) {
     const LocalTensor<T> tensor(pos, next_, tileSize, site);
-    next_ += static_cast<uint32_t>(ascsim::RoundUp(tensor.GetLength(), ascsim::kBlockBytes));
+    next_ += static_cast<uint32_t>(
+        ascsim::RoundUp(tensor.GetLength(), ascsim::InfoOf(ascsim::MemoryAt(pos)).alignment));
     return tensor;
   }
   template <class T>
   LocalTensor<T> Alloc(uint32_t tileSize, ascsim::Site site = {}) {
-    return Alloc<TPosition::VECCALC, T>(tileSize, site);
+    // In the order of Hardware.
+    constexpr TPosition kUsual[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                    TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                    TPosition::C2, TPosition::C2PIPE2GM};
+    return Alloc<kUsual[static_cast<int>(hard)], T>(tileSize, site);
   }
   template <TPosition pos, class T, uint32_t tileSize>
   LocalTensor<T> Alloc(ascsim::Site site = {}) {

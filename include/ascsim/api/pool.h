@@ -1,4 +1,4 @@
-// Pools: parts of UB that stages of a kernel take turns to use.
+// Pools: parts of a memory that stages of a kernel take turns to use.
 #pragma once
 
 #include <cstdint>
@@ -66,13 +66,13 @@ template <TPosition pos, uint32_t bufIDSize = 4>
 class TBufPool : public ascsim::BufferOwner<TBufPool<pos, bufIDSize>> {
  public:
   TBufPool() {
-    if constexpr (!ascsim::IsInUb(pos)) ascsim::RefuseCubeUnit<TBufPool>();
+    if constexpr (!ascsim::HasTensorsAt(pos)) ascsim::RefuseCubeUnit<TBufPool>();
   }
   void Reset(ascsim::Site site = {}) { ascsim::ResetArena(arena(), site); }
 
   // ascsim's own.
   ascsim::ArenaId arena() const { return ascsim_pool.arena; }
-  ascsim::Pool ascsim_pool{bufIDSize};
+  ascsim::Pool ascsim_pool{bufIDSize, ascsim::MemoryAt(pos)};
 };
 
 }  // namespace AscendC
@@ -84,7 +84,7 @@ class TBufPool : public ascsim::BufferOwner<TBufPool<pos, bufIDSize>> {
   ::ascsim::PoolCursor ascsim_cursor_;                                                       \
                                                                                              \
  public:                                                                                     \
-  ::ascsim::Pool ascsim_pool{max_buffers};                                                   \
+  ::ascsim::Pool ascsim_pool{max_buffers, ::ascsim::MemoryAt(position)};                     \
   void Init() { ascsim_cursor_ = {}; }                                                       \
   void Reset(::ascsim::Site site = {}) {                                                     \
     ::ascsim::ResetArena(ascsim_pool.arena, site);                                           \
@@ -95,4 +95,5 @@ class TBufPool : public ascsim::BufferOwner<TBufPool<pos, bufIDSize>> {
   uint32_t GetCurAddr() const { return ascsim_pool.offset + ascsim_cursor_.bytes; }          \
   void SetCurBufSize(uint8_t curBufSize) { ascsim_cursor_.buffers = curBufSize; }            \
   uint8_t GetCurBufSize() const { return ascsim_cursor_.buffers; }                           \
-  static_assert(::ascsim::IsInUb(position), "ascsim: the cube unit is not supported yet")
+  static_assert(::ascsim::HasTensorsAt(position),                                            \
+                "ascsim: this chip's cube unit is not supported yet")

@@ -10,9 +10,31 @@
 
 namespace ascsim {
 
+// Where the buffers of a queue from `src` to `dst` lie.
+constexpr AscendC::TPosition QueuePosition(AscendC::TPosition src, AscendC::TPosition dst) {
+  return src == AscendC::TPosition::GM || IsInCube(dst) ? dst : src;
+}
+
 // The pipe that fills a buffer on its way from `src` to `dst`, and the pipe that empties it.
 constexpr Route QueueRoute(AscendC::TPosition src, AscendC::TPosition dst) {
   using AscendC::TPosition;
+  switch (MemoryAt(QueuePosition(src, dst))) {
+    case Memory::kL1:
+      return {src == TPosition::CO1 ? Pipe::kFix : Pipe::kMte2,
+              dst == TPosition::GM ? Pipe::kMte3 : Pipe::kMte1};
+    case Memory::kL0A:
+    case Memory::kL0B:
+    case Memory::kBias:
+      return {src == TPosition::GM ? Pipe::kMte2 : Pipe::kMte1, Pipe::kM};
+    case Memory::kL0C:
+      return {Pipe::kM, Pipe::kFix};
+    case Memory::kFixpipe:
+      return {Pipe::kMte1, Pipe::kFix};
+    case Memory::kGm:
+    case Memory::kUb:
+    case Memory::kRegister:
+      break;
+  }
   if (src == TPosition::GM) return {Pipe::kMte2, Pipe::kV};
   if (dst == TPosition::GM) return {Pipe::kV, Pipe::kMte3};
   if (src == TPosition::VECIN && dst == TPosition::VECOUT) return {Pipe::kMte2, Pipe::kMte3};
@@ -26,7 +48,7 @@ namespace AscendC {
 
 using TBufHandle = uint8_t*;
 
-// Only the sizes matter to a vector kernel. 0 leaves them to InitBuffer.
+// Only the sizes matter here. 0 leaves them to InitBuffer.
 struct TQueConfig {
   bool nd2nz = false;
   bool nz2nd = false;
@@ -109,8 +131,8 @@ class TQueBind {
 
   // ascsim's own: the work of InitBuffer.
   void Open(ascsim::ArenaId arena, ascsim::Site site) {
-    if constexpr (!kIsVectorQueue) ascsim::RefuseCubeUnit<ascsim::Constant<src>>();
-    id_ = ascsim::MakeQueue(arena, ascsim::QueueRoute(src, dst), depth, site);
+    if constexpr (!ascsim::HasTensorsAt(kPosition)) ascsim::RefuseCubeUnit<ascsim::Constant<src>>();
+    id_ = ascsim::MakeQueue(arena, ascsim::QueueRoute(src, dst), depth, site, kMemory);
   }
   void Place(uint64_t offset, uint32_t bytes, ascsim::Site site) {
     ascsim::AddQueueBuffers(id_, 1, offset, bytes, site);
@@ -127,15 +149,14 @@ class TQueBind {
   }
 
  private:
-  static constexpr bool kIsVectorQueue = (ascsim::IsInUb(src) || src == TPosition::GM) &&
-                                         (ascsim::IsInUb(dst) || dst == TPosition::GM);
+  static constexpr TPosition kPosition = ascsim::QueuePosition(src, dst);
+  static constexpr ascsim::Memory kMemory = ascsim::MemoryAt(kPosition);
 
   template <typename T>
   static LocalTensor<T> Whole(ascsim::Lease lease) {
-    const ascsim::View view{lease.begin, lease.begin,         lease.begin + lease.bytes,
-                            lease.id,    ascsim::Memory::kUb, false,
-                            false};
-    return {view, src == TPosition::GM ? dst : src, lease.bytes};
+    const ascsim::View view{lease.begin, lease.begin, lease.begin + lease.bytes, lease.id, kMemory,
+                            false,       false};
+    return {view, kPosition, lease.bytes};
   }
 
   ascsim::QueueId id_ = 0;
@@ -144,6 +165,9 @@ class TQueBind {
 template <TPosition pos, int32_t depth, auto mask = 0>
 class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
                              pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
+
+template <TPosition pos, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
 
 template <TPosition pos = TPosition::LCM>
 class TBuf {
@@ -185,8 +209,8 @@ class TBuf {
 
   // ascsim's own: the work of InitBuffer.
   void Attach(ascsim::ArenaId arena, uint64_t offset, uint32_t bytes, ascsim::Site site) {
-    if constexpr (!ascsim::IsInUb(pos)) ascsim::RefuseCubeUnit<ascsim::Constant<pos>>();
-    view_ = ascsim::CutBuffer(arena, offset, bytes, site);
+    if constexpr (!ascsim::HasTensorsAt(pos)) ascsim::RefuseCubeUnit<ascsim::Constant<pos>>();
+    view_ = ascsim::CutBuffer(arena, offset, bytes, site, ascsim::MemoryAt(pos));
   }
 
  private:

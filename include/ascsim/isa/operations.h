@@ -25,6 +25,7 @@ enum class Cost : uint8_t {
   kRepeatReduce,  // A whole repeat reduced to one value.
   kBlockReduce,   // Each block reduced to one value.
   kElementwise,   // Addressed element by element, as gathers and sorts are.
+  kProduct,       // Priced by the fractals that the cube unit multiplies.
 };
 
 enum class Op : uint16_t {

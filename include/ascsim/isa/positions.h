@@ -62,5 +62,8 @@ constexpr Memory MemoryAt(AscendC::TPosition position) {
   return kMemoryAt[static_cast<int>(position)];
 }
 constexpr bool IsInUb(AscendC::TPosition position) { return MemoryAt(position) == Memory::kUb; }
+constexpr bool IsInCube(AscendC::TPosition position) {
+  return !IsInUb(position) && MemoryAt(position) != Memory::kGm;
+}
 
 }  // namespace ascsim

@@ -63,13 +63,19 @@ void asc_dump_gm(const T* input, uint32_t desc, uint32_t dump_size, ascsim::Site
   ascsim::Dump<T>(view, desc, dump_size, nullptr, site);
 }
 
-// The low word of a UB pointer is its offset.
-template <typename T>
-void asc_dump_ubuf(const T* input, uint32_t desc, uint32_t dump_size, ascsim::Site site = {}) {
-  const auto offset = static_cast<uint32_t>(reinterpret_cast<ascsim::Address>(input));
-  const ascsim::View view = ascsim::LocalView(offset, ascsim::BytesFor<T>(dump_size), site);
-  ascsim::Dump<T>(view, desc, dump_size, nullptr, site);
-}
+// The low word of a local pointer is its offset.
+#define ASCSIM_DUMP_LOCAL(name, memory)                                                          \
+  template <typename T>                                                                          \
+  void name(const T* input, uint32_t desc, uint32_t dump_size, ascsim::Site site = {}) {         \
+    const auto offset = static_cast<uint32_t>(reinterpret_cast<ascsim::Address>(input));         \
+    const ascsim::View view =                                                                    \
+        ascsim::LocalView(offset, ascsim::BytesFor<T>(dump_size), site, ascsim::Memory::memory); \
+    ascsim::Dump<T>(view, desc, dump_size, nullptr, site);                                       \
+  }
+ASCSIM_DUMP_LOCAL(asc_dump_ubuf, kUb)
+ASCSIM_DUMP_LOCAL(asc_dump_l1buf, kL1)
+ASCSIM_DUMP_LOCAL(asc_dump_cbuf, kL0C)
+#undef ASCSIM_DUMP_LOCAL
 
 template <typename T>
 void asc_dump(const T* input, uint32_t desc, uint32_t dump_size, ascsim::Site site = {}) {

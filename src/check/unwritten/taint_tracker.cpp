@@ -108,11 +108,24 @@ bool TaintTracker::ReadsTaint(const Instruction& instruction, const Footprint& f
   });
 }
 
+void TaintTracker::AddResult(const Flow& flow, uint64_t first, uint64_t last, const Taint& taint) {
+  const uint64_t pitch = flow.dst_pitch != 0 ? flow.dst_pitch : flow.dst_bits;
+  const uint64_t together = pitch == flow.dst_bits ? last - first : 1;
+  for (uint64_t lane = first; lane < last; lane += together) {
+    const uint64_t begin = flow.dst + lane * pitch;
+    results_.push_back({flow.dst_operand, {begin, begin + together * flow.dst_bits, taint}});
+  }
+}
+
 void TaintTracker::Follow(const Instruction& instruction, const Flow& flow) {
   if (flow.lanes == 0) return;
   if (flow.kind == Flow::Kind::kArbitrary) {
     return results_.push_back(
         {flow.dst_operand, {flow.dst, flow.dst + flow.lanes * flow.dst_bits, nullptr}});
+  }
+  if (flow.kind == Flow::Kind::kDependent) {
+    if (source_taint_) AddResult(flow, 0, flow.lanes, std::exchange(source_taint_, nullptr));
+    return;
   }
   const View& source = instruction.operands[flow.src_operand].view;
   Find(source, flow.src, flow.src + flow.lanes * flow.src_bits);
@@ -120,12 +133,14 @@ void TaintTracker::Follow(const Instruction& instruction, const Flow& flow) {
     if (flow.kind == Flow::Kind::kConsumed) {
       return Report(range, source, instruction.site, instruction.pipe, InfoOf(instruction.op).name);
     }
+    const Taint taint = Attribute(range, source, instruction.site, instruction.pipe);
+    if (flow.kind == Flow::Kind::kSource) {
+      source_taint_ = taint;
+      return;
+    }
     const uint64_t first = (range.begin - flow.src) / flow.src_bits;
     const uint64_t last = (range.end - flow.src + flow.src_bits - 1) / flow.src_bits;
-    const Taint taint = Attribute(range, source, instruction.site, instruction.pipe);
-    results_.push_back({flow.dst_operand,
-                        {flow.dst + first * flow.dst_bits, flow.dst + last * flow.dst_bits,
-                         flow.dst_bits == 1 ? InMask(taint) : taint}});
+    AddResult(flow, first, last, flow.dst_bits == 1 ? InMask(taint) : taint);
   }
 }
 

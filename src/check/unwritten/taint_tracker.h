@@ -34,6 +34,8 @@ class TaintTracker {
   void NoteScratch(const Instruction& instruction, const Span& span);
   void Find(const View& view, uint64_t begin, uint64_t end);
   bool ReadsTaint(const Instruction& instruction, const Footprint& footprint);
+  // Lanes `first` up to `last` of the flow's destination get the taint.
+  void AddResult(const Flow& flow, uint64_t first, uint64_t last, const Taint& taint);
   void Follow(const Instruction& instruction, const Flow& flow);
   void FollowGroups(const Instruction& instruction);
   Taint InMask(const Taint& taint);
@@ -50,6 +52,7 @@ class TaintTracker {
   std::vector<std::pair<Site, Taint>> first_reads_;
   std::vector<std::pair<Taint, Taint>> in_masks_;
   std::vector<Scratch> scratches_;  // The last of each call, latest last.
+  Taint source_taint_;              // Of the Flow::Kind::kSource flows since the last kDependent.
   // Kept between calls for their capacity.
   std::vector<TaintedRange> found_;
   std::vector<Flow> flows_;

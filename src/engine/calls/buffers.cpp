@@ -42,7 +42,7 @@ void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Sit
 View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site, Memory memory) {
   return OnBuffers(&Buffers::CutBuffer, arena, memory, offset, bytes, site);
 }
-View UnusedMemory(Site site) { return OnBuffers(&Buffers::UnusedMemory, site); }
+View UnusedMemory(Site site) { return OnBuffers(&Buffers::UnusedMemory, site, Memory::kUb); }
 int32_t& UserTag(const View& tensor, Site site) {
   return *OnBuffers(&Buffers::FindUserTag, tensor, site);
 }
@@ -50,9 +50,9 @@ int32_t& UserTag(const View& tensor, Site site) {
 void RefuseCubeMemory(Site site) {
   OnCore([&](Engine& engine) {
     throw Fault{{Rule::kBadParameter,
-                 "ascsim: the cube unit's memories are not supported yet",
-                 "a vector kernel's tensors are at VECIN, VECOUT or VECCALC",
-                 {engine.Here(site, Pipe::kS, "makes a tensor outside UB")}}};
+                 "ascsim: a LocalTensor at this position is not supported yet on this chip",
+                 "tensors are at VECIN, VECOUT or VECCALC, or in the cube's memories on dav-2201",
+                 {engine.Here(site, Pipe::kS, "makes the tensor")}}};
   });
   __builtin_unreachable();
 }

@@ -19,6 +19,7 @@ using AscendC::K_MAX_DIM;
 using AscendC::ShapeInfo;
 
 constexpr uint64_t kMaxDumpBytes = uint64_t{30} * 1024;
+constexpr CoreParts kDumped = {{}, {Memory::kGm, Memory::kUb, Memory::kL1, Memory::kL0C}};
 
 class ShapeTable {
  public:
@@ -139,9 +140,12 @@ ShapeInfo RecallShape(ShapeId id) { return ShapeTable::Get().Recall(id); }
 
 void DumpElements(const Elements& elements, uint32_t label, const ShapeInfo* shape, Site site) {
   OnCore([&](Engine& engine) {
+    const View& view = elements.view;
+    if (!engine.parts().Has(view.memory)) return;
+    if (!kDumped.Has(view.memory))
+      return engine.ReportParameter("DumpTensor can print only GM, UB, L1 and L0C", site);
     PrepareToLook(engine, elements, "DumpTensor", site);
     DumpAsNpy(engine, elements, label, shape);
-    const View& view = elements.view;
     const Address base =
         view.memory == Memory::kGm ? view.begin : engine.memories.Begin(view.memory);
     // An offset, unlike an address, is the same in every run.

@@ -13,6 +13,13 @@ const char* PositionName(Memory memory, Route route) {
   return route.to == Pipe::kMte3 ? "VECOUT" : "VECCALC";
 }
 
+// On a cube core, a TPipe holds these flags set for as long as it lives.
+constexpr Route kOwnRoute{Pipe::kM, Pipe::kMte1};
+template <typename Visit>
+void ForEachOwnFlag(const Core& core, Visit visit) {
+  for (int id = 0; core.task().kind == CoreKind::kCube && id < 3; ++id) visit(id);
+}
+
 }  // namespace
 
 void Buffers::Clear() {
@@ -44,6 +51,10 @@ ArenaId Buffers::OpenPipe(void* pipe, Site site) {
           core_.Here(ArenaOf(pipe_arena_, site).opened, Pipe::kS, "the first is still live")}}};
   }
   core_.flags.ReleaseAll();
+  ForEachOwnFlag(core_, [&](int id) {
+    core_.flags.Reserve(kOwnRoute, id);
+    core_.flags.Set(kOwnRoute, id, true, site);
+  });
   Arena& whole = arenas_.emplace_back(Arena{{}, 0, kMaxPerArena, site});
   for (int index = 0; index < kMemoryCount; ++index)
     whole.extents[index].end = core_.memories.Bytes(static_cast<Memory>(index));
@@ -54,6 +65,11 @@ ArenaId Buffers::OpenPipe(void* pipe, Site site) {
 
 void Buffers::ClosePipe(ArenaId arena, bool drain, Site site) {
   for (ArenaId each = 1; each <= arenas_.size(); ++each) TakeBack(each, site);
+  ForEachOwnFlag(core_, [&](int id) {
+    if (arena != pipe_arena_) return;
+    core_.flags.Wait(kOwnRoute, id, true, site);
+    core_.flags.Release(kOwnRoute, id);
+  });
   if (drain) core_.Drain(Pipe::kAll, site);
   if (arena == pipe_arena_) ForgetPipe();
 }
@@ -83,6 +99,7 @@ void Buffers::ResetArena(ArenaId arena, Site site) {
   }
   ArenaToCut(arena, site);
   core_.flags.ReleaseAll();
+  ForEachOwnFlag(core_, [&](int id) { core_.flags.Reserve(kOwnRoute, id); });
 }
 
 void Buffers::TakeBack(ArenaId arena, Site site) {
@@ -194,11 +211,11 @@ uint32_t Buffers::Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t by
 }
 
 void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site) {
-  const uint64_t rounded = RoundUp(bytes, kBlockBytes);
+  const uint64_t rounded = RoundUp(bytes, InfoOf(pool.memory).alignment);
   uint64_t offset = kNextFree;
   if (shared != nullptr) {
     const Arena& owner = ArenaOf(shared->arena, site);
-    const Extent& other = owner.extents[IndexOf(Memory::kUb)];
+    const Extent& other = owner.extents[IndexOf(pool.memory)];
     offset = other.begin;
     if (rounded > other.end - other.begin) {
       throw Fault{{Rule::kBufferOverflow,
@@ -209,14 +226,14 @@ void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* sh
                     core_.Here(owner.opened, Pipe::kS, "makes the first pool")}}};
     }
   }
-  offset = Reserve(parent, Memory::kUb, offset, rounded, site);
+  offset = Reserve(parent, pool.memory, offset, rounded, site);
   // Pools that are made anew in a loop would otherwise use up the slots.
   for (uint32_t slot = 0; buffer_slots_ > kSlots - kMaxPerArena && slot < buffer_slots_; ++slot) {
     if (buffers_[slot].arena != 0) ArenaToCut(buffers_[slot].arena, site);
   }
   pool.offset = static_cast<uint32_t>(offset);
   Arena& part = arenas_.emplace_back(Arena{{}, 0, std::min(pool.max_buffers, kMaxPerArena), site});
-  part.extents[IndexOf(Memory::kUb)] = {pool.offset, static_cast<uint32_t>(offset + rounded),
+  part.extents[IndexOf(pool.memory)] = {pool.offset, static_cast<uint32_t>(offset + rounded),
                                         pool.offset};
   pool.arena = static_cast<ArenaId>(arenas_.size());
 }
@@ -226,13 +243,13 @@ View Buffers::CutBuffer(ArenaId arena, Memory memory, uint64_t offset, uint64_t 
   return {buffer.begin, buffer.begin, buffer.end, 0, memory, false, false};
 }
 
-View Buffers::UnusedMemory(Site site) {
+View Buffers::UnusedMemory(Site site, Memory memory) {
   if (pipe_arena_ == 0) {
     FailMisuse(site, "this call takes scratch memory from the TPipe, but there is none",
                "make a TPipe first");
   }
-  const Extent& ub = ArenaOf(pipe_arena_, site).extents[IndexOf(Memory::kUb)];
-  return core_.memories.ViewOf(Memory::kUb, ub.next, ub.end - ub.next);
+  const Extent& extent = ArenaOf(pipe_arena_, site).extents[IndexOf(memory)];
+  return core_.memories.ViewOf(memory, extent.next, extent.end - extent.next);
 }
 
 const Buffers::Buffer* Buffers::BufferAt(Address address) const {

@@ -30,7 +30,7 @@ class Buffers {
   void ResetArena(ArenaId arena, Site site);
   void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site);
   View CutBuffer(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
-  View UnusedMemory(Site site);
+  View UnusedMemory(Site site, Memory memory);
   int32_t* FindUserTag(const View& tensor, Site site);
 
   // These are in queues.h and queues.cpp.

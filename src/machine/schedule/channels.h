@@ -29,6 +29,8 @@ enum class Topic : uint8_t {
   kArrived,
   kGroupAwaited,
   kCoreFlag,
+  kRequest,
+  kReply,
 };
 
 // `subject` has 24 bits.

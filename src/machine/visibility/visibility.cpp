@@ -158,6 +158,8 @@ void Visibility::Synchronize(const SyncEvent& event) {
       return order_.Wait(event.route, event.id);
     case SyncEvent::Kind::kDrain:
       return order_.Drain(event.route.from);
+    case SyncEvent::Kind::kHandOver:
+      return order_.Learn(event.route.to, order_.After(event.route.from));
     case SyncEvent::Kind::kSignal: {
       const RemoteClock own({{core_.task(), RemoteClock::kAllWork,
                               order_.WithScalarWork(order_.After(event.route.from))}});

@@ -308,6 +308,8 @@ void CoreRecorder::OnSync(const SyncEvent& event) {
                        IndexOfChannel(event.channel) | static_cast<uint64_t>(event.id) << 32);
     case SyncEvent::Kind::kFlushCache:
       return EmitEvent(Kind::kScalar, Unit::kScalar, event.site, 1);
+    case SyncEvent::Kind::kHandOver:  // Only between pipes that the model does not have yet.
+      return;
   }
 }
 

@@ -41,7 +41,7 @@ __attribute__((visibility("default"))) void RefuseAtRunTime(const char* message)
   void Name() {                                        \
     Name##Once<typename Refusal<Dependent...>::Key>(); \
   }
-ASCSIM_REFUSAL(RefuseCubeUnit, "the cube unit (Mmad, its memories and queues) is")
+ASCSIM_REFUSAL(RefuseCubeUnit, "this part of the cube unit, or this chip's, is")
 ASCSIM_REFUSAL(RefuseLibrary, "Matmul is")
 ASCSIM_REFUSAL(RefuseIntrinsic, "the transposing intrinsics that use address registers are")
 ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
@@ -78,9 +78,8 @@ ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #undef ASCSIM_STOP_CUBE
 #undef ASCSIM_STOP_LIBRARY
 #undef ASCSIM_STOP_950
-#define ASCSIM_STOP_CUBE          \
-  ASCSIM_STOP("ASCSIM_STOP_CUBE", \
-              "ascsim: the cube unit (Mmad, its memories and queues) is not supported yet")
+#define ASCSIM_STOP_CUBE \
+  ASCSIM_STOP("ASCSIM_STOP_CUBE", "ascsim: this call of the cube unit is not supported yet")
 #define ASCSIM_STOP_LIBRARY \
   ASCSIM_STOP("ASCSIM_STOP_LIBRARY", "ascsim: Matmul and Hccl are not supported yet")
 #define ASCSIM_STOP_950 \
