@@ -96,8 +96,7 @@ class TilingDef {
   template <typename T>
   bool AddTilingStruct(const char* name, const T& member, ...) {
     static_assert(std::is_base_of<TilingDef, T>::value,
-                  "ascsim: a nested tiling struct needs BEGIN_TILING_DATA_DEF; Matmul's "
-                  "is not supported yet");
+                  "ascsim: a nested tiling struct needs BEGIN_TILING_DATA_DEF");
     const ascsim::op::TilingLayout& nested = ascsim::op::LayoutOf<T>();
     layout_.fields.push_back({name, nested.name, 0, ascsim::op::Serialize(nested, nullptr, nullptr),
                               ascsim::op::kTilingAlignment, OffsetOf(&member), &nested});

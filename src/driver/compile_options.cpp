@@ -119,6 +119,7 @@ class Parser {
         const bool cube = splits && name == family + "-cube";
         if (name != chip.ArchName() && name != family && name != family + "-vec" && !cube) continue;
         arch_chip_ = &chip;
+        options_.rewrite.infers_kind = name == chip.ArchName();
         options_.rewrite.default_kind = cube                       ? KernelKind::kCube
                                         : splits && name == family ? KernelKind::kMixTwoVectors
                                                                    : KernelKind::kVector;

@@ -145,6 +145,28 @@ TEST(Rewriter, ChoosesEachKernelsKind) {
               Not(HasSubstr("Cube")));
 }
 
+TEST(Rewriter, InfersCubeCoresFromWhatTheOnlyKernelReaches) {
+  const std::string helper = "__ascsim_device__ void Step() { Mmad(c, a, b, p); }";
+  const auto kernel = [](const char* body) {
+    return fmt::format("__ascsim_global__ void k() {{ {} }}", body);
+  };
+  const std::pair<std::string, const char*> cases[] = {
+      {helper + kernel("Step();"), "::kCube"},
+      {helper + "TQue<VECIN, 1> q;" + kernel("Step();"), "::kMixTwoVectors"},
+      {kernel("Registration ascsim_matmul_served;"), "::kMixTwoVectors"},
+      {helper + kernel(""), "::kVector"},
+      {helper + kernel("Step();") + "__ascsim_global__ void other() {}", "::kVector"}};
+  for (const auto& [text, kind] : cases) EXPECT_THAT(Squeezed(text), HasSubstr(kind)) << text;
+}
+
+TEST(Rewriter, EntersTheWorkspaceThatIsMarked) {
+  for (const char* marked : {"__ascsim_workspace__ char* w", "char* __ascsim_workspace__ w"}) {
+    EXPECT_THAT(
+        Squeezed(fmt::format("__ascsim_global__ void k(char* a, {}, char* t) {{}}", marked)),
+        HasSubstr("SetSysWorkspaceForce((uint8_t*)w)"));
+  }
+}
+
 TEST(Rewriter, AsksForAWatchedSideOnlyIfDeviceCodeGoesThroughAPointer) {
   const std::pair<const char*, bool> bodies[] = {
       {"t.SetGlobalBuffer((__ascsim_gm__ float*)x + n * (n - 1), n); op.Init(x, y);", false},

@@ -124,22 +124,15 @@ def test_what_a_chip_lacks_is_one_error(tmp_path, soc, body, message):
     assert message in only_error(tmp_path, body, soc=soc)
 
 
-MATMUL = """#include "lib/matmul_intf.h"
-using Operand = matmul::MatmulType<TPosition::GM, CubeFormat::ND, half>;
-"""
-
-
 @pytest.mark.parametrize(
     "body, outside",
     [
-        ("Matmul<Operand, Operand, Operand> mm; mm.SetTensorA(g); mm.IterateAll(g);", MATMUL),
-        ("REGIST_MATMUL_OBJ(&pipe, a, b); REGIST_MATMUL_OBJ(&pipe, c, d);", MATMUL),
         ("", "__simd_vf__ void f() { Reg::MaskReg m; }\n__simt_vf__ void g() { threadIdx.x; }"),
         ("KfcWorkspace w(nullptr); CubeResGroupHandle<int> h;", ""),
         ("scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);", ""),
         ("CheckLocalMemoryIA({0, 0, 8, false, false, false, true, false, false, true});", ""),
     ],
-    ids=["matmul", "registered", "950", "groups", "raw", "watchpoint"],
+    ids=["950", "groups", "raw", "watchpoint"],
 )
 def test_what_ascsim_lacks_is_one_error(tmp_path, body, outside):
     assert "not supported yet" in only_error(tmp_path, body, outside)

@@ -12,6 +12,7 @@ from conftest import ASCSIM, ROOT, call
         ("gelu", 200003),
         ("quantize", 400003),
         ("mmad", 257 * 200),
+        ("flash_attention", 320 * 64),
     ],
 )
 def test_example(tmp_path, name, results):

@@ -17,6 +17,7 @@ MISTAKES = [
     "out-of-bounds",
     "host-race",
     "uninitialized-read",
+    "out-of-bounds",
 ]
 
 

@@ -10,7 +10,9 @@
 #define __cube__ __ascsim_kind__(KERNEL_TYPE_AIC_ONLY)
 #define __mix__(cubes, vectors) __ascsim_kind__(KERNEL_TYPE_MIX_AIC_##cubes##_##vectors)
 #define KERNEL_TASK_TYPE_DEFAULT(kind) __ascsim_kind__(kind)
+#define __kfc_workspace__ __ascsim_workspace__
 #else
+#define __kfc_workspace__
 #define __global__
 #define __aicore__
 #define __vector__
@@ -36,7 +38,6 @@
 #define __cc__
 #define __fbuf__
 #define __biasbuf__
-#define __kfc_workspace__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __inout_pipe__(...)
 #define __in_pipe__(...)

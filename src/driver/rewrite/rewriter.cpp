@@ -6,6 +6,7 @@
 
 #include "driver/rewrite/binding.h"
 #include "driver/rewrite/declarations.h"
+#include "driver/rewrite/kinds.h"
 #include "driver/rewrite/launches.h"
 #include "driver/rewrite/pointers.h"
 #include "driver/rewrite/tables.h"
@@ -39,6 +40,8 @@ class Rewriter {
             options_.device_only ? EmptyLaunchingFunction(source_, at) : RewriteLaunch(source_, at);
       }
     }
+    if (options_.infers_kind && options_.default_kind == KernelKind::kVector && kinds_.empty())
+      inferred_kind_ = InferKind(source_, device_functions_, kernels_);
     Rewritten result;
     result.has_cube_side = options_.side == CoreKind::kCube;
     for (const Function& kernel : kernels_) result.has_cube_side |= RunsCubeSide(kernel);
@@ -149,8 +152,9 @@ class Rewriter {
     for (const size_t at : kinds_) {
       if (kernel.Holds(at) || (chosen == Source::kNone && IsInHelper(at))) chosen = at;
     }
-    const std::optional<KernelKind> kind =
-        chosen == Source::kNone ? options_.default_kind : FindKernelKind(source_[chosen].text);
+    const std::optional<KernelKind> kind = chosen == Source::kNone
+                                               ? inferred_kind_.value_or(options_.default_kind)
+                                               : FindKernelKind(source_[chosen].text);
     if (!kind) source_.Fail(chosen, fmt::format("unknown kernel type {}", source_[chosen].text));
     // Where one core holds both units, it counts as the vector core.
     return *kind == KernelKind::kCube && !options_.splits_cores ? KernelKind::kVector : *kind;
@@ -160,10 +164,25 @@ class Rewriter {
     return options_.splits_cores && HasCubeCores(KindOf(kernel));
   }
 
+  // The pointer whose name is the first to follow __kfc_workspace__.
+  size_t MarkedWorkspace(const Function& kernel, const std::vector<Parameter>& parameters) const {
+    for (size_t at : source_.AfterWorkspaceMarkers()) {
+      for (; at > kernel.parameters && at < kernel.body && !source_[at].Is(","); ++at) {
+        for (size_t i = 0; i < parameters.size(); ++i) {
+          if (parameters[i].kind == Parameter::Kind::kPointer && source_[at].Is(parameters[i].name))
+            return i;
+        }
+      }
+    }
+    return Source::kNone;
+  }
+
   std::string EnterWorkspace(const Function& kernel,
                              const std::vector<Parameter>& parameters) const {
-    if (options_.workspace_from_end == 0) return "";
-    const size_t index = parameters.size() - options_.workspace_from_end;
+    const size_t marked = MarkedWorkspace(kernel, parameters);
+    if (marked == Source::kNone && options_.workspace_from_end == 0) return "";
+    const size_t index =
+        marked != Source::kNone ? marked : parameters.size() - options_.workspace_from_end;
     if (index >= parameters.size() || parameters[index].kind != Parameter::Kind::kPointer) {
       source_.Fail(kernel.parameters,
                    "with HAVE_WORKSPACE a kernel's last argument is the workspace pointer, or with "
@@ -268,8 +287,9 @@ class Rewriter {
   RewriteOptions options_;
   std::vector<Function> kernels_;
   std::vector<Function> device_functions_;  // The kernels too.
-  std::vector<size_t> kinds_;               // The tokens that name a kernel type.
-  size_t cube_code_ = Source::kNone;        // The first test for a cube core in device code.
+  std::optional<KernelKind> inferred_kind_;
+  std::vector<size_t> kinds_;         // The tokens that name a kernel type.
+  size_t cube_code_ = Source::kNone;  // The first test for a cube core in device code.
 };
 
 }  // namespace

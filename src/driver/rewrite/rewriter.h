@@ -25,6 +25,7 @@ struct RewriteOptions {
   bool auto_sync = true;
   bool dcache_flush = true;
   KernelKind default_kind = KernelKind::kVector;  // For a kernel that names no type.
+  bool infers_kind = true;                        // Unless its calls show that it needs cube cores.
   bool splits_cores = true;                       // Otherwise no kernel has a cube side.
   CoreKind side = CoreKind::kVector;              // What the text was preprocessed for.
   bool check_pointers = true;  // Give a source that uses raw pointers a watched side.

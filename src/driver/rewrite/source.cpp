@@ -29,10 +29,10 @@ std::string Unquote(std::string_view quoted) {
 // Pairs nest properly, so a walk that skips from a bracket to its partner stays in its own pair.
 Source::Source(std::string_view text) : text_(text) {
   for (const Token& token : Tokenize(text)) {
-    if (token.Is("__ascsim_gm__")) {
+    if (token.IsAnyOf({"__ascsim_gm__", "__ascsim_workspace__"})) {
       edits_.push_back(
           {static_cast<size_t>(token.text.data() - text.data()), token.text.size(), " "});
-      after_markers_.push_back(size());
+      (token.Is("__ascsim_gm__") ? after_markers_ : after_workspace_markers_).push_back(size());
     } else {
       tokens_.push_back(token);
     }

@@ -34,6 +34,8 @@ class Source {
   // The markers that stand for __gm__ are erased at once, and are not among the tokens.
   bool HasGlobalMemoryMarkers() const { return !after_markers_.empty(); }
   bool FollowsGlobalMemoryMarker(size_t index) const;
+  // The same goes for those of __kfc_workspace__. These are the tokens that follow one.
+  const std::vector<size_t>& AfterWorkspaceMarkers() const { return after_workspace_markers_; }
   // The tokens from `first` up to `end`, on one line.
   std::string Spell(size_t first, size_t end) const;
   // Lines that hold the pragmas, and then a marker that returns to the line of the token.
@@ -68,6 +70,7 @@ class Source {
   std::vector<Token> tokens_;
   std::vector<size_t> partners_;
   std::vector<size_t> after_markers_;
+  std::vector<size_t> after_workspace_markers_;
   std::vector<Edit> edits_;
 };
 

@@ -6,7 +6,9 @@
 namespace ascsim {
 
 void CopyToNz(const TypedView& dst, const View& src, const NzCopy& copy, Site site) {
-  OnCube(Op::kDataCopyToNz, site, [&](const CubeCall& call) {
+  // A vector core may have a server to relay it to, which the engine knows.
+  OnCore([&](Engine& engine) {
+    const CubeCall call{engine, Op::kDataCopyToNz, site};
     call.RequireIn(dst.view, "dst", {Memory::kL1});
     if (copy.matrices == 0 || copy.rows == 0 || copy.row_bytes == 0) return;
     Instruction instruction = BeginCopy(call.op, dst.view, src, site);

@@ -42,7 +42,7 @@ __attribute__((visibility("default"))) void RefuseAtRunTime(const char* message)
     Name##Once<typename Refusal<Dependent...>::Key>(); \
   }
 ASCSIM_REFUSAL(RefuseCubeUnit, "this part of the cube unit, or this chip's, is")
-ASCSIM_REFUSAL(RefuseLibrary, "Matmul is")
+ASCSIM_REFUSAL(RefuseLibrary, "Matmul's DataCopyOut callback is")
 ASCSIM_REFUSAL(RefuseIntrinsic, "the transposing intrinsics that use address registers are")
 ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #undef ASCSIM_REFUSAL
@@ -80,7 +80,6 @@ ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #undef ASCSIM_STOP_950
 #define ASCSIM_STOP_CUBE \
   ASCSIM_STOP("ASCSIM_STOP_CUBE", "ascsim: this call of the cube unit is not supported yet")
-#define ASCSIM_STOP_LIBRARY \
-  ASCSIM_STOP("ASCSIM_STOP_LIBRARY", "ascsim: Matmul and Hccl are not supported yet")
+#define ASCSIM_STOP_LIBRARY ASCSIM_STOP("ASCSIM_STOP_LIBRARY", "ascsim: Hccl is not supported yet")
 #define ASCSIM_STOP_950 \
   ASCSIM_STOP("ASCSIM_STOP_950", "ascsim: register and SIMT programming are not supported yet")

@@ -1,0 +1,57 @@
+#include "driver/rewrite/kinds.h"
+
+#include <algorithm>
+#include <set>
+
+namespace ascsim {
+namespace {
+
+// Every name in the kernels, and in each function whose own name is among those.
+std::set<std::string_view> ReachableNames(const Source& source, std::vector<Function> others,
+                                          std::vector<Function> reached) {
+  std::set<std::string_view> names;
+  while (!reached.empty()) {
+    for (const Function& function : reached) {
+      for (size_t at = function.parameters; at < function.end; ++at) names.insert(source[at].text);
+    }
+    const auto found = std::partition(others.begin(), others.end(), [&](const Function& each) {
+      const Token& name = source[each.parameters - 1];
+      return IsName(name) && !name.Is("operator") && names.count(name.text) == 0;
+    });
+    reached.assign(found, others.end());
+    others.erase(found, others.end());
+  }
+  return names;
+}
+
+// Members and aliases lie outside functions, so this searches all of the user's text.
+bool Mentions(const Source& source, std::initializer_list<std::string_view> names) {
+  for (size_t at = 0; at < source.size(); ++at) {
+    if (source[at].IsAnyOf(names) && source.Locate(at).find("include/ascsim/") == std::string::npos)
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<KernelKind> InferKind(const Source& source, const std::vector<Function>& functions,
+                                    const std::vector<Function>& kernels) {
+  // An operator's kernel has a wrapper of the same name.
+  for (const Function& kernel : kernels) {
+    if (source[NameOf(source, kernel)].text != source[NameOf(source, kernels[0])].text)
+      return std::nullopt;
+  }
+  const std::set<std::string_view> names = ReachableNames(source, functions, kernels);
+  const auto uses = [&](std::string_view name) { return names.count(name) != 0; };
+  // REGIST_MATMUL_OBJ declares one of the two variables.
+  if (uses("ascsim_matmul_served")) return KernelKind::kMixTwoVectors;
+  if (!uses("ascsim_matmul_on_cube") && !uses("Mmad") && !uses("MmadWithSparse") &&
+      !(uses("SetTensorA") && Mentions(source, {"MatmulImpl", "Matmul"})))
+    return std::nullopt;
+  return uses("AIV") || Mentions(source, {"VECIN", "VECOUT", "VECCALC", "LCM"})
+             ? KernelKind::kMixTwoVectors
+             : KernelKind::kCube;
+}
+
+}  // namespace ascsim
