@@ -18,3 +18,4 @@ function(ascsim_python_package name version)
 endfunction()
 
 ascsim_python_package(ascsim "${PROJECT_VERSION}")
+ascsim_python_package(torch_npu "2.0.0+ascsim")

@@ -21,6 +21,7 @@ from typing import Dict, List
 ROOT = Path(__file__).resolve().parents[1]
 LAUNCH = re.compile(r"<<<(.*?)>>>", re.S)
 INCLUDE = re.compile(r'^#include ([<"])(.*)[>"]', re.M)
+PYTORCH = re.compile(r"^#include <(ATen|c10|torch)/", re.M)
 MAIN = re.compile(r"^int(32_t)? main\(", re.M)
 PROGRAM_FLAGS = [
     "-std=gnu++17",
@@ -61,7 +62,8 @@ def program_groups(built: List[Group], mirror: Path) -> List[Group]:
         text = LAUNCH.sub(lambda launch: "\n" * launch[1].count("\n"), (ROOT / name).read_text())
         (mirror / name).parent.mkdir(parents=True, exist_ok=True)
         (mirror / name).write_text(text)
-        if name.suffix == ".h":
+        # PyTorch is optional, and each pass over its headers would take a minute.
+        if name.suffix == ".h" or PYTORCH.search(text):
             continue
         # A folder's compile_flags.txt adds flags, and makes it a group of its own.
         special = [path for path in name.parents if (ROOT / path / "compile_flags.txt").exists()]

@@ -1,5 +1,9 @@
-"""What `import ascsim` adds to a launch, and the time of a cached load."""
+"""What `import ascsim` adds to a launch, the time of a cached load, and built-in operators.
 
+PyTorch is optional: set TORCH_PYTHON to an interpreter that has it.
+"""
+
+import os
 import sys
 from pathlib import Path
 from typing import Iterator
@@ -18,3 +22,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     work = "A launch from Python on three 64 MiB arrays, less one from C++"
     yield Row(work, python - native, 50e-6, "limit", 1)
     yield Row("A cached `ascsim.load` of the textbook Add", load, 0.2, "limit", 1)
+    if "TORCH_PYTHON" in os.environ:
+        output = call(os.environ["TORCH_PYTHON"], HERE / "torch_add.py", env=ENVIRONMENT)
+        on_device, on_cpu = map(float, output.split())
+        yield Row("`torch.add` of 64 MiB npu tensors", on_device, on_cpu, "CPU tensors", 1.5)

@@ -5,13 +5,14 @@
 namespace ascsim {
 namespace {
 
-// These shape only messages and debug information, so the program is the same without them.
+// These shape only messages and debug information, or tell clang where g++ is,
+// so the program is the same without them.
 bool IsOnlyForClang(const std::string& flag, const HostCompiler& gcc) {
   if (flag == "-stdlib=libstdc++" ||
-      IsAnyOf(
-          flag.substr(0, flag.find('=')),
-          {"-fcolor-diagnostics", "-fno-color-diagnostics", "-ferror-limit", "-Qunused-arguments",
-           "-fstandalone-debug", "-fno-limit-debug-info", "-gline-tables-only"})) {
+      IsAnyOf(flag.substr(0, flag.find('=')),
+              {"-fcolor-diagnostics", "-fno-color-diagnostics", "-ferror-limit",
+               "-Qunused-arguments", "--gcc-toolchain", "-fstandalone-debug",
+               "-fno-limit-debug-info", "-gline-tables-only"})) {
     return true;
   }
   const bool names_warning = StartsWith(flag, "-W") && flag.find(',') == std::string::npos;

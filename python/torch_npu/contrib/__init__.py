@@ -1,0 +1,1 @@
+"""Adapters for code that was written for other devices."""
