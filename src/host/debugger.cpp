@@ -18,7 +18,7 @@ ASCSIM_EXPORT const char* ascsim_debugger_error = nullptr;
 // JSON: where a core keeps the state of its queues.
 ASCSIM_EXPORT const char* ascsim_debugger_layout = nullptr;
 // The debugger breaks here.
-ASCSIM_EXPORT [[gnu::noinline]] void ascsim_debugger_stop() { asm volatile("" ::: "memory"); }
+[[gnu::noinline]] ASCSIM_EXPORT void ascsim_debugger_stop() { asm volatile("" ::: "memory"); }
 }
 
 namespace ascsim {

@@ -13,7 +13,7 @@
 namespace ascsim {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 // With its namespaces. A kernel inside a class has none that is sure to be accessible.
 std::optional<std::string> QualifiedName(const Source& source, const Function& kernel) {
@@ -38,10 +38,10 @@ std::optional<std::string> QualifiedName(const Source& source, const Function& k
   return name;
 }
 
-Json TemplateParameters(const Source& source, const Function& kernel) {
+OrderedJson TemplateParameters(const Source& source, const Function& kernel) {
   size_t open = kernel.first;
   while (!source[open - 1].Is("template") || open == kernel.first) ++open;
-  Json parameters = Json::array();
+  OrderedJson parameters = OrderedJson::array();
   for (size_t at = open; !source[at].Is(">") && !source[at + 1].Is(">");) {
     const size_t first = ++at;
     size_t equals = Source::kNone;
@@ -52,32 +52,36 @@ Json TemplateParameters(const Source& source, const Function& kernel) {
     const size_t end = std::min(equals, at);
     const bool named = end > first + 1 && IsName(source[end - 1]);
     const bool is_type = source[first].IsAnyOf({"typename", "class"}) && end <= first + 2;
-    parameters.push_back({{"name", named ? source[end - 1].text : ""},
-                          {"is_type", is_type},
-                          {"default", end == at ? Json() : Json(source.Spell(end + 1, at))}});
+    parameters.push_back(
+        {{"name", named ? source[end - 1].text : ""},
+         {"is_type", is_type},
+         {"default", end == at ? OrderedJson() : OrderedJson(source.Spell(end + 1, at))}});
   }
   return parameters;
 }
 
-Json Declaration(const Source& source, const Function& kernel, const std::string& name) {
-  Json parameters = Json::array();
+OrderedJson Declaration(const Source& source, const Function& kernel, const std::string& name) {
+  OrderedJson parameters = OrderedJson::array();
   for (const Parameter& parameter : ParametersOf(source, kernel))
     parameters.push_back({{"name", parameter.use}, {"spelling", parameter.spelling}});
   return {{"name", name},
           {"overloaded", false},
           {"parameters", parameters},
-          {"template", IsTemplate(source, kernel) ? TemplateParameters(source, kernel) : Json()}};
+          {"template",
+           IsTemplate(source, kernel) ? TemplateParameters(source, kernel) : OrderedJson()}};
 }
 
-bool IsSpecialisation(const Json& declaration) { return declaration["template"] == Json::array(); }
+bool IsSpecialisation(const OrderedJson& declaration) {
+  return declaration["template"] == OrderedJson::array();
+}
 
-std::map<std::string, Json> Declarations(const Source& source,
-                                         const std::vector<Function>& kernels) {
-  std::map<std::string, Json> declared;
+std::map<std::string, OrderedJson> Declarations(const Source& source,
+                                                const std::vector<Function>& kernels) {
+  std::map<std::string, OrderedJson> declared;
   for (const Function& kernel : kernels) {
     const std::optional<std::string> name = QualifiedName(source, kernel);
     if (!name) continue;
-    const Json declaration = Declaration(source, kernel, *name);
+    const OrderedJson declaration = Declaration(source, kernel, *name);
     const auto [entry, fresh] = declared.emplace(*name, declaration);
     if (fresh || IsSpecialisation(declaration)) continue;
     const bool overloaded = !IsSpecialisation(entry->second);
@@ -103,8 +107,8 @@ std::string MemberProbes(const std::set<std::string>& names) {
       probes);
 }
 
-std::string JsonLiteral(const Json& value) {
-  return Literal(value.dump(-1, ' ', false, Json::error_handler_t::replace));
+std::string JsonLiteral(const OrderedJson& value) {
+  return Literal(value.dump(-1, ' ', false, OrderedJson::error_handler_t::replace));
 }
 
 }  // namespace
@@ -120,7 +124,7 @@ std::string BindKernels(const Source& source, const std::vector<Function>& kerne
     }
     return text;
   }
-  Json declared = Json::array();
+  OrderedJson declared = OrderedJson::array();
   std::vector<std::string> bound = request.instances;
   for (const auto& [name, declaration] : Declarations(source, kernels)) {
     declared.push_back(declaration);

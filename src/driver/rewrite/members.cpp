@@ -8,11 +8,11 @@
 namespace ascsim {
 namespace {
 
-struct Range {
+struct Tokens {
   size_t first;
   size_t end;
 };
-using Definitions = std::unordered_multimap<std::string_view, Range>;
+using Definitions = std::unordered_multimap<std::string_view, Tokens>;
 
 bool IsClassKey(const Token& token) { return token.IsAnyOf({"struct", "class", "union"}); }
 
@@ -42,17 +42,17 @@ Definitions FindDefinitions(const Source& source) {
   Definitions definitions;
   for (size_t at = 0; at < source.size(); ++at) {
     if (source[at].Is("using") && source[at + 2].Is("=")) {
-      definitions.emplace(source[at + 1].text, Range{at + 3, StatementEnd(source, at)});
+      definitions.emplace(source[at + 1].text, Tokens{at + 3, StatementEnd(source, at)});
     } else if (source[at].Is("typedef")) {
       const size_t end = StatementEnd(source, at);
-      definitions.emplace(source[end - 1].text, Range{at + 1, end - 1});
+      definitions.emplace(source[end - 1].text, Tokens{at + 1, end - 1});
     } else if (const size_t body = IsClassKey(source[at]) ? ClassBody(source, at) : Source::kNone;
                body != Source::kNone) {
       size_t name = at + 1;
       while (source[name].IsAnyOf({"alignas", "__attribute__"}) && source[name + 1].Is("("))
         name = source.Partner(name + 1) + 1;
       while (source[name + 1].Is("::")) name += 2;
-      definitions.emplace(source[name].text, Range{at, source.Partner(body) + 1});
+      definitions.emplace(source[name].text, Tokens{at, source.Partner(body) + 1});
     }
   }
   return definitions;
