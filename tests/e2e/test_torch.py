@@ -41,7 +41,7 @@ def test_the_starter_passes_and_fails_on_a_race(tmp_path, env):
     steps = "\n".join(printed.splitlines()[2:])
     assert "2 passed" in in_toolkit(steps, cwd=tmp_path, env=env, check=True).stdout
     kernel = tmp_path / "and" / "kernel" / "and_kernel.asc"
-    racing = "AscendC::DataCopy(x, x_global_, 8); AscendC::Add(z,"
+    racing = "AscendC::DataCopy(z, x_global_, 8); AscendC::Add(z,"
     kernel.write_text(kernel.read_text().replace("AscendC::Add(z,", racing))
     done = in_toolkit("cmake --build build && python3 -m pytest", cwd=tmp_path / "and", env=env)
     assert "1 failed, 1 passed" in done.stdout and "[pipe-race]" in done.stdout
