@@ -34,7 +34,7 @@ def test_each_side_runs_its_own_code(tmp_path, compiler, level):
 HALF_SUPPORTED = """
 #include "kernel_operator.h"
 __global__ __mix__(1, 2) void mixed() {
-  if ASCEND_IS_AIC { AscendC::LoadDataUnzip(1); }
+  if ASCEND_IS_AIC { AscendC::CheckLocalMemoryIA(1); }
 }
 __global__ __vector__ void plain() { printf("plain"); }
 extern "C" int aclrtSetDevice(int);
@@ -50,7 +50,7 @@ def test_a_cube_side_that_does_not_compile_fails_only_its_launch(tmp_path):
     done = call(tmp_path / "a.out", "mixed", env={"ASCSIM_REPORT": str(tmp_path / "report")})
     (finding,) = findings_in(tmp_path / "report")
     assert (done.returncode, finding["kernel"], finding["severity"]) == (66, "mixed", "error")
-    assert "cube unit is not supported yet" in finding["message"]
+    assert "CheckLocalMemoryIA is not supported yet" in finding["message"]
 
 
 NAMESAKE = """
