@@ -75,6 +75,7 @@ struct Look {
   uint32_t turns;         // See LoopDetector.
   bool withheld = false;  // It misses a store that another core has made,
   bool arrived = false;   // or is the first to see one.
+  bool overdue = false;   // That came only after many misses, in turns that were not alike.
 };
 
 // Watches one task. Each call comes just before the thing happens, in program order. Tasks run on

@@ -291,11 +291,29 @@ class Polls : public ::testing::Test {
 };
 
 TEST_F(Polls, ALoopThatGoesOnAfterAStoreHasComeIsNoPoll) {
-  simulator.Run(2, [&] {
-    if (GetBlockIdx() == 0) return WriteGmByPassDCache(words.data(), 1);
-    for (int i = 0; i < 50; ++i) ReadGmByPassDCache(words.data());
-  });
-  EXPECT_THAT(simulator.TakeRules(), ::testing::ElementsAre("core-race"));
+  for (const int turns : {1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 32, 64, 100}) {
+    simulator.Run(2, [&] {
+      if (GetBlockIdx() == 0) return WriteGmByPassDCache(words.data(), turns);
+      for (int i = 0; i < turns; ++i) ReadGmByPassDCache(words.data());
+    });
+    EXPECT_THAT(simulator.TakeRules(), ::testing::ElementsAre("core-race")) << turns;
+  }
+}
+
+TEST_F(Polls, ALoopMayDoOtherWorkBetweenItsLooks) {
+  const auto work = [&](bool stops_at_the_flag) {
+    aclrtMemset(words.data(), words.bytes(), 0, words.bytes());
+    simulator.Run(2, [&] {
+      if (GetBlockIdx() == 0) return WriteGmByPassDCache(words.data(), 1);
+      for (int turn = 1; turn <= 200; ++turn) {
+        if (ReadGmByPassDCache(words.data()) != 0 && stops_at_the_flag) break;
+        WriteGmByPassDCache(words.data() + 16 + turn, turn);
+      }
+    });
+    return simulator.TakeRules();
+  };
+  EXPECT_THAT(work(true), ::testing::IsEmpty());
+  EXPECT_THAT(work(false), ::testing::ElementsAre("core-race"));
 }
 
 TEST_F(Polls, ALoopMayResendItsOwnFlagAndWaitForSeveral) {

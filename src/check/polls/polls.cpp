@@ -5,8 +5,8 @@
 namespace ascsim {
 namespace {
 
-// A loop may test the value of its turn before, or read the flag once more to be sure.
-constexpr uint32_t kTurnsToEnd = 2;
+// A loop may test the value of its turn before.
+constexpr uint32_t kTurnsToEnd = 1;
 // More looks than a turn of one loop has.
 constexpr size_t kMaxRepeated = 1024;
 
@@ -31,10 +31,19 @@ void PollFinder::EndLoop(Repeated& repeated) {
   repeated.loop.clear();
 }
 
+void PollFinder::NoteOverdue(const Look& look) {
+  if (look.overdue) {
+    overdue_[look.key] = {{look.site, look.address}, 0};
+  } else if (const auto found = overdue_.find(look.key); found != overdue_.end()) {
+    if (++found->second.second > kTurnsToEnd) overdue_.erase(found);
+  }
+}
+
 void PollFinder::OnLook(const Look& look) {
+  if (look.overdue || !overdue_.empty()) NoteOverdue(look);
   if (look.turns < kTurnsBeforeArrival - 1) return;
   if (repeated_.size() == kMaxRepeated) {
-    Finish(true);
+    for (auto& entry : repeated_) EndLoop(entry.second);
     repeated_.clear();
   }
   Repeated& repeated = repeated_[look.key];
@@ -57,6 +66,7 @@ const Polls& PollFinder::Finish(bool completed) {
     // A task that hangs was still waiting.
     if (!completed) polls_.Add(repeated.read.site, repeated.read.address);
   }
+  for (const auto& [key, overdue] : overdue_) polls_.Add(overdue.first.site, overdue.first.address);
   return polls_;
 }
 

@@ -1,8 +1,8 @@
 // Which reads of GM are polls. A poll is meant to run while another core writes its flag, so the
 // two are no race. Nothing in a kernel says that a read is one, so this is an inference:
 //
-//   A loop is a polling loop if its turns all touch the same GM, and it ends as soon as another
-//   core's store reaches one of its reads.
+//   A loop is a polling loop if it ends as soon as another core's store reaches one of its reads.
+//   Either its turns all touch the same GM, or the task never comes back to that read.
 //
 // The machine withholds a store until the reader has looked several times, so a real poll always
 // shows such a loop. It has no say in what a kernel computes, or in what a flag orders.
@@ -53,8 +53,10 @@ class PollFinder {
   };
 
   void EndLoop(Repeated& repeated);
+  void NoteOverdue(const Look& look);
 
-  std::unordered_map<uint64_t, Repeated> repeated_;  // By Look::key.
+  std::unordered_map<uint64_t, Repeated> repeated_;                  // By Look::key.
+  std::unordered_map<uint64_t, std::pair<Read, uint32_t>> overdue_;  // With the looks since.
   uint64_t time_ = 0;
   Polls polls_;
 };

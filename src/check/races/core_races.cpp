@@ -78,7 +78,7 @@ void Explain(Finding& finding, const GlobalAccess& earlier, const GlobalAccess& 
     finding.fix =
         write.work.pipe == Pipe::kS
             ? "flush the store with DataCacheCleanAndInvalid, then call SyncAll before the read"
-            : "add SyncAll between the two; a flag in GM orders only work that was complete when "
+            : "add SyncAll between the two; a flag orders only the work that was complete when "
               "it was sent";
     const GlobalAccess& read = Writes(earlier.work.use) ? later : earlier;
     if (read.work.pipe == Pipe::kS && write.work.role == Role::kFlag)

@@ -79,7 +79,7 @@ void Runner::WatchStack() {
     watched_below_ = 0;
   } else if (probing_) {
     watched_below_ = UINTPTR_MAX;
-  } else if (core_.checking() && !stack_reported_) {
+  } else if (!stack_reported_) {
     watched_below_ = fiber_.top() - kChipStackBytes;
   } else {
     watched_below_ = fiber_.bottom() + kRuntimeStackBytes;
@@ -229,7 +229,7 @@ WatchedCall::WatchedCall(Runner& runner, Address frame) : runner_(runner) {
 WatchedCall::~WatchedCall() {
   const size_t depth = runner_.fiber_.top() - std::exchange(runner_.kernel_frames_, 0);
   const Core& core = runner_.core_;
-  if (depth > kChipStackBytes && core.checking() && !std::exchange(runner_.stack_reported_, true))
+  if (depth > kChipStackBytes && !std::exchange(runner_.stack_reported_, true))
     core.findings.Add(ExplainDeepStack(core, depth, kChipStackBytes), core.moment());
   runner_.WatchStack();
 }

@@ -15,7 +15,7 @@ namespace ascsim {
 namespace {
 
 constexpr size_t kSignalStackBytes = size_t{256} << 10;
-constexpr int kInterrupts[] = {SIGINT, SIGTERM, SIGHUP};
+constexpr int kInterrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
 constexpr int kNudge = SIGURG;  // Ignored by default, so one that comes late does no harm.
 
 std::atomic<int> held_interrupt{0};

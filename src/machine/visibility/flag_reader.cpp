@@ -51,8 +51,14 @@ void FlagReader::Decide(const std::vector<Span>& spans, const PipeOrder& order, 
   std::sort(withheld_.begin(), withheld_.end(),
             [](const Unseen& a, const Unseen& b) { return a.store->serial > b.store->serial; });
   size_t kept = withheld_.size();
-  if (look.turns >= kTurnsBeforeArrival) kept /= 2;
-  if (++misses_[look.key] > kMaxMisses) kept = 0;
+  const std::pair site(look.site.file, look.site.line);
+  if (look.turns >= kTurnsBeforeFirstArrival) waited_.insert(site);
+  if (look.turns >= kTurnsBeforeArrival && waited_.count(site) != 0) {
+    kept /= 2;
+  } else if (++misses_[look.key] > kMaxMisses) {
+    kept = 0;
+    look.overdue = true;
+  }
   while (kept != 0 && withheld_[kept - 1].store->serial <= due) --kept;
   look.arrived = kept < withheld_.size();
   look.withheld = kept != 0;

@@ -6,6 +6,7 @@
 // early. Every store arrives in the end, and a store that is ordered before a read is always seen.
 #pragma once
 
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -15,7 +16,10 @@
 
 namespace ascsim {
 
-// The turn of a loop in which stores begin to arrive: on the fourth look.
+// How many like turns a loop makes before stores begin to arrive. The first time that a line of
+// source waits, it takes more than a short counted loop has, so that one of those does not end like
+// a poll.
+inline constexpr uint32_t kTurnsBeforeFirstArrival = 16;
 inline constexpr uint32_t kTurnsBeforeArrival = 3;
 
 class FlagReader {
@@ -42,6 +46,7 @@ class FlagReader {
   const FlagBoard& board_;
   Task task_;
   std::unordered_map<uint64_t, uint32_t> misses_;  // By Look::key, since its last arrival.
+  std::set<std::pair<const char*, int>> waited_;   // Sites that have had an arrival in a loop.
   std::vector<Unseen> withheld_;
   std::vector<const FlagBoard::Store*> arriving_;
   RemoteClock settled_;
