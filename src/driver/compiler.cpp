@@ -9,9 +9,12 @@
 #include <future>
 #include <optional>
 
+#include "driver/flag_text.h"
 #include "driver/host_flags.h"
 #include "driver/launch_headers.h"
 #include "driver/object_file.h"
+#include "driver/portability/guarded_launches.h"
+#include "driver/portability/inspector.h"
 #include "driver/rewrite/declarations.h"
 #include "driver/toolkit.h"
 #include "support/files.h"
@@ -231,6 +234,7 @@ std::string Compiler::Prepare() {
     if (input.language != Language::kC) {
       Rewritten rewritten = Rewrite(text, options_.rewrite);
       identity += PrepareSides(unit, input, text, rewritten, dependency_flags);
+      identity += PrepareInspection(unit, input, text);
       text = std::move(rewritten.text);
       unit.warnings = std::move(rewritten.warnings);
       launchers.insert(launchers.end(), rewritten.launchers.begin(), rewritten.launchers.end());
@@ -259,6 +263,42 @@ std::string Compiler::PrepareSides(Unit& unit, const CompileOptions::Input& sour
   return fmt::format("{} {}", main_side.needs_watched_side, identity);
 }
 
+std::string Compiler::PrepareInspection(Unit& unit, const CompileOptions::Input& source,
+                                        const std::string& preprocessed) const {
+  // The vendor's CPU build takes any C++, and kernels keep their debugging code under its macros.
+  const auto is_for_cpu = [](const std::string& flag) {
+    return IsAnyOf(flag.substr(0, flag.find('=')), {"ASCENDC_CPU_DEBUG", "__CCE_KT_TEST__"});
+  };
+  const Command& flags = options_.preprocessor_flags;
+  if (options_.goal == Goal::kSyntax || std::any_of(flags.begin(), flags.end(), is_for_cpu))
+    return "";
+  if (unit.has_kernel || preprocessed.find(kDeviceMarker) != std::string::npos)
+    unit.device_code = preprocessed;
+  if (options_.rewrite.device_only) return "";
+  Command device_macros;
+  for (const std::string& macro : TargetMacros(*options_.chip, false)) {
+    if (StartsWith(macro, "__")) device_macros.push_back(macro.substr(0, macro.find('=')));
+  }
+  unit.refusals =
+      GuardedLaunches(preprocessed, Preprocessor(source, CoreKind::kVector), device_macros);
+  return SourceThatReports(unit.refusals);
+}
+
+std::vector<Refusal> Compiler::Refusals() const {
+  std::vector<Refusal> all;
+  for (const Unit& unit : units_) all.insert(all.end(), unit.refusals.begin(), unit.refusals.end());
+  return all;
+}
+
+void Compiler::AddRefusalsTo(const std::string& object, const Unit& unit) const {
+  if (unit.refusals.empty() || options_.goal < Goal::kObject || !ObjectFile::IsOne(object)) return;
+  const std::string stem = fs::path(unit.rewritten).replace_extension(".refusals");
+  WriteFileAtomically(stem + ".cpp", SourceThatReports(unit.refusals));
+  Run({host_.path, "-fPIC", "-w", "-c", stem + ".cpp", "-o", stem + ".o"});
+  JoinObjects(host_, {object, stem + ".o"}, stem + ".joined.o");
+  WriteFileAtomically(object, ReadFile(stem + ".joined.o"));
+}
+
 void Compiler::Build(const std::string& output) {
   const bool combines = options_.goal >= Goal::kArchive;
   if (!combines && units_.size() > 1 && !output.empty()) {
@@ -277,6 +317,7 @@ void Compiler::Build(const std::string& output) {
     const std::string object = combines ? fs::path(unit.rewritten).replace_extension(".o").string()
                                         : OutputFor(name, output);
     Compile(unit, object);
+    AddRefusalsTo(object, unit);
     name = object;
   }
   if (options_.goal == Goal::kLink) Link(output.empty() ? "a.out" : output);
@@ -298,6 +339,10 @@ void Compiler::Compile(Unit& unit, const std::string& object) {
   if (!unit.sides.empty())
     WriteFileAtomically(unit.rewritten, ReadFile(unit.rewritten) + DefinitionOf(unit.sides));
   command.push_back(unit.rewritten);
+  std::optional<Inspector> inspector;
+  if (!unit.device_code.empty())
+    inspector.emplace(unit.device_code, command, host_.is_clang,
+                      fs::path(unit.rewritten).replace_extension(".list"));
   if (options_.goal == Goal::kSyntax) {
     command.emplace_back("-fsyntax-only");
   } else {
@@ -305,6 +350,9 @@ void Compiler::Compile(Unit& unit, const std::string& object) {
   }
   Run(command);
   Warn(unit.warnings);
+  if (inspector) {
+    for (Refusal& found : inspector->Finish()) unit.refusals.push_back(std::move(found));
+  }
   for (std::future<void>& side : watched) side.get();
   // A watched side has the errors of the plain one.
   const auto failed = std::find_if(unit.sides.begin(), unit.sides.end(),

@@ -7,6 +7,7 @@
 
 #include "driver/compile_options.h"
 #include "driver/extra_side.h"
+#include "driver/portability/refusal.h"
 #include "driver/process.h"
 
 namespace ascsim {
@@ -38,6 +39,8 @@ class Compiler {
   std::string Prepare();
   // Compiles what Prepare made, and links it if the options ask for that.
   void Build(const std::string& output);
+  // What Build has found that the device compiler would refuse. The output reports it too.
+  std::vector<Refusal> Refusals() const;
 
  private:
   struct Unit {
@@ -46,6 +49,8 @@ class Compiler {
     bool has_kernel;
     std::vector<std::string> warnings{};  // Shown if it is compiled, like the compiler's own.
     std::vector<ExtraSide> sides{};
+    std::string device_code{};  // The preprocessed text, if it is to be inspected.
+    std::vector<Refusal> refusals{};
   };
 
   Command Preprocessor(const CompileOptions::Input& source, CoreKind side) const;
@@ -54,7 +59,11 @@ class Compiler {
   std::string PrepareSides(Unit& unit, const CompileOptions::Input& source,
                            const std::string& preprocessed, const Rewritten& main_side,
                            const Command& dependency_flags) const;
+  // Gives what it has found so far.
+  std::string PrepareInspection(Unit& unit, const CompileOptions::Input& source,
+                                const std::string& preprocessed) const;
   void Compile(Unit& unit, const std::string& object);
+  void AddRefusalsTo(const std::string& object, const Unit& unit) const;
   Command StepFlags(CompileOptions::Language language) const;
   std::string OutputFor(const std::string& source, const std::string& output) const;
   std::string ToolIdentity() const;

@@ -14,8 +14,10 @@ HEAD = """#include <string>
 #include "acl/acl.h"
 #include "kernel_operator.h"
 using namespace AscendC;
-inline GlobalTensor<float> Gm(float* p) { GlobalTensor<float> t; t.SetGlobalBuffer(p); return t; }
-inline LocalTensor<float> Ub(uint32_t at) { return {TPosition::VECCALC, at, 256}; }
+__aicore__ inline GlobalTensor<float> Gm(float* p) {
+  GlobalTensor<float> t; t.SetGlobalBuffer(p); return t;
+}
+__aicore__ inline LocalTensor<float> Ub(uint32_t at) { return {TPosition::VECCALC, at, 256}; }
 """
 MAIN = """#line 1 "main.cpp"
 int main(int, char** argv) {

@@ -8,7 +8,7 @@ from conftest import ASCSIM, ROOT, call
 PROLOGUE = """#include "kernel_operator.h"
 #include "acl/acl.h"
 using namespace AscendC;
-template <typename T> LocalTensor<T> t(int slot = 0) {
+template <typename T> __aicore__ LocalTensor<T> t(int slot = 0) {
   return LocalTensor<T>(TPosition::VECCALC, 256 * slot, 256 / sizeof(T));
 }
 """

@@ -48,7 +48,7 @@ RAW = """#include <cstdlib>
 #include <vector>
 #include "acl/acl.h"
 #include "kernel_operator.h"
-__attribute__((noinline)) int Recurse(volatile int* depth) {
+__attribute__((noinline)) __aicore__ int Recurse(volatile int* depth) {
   volatile int frame[256] = {*depth + 1};
   return frame[0] < 0 ? 0 : Recurse(frame) + frame[1];
 }

@@ -16,6 +16,7 @@ MARKS = [
 
 def run(program, what, tmp_path, **settings):
     report = tmp_path / "report.json"
+    settings["ASCSIM_CHECKS"] = "not-on-device=off"  # The kernel calls memcpy on purpose.
     done = call(program, what, env={"ASCSIM_REPORT": str(report), **settings})
     return done, findings_in(report)
 

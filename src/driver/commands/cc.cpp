@@ -79,6 +79,8 @@ void CompileCommand(const Command& arguments) {
   Compiler compiler(options);
   compiler.Prepare();
   compiler.Build(options.output);
+  if (std::count(options.flags.begin(), options.flags.end(), "-w") != 0) return;
+  for (const Refusal& refusal : compiler.Refusals()) fmt::print(stderr, "{}", Describe(refusal));
 }
 
 }  // namespace ascsim

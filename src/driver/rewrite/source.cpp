@@ -4,7 +4,6 @@
 #include <charconv>
 
 namespace ascsim {
-namespace {
 
 // Line markers escape quotes and backslashes, and clang's spell bytes beyond ASCII in octal.
 std::string Unquote(std::string_view quoted) {
@@ -23,8 +22,6 @@ std::string Unquote(std::string_view quoted) {
   }
   return plain;
 }
-
-}  // namespace
 
 // Pairs nest properly, so a walk that skips from a bracket to its partner stays in its own pair.
 Source::Source(std::string_view text) : text_(text) {

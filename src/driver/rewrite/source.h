@@ -16,6 +16,9 @@ struct SourceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The file's name in a line marker.
+std::string Unquote(std::string_view quoted);
+
 class Source {
  public:
   static constexpr size_t kNone = static_cast<size_t>(-1);
