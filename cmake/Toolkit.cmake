@@ -82,7 +82,7 @@ ascsim_toolkit_links(bin compiler/bin compiler/ccec_compiler/bin tools/ccec_comp
 foreach(library
     acl_op_compiler acl_rt alog ascend_dump ascend_hal ascendalog ascendcl c_sec cpudebug
     error_manager exe_graph ge_common_base graph graph_base mmpa msprofiler nnopbase npu_drv_camodel
-    opapi pem_davinci platform profapi register runtime runtime_camodel tikcpp_debug
+    opapi pem_davinci platform profapi register rt2_registry runtime runtime_camodel tikcpp_debug
     tikicpulib_cceprint tikicpulib_npuchk tikicpulib_stubreg tiling_api unified_dlog)
   ascsim_toolkit_links(lib64/libascsim.so lib64/lib${library}.so devlib/lib${library}.so)
 endforeach()

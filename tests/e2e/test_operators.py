@@ -70,12 +70,8 @@ def workshop(tmp_path_factory):
     return shop
 
 
-@pytest.mark.parametrize(
-    "script", ['"$ASCEND_HOME_PATH/toolkit/tools/opbuild/op_build" ops.so out', "cmake -B build"]
-)
-def test_a_projects_own_build_names_the_command_to_use(tmp_path, script):
-    lists = "project(op NONE)\nfind_package(ASC REQUIRED)\nnpu_op_package(op TYPE RUN)\n"
-    (tmp_path / "CMakeLists.txt").write_text(lists)
+def test_a_projects_own_build_names_the_command_to_use(tmp_path):
+    script = '"$ASCEND_HOME_PATH/toolkit/tools/opbuild/op_build" ops.so out'
     done = in_toolkit(script, cwd=tmp_path)
     assert done.returncode != 0 and "ascsim op build" in done.stderr
 

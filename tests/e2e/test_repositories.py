@@ -1,5 +1,6 @@
-"""`ascsim op build` on an operator's folder inside a repository laid out as ops-math is."""
+"""One operator, built inside a repository laid out as ops-math is, and as an npu_op package."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ FILES = {
         using namespace Ops::Base;
         static_assert(CeilDiv(7, 2) == 4 && CeilDiv(-7, 2) == -3 && CeilDiv(~0U, 2U) == 1U << 31);
         static_assert(FloorAlign(7, 4) == 4 && CeilAlign(7, 0) == 0);
-        int64_t WholeBlocks(int64_t floats) { return CeilAlign<int64_t>(floats, GetUbBlockSize() / 4); }
+        int64_t WholeBlocks(int64_t n) { return CeilAlign<int64_t>(n, GetUbBlockSize() / 4); }
     """,
     "base/rows/op_kernel/scale.h": """
         #include "../inc/factor.h"
@@ -81,7 +82,7 @@ FILES = {
         }
     """,
     "caller.cpp": """
-        #include "aclnnop/aclnn_triple.h"
+        #include HEADER
         #include "device_tensor.h"
         int main(int, char** argv) {
           aclrtSetDevice(0);
@@ -106,15 +107,20 @@ def repository(tmp_path):
     return tmp_path
 
 
-def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
-    call(ASCSIM, "op", "build", "math/triple", "-o", "out", "--", "-O0", cwd=repository, check=True)
+def build_caller(folder, api, header):
     in_toolkit(
-        """c++ caller.cpp -I"$SHARED" -Iout/include -I"$ASCEND_HOME_PATH/include" -Lout/lib \\
-           -L"$ASCEND_HOME_PATH/lib64" -lcust_opapi -lascendcl -Wl,-rpath,"$PWD/out/lib" """,
+        f"""c++ caller.cpp '-DHEADER="{header}"' -I"$SHARED" -I"{api}/include" -L"{api}/lib" \\
+            -I"$ASCEND_HOME_PATH/include" -L"$ASCEND_HOME_PATH/lib64" -lcust_opapi -lascendcl \\
+            -Wl,-rpath,"{api}/lib" """,
         env={"SHARED": str(Path(__file__).parent / "operators")},
-        cwd=repository,
+        cwd=folder,
         check=True,
     )
+
+
+def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
+    call(ASCSIM, "op", "build", "math/triple", "-o", "out", "--", "-O0", cwd=repository, check=True)
+    build_caller(repository, "$PWD/out", "aclnnop/aclnn_triple.h")
     done = in_toolkit("./a.out 8", cwd=repository)
     assert done.stdout.split()[1:] == [str(9 * value) for value in range(8)]
     # With automatic synchronisation, the two Muls would need no barrier.
@@ -130,3 +136,32 @@ def test_a_missing_dependency_is_named(repository):
     (repository / "base/rows").rename(repository / "base/moved")
     done = call(ASCSIM, "op", "build", "math/triple", "-o", "out", cwd=repository)
     assert done.returncode != 0 and "depends on rows, but" in done.stderr
+
+
+PACKAGE = """cmake_minimum_required(VERSION 3.16)
+project(ops CXX)
+find_package(ASC REQUIRED)
+npu_op_package(acme TYPE RUN)
+npu_op_code_gen(SRC math/triple/op_host/triple_def.cpp PACKAGE acme OUT_DIR ${ASCEND_AUTOGEN_PATH})
+npu_op_library(tiling TILING math/triple/op_host/triple_def.cpp base/rows/op_host/rows.cpp)
+target_include_directories(tiling PRIVATE common/inc base/rows/op_host)
+npu_op_kernel_library(kernels SRC_BASE kernels TILING_LIBRARY tiling)
+npu_op_kernel_sources(kernels OP_TYPE Triple KERNEL_DIR triple KERNEL_FILE triple.cpp)
+npu_op_kernel_options(kernels Triple OPTIONS -DTIMES=3)
+npu_op_package_add(acme LIBRARY tiling kernels)
+"""
+
+
+def test_a_package_builds_and_installs_by_its_own_commands(repository):
+    for name, folder in {"triple": "math/triple", "rows": "base/rows", "inc": "common/inc"}.items():
+        shutil.copytree(repository / folder / "op_kernel", repository / "kernels" / name)
+    (repository / "CMakeLists.txt").write_text(PACKAGE)
+    in_toolkit(
+        "cmake -B 'my build' && cmake --build 'my build' -t package && 'my build'/custom_opp_*.run",
+        env={"XDG_DATA_HOME": str(repository / "data")},
+        cwd=repository,
+        check=True,
+    )
+    build_caller(repository, "$PWD/data/ascsim/opp/vendors/acme/op_api", "aclnn_triple.h")
+    done = in_toolkit("./a.out 8", cwd=repository, check=True)
+    assert done.stdout.split()[1:] == [str(27 * value) for value in range(8)]

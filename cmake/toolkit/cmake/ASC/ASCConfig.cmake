@@ -22,9 +22,4 @@ include_directories(SYSTEM "$<$<NOT:$<COMPILE_LANGUAGE:ASC>>:${ASCSIM_TOOLKIT_RO
 link_directories("${ASCSIM_TOOLKIT_ROOT}/lib64")
 link_libraries("$<BUILD_INTERFACE:${ASCSIM_TOOLKIT_ROOT}/lib64/libascsim.so>")
 
-foreach(_ascsim_step package code_gen library kernel_sources kernel_options kernel_library)
-  function(npu_op_${_ascsim_step})
-    message(FATAL_ERROR "An operator package needs the vendor's generators. In place of CMake, run:\n"
-                        "  ascsim op build \"${PROJECT_SOURCE_DIR}\" -o OUT && ascsim op install OUT")
-  endfunction()
-endforeach()
+include("${ASCSIM_TOOLKIT_ROOT}/cmake/ASC/npu_op.cmake")
