@@ -157,7 +157,8 @@ Command Compiler::Preprocessor(const CompileOptions::Input& source, CoreKind sid
     Append(command, {"-DASCSIM_REWRITER", "-include", "ascsim/prelude.h"});
     for (const std::string& macro : TargetMacros(*options_.chip, options_.chip_named, side))
       command.push_back("-D" + macro);
-    if (source.language == Language::kDevice) command.emplace_back("-DASCSIM_DEVICE_LANGUAGE");
+    if (source.language == Language::kDevice)
+      Append(command, {"-DASCSIM_DEVICE_LANGUAGE", "-D__CCE__"});
   }
   Append(command, options_.preprocessor_flags);
   // As system headers, ours are not held to the warnings that a project makes errors.

@@ -56,15 +56,12 @@ uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreN
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {
   using ascsim::Memory;
-  const uint64_t sizes[] = {chip_->BytesOf(Memory::kL0A),
-                            chip_->BytesOf(Memory::kL0B),
-                            chip_->BytesOf(Memory::kL0C),
-                            chip_->BytesOf(Memory::kL1),
-                            chip_->l2_bytes,
-                            chip_->BytesOf(Memory::kUb) - reserved_ub_bytes_,
-                            chip_->gm_bytes,
-                            chip_->BytesOf(Memory::kFixpipe),
-                            chip_->BytesOf(Memory::kBias)};
+  const uint64_t sizes[] = {
+      chip_->BytesOf(Memory::kL0A), chip_->BytesOf(Memory::kL0B), chip_->BytesOf(Memory::kL0C),
+      chip_->BytesOf(Memory::kL1), chip_->l2_bytes,
+      chip_->BytesOf(Memory::kUb) - reserved_ub_bytes_, chip_->gm_bytes,
+      // Only the part that holds scales counts.
+      std::min<uint32_t>(chip_->BytesOf(Memory::kFixpipe), 2048), chip_->BytesOf(Memory::kBias)};
   const auto index = static_cast<size_t>(memType);
   size = index < std::size(sizes) ? sizes[index] : 0;
 }

@@ -26,7 +26,10 @@ template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& intriParams,
               ascsim::Site site = {}) {
   ascsim::RequireSupport<ascsim::Op::kDataCopyNd2Nz, T>();
-  ascsim::CopyNdToNz(dst.view(), src.view(), ascsim::kDTypeOf<T>, intriParams, site);
+  // For int4b_t, the parameters count bytes.
+  constexpr ascsim::DType type =
+      ascsim::kDTypeOf<T> == ascsim::DType::kInt4 ? ascsim::DType::kInt8 : ascsim::kDTypeOf<T>;
+  ascsim::CopyNdToNz(dst.view(), src.view(), type, intriParams, site);
 }
 
 template <typename T>

@@ -30,15 +30,9 @@ struct MemoryInfo {
 };
 
 inline constexpr MemoryInfo kMemories[kMemoryCount] = {
-    {"GM", 1, true},
-    {"UB", 32, true},
-    {"a register of the vector unit", 1, true},
-    {"L1", 32, false},
-    {"L0A", 512, false},
-    {"L0B", 512, false},
-    {"L0C", 64, false},
-    {"the bias table", 64, false},
-    {"the Fixpipe buffer", 128, false},
+    {"GM", 1, true},    {"UB", 32, true},          {"a register of the vector unit", 1, true},
+    {"L1", 32, false},  {"L0A", 512, false},       {"L0B", 512, false},
+    {"L0C", 64, false}, {"bias table", 64, false}, {"Fixpipe buffer", 128, false},
 };
 
 constexpr const MemoryInfo& InfoOf(Memory memory) { return kMemories[IndexOf(memory)]; }

@@ -13,7 +13,7 @@ inline constexpr const char* kCubeMacros[] = {"__DAV_C220_CUBE__", "__DAV_CUBE__
 
 inline constexpr Capacity kCapacities[] = {
     {Memory::kUb, 192},  {Memory::kL1, 512}, {Memory::kL0A, 64},    {Memory::kL0B, 64},
-    {Memory::kL0C, 128}, {Memory::kBias, 1}, {Memory::kFixpipe, 2},
+    {Memory::kL0C, 128}, {Memory::kBias, 1}, {Memory::kFixpipe, 7},
 };
 
 inline constexpr FeatureSet kFeatures = {
@@ -71,8 +71,8 @@ inline constexpr OperationTypes kTypes[] = {
     {Op::kDataCopy, kAnyWidth | kBf16 | kI4},
     {Op::kDataCopyPad, kAnyWidth | kBf16 | kI4},
     {Op::kDataCopySlice, k8Bit | k16Bit | k32Bit | kBf16},
-    {Op::kDataCopyNd2Nz, k8Bit | k16Bit | k32Bit | kBf16},
-    {Op::kDataCopyToNz, k8Bit | k16Bit | k32Bit | kBf16},
+    {Op::kDataCopyNd2Nz, kI4 | k8Bit | k16Bit | k32Bit | kBf16},
+    {Op::kDataCopyToNz, kI4 | k8Bit | k16Bit | k32Bit | kBf16},
     {Op::kDataCopyToBias, kF16},
     {Op::kFill, kFillable},
     {Op::kLoadData, kI4 | kI8 | kU8 | k16Bit | k32Bit | kBf16},
