@@ -165,13 +165,15 @@ bool SearchTiling(const Problem& asked, TCubeTiling& tiling) {
   if (tiling.Kb <= 0) tiling.Kb = tiling.Ka;
   const Search search(problem, tiling.isBias != 0);
   const int64_t most = std::min(problem.cores, 1024);
-  const std::vector<Cut> columns = CutsOf(problem.n, most, search.unit());
+  // An operand that the kernel has put into L1 is taken whole.
+  const std::vector<Cut> columns = CutsOf(problem.n, problem.b_in_l1 ? 1 : most, search.unit());
   // Shares that the caller limits may outnumber the cores, which then take several each.
   const auto limited = [](const Dimension& each) { return each.share > 0 || each.most_share > 0; };
   const bool may_queue = limited(problem.m) || limited(problem.n);
   std::optional<std::tuple<double, int64_t, int64_t>> best;
   for (const int64_t k : SharesOf(problem.k, problem.splits_k ? most : 1, search.k_unit())) {
-    for (const Cut& m : CutsOf(problem.m, most, search.unit())) {
+    if (problem.k.whole % k != 0 && !limited(problem.k)) continue;
+    for (const Cut& m : CutsOf(problem.m, problem.a_in_l1 ? 1 : most, search.unit())) {
       for (const Cut& n : columns) {
         const int64_t shares =
             m.cores * n.cores * (problem.splits_k ? Pieces(problem.k.whole, k) : 1);

@@ -27,7 +27,8 @@ class Rules {
     }
     for (const auto& [name, value] :
          {ASCSIM_NAMED(dbL0A), ASCSIM_NAMED(dbL0B), ASCSIM_NAMED(dbL0C)}) {
-      if (value != 1 && value != 2) Stop(fmt::format("{} is {}, but must be 1 or 2", name, value));
+      if (value != 1 && value != 2)
+        Report(fmt::format("{} is {}, but must be 1 or 2", name, value));
     }
 #undef ASCSIM_NAMED
     const bool along_rows = !traits_.a.may_transpose && traits_.b.may_transpose;
