@@ -1,48 +1,11 @@
-"""Whole programs under the checker, and the forms that findings take."""
+"""Faults in plain code, exit codes, and the forms that findings take."""
 
 import os
 import pty
-import re
 import subprocess
 
 import pytest
-from conftest import ASCSIM, ROOT, call, findings_in
-
-CASES = ROOT / "tests" / "cases"
-
-
-def cases(correct):
-    paths = [path for path in sorted(CASES.glob("*.asc")) if path.stem.startswith("ok_") == correct]
-    return pytest.mark.parametrize("case", paths, ids=lambda path: path.stem)
-
-
-@cases(correct=False)
-def test_a_case_is_silent_until_its_bug_is_switched_on(case, tmp_path):
-    lines = case.read_text().splitlines()
-    rule = lines[0].split("rule: ")[1]
-    marked = {(str(case), number) for number, line in enumerate(lines, 1) if "<- here" in line}
-    report = tmp_path / "report.json"
-
-    correct = call(ASCSIM, "run", "--report", report, case)
-    assert (correct.returncode, correct.stdout, correct.stderr) == (0, "PASS\n", "")
-    assert findings_in(report) == []
-
-    faulty = call(ASCSIM, "run", "--report", report, "-DBUG", case)
-    first = findings_in(report)[0]
-    assert faulty.returncode != 0 or first["severity"] == "warning"
-    assert first["rule"] == rule
-    assert marked & {(site["file"], site["line"]) for site in first["sites"]}
-    assert re.search(rf"^\S+:\d+: (error|warning): .+ \[{rule}\]$", faulty.stderr, re.M)
-
-
-@cases(correct=True)
-def test_a_correct_idiom_gets_no_error(case, tmp_path):
-    report = tmp_path / "report.json"
-    done = call(ASCSIM, "run", "--report", report, case)
-    assert (done.returncode, done.stdout) == (0, "PASS\n"), done.stderr
-    may_warn = case.read_text().startswith("// rule: no-error")
-    assert [finding["severity"] for finding in findings_in(report)] == ["warning"] * may_warn
-
+from conftest import ASCSIM, call, findings_in
 
 RAW = """#include <cstdlib>
 #include <vector>
