@@ -125,6 +125,7 @@ def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
     assert done.stdout.split()[1:] == [str(9 * value) for value in range(8)]
     # With automatic synchronisation, the two Muls would need no barrier.
     assert "[pipe-race]" in done.stderr and "[DEBUG]" not in done.stderr
+    assert f"{repository}/base/rows/op_kernel/scale.h:3:" in done.stderr
     talkative = in_toolkit("ASCEND_GLOBAL_LOG_LEVEL=0 ./a.out 8", cwd=repository)
     assert "Triple: 48 cores" in talkative.stderr
     refused = in_toolkit("./a.out 65", cwd=repository)

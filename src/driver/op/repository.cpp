@@ -29,10 +29,6 @@ bool HoldsCode(const fs::path& folder) {
   return is_directory(folder / "op_host") || is_directory(folder / "op_kernel");
 }
 
-void Link(const fs::path& target, const fs::path& link) {
-  if (is_directory(target) && !is_symlink(link)) create_directory_symlink(target, link);
-}
-
 }  // namespace
 
 std::optional<fs::path> FindRepository(const fs::path& op) {
@@ -83,7 +79,7 @@ fs::path Repository::FindFolder(const fs::path& op, const std::string& name) con
 }
 
 Command Repository::HostFlags() const {
-  Command flags = {"-I", op_};
+  Command flags = {"-I", op_, "-I", op_.parent_path()};
   for (const auto& [name, folder] : dependencies_) Append(flags, {"-I", folder / "op_host"});
   for (const char* common : kCommonFolders)
     Append(flags, {"-I", root_ / common, "-I", root_ / common / "op_host"});
@@ -95,12 +91,20 @@ Command Repository::KernelFlags(const std::string& config, const fs::path& scrat
   const fs::path siblings = scratch / "siblings";
   const fs::path inside = siblings / ".operator";
   create_directories(inside / ".folder");
-  Link(op_ / "op_kernel", siblings / op_.filename());
-  Link(root_ / "common/inc/op_kernel", siblings / "inc");
-  Link(root_ / "common/include/kernel", siblings / "common");
   Command flags = {"-I", inside, "-I", inside / ".folder", "-I", root_ / "common/inc"};
-  for (const auto& [name, folder] : dependencies_)
-    Link(folder / "op_kernel", siblings / fs::path(name).filename());
+  const auto link = [&](const fs::path& name, const fs::path& target) {
+    if (!is_directory(target)) return;
+    if (!is_symlink(siblings / name)) create_directory_symlink(target, siblings / name);
+    // Findings must name the real file, since the links are gone by then.
+    for (const char* way : {"..", ".folder/../.."}) {
+      flags.push_back(fmt::format("-ffile-prefix-map={}/={}/", (inside / way / name).string(),
+                                  target.string()));
+    }
+  };
+  link(op_.filename(), op_ / "op_kernel");
+  link("inc", root_ / "common/inc/op_kernel");
+  link("common", root_ / "common/include/kernel");
+  for (const auto& [name, folder] : dependencies_) link(folder.filename(), folder / "op_kernel");
   for (const Command& arguments : kernel_sources_) {
     const Command units = ValuesOf(arguments, "COMPUTE_UNITS");
     if (!units.empty() && std::count(units.begin(), units.end(), config) == 0) continue;
