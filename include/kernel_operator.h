@@ -43,4 +43,9 @@
 #include "utils/debug/asc_dump.h"
 #include "utils/debug/asc_printf.h"
 
+// Last, since the driver rewrites the assignments that follow it.
+#ifdef ASCSIM_REWRITER
+#include "ascsim/api/assigned_fields.h"
+#endif
+
 #include "ascsim/restore_short_macros.h"

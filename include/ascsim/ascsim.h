@@ -18,6 +18,7 @@ const char* ascsim_last_error(void);
 // Sets an option, at any time between launches. An empty value restores the default.
 //
 //   fast, threads, soc, checks, report, timeout   As the variables ASCSIM_FAST, ASCSIM_THREADS, ...
+//   coarse_math, trace_nan                        Likewise.
 //   print   0 keeps findings off stderr.
 //   exit    0 leaves the exit code alone, and makes a launch fail where it would end the process.
 int ascsim_configure(const char* name, const char* value);

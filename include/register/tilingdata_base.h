@@ -37,6 +37,15 @@ constexpr const char* FieldTypeName() {
 
 constexpr size_t kTilingAlignment = 8;
 
+// Warns that the vendor's tiling classes have no const `call`. Weak, so that code which only fills
+// a tiling object links without the runtime.
+__attribute__((weak, visibility("default"))) void ReportConstTiling(const char* call,
+                                                                    const char* file, int line);
+inline void NoteConstTiling(const char* call, const char* file, int line) {
+  if (ReportConstTiling != nullptr) ReportConstTiling(call, file, line);
+}
+#define ASCSIM_CALLER const char *ascsim_file = __builtin_FILE(), int ascsim_line = __builtin_LINE()
+
 template <typename Class>
 const TilingLayout& LayoutOf() {
   static const Class& prototype = *new Class;
@@ -67,7 +76,11 @@ namespace optiling {
 class TilingDef {
  public:
   size_t GetDataSize() const { return ascsim::op::Serialize(layout_, nullptr, nullptr); }
-  void SaveToBuffer(void* buffer, size_t capacity) const {
+  void SaveToBuffer(void* buffer, size_t capacity, ASCSIM_CALLER) const {
+    ascsim::op::NoteConstTiling("SaveToBuffer", ascsim_file, ascsim_line);
+    const_cast<TilingDef*>(this)->SaveToBuffer(buffer, capacity);
+  }
+  void SaveToBuffer(void* buffer, size_t capacity) {
     if (buffer == nullptr || capacity < GetDataSize()) {
       throw std::length_error(std::string(layout_.name) + " does not fit SaveToBuffer's buffer");
     }
@@ -118,24 +131,32 @@ class TilingDef {
    public:                                          \
     class_name() : ::optiling::TilingDef(#class_name) {}
 
-#define TILING_DATA_FIELD_DEF(type, name)                        \
- public:                                                         \
-  void set_##name(type ascsim_value) { name##_ = ascsim_value; } \
-  type get_##name() const { return name##_; }                    \
-                                                                 \
- private:                                                        \
-  type name##_ = {};                                             \
+#define TILING_DATA_FIELD_DEF(type, name)                                  \
+ public:                                                                   \
+  void set_##name(type ascsim_value) { name##_ = ascsim_value; }           \
+  type get_##name() { return name##_; }                                    \
+  type get_##name(ASCSIM_CALLER) const {                                   \
+    ::ascsim::op::NoteConstTiling("get_" #name, ascsim_file, ascsim_line); \
+    return name##_;                                                        \
+  }                                                                        \
+                                                                           \
+ private:                                                                  \
+  type name##_ = {};                                                       \
   bool ascsim_has_##name = AddTilingField(#name, &name##_, 0);
 
-#define TILING_DATA_FIELD_DEF_ARR(type, count, name)              \
- public:                                                          \
-  void set_##name(const type* ascsim_values) {                    \
-    std::memmove(name##_, ascsim_values, sizeof(name##_));        \
-  }                                                               \
-  type* get_##name() const { return const_cast<type*>(name##_); } \
-                                                                  \
- private:                                                         \
-  type name##_[count] = {};                                       \
+#define TILING_DATA_FIELD_DEF_ARR(type, count, name)                       \
+ public:                                                                   \
+  void set_##name(const type* ascsim_values) {                             \
+    std::memmove(name##_, ascsim_values, sizeof(name##_));                 \
+  }                                                                        \
+  type* get_##name() { return name##_; }                                   \
+  type* get_##name(ASCSIM_CALLER) const {                                  \
+    ::ascsim::op::NoteConstTiling("get_" #name, ascsim_file, ascsim_line); \
+    return const_cast<type*>(name##_);                                     \
+  }                                                                        \
+                                                                           \
+ private:                                                                  \
+  type name##_[count] = {};                                                \
   bool ascsim_has_##name = AddTilingField(#name, name##_, (count));
 
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) \

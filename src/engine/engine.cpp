@@ -7,6 +7,7 @@
 #include "exec/simd/lookahead.h"
 #include "exec/simd/stream.h"
 #include "exec/vector/lanewise.h"
+#include "machine/memory/sized_parts.h"
 
 namespace ascsim {
 
@@ -38,6 +39,7 @@ inline bool Engine::PrepareLanes(Instruction& instruction) {
   Lanes& lanes = instruction.lanes;
   if (lanes.form == Lanes::Form::kCount) {
     ResetMask();
+    registers.has_default_mask = true;
   } else {
     ResolveMaskedLanes(*this, instruction);
   }
@@ -81,6 +83,7 @@ void Engine::Drop(Op op, Site site) const {
     }
     may_forward = false;
   }
+  if (checking()) CheckSizedParts(*this, instruction, footprint_);
   for (int i = 0; checking() && i < instruction.operand_count; ++i) {
     const View& view = instruction.operands[i].view;
     if (view.memory != Memory::kGm) buffers.CheckLease(view, instruction.pipe, instruction.site);
@@ -110,7 +113,10 @@ void Engine::ShowOlderBytes(const Instruction& load) {
 
 inline void Engine::IssueTransfer(Instruction& instruction, Operand& global) {
   const bool store = Writes(global.use);
-  if (store && registers.atomic_mode != AtomicMode::kNone) global.use = Use::kAtomic;
+  if (store && registers.atomic_mode != AtomicMode::kNone) {
+    global.use = Use::kAtomic;
+    mode_uses.atomic_store = instruction.site;
+  }
   Validate(*this, instruction);
   // Only a plain copy can carry a flag.
   const uint64_t bytes = InfoOf(instruction.op).shape == Shape::kCopy

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "engine/on_core.h"
+#include "machine/memory/sized_parts.h"
 
 namespace ascsim {
 
@@ -31,7 +32,11 @@ inline Address Engine::AnnounceScalar(const ScalarAccess& access) {
   announced_ = {access.view.address, access.bytes, reference ? 0 : access.bytes, moment().step};
   if (global) return visibility().AccessCached(access, Origin::kCall);
   if (reference) memories.NoteReference(access.view.address);
-  if (checking()) buffers.CheckLease(access.view, Pipe::kS, access.site);
+  if (checking()) {
+    buffers.CheckLease(access.view, Pipe::kS, access.site);
+    CheckSizedPart(*this, {access.view, access.view.address, access.bytes, access.use, Pipe::kS,
+                           access.site, "a scalar access"});
+  }
   visibility().AccessLocal(access, Origin::kCall);
   return access.view.address;
 }

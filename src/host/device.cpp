@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "check/checker.h"
+#include "check/numbers/nan_tracer.h"
 #include "engine/engine.h"
 #include "host/acl/host_memory.h"
 #include "host/context.h"
@@ -57,6 +58,8 @@ void Device::Configure(const Options& options) {
   if (options.chip != earlier.chip && chip_ != nullptr) chip_ = options.chip;
   if (options.chip != earlier.chip || options.threads != earlier.threads) scheduler_.reset();
   if (options.recording != earlier.recording) recorder_ = MakeRecorder(options.recording);
+  if (options.coarse_math != earlier.coarse_math) UseEstimates(options.coarse_math);
+  nan_tracer_ = options.trace_nan ? MakeNanTracer() : nullptr;
   if (options.fast) {
     checker_.reset();
   } else if (!checker_) {
@@ -90,7 +93,8 @@ void Device::Record(const std::string& folder) {
 
 void Device::ListObservers() {
   observers_.clear();
-  for (Observer* observer : {checker_.get(), recorder_.get(), own_recorder_.get()}) {
+  for (Observer* observer :
+       {checker_.get(), nan_tracer_.get(), recorder_.get(), own_recorder_.get()}) {
     if (observer != nullptr) observers_.push_back(observer);
   }
 }

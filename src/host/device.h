@@ -72,6 +72,7 @@ class Device {
   Reporter reporter_;
   std::unique_ptr<Scheduler> scheduler_;
   std::unique_ptr<Observer> checker_;
+  std::unique_ptr<Observer> nan_tracer_;
   std::unique_ptr<Observer> recorder_;      // For the options' folder,
   std::unique_ptr<Observer> own_recorder_;  // and for that of Record.
   std::vector<Observer*> observers_;

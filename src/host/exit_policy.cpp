@@ -18,9 +18,15 @@ struct Variable {
 };
 
 constexpr Variable kVariables[] = {
-    {"ASCSIM_FAST", "fast"},     {"ASCSIM_THREADS", "threads"}, {"ASCSIM_SOC", "soc"},
-    {"ASCSIM_CHECKS", "checks"}, {"ASCSIM_TIMEOUT", "timeout"}, {"ASCSIM_RECORDING", "recording"},
+    {"ASCSIM_FAST", "fast"},
+    {"ASCSIM_THREADS", "threads"},
+    {"ASCSIM_SOC", "soc"},
+    {"ASCSIM_CHECKS", "checks"},
+    {"ASCSIM_TIMEOUT", "timeout"},
+    {"ASCSIM_RECORDING", "recording"},
     {"ASCSIM_REPORT", "report"},
+    {"ASCSIM_COARSE_MATH", "coarse_math"},
+    {"ASCSIM_TRACE_NAN", "trace_nan"},
 };
 
 void OnExit(int status, void* /*unused*/) {

@@ -36,6 +36,10 @@ void Options::Set(const std::string& name, const std::string& value) {
   const Options defaults;
   if (name == "fast") {
     fast = ParseSwitch(value, defaults.fast);
+  } else if (name == "coarse_math") {
+    coarse_math = ParseSwitch(value, defaults.coarse_math);
+  } else if (name == "trace_nan") {
+    trace_nan = ParseSwitch(value, defaults.trace_nan);
   } else if (name == "print") {
     print = ParseSwitch(value, defaults.print);
   } else if (name == "exit") {

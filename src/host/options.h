@@ -12,6 +12,8 @@ namespace ascsim {
 
 struct Options {
   bool fast = false;
+  bool coarse_math = false;
+  bool trace_nan = false;
   uint32_t threads = 0;        // 0 for one on each processor.
   const Chip* chip = nullptr;  // Null for the one that the program was compiled for.
   std::string report;

@@ -8,6 +8,8 @@ namespace platform_ascendc {
 namespace {
 
 constexpr uint32_t kSmallestReservation = 8 * 1024;
+// Where cube and vector cores are apart, this much of UB and of L1 holds their messages.
+constexpr uint32_t kMessageBytes = 256;
 constexpr uint32_t kGroupWorkspaceBytes = 1024 * 1024;
 
 const ascsim::Chip& DeviceChip() {
@@ -51,15 +53,19 @@ uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreN
                                             uint32_t aivCoreNum) const {
   if (aicCoreNum == 0 || aivCoreNum < aicCoreNum) return sliceNum;
   const uint32_t vectors_per_block = aivCoreNum / aicCoreNum;
-  return sliceNum / vectors_per_block + (sliceNum % vectors_per_block != 0 ? 1 : 0);
+  const uint32_t blocks =
+      sliceNum / vectors_per_block + (sliceNum % vectors_per_block != 0 ? 1 : 0);
+  // A mixed kernel cannot have more blocks than there are cube cores.
+  return vectors_per_block == 2 && blocks > aicCoreNum ? 0 : blocks;
 }
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {
   using ascsim::Memory;
+  const uint32_t messages = chip_->architecture->SplitsCores() ? kMessageBytes : 0;
   const uint64_t sizes[] = {
       chip_->BytesOf(Memory::kL0A), chip_->BytesOf(Memory::kL0B), chip_->BytesOf(Memory::kL0C),
-      chip_->BytesOf(Memory::kL1), chip_->l2_bytes,
-      chip_->BytesOf(Memory::kUb) - reserved_ub_bytes_, chip_->gm_bytes,
+      chip_->BytesOf(Memory::kL1) - messages, chip_->l2_bytes,
+      chip_->BytesOf(Memory::kUb) - messages - reserved_ub_bytes_, chip_->gm_bytes,
       // Only the part that holds scales counts.
       std::min<uint32_t>(chip_->BytesOf(Memory::kFixpipe), 2048), chip_->BytesOf(Memory::kBias)};
   const auto index = static_cast<size_t>(memType);

@@ -178,6 +178,12 @@ void AwaitGroup(const Group& group, uint32_t index, Site site) {
 
 void MeetAllCores(bool with_cube_cores, Site site) {
   const uint32_t parties = OnCore([&](Engine& engine) {
+    if (with_cube_cores && CoresPerBlock(engine.launch().kernel.kind, CoreKind::kCube) == 0) {
+      throw Fault{{Rule::kDeadlock,
+                   "SyncAll<false> waits forever for cube cores, which this kernel does not have",
+                   "write SyncAll(), which waits for the vector cores alone",
+                   {engine.Here(site, Pipe::kS, "waits")}}};
+    }
     const Placement& placement = engine.launch().placement;
     return placement.Tasks(CoreKind::kVector) +
            (with_cube_cores ? placement.Tasks(CoreKind::kCube) : 0);

@@ -65,6 +65,7 @@ void Core::RunTasks() {
       launch.body.run[IndexOf(core.task().kind)](launch.body.closure);
       core.Step(launch.kernel.site);
       core.buffers.Finish(launch.kernel.site);
+      if (core.checking()) CheckModesAreOff(core);
       if (core.observed()) core.visibility_->FlushAtEnd();
     });
     FinishTask();
@@ -74,6 +75,7 @@ void Core::RunTasks() {
 void Core::BeginTask(Task task) {
   runner.BeginTask(task);
   registers = {};
+  mode_uses = {};
   cube.BeginTask();
   memories.BeginTask();
 }

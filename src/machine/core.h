@@ -15,6 +15,7 @@
 #include "machine/queues/buffers.h"
 #include "machine/schedule/channels.h"
 #include "machine/schedule/runner.h"
+#include "machine/stale_state.h"
 
 namespace ascsim {
 
@@ -84,6 +85,7 @@ class Core {
 
   Runner runner{*this};
   Registers registers;
+  ModeUses mode_uses;
   CubeState cube;
   LocalMemories memories;
   EventFlags flags;

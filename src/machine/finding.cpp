@@ -11,9 +11,10 @@ constexpr const char* kRuleNames[] = {
     "out-of-bounds",      "buffer-overflow", "misaligned",  "truncated-copy", "bad-parameter",
     "uninitialized-read", "use-after-free",  "double-free", "leak",           "queue-misuse",
     "pipe-race",          "core-race",       "host-race",   "event-mismatch", "deadlock",
-    "host-pointer",       "not-on-device",   "assertion",   "timeout",
+    "host-pointer",       "not-on-device",   "assertion",   "timeout",        "stale-state",
+    "non-finite",
 };
-static_assert(std::size(kRuleNames) == static_cast<size_t>(Rule::kTimeout) + 1);
+static_assert(std::size(kRuleNames) == static_cast<size_t>(Rule::kNonFinite) + 1);
 
 }  // namespace
 

@@ -36,6 +36,8 @@ enum class Rule : uint8_t {
   kNotOnDevice,
   kAssertion,
   kTimeout,
+  kStaleState,
+  kNonFinite,
 };
 
 const char* NameOf(Rule rule);

@@ -35,9 +35,16 @@ void SetMaskRegister(Core& core, const Instruction& instruction) {
 
 void ResolveMaskedLanes(Core& core, Instruction& instruction) {
   Lanes& lanes = instruction.lanes;
-  if (lanes.form != Lanes::Form::kRegister) SetMaskRegister(core, instruction);
-  const Registers& registers = core.registers;
+  Registers& registers = core.registers;
+  if (lanes.form != Lanes::Form::kRegister) {
+    SetMaskRegister(core, instruction);
+    std::copy_n(registers.mask, 2, registers.chosen_mask);
+    registers.mask_choice = registers.counter_mode ? MaskChoice::kCount : MaskChoice::kBits;
+  } else if (core.checking()) {
+    CheckMaskIsChosen(core, instruction);
+  }
   if (registers.counter_mode) {
+    core.mode_uses.counted_call = instruction.site;
     lanes.form = Lanes::Form::kCount;
     lanes.count = std::min<uint64_t>(registers.mask[0], UINT32_MAX);
     return;

@@ -223,7 +223,7 @@ TEST_P(CrossCore, AtomicAddsOfAllCoresSumUp) {
 
 TEST_P(CrossCore, FlushedFlagReachesAPollingCore) {
   simulator_.Run(2, [&] {
-    const GlobalTensor<int32_t> flag = flags_.Tensor();
+    GlobalTensor<int32_t> flag = flags_.Tensor();
     if (GetBlockIdx() == 1) {
       Put(1, 7);
       PipeBarrier<PIPE_ALL>();

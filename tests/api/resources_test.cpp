@@ -142,7 +142,8 @@ TEST(Pools, KeepTheirQueuesUntilTheyAreCutAgain) {
                 pipe.InitBufPool(pool, 256);
                 pool.InitBuffer(queue, 1, 256);
                 pool.Reset();
-                queue.FreeTensor(queue.AllocTensor<float>());
+                LocalTensor<float> tensor = queue.AllocTensor<float>();
+                queue.FreeTensor(tensor);
                 reused = true;
                 pool.Reset();
                 NextOffset(pool, 32);
@@ -159,7 +160,8 @@ TEST(Pools, CanBeMadeAgainAndAgain) {
       TQue<TPosition::VECIN, 1> queue;
       pipe.InitBufPool(pool, 256);
       pool.InitBuffer(queue, 2, 128);
-      queue.FreeTensor(queue.AllocTensor<float>());
+      LocalTensor<float> tensor = queue.AllocTensor<float>();
+      queue.FreeTensor(tensor);
       pool.Reset();
       pipe.Reset();
     }
@@ -191,7 +193,7 @@ TEST(Queues, TakeBuffersAtChosenAddresses) {
     pool.InitBuffer(pooled, 2, 128);
     pipe.InitBuffer(addressed, Std::make_tuple(4096, 64), Std::make_tuple(2048, 96));
     for (auto* queue : {&pooled, &pooled, &addressed, &addressed}) {
-      const LocalTensor<uint8_t> tensor = queue->AllocTensor<uint8_t>();
+      LocalTensor<uint8_t> tensor = queue->AllocTensor<uint8_t>();
       placed.insert(placed.end(), {OffsetOf(tensor), tensor.GetSize()});
       queue->FreeTensor(tensor);
     }
@@ -239,12 +241,13 @@ TEST(Queues, SyncObjectIsAFlag) {
 }
 
 TEST(Pipes, PlainBufferMayBeGivenACount) {
-  RunClean([](TPipe& pipe) {
+  const auto rules = RulesOf([](TPipe& pipe) {
     Scratch buffer;
     pipe.InitBuffer(buffer, 2, 40);
     EXPECT_EQ(buffer.Get<uint8_t>().GetSize(), 64);
     EXPECT_EQ(NextOffset(pipe, 32), 128);
   });
+  EXPECT_THAT(rules, ElementsAre("not-on-device"));
 }
 
 TEST(Pipes, StackBufferIsWhatRemains) {
@@ -274,7 +277,7 @@ TEST(Tensors, CarryShapesAndTags) {
       queue.EnQue(tensor);
     }
     for (const TTagType tag : {2, 4}) {
-      const LocalTensor<float> tensor = queue.DeQue<float>();
+      LocalTensor<float> tensor = queue.DeQue<float>();
       EXPECT_EQ(tensor.GetUserTag(), tag);
       queue.FreeTensor(tensor);
     }

@@ -134,7 +134,7 @@ TEST_F(Idioms, TheFixForARaceFitsWhatWasDoneWithTheQueue) {
       TPipe pipe;
       TQue<TPosition::VECIN, 1> queue;
       pipe.InitBuffer(queue, 1, 256);
-      const auto tile = queue.AllocTensor<int32_t>();
+      auto tile = queue.AllocTensor<int32_t>();
       for (const char step : steps) {
         if (step == 'e') queue.EnQue(tile);
         if (step == 'd') queue.DeQue<int32_t>();

@@ -36,11 +36,11 @@ void WithQueues(const Tensor& x, const Tensor& y, const Tensor& /*work*/) {
   pipe.InitBuffer(in_queue, 2, kTile * sizeof(float));
   pipe.InitBuffer(out_queue, 2, kTile * sizeof(float));
   for (int tile = 0; tile < kTiles; ++tile) {
-    const auto in = in_queue.AllocTensor<float>();
+    auto in = in_queue.AllocTensor<float>();
     DataCopy(in, x[tile * kTile], kTile);
     NEEDED(in_queue.EnQue(in));
     NEEDED(in_queue.DeQue<float>());
-    const auto out = out_queue.AllocTensor<float>();
+    auto out = out_queue.AllocTensor<float>();
     Muls(out, in, 0.5F, kTile);
     HARMLESS("the compiler orders V after V", PipeBarrier<PIPE_V>());
     Muls(out, out, 4.0F, kTile);
@@ -125,7 +125,7 @@ void WithAFlagInGm(const Tensor& x, const Tensor& y, const Tensor& work) {
   const auto flush = [](const Tensor& line) {
     DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(line);
   };
-  const Tensor own = work[GetBlockIdx() * kTile];
+  Tensor own = work[GetBlockIdx() * kTile];
   const Tensor next = work[(GetBlockIdx() + 1) % kTiles * kTile];
   const auto tile = Ub<float>(0, kTile);
   DataCopy(tile, x[GetBlockIdx() * kTile], kTile);

@@ -177,7 +177,7 @@ void UseFlag(const Step& step, uint8_t* address) {
 }
 
 // By a large copy, by a copy as small as a flag, or through the data cache.
-int32_t UseSlot(const Step& step, const GlobalTensor<int32_t>& slot) {
+int32_t UseSlot(const Step& step, GlobalTensor<int32_t> slot) {
   const auto tile = Ub<int32_t>(0, kSlotWords);
   const uint32_t count = step.style == 0 ? kSlotWords : 8;
   if (step.style == 2) {

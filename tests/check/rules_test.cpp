@@ -60,7 +60,7 @@ TEST_F(Rules, ScalarStoresRaceOnAWholeLineEvenIfFlushed) {
 TEST_F(Rules, AScalarExchangeNeedsFlushBarrierAndInvalidation) {
   const auto exchange = [&](bool flush, bool barrier, bool invalidate) {
     return RulesOf(3, [&] {
-      const auto own = data.Tensor()[GetBlockIdx() * 16];
+      auto own = data.Tensor()[GetBlockIdx() * 16];
       const auto next = data.Tensor()[(GetBlockIdx() + 1) % 3 * 16];
       next.GetValue(0);
       SyncAll();
@@ -85,6 +85,7 @@ TEST_F(Rules, AtomicsPassEachOtherButOrderNothingElse) {
       if (barrier) SyncAll();
       SetAtomicAdd<float>();
       Fill(data.Tensor(), 64);
+      SetAtomicNone();
     });
   };
   EXPECT_THAT(accumulate(true), IsEmpty());
@@ -103,7 +104,7 @@ TEST_F(Rules, AFlagInGmOrdersCompletedWorkOnly) {
       [&] { flags.Tensor().SetValue(0, 1), Flush(flags.Tensor()); },
       [&] { flags.Tensor().SetValue(0, 1); },  // The compiler flushes at the end.
       [&] { WriteGmByPassDCache(flags.data(), 1); }, copy_out,
-      [&] { SetAtomicAdd<int32_t>(), copy_out(); }};
+      [&] { SetAtomicAdd<int32_t>(), copy_out(), SetAtomicNone(); }};
   const std::function<int32_t()> looks[] = {
       [&] { return Flush(flags.Tensor()), flags.Tensor().GetValue(0); },
       [&] {
@@ -188,7 +189,7 @@ TEST_F(Rules, ACoreFlagAlsoOrdersTheCoresOwnPipes) {
 TEST_F(Rules, AFlushedStoreGoesAheadOfAnyLaterSignal) {
   const auto exchange = [&](bool flush) {
     return RulesOf(2, [&] {
-      const auto own = flags.Tensor()[GetBlockIdx() * 16];
+      auto own = flags.Tensor()[GetBlockIdx() * 16];
       own.SetValue(0, 1);
       if (flush) Flush(own);
       CrossCoreSetFlag<0, PIPE_MTE3>(1);
@@ -277,7 +278,10 @@ TEST_F(Rules, HandPickedEventIdsClashWithQueuesAndTheCompiler) {
     TPipe pipe;
     TQue<TPosition::VECIN, 1> queue;
     pipe.InitBuffer(queue, 8, 32);
-    for (int i = 0; i < 8; ++i) queue.FreeTensor(queue.AllocTensor<float>());
+    for (int i = 0; i < 8; ++i) {
+      LocalTensor<float> tensor = queue.AllocTensor<float>();
+      queue.FreeTensor(tensor);
+    }
     taken_at = __LINE__, WaitFlag<HardEvent::V_MTE2>(0);
     queue.AllocTensor<float>();
   });
@@ -444,7 +448,7 @@ TEST_F(Rules, StreamsAreOrderedByEventsAlone) {
 TEST_F(Rules, AtomicsOfTwoStreamsPassEachOther) {
   aclrtStream other = nullptr;
   aclrtCreateStream(&other);
-  const auto accumulate = [&] { SetAtomicAdd<float>(), Fill(data.Tensor(), 64); };
+  const auto accumulate = [&] { SetAtomicAdd<float>(), Fill(data.Tensor(), 64), SetAtomicNone(); };
   simulator.Launch(1, accumulate);
   simulator.Launch(1, accumulate, other);
   EXPECT_THAT(simulator.TakeRules(), IsEmpty());

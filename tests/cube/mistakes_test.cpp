@@ -191,11 +191,11 @@ TEST_F(CubeMistakes, QueuesOrderEveryPosition) {
     pipe.InitBuffer(table, 1, 128);
     pipe.InitBuffer(l0c, 1, 1024);
     for (int turn = 0; turn < 2; ++turn) {
-      const auto source = l1.AllocTensor<half>();
-      const auto a = a2.AllocTensor<half>();
-      const auto b = b2.AllocTensor<half>();
-      const auto bias = table.AllocTensor<float>();
-      const auto c = l0c.AllocTensor<float>();
+      auto source = l1.AllocTensor<half>();
+      auto a = a2.AllocTensor<half>();
+      auto b = b2.AllocTensor<half>();
+      auto bias = table.AllocTensor<float>();
+      auto c = l0c.AllocTensor<float>();
       DataCopy(source, ones.Tensor(), 256);
       pass(l1, source);
       LoadData(a, source, {0, 1, 0, 0, 0, false, 0});

@@ -69,6 +69,22 @@ TEST(Rewriter, FindsTheEndOfTheConfiguration) {
   }
 }
 
+TEST(Rewriter, WatchesAssignmentsToNarrowFields) {
+  const std::string start = "namespace assigned_fields{}";
+  for (const std::string object : {"p", "a.b", "this->copies[i.j][0]"}) {
+    for (const std::string rest : {".blockLen=n;", "->blockLen*=2;"}) {
+      EXPECT_EQ(
+          Squeezed(start + "else " + object + rest),
+          Squeezed(start + "else ::ascsim::assigned_fields::blockLen(" + object + ")" + rest));
+    }
+  }
+  for (const char* text : {"p.blockLen==n", "p.blockLen<=n", "p.other=n", "f().blockLen=n",
+                           "{.blockLen=n}", "{.a.blockLen=n}", "a::b.blockLen=n", "]].blockLen"}) {
+    EXPECT_EQ(Rewrite(start + text, {}).text, start + text);
+  }
+  EXPECT_EQ(Rewrite("p.blockLen=n", {}).text, "p.blockLen=n");
+}
+
 TEST(Rewriter, DropsLoopHints) {
   EXPECT_EQ(
       Rewrite("a\n#pragma unroll N\n#pragma pack(1)\n#pragma clang loop unroll_count(N)", {}).text,

@@ -59,10 +59,11 @@ def test_reports_are_as_shown_and_the_fixes_work(examples):
     page = PAGE.read_text()
     for rule, (diff, shown) in EXAMPLES.items():
         settings = {"ASCSIM_REPORT": "report.json", "ASCSIM_TIMEOUT": str(int(rule == "timeout"))}
+        settings["ASCSIM_TRACE_NAN"] = str(int(rule == "non-finite"))
         faulty = call("./all", rule, cwd=examples, env=settings)
         assert [finding["rule"] for finding in findings_in(examples / "report.json")] == [rule]
-        assert faulty.returncode == (0 if rule == "not-on-device" else 66)
-        mended = call("./all", f"{rule}-mended", cwd=examples)
+        assert faulty.returncode == (0 if rule in ("not-on-device", "non-finite") else 66)
+        mended = call("./all", f"{rule}-mended", cwd=examples, env=settings)
         assert (mended.returncode, mended.stderr) == (0, ""), rule
 
         report = faulty.stderr.replace(f"{examples}/", "").rsplit("ascsim: ", 1)[0]

@@ -28,9 +28,10 @@ int main(int, char** argv) {
   chip->GetCoreMemSize(CoreMemType::UB, ub);
   chip->ReserveLocalMemory(ReservedSize::RESERVED_SIZE_16K);
   chip->GetCoreMemSize(CoreMemType::UB, rest);
-  std::printf("%d %u %u %d %d %u", int(chip->GetCurNpuArch()), chip->GetCoreNumAic(),
-              chip->GetCoreNumAiv(), int(ub >> 10), int(ub - rest),
-              chip->CalcTschNumBlocks(5, 2, 4));
+  std::printf("%d %u %u %d %d %u %u %d", int(chip->GetCurNpuArch()), chip->GetCoreNumAic(),
+              chip->GetCoreNumAiv(), int((ub + 1023) >> 10), int(ub - rest),
+              chip->CalcTschNumBlocks(5, 3, 6), chip->CalcTschBlockDim(100, 24, 48),
+              int(-ub % 1024));
 }
 """
 
@@ -85,7 +86,7 @@ def test_the_platform_from_strict_cxx11_with_the_old_string_abi(tmp_path):
     call("c++", *flags, "-I", ROOT / "include", "-c", source, "-o", f"{program}.o", check=True)
     call(ASCSIM, "cc", f"{program}.o", "-o", program, check=True)
     for name, facts in CHIPS.items():
-        expected = " ".join(map(str, (*facts, 16384, 3)))
+        expected = " ".join(map(str, (*facts, 16384, 3, 0, 256 * (facts[0] == 2201))))
         assert call(program, name).stdout == expected
         assert call(program, env={"ASCSIM_SOC": name}).stdout == expected
     unknown = call(program, "Ascend1")

@@ -64,6 +64,7 @@ void Model::ExpectResults(const std::function<void()>& call, const char* soc,
                             [&] {
                               Load(input);
                               call();
+                              AscendC::SetMaskNorm();
                               PipeBarrier<PIPE_ALL>();
                               DataCopy(output.Tensor(), At<uint8_t>(0), kArena);
                             }),
@@ -131,7 +132,7 @@ void Model::ExpectFlow(const std::function<void()>& call, uint32_t hole, const c
 void Model::ExpectEverything(const std::function<void()>& call, Random& random,
                              const char* soc) const {
   ExpectResults(call, soc);
-  if (random.OneIn(2)) return ExpectFootprint(call, soc);
+  if (random.OneIn(2) && !ends_with_wait_) return ExpectFootprint(call, soc);
   uint32_t end = kAux;
   while (end > kSrc && read_[end - 1] == 0) end -= 1;
   ExpectFlow(call, random.In(kSrc, end) / 32 * 32, soc);
@@ -165,7 +166,8 @@ void Mask::ForEachLane(const std::function<void(uint32_t, uint32_t)>& visit) con
 
 MaskArgument Mask::Argument() const {
   if (counts) AscendC::SetMaskCount();
-  return by_bits ? MaskArgument(bits) : MaskArgument(length);
+  uint64_t words[2] = {bits[0], bits[1]};
+  return by_bits ? MaskArgument(words) : MaskArgument(length);
 }
 
 void Mask::SetRegister() const {
@@ -187,6 +189,7 @@ std::vector<std::string> RulesOf(const std::function<void()>& kernel, const Sett
   simulator.Run(1, [&] {
     AscendC::Duplicate(At<uint32_t>(0), 0U, kArena / 4);
     kernel();
+    AscendC::SetMaskNorm();
   });
   return simulator.TakeRules();
 }

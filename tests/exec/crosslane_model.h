@@ -52,6 +52,8 @@ class Model {
   void Move(uint32_t to, uint32_t from, uint32_t bytes);
   void Touch(uint32_t at, uint32_t bytes) { std::fill_n(&read_.at(at), bytes, 1); }
   void Scratch(uint32_t at, uint32_t bytes);
+  // The call ends by making the scalar unit wait for it, so no race can show its footprint.
+  void EndsWithWait() { ends_with_wait_ = true; }
 
   // Runs `call` in both modes, and expects the model's bytes and no findings.
   void ExpectResults(const std::function<void()>& call, const char* soc = "Ascend910B1",
@@ -71,6 +73,7 @@ class Model {
   std::vector<uint8_t> after_;
   std::vector<uint8_t> read_ = std::vector<uint8_t>(kArena);
   std::vector<uint8_t> consumed_ = std::vector<uint8_t>(kArena);
+  bool ends_with_wait_ = false;
   std::vector<int32_t> origin_ = std::vector<int32_t>(kArena, kUntouched);
 };
 

@@ -337,7 +337,6 @@ TEST(Moves, CallsWithoutAMaskLeaveItsRegistersAlone) {
   const auto rules = RulesOf([] {
     SetMaskCount();
     SetVectorMask<half>(0, 77);
-    Brcb(At<half>(kDst), At<half>(kSrc), 1, {});
     Transpose(At<half>(kDst), At<half>(kSrc));
     Sort32(At<half>(kDst), At<half>(kSrc), At<uint32_t>(kAux), 1);
     EXPECT_TRUE(CoreRegisters().counter_mode);

@@ -103,14 +103,17 @@ void CheckWholeReduction(Random& random) {
   for (const Lanes& lanes : repeats) partial.emplace_back(rules.Finish(*rules.Tree(lanes)));
   float result = *rules.Tree(partial);
   const auto count = static_cast<uint32_t>(repeats.size());
+  // The reference's formula counts whole repeats, and a single one needs no scratch.
+  const uint32_t whole = count == 1 ? 0 : mask.counts ? mask.length / kPerRepeat : count;
   if (kKind == ReduceType::SUM && by_count) {
+    model.EndsWithWait();
     result = *partial[0];
     for (uint32_t i = 1; i < count; ++i) result = rules.Combine(result, *partial[i]);
   } else if (kKind == ReduceType::SUM) {
-    model.Scratch(kTmp, count * sizeof(T));
-  } else {
+    model.Scratch(kTmp, whole * sizeof(T));
+  } else if (whole != 0) {
     // The reference's sizes, less the padding of the last round.
-    const uint32_t first = 2 * count * sizeof(T);
+    const uint32_t first = 2 * whole * sizeof(T);
     const uint32_t later = first > 256 ? 32 + 2 * sizeof(T) : 2 * sizeof(T);
     model.Scratch(kTmp, with_index ? (first + 31) / 32 * 32 + later : first);
   }

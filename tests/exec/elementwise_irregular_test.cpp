@@ -282,8 +282,8 @@ std::vector<std::string> RulesOf(const std::function<void()>& call) {
 }
 
 TEST(Elementwise, ReportsBadParameters) {
-  static const uint64_t both_words[] = {1, 1};
-  static const uint64_t one_word[] = {1};
+  static uint64_t both_words[] = {1, 1};
+  static uint64_t one_word[] = {1};
   const auto f = [](int i) { return Slot<float>(i); };
   const std::function<void()> calls[] = {
       [&] { Abs(f(0), f(1), both_words, 1, {}); },
@@ -361,9 +361,11 @@ TEST(Elementwise, BitsAndHalfBlocksMustStayInTheirBuffers) {
   EXPECT_THAT(select(257), ElementsAre("out-of-bounds"));
   EXPECT_THAT(RulesOf([&] { Compare(block(), f(1), f(2), CMPMODE::LT, 320); }),
               ElementsAre("out-of-bounds"));
-  EXPECT_THAT(
-      RulesOf([&] { (CastDequant<uint8_t, int16_t, false>(block(), Slot<int16_t>(1), 17)); }),
-      ElementsAre("out-of-bounds"));
+  EXPECT_THAT(RulesOf([&] {
+                SetDeqScale(1.0F, 0, false);
+                (CastDequant<uint8_t, int16_t, false>(block(), Slot<int16_t>(1), 17));
+              }),
+              ElementsAre("out-of-bounds"));
 }
 
 }  // namespace

@@ -183,7 +183,8 @@ struct Form {
   // Sets the registers as the form needs them, and gives the mask to pass.
   MaskArgument Prepare() const {
     if (kind == kCounter) AscendC::SetMaskCount();
-    if (sets_mask) return kind == kBits ? MaskArgument(mask) : kind == kLength ? length : count;
+    uint64_t words[2] = {mask[0], mask[1]};
+    if (sets_mask) return kind == kBits ? MaskArgument(words) : kind == kLength ? length : count;
     if (kind == kBits) AscendC::SetVectorMask<half>(mask[1], mask[0]);
     if (kind == kLength) AscendC::SetVectorMask<half>(length);
     if (kind == kCounter) AscendC::SetVectorMask<half, AscendC::MaskMode::COUNTER>(count);
@@ -229,6 +230,7 @@ inline Bytes RunOnSlots(Simulator& simulator, const std::vector<Bytes>& slots,
     }
     Order<AscendC::HardEvent::MTE2_V>();
     call();
+    AscendC::SetMaskNorm();
     Order<AscendC::HardEvent::V_MTE3>();
     AscendC::DataCopy(output.Tensor(), Slot<uint8_t>(0), slots[0].size());
   });

@@ -34,7 +34,7 @@ void RunRandomProgram(uint32_t seed, const GlobalTensor<T>& gm) {
     const LocalTensor<T> a = source();
     const LocalTensor<T> b = source();
     const LocalTensor<T> anywhere = tile();
-    const GlobalTensor<T> global = place();
+    GlobalTensor<T> global = place();
     switch (below(25)) {
       case 0:
       case 1:

@@ -30,7 +30,7 @@ int32_t Reread(int way, const Array<int32_t>& source, int index, TQue<TPosition:
     DataCopy(seen, global, 8);
     return seen.GetValue(index);
   }
-  const auto tile = queue.AllocTensor<int32_t>();
+  auto tile = queue.AllocTensor<int32_t>();
   DataCopy(tile, global, 8);
   queue.EnQue(tile);
   const int32_t value = queue.DeQue<int32_t>().GetValue(index);

@@ -137,7 +137,7 @@ TEST_P(BothModes, QueuesRefuseMisuse) {
               }),
               ElementsAre("deadlock"));
   EXPECT_THAT(with_queues([](Queue& a, Queue&) {
-                const auto tensor = a.AllocTensor<float>();
+                auto tensor = a.AllocTensor<float>();
                 for (int i = 0; i < 2; ++i) a.FreeTensor(tensor);
               }),
               ElementsAre("double-free"));
@@ -200,7 +200,7 @@ TEST_P(BothModes, ALongLoopThatReloadsOneAddressIsNoHang) {
 TEST_P(BothModes, ALongLoopThatStoresIsNoHang) {
   const Array<int32_t> out(std::vector<int32_t>(40000, 0));
   EXPECT_THAT(RulesOf([&] {
-                const auto tensor = out.Tensor();
+                auto tensor = out.Tensor();
                 for (int i = 0; i < 40000; ++i) {
                   tensor.SetValue(i, 1);
                   DataCacheCleanAndInvalid<int32_t, CacheLine::ENTIRE_DATA_CACHE>(tensor);
@@ -209,6 +209,7 @@ TEST_P(BothModes, ALongLoopThatStoresIsNoHang) {
                 Order<HardEvent::V_MTE3>();
                 SetAtomicMax<int32_t>();
                 for (int i = 0; i < 40000; ++i) DataCopy(tensor, Ub<int32_t>(0, 8), 8);
+                SetAtomicNone();
               }),
               IsEmpty());
 }
@@ -282,6 +283,7 @@ TEST(Scheduler, FloatAtomicsAndOutputDoNotDependOnTheThreadCount) {
       Order<HardEvent::V_MTE3>();
       SetAtomicAdd<float>();
       DataCopy(sum.Tensor(), Ub<float>(0, 8), 8);
+      SetAtomicNone();
       AscendC::printf("block %d of %d: %f\n", block_idx, GetBlockNum(), half(0.5));
     });
     EXPECT_EQ(::testing::internal::GetCapturedStdout(), printed);

@@ -54,7 +54,7 @@ struct Lease {
 ASCSIM_EXPORT Lease AllocateTensor(QueueId queue, Site site);
 ASCSIM_EXPORT void Enqueue(QueueId queue, uint32_t lease, Route route, Site site);
 // With `in_place`, `lease` names the one to take; otherwise it is the oldest.
-ASCSIM_EXPORT Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Site site);
+ASCSIM_EXPORT Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Route route, Site site);
 ASCSIM_EXPORT void FreeTensor(QueueId queue, uint32_t lease, Site site);
 ASCSIM_EXPORT void FreeQueueEvents(QueueId queue, Site site);
 

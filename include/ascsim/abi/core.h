@@ -16,6 +16,9 @@ ASCSIM_EXPORT bool RequireInstructionSet(uint64_t id);
 
 ASCSIM_EXPORT void Issue(Instruction& instruction);
 ASCSIM_EXPORT Registers& CoreRegisters();
+ASCSIM_EXPORT void EnterAtomicMode(AtomicMode mode, DType type, Site site);
+// For inline code that can take no Site. It leads to a line only if there is debug information.
+ASCSIM_EXPORT Site SiteOfCaller();
 
 // Results that stay in the vector unit live here, so that instructions can name them as operands.
 inline constexpr uint32_t kRegisterFileBytes = 256;
@@ -35,6 +38,8 @@ ASCSIM_EXPORT void FlushDataCache(Address address, bool entire, Site site);
 
 ASCSIM_EXPORT void SetEvent(Route route, int32_t id, Site site);
 ASCSIM_EXPORT void WaitEvent(Route route, int32_t id, Site site);
+// The flags around the scalar store that takes a sum from the vector unit's register to UB.
+ASCSIM_EXPORT void AwaitAccumulator(Site site);
 ASCSIM_EXPORT void DrainPipe(Pipe pipe, Site site);
 // The lowest free event id. Unless it is reserved, the next call gives the same.
 ASCSIM_EXPORT int32_t FindEventId(Route route, bool reserve, Site site);

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "ascsim/abi/guard.h"
+#include "ascsim/abi/narrow.h"
 #include "ascsim/abi/tensors.h"
 
 namespace AscendC {
@@ -29,18 +30,19 @@ struct SliceInfo {
 
 struct Nd2NzParams {
   Nd2NzParams() = default;
-  constexpr Nd2NzParams(uint16_t ndNumIn, uint16_t nValueIn, uint16_t dValueIn,
-                        uint16_t srcNdMatrixStrideIn, uint16_t srcDValueIn,
-                        uint16_t dstNzC0StrideIn, uint16_t dstNzNStrideIn,
-                        uint16_t dstNzMatrixStrideIn)
-      : ndNum(ndNumIn),
-        nValue(nValueIn),
-        dValue(dValueIn),
-        srcNdMatrixStride(srcNdMatrixStrideIn),
-        srcDValue(srcDValueIn),
-        dstNzC0Stride(dstNzC0StrideIn),
-        dstNzNStride(dstNzNStrideIn),
-        dstNzMatrixStride(dstNzMatrixStrideIn) {}
+  constexpr Nd2NzParams(ascsim::Passed ndNumIn, ascsim::Passed nValueIn, ascsim::Passed dValueIn,
+                        ascsim::Passed srcNdMatrixStrideIn, ascsim::Passed srcDValueIn,
+                        ascsim::Passed dstNzC0StrideIn, ascsim::Passed dstNzNStrideIn,
+                        ascsim::Passed dstNzMatrixStrideIn, ascsim::Maker maker = ascsim::Maker()) {
+    ASCSIM_GIVE(ndNum, ndNumIn);
+    ASCSIM_GIVE(nValue, nValueIn);
+    ASCSIM_GIVE(dValue, dValueIn);
+    ASCSIM_GIVE(srcNdMatrixStride, srcNdMatrixStrideIn);
+    ASCSIM_GIVE(srcDValue, srcDValueIn);
+    ASCSIM_GIVE(dstNzC0Stride, dstNzC0StrideIn);
+    ASCSIM_GIVE(dstNzNStride, dstNzNStrideIn);
+    ASCSIM_GIVE(dstNzMatrixStride, dstNzMatrixStrideIn);
+  }
 
   uint16_t ndNum = 0;
   uint16_t nValue = 0;
@@ -50,20 +52,24 @@ struct Nd2NzParams {
   uint16_t dstNzC0Stride = 0;
   uint16_t dstNzNStride = 0;
   uint16_t dstNzMatrixStride = 0;
+  ascsim::GivenValues ascsim_given;
 };
 
 struct Nz2NdParamsFull {
   Nz2NdParamsFull() = default;
-  constexpr Nz2NdParamsFull(uint16_t ndNumIn, uint16_t nValueIn, uint16_t dValueIn,
-                            uint16_t srcNdMatrixStrideIn, uint16_t srcNStrideIn,
-                            uint16_t dstDStrideIn, uint16_t dstNdMatrixStrideIn)
-      : ndNum(ndNumIn),
-        nValue(nValueIn),
-        dValue(dValueIn),
-        srcNdMatrixStride(srcNdMatrixStrideIn),
-        srcNStride(srcNStrideIn),
-        dstDStride(dstDStrideIn),
-        dstNdMatrixStride(dstNdMatrixStrideIn) {}
+  constexpr Nz2NdParamsFull(ascsim::Passed ndNumIn, ascsim::Passed nValueIn,
+                            ascsim::Passed dValueIn, ascsim::Passed srcNdMatrixStrideIn,
+                            ascsim::Passed srcNStrideIn, ascsim::Passed dstDStrideIn,
+                            ascsim::Passed dstNdMatrixStrideIn,
+                            ascsim::Maker maker = ascsim::Maker()) {
+    ASCSIM_GIVE(ndNum, ndNumIn);
+    ASCSIM_GIVE(nValue, nValueIn);
+    ASCSIM_GIVE(dValue, dValueIn);
+    ASCSIM_GIVE(srcNdMatrixStride, srcNdMatrixStrideIn);
+    ASCSIM_GIVE(srcNStride, srcNStrideIn);
+    ASCSIM_GIVE(dstDStride, dstDStrideIn);
+    ASCSIM_GIVE(dstNdMatrixStride, dstNdMatrixStrideIn);
+  }
 
   uint16_t ndNum = 1;
   uint16_t nValue = 0;
@@ -72,6 +78,7 @@ struct Nz2NdParamsFull {
   uint16_t srcNStride = 0;
   uint16_t dstDStride = 0;
   uint16_t dstNdMatrixStride = 1;
+  ascsim::GivenValues ascsim_given;
 };
 
 }  // namespace AscendC

@@ -1,32 +1,40 @@
 // Modes in which a copy to GM combines with what is there.
 #pragma once
 
-#include <type_traits>
-
 #include "ascsim/abi/core.h"
 #include "ascsim/api/availability.h"
 #include "ascsim/api/builtins.h"
 #include "ascsim/api/support.h"
 
+namespace ascsim {
+
+// Kernels take the addresses of the calls below, so those can have no Site.
+template <Op op, typename T>
+[[gnu::always_inline]] inline void SetAtomicMode(AtomicMode mode) {
+  const Site site = SiteOfCaller();
+  if (Admit<op, T>(site)) EnterAtomicMode(mode, kDTypeOf<T>, site);
+}
+
+}  // namespace ascsim
+
 namespace AscendC {
 
-// Kernels take these calls' addresses, so only the form that makes a report has a Site.
-#define ASCSIM_ATOMIC_CALL(Name, mode)                                                         \
-  template <typename T, std::enable_if_t<ascsim::kSupports<ascsim::Op::k##Name, T>, int> = 0>  \
-  void Name() {                                                                                \
-    ascsim::CoreRegisters().atomic_type = ascsim::kDTypeOf<T>;                                 \
-    ascsim::CoreRegisters().atomic_mode = mode;                                                \
-  }                                                                                            \
-  template <typename T, std::enable_if_t<!ascsim::kSupports<ascsim::Op::k##Name, T>, int> = 0> \
-  void Name(ascsim::Site site = {}) {                                                          \
-    ascsim::Admit<ascsim::Op::k##Name, T>(site);                                               \
-  }
-ASCSIM_ATOMIC_CALL(SetAtomicAdd, ascsim::AtomicMode::kAdd)
-ASCSIM_ATOMIC_CALL(SetAtomicMax, ascsim::AtomicMode::kMax)
-ASCSIM_ATOMIC_CALL(SetAtomicMin, ascsim::AtomicMode::kMin)
-ASCSIM_ATOMIC_CALL(SetAtomicType, ascsim::CoreRegisters().atomic_mode)
-#undef ASCSIM_ATOMIC_CALL
-
+template <typename T>
+[[gnu::always_inline]] inline void SetAtomicAdd() {
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicAdd, T>(ascsim::AtomicMode::kAdd);
+}
+template <typename T>
+[[gnu::always_inline]] inline void SetAtomicMax() {
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMax, T>(ascsim::AtomicMode::kMax);
+}
+template <typename T>
+[[gnu::always_inline]] inline void SetAtomicMin() {
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicMin, T>(ascsim::AtomicMode::kMin);
+}
+template <typename T>
+[[gnu::always_inline]] inline void SetAtomicType() {
+  ascsim::SetAtomicMode<ascsim::Op::kSetAtomicType, T>(ascsim::CoreRegisters().atomic_mode);
+}
 inline void DisableDmaAtomic() { set_atomic_none(); }
 inline void SetAtomicNone() { DisableDmaAtomic(); }
 

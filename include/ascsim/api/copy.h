@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ascsim/abi/core.h"
+#include "ascsim/abi/narrow.h"
 #include "ascsim/api/builtins.h"
 #include "ascsim/api/global_tensor.h"
 #include "ascsim/api/local_tensor.h"
@@ -13,8 +14,13 @@ namespace AscendC {
 
 struct DataCopyParams {
   DataCopyParams() = default;
-  constexpr DataCopyParams(uint16_t count, uint16_t len, uint16_t srcStrideIn, uint16_t dstStrideIn)
-      : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn) {}
+  constexpr DataCopyParams(ascsim::Passed count, ascsim::Passed len, ascsim::Passed srcStrideIn,
+                           ascsim::Passed dstStrideIn, ascsim::Maker maker = ascsim::Maker()) {
+    ASCSIM_GIVE(blockCount, count);
+    ASCSIM_GIVE(blockLen, len);
+    ASCSIM_GIVE(srcStride, srcStrideIn);
+    ASCSIM_GIVE(dstStride, dstStrideIn);
+  }
 
   uint16_t blockCount = 1;
   uint16_t blockLen = 0;
@@ -26,6 +32,7 @@ struct DataCopyParams {
     uint16_t dstStride = 0;
     uint16_t dstGap;
   };
+  ascsim::GivenValues ascsim_given;
 };
 
 enum class BlockMode : uint8_t {
@@ -84,6 +91,7 @@ inline Bursts BurstsOf(const View& dst, const View& src, uint32_t count, Site si
 }
 
 inline Bursts BurstsOf(const AscendC::DataCopyParams& params, Site site, Memory to = Memory::kUb) {
+  params.ascsim_given.Check(params.blockCount, site);
   CheckRange("blockCount", params.blockCount, 0, kMaxBursts, site);
   const uint64_t unit =
       to == Memory::kBias || to == Memory::kFixpipe ? InfoOf(to).alignment : kBlockBytes;

@@ -6,6 +6,16 @@
 #include "ascsim/abi/layouts.h"
 #include "ascsim/api/copy.h"
 
+namespace ascsim {
+
+template <typename Params>
+void CheckMatrices(const Params& params, Site site) {
+  const Reach within_one = params.nValue > 1 ? Reach::kRows : Reach::kAlways;
+  params.ascsim_given.Check(params.ndNum > 1 ? Reach::kRepeats : within_one, site);
+}
+
+}  // namespace ascsim
+
 namespace AscendC {
 
 #define ASCSIM_SLICE_COPY(Dst, Src)                                                              \
@@ -26,6 +36,7 @@ template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& intriParams,
               ascsim::Site site = {}) {
   ascsim::RequireSupport<ascsim::Op::kDataCopyNd2Nz, T>();
+  ascsim::CheckMatrices(intriParams, site);
   // For int4b_t, the parameters count bytes.
   constexpr ascsim::DType type =
       ascsim::kDTypeOf<T> == ascsim::DType::kInt4 ? ascsim::DType::kInt8 : ascsim::kDTypeOf<T>;
@@ -36,6 +47,7 @@ template <typename T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
               const Nz2NdParamsFull& intriParams, ascsim::Site site = {}) {
   ascsim::RequireSupport<ascsim::Op::kDataCopyNz2Nd, T>();
+  ascsim::CheckMatrices(intriParams, site);
   ascsim::CopyNzToNd(dst.view(), src.view(), ascsim::kDTypeOf<T>, intriParams, site);
 }
 

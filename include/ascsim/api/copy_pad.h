@@ -9,31 +9,39 @@ namespace AscendC {
 
 struct DataCopyExtParams {
   DataCopyExtParams() = default;
-  constexpr DataCopyExtParams(uint16_t count, uint32_t len, uint32_t srcStrideIn,
-                              uint32_t dstStrideIn, uint32_t rsvIn)
-      : blockCount(count),
-        blockLen(len),
-        srcStride(srcStrideIn),
-        dstStride(dstStrideIn),
-        rsv(rsvIn) {}
+  constexpr DataCopyExtParams(ascsim::Passed count, ascsim::Passed len, ascsim::Passed srcStrideIn,
+                              ascsim::Passed dstStrideIn, uint32_t rsvIn,
+                              ascsim::Maker maker = ascsim::Maker())
+      : rsv(rsvIn) {
+    ASCSIM_GIVE(blockCount, count);
+    ASCSIM_GIVE(blockLen, len);
+    ASCSIM_GIVE(srcStride, srcStrideIn);
+    ASCSIM_GIVE(dstStride, dstStrideIn);
+  }
 
   uint16_t blockCount = 1;
   uint32_t blockLen = 0;
   uint32_t srcStride = 0;
   uint32_t dstStride = 0;
   uint32_t rsv = 0;
+  ascsim::GivenValues ascsim_given;
 };
 
 template <typename T>
 struct DataCopyPadExtParams {
   DataCopyPadExtParams() = default;
-  constexpr DataCopyPadExtParams(bool isPadValue, uint8_t left, uint8_t right, T value)
-      : isPad(isPadValue), leftPadding(left), rightPadding(right), paddingValue(value) {}
+  constexpr DataCopyPadExtParams(bool isPadValue, ascsim::Passed left, ascsim::Passed right,
+                                 T value, ascsim::Maker maker = ascsim::Maker())
+      : isPad(isPadValue), paddingValue(value) {
+    ASCSIM_GIVE(leftPadding, left);
+    ASCSIM_GIVE(rightPadding, right);
+  }
 
   bool isPad = false;
   uint8_t leftPadding = 0;
   uint8_t rightPadding = 0;
   T paddingValue{};
+  ascsim::GivenValues ascsim_given;
 };
 
 // The older form: its value is the element's bit pattern.
@@ -47,6 +55,7 @@ namespace ascsim {
 
 template <typename T, typename Params>
 Instruction BeginPaddedCopy(const View& dst, const View& src, const Params& params, Site site) {
+  params.ascsim_given.Check(params.blockCount, site);
   CheckRange("blockCount", params.blockCount, 0, kMaxBursts, site);
   CheckRange("blockLen", params.blockLen, 0, 2097151, site);
   if (params.blockLen % sizeof(T) != 0) {
@@ -60,6 +69,7 @@ void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
                      const AscendC::DataCopyPadExtParams<Value>& pad, Site site) {
   if (!Admit<Op::kDataCopyPad, T>(site)) return;
   Instruction copy = BeginPaddedCopy<T>(dst, src, params, site);
+  pad.ascsim_given.Check(Reach::kAlways, site);
   CheckRange("leftPadding", pad.leftPadding, 0, kBlockBytes / sizeof(T), site);
   CheckRange("rightPadding", pad.rightPadding, 0, kBlockBytes / sizeof(T), site);
   copy.scalar = ScalarBits(pad.paddingValue);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/caveats.h"
 #include "ascsim/abi/core.h"
 #include "ascsim/abi/tensors.h"
 #include "ascsim/api/availability.h"
@@ -30,8 +31,12 @@ class GlobalTensor {
   [[gnu::always_inline]] PrimType GetValue(uint64_t offset, ascsim::Site site = {}) const {
     return *Element(offset, ascsim::Use::kRead, site);
   }
+  [[gnu::always_inline]] void SetValue(uint64_t offset, PrimType value, ascsim::Site site = {}) {
+    *Element(offset, ascsim::Use::kWrite, site) = value;
+  }
   [[gnu::always_inline]] void SetValue(uint64_t offset, PrimType value,
                                        ascsim::Site site = {}) const {
+    ascsim::NoteCaveat(ascsim::Caveat::kSetValueOfConstTensor, site);
     *Element(offset, ascsim::Use::kWrite, site) = value;
   }
   [[gnu::always_inline]] PrimType& operator()(uint64_t offset, ascsim::Site site = {}) const {

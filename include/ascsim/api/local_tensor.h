@@ -73,8 +73,11 @@ class LocalTensor {
     return static_cast<uint32_t>(bytes_ * uint64_t{2} / ascsim::BytesFor<T>(2));
   }
   uint32_t GetLength() const { return bytes_; }
-  void SetSize(uint32_t size) { bytes_ = static_cast<uint32_t>(ascsim::BytesFor<T>(size)); }
-  void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
+  void SetSize(uint32_t size) { SetBufferLen(static_cast<uint32_t>(ascsim::BytesFor<T>(size))); }
+  void SetBufferLen(uint32_t bytes) {
+    bytes_ = bytes;
+    if (view_.IsSizedPart() && view_.address + bytes > view_.EndOfPart()) view_.EndPartAfter(bytes);
+  }
 
   void SetShapeInfo(const ShapeInfo& shapeInfo, ascsim::Site site = {}) {
     labels_ = LabelsOf(position(), ascsim::RememberShape(shapeInfo, site));

@@ -156,6 +156,10 @@ bool PopStackBuffer(LocalTensor<T>& popLocal, ascsim::Site site = {}) {
 
 inline AscendC::TPipe* GetTPipePtr() { return static_cast<AscendC::TPipe*>(ascsim::CurrentPipe()); }
 
-namespace AscendC {
-using ::GetTPipePtr;
-}  // namespace AscendC
+namespace ascsim_qualified_only {
+template <typename = void>
+AscendC::TPipe* GetTPipePtr(ascsim::Site site = {}) {
+  ascsim::NoteCaveat(ascsim::Caveat::kQualifiedPipePointer, site);
+  return ::GetTPipePtr();
+}
+}  // namespace ascsim_qualified_only

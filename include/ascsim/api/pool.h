@@ -26,6 +26,7 @@ class BufferOwner {
   // On the device a TBuf is a queue underneath. It takes every buffer, but Get gives the first.
   template <AscendC::TPosition pos>
   bool InitBuffer(AscendC::TBuf<pos>& buf, uint8_t num, uint32_t len, Site site = {}) {
+    NoteCaveat(Caveat::kCountForTBuf, site);
     CheckRange("the number of buffers", num, 1, UINT8_MAX, site);
     InitBuffer(buf, len, site);
     for (int i = 1; i < num; ++i) CutBuffer(Arena(), kNextFree, len, site);

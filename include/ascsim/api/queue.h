@@ -4,6 +4,8 @@
 #include <cstdint>
 
 #include "ascsim/abi/buffers.h"
+#include "ascsim/abi/caveats.h"
+#include "ascsim/abi/narrow.h"
 #include "ascsim/api/availability.h"
 #include "ascsim/api/local_tensor.h"
 #include "ascsim/api/unsupported/refusal.h"
@@ -37,9 +39,7 @@ constexpr Route QueueRoute(AscendC::TPosition src, AscendC::TPosition dst) {
   }
   if (src == TPosition::GM) return {Pipe::kMte2, Pipe::kV};
   if (dst == TPosition::GM) return {Pipe::kV, Pipe::kMte3};
-  if (src == TPosition::VECIN && dst == TPosition::VECOUT) return {Pipe::kMte2, Pipe::kMte3};
-  if (src == TPosition::VECOUT && dst == TPosition::VECIN) return {Pipe::kMte3, Pipe::kMte2};
-  return {Pipe::kV, Pipe::kV};
+  return {Pipe::kMte2, Pipe::kMte3};
 }
 
 }  // namespace ascsim
@@ -81,14 +81,14 @@ class TQueBind {
   }
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   bool EnQue(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
-    ascsim::Enqueue(id_, tensor.view().lease, ascsim::QueueRoute(srcUserPos, dstUserPos), site);
+    ascsim::Enqueue(id_, tensor.view().QueueLease(), ascsim::QueueRoute(srcUserPos, dstUserPos),
+                    site);
     return true;
   }
 
   template <typename T>
   LocalTensor<T> DeQue(ascsim::Site site = {}) {
-    static_assert(depth != 0, "a queue of depth 0 works in place: call DeQue(tensor)");
-    return Whole<T>(ascsim::Dequeue(id_, 0, false, site));
+    return DeQue<src, dst, T>(site);
   }
   // For kernels that kept the tensor, and need only the wait.
   TBufHandle DeQue(ascsim::Site site = {}) {
@@ -97,28 +97,39 @@ class TQueBind {
   }
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   LocalTensor<T> DeQue(ascsim::Site site = {}) {
-    return DeQue<T>(site);
+    static_assert(depth != 0, "a queue of depth 0 works in place: call DeQue(tensor)");
+    return Whole<T>(
+        ascsim::Dequeue(id_, 0, false, ascsim::QueueRoute(srcUserPos, dstUserPos), site));
   }
   template <typename T>
   void DeQue(LocalTensor<T>& tensor, ascsim::Site site = {}) {
     static_assert(depth == 0, "only a queue of depth 0 works in place: call DeQue<T>()");
-    tensor = Whole<T>(ascsim::Dequeue(id_, tensor.view().lease, true, site));
+    tensor = Whole<T>(
+        ascsim::Dequeue(id_, tensor.view().QueueLease(), true, ascsim::QueueRoute(src, dst), site));
   }
 
   template <typename T>
+  void FreeTensor(LocalTensor<T>& tensor, ascsim::Site site = {}) {
+    ascsim::FreeTensor(id_, tensor.view().QueueLease(), site);
+  }
+  template <typename T>
   void FreeTensor(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
-    ascsim::FreeTensor(id_, tensor.view().lease, site);
+    ascsim::NoteCaveat(ascsim::Caveat::kFreeOfConstTensor, site);
+    ascsim::FreeTensor(id_, tensor.view().QueueLease(), site);
   }
   void FreeAllEvent(ascsim::Site site = {}) { ascsim::FreeQueueEvents(id_, site); }
 
-  int32_t GetTensorCountInQue(ascsim::Site site = {}) const {
-    return ascsim::InspectQueue(id_, site).enqueued;
+#define ASCSIM_QUEUE_QUERY(Result, Name, answer)                                         \
+  Result Name(ascsim::Site site = {}) { return ascsim::InspectQueue(id_, site).answer; } \
+  Result Name(ascsim::Site site = {}) const {                                            \
+    ascsim::NoteCaveat(ascsim::Caveat::kQueryOfConstQueue, site);                        \
+    return ascsim::InspectQueue(id_, site).answer;                                       \
   }
-  bool HasTensorInQue(ascsim::Site site = {}) const { return GetTensorCountInQue(site) > 0; }
-  bool VacantInQue(ascsim::Site site = {}) const { return GetTensorCountInQue(site) < depth; }
-  bool HasIdleBuffer(ascsim::Site site = {}) const {
-    return ascsim::InspectQueue(id_, site).idle_buffers > 0;
-  }
+  ASCSIM_QUEUE_QUERY(int32_t, GetTensorCountInQue, enqueued)
+  ASCSIM_QUEUE_QUERY(bool, HasTensorInQue, enqueued > 0)
+  ASCSIM_QUEUE_QUERY(bool, VacantInQue, enqueued < depth)
+  ASCSIM_QUEUE_QUERY(bool, HasIdleBuffer, idle_buffers > 0)
+#undef ASCSIM_QUEUE_QUERY
 
   // For a user's own pool, which places each buffer. See EXTERN_IMPL_BUFPOOL.
   void InitStartBufHandle(TBufHandle /*start*/, uint8_t /*num*/, uint32_t /*len*/) { id_ = 0; }
@@ -173,26 +184,42 @@ template <TPosition pos = TPosition::LCM>
 class TBuf {
  public:
   template <typename T>
-  LocalTensor<T> Get() const {
+  LocalTensor<T> Get() {
     return {view_, pos, view_.end - view_.begin};
   }
   template <typename T>
-  LocalTensor<T> Get(uint32_t len, ascsim::Site site = {}) const {
+  LocalTensor<T> Get(uint32_t len, ascsim::Site site = {}) {
     return GetWithOffset<T>(len, 0, site);
   }
   template <typename T>
-  LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset, ascsim::Site site = {}) const {
+  LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset, ascsim::Site site = {}) {
     const uint64_t bytes = ascsim::BytesFor<T>(size);
     ascsim::CheckRange("the end of the tensor in its TBuf, in bytes,",
                        static_cast<int64_t>(bufOffset + bytes), 0,
                        static_cast<int64_t>(view_.end - view_.begin), site);
-    return {view_.Advanced(bufOffset), pos, bytes};
+    ascsim::View part = view_.Advanced(bufOffset);
+    part.EndPartAfter(bytes);
+    return {part, pos, bytes};
+  }
+
+  // The vendor's headers have no const forms.
+  template <typename T>
+  LocalTensor<T> Get(ascsim::Maker maker = ascsim::Maker()) const {
+    return Copy(maker).template Get<T>();
+  }
+  template <typename T>
+  LocalTensor<T> Get(uint32_t len, ascsim::Site site = {}) const {
+    return Copy(site).template Get<T>(len, site);
+  }
+  template <typename T>
+  LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset, ascsim::Site site = {}) const {
+    return Copy(site).template GetWithOffset<T>(size, bufOffset, site);
   }
 
   // A TBuf has a queue's methods on the device, where they carry no events.
   template <typename T>
   LocalTensor<T> AllocTensor() const {
-    return Get<T>();
+    return TBuf(*this).template Get<T>();
   }
   template <typename T>
   void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
@@ -214,6 +241,11 @@ class TBuf {
   }
 
  private:
+  TBuf Copy(ascsim::Site site) const {
+    ascsim::NoteCaveat(ascsim::Caveat::kGetOfConstTBuf, site);
+    return *this;
+  }
+
   ascsim::View view_{0, 0, 0, 0, ascsim::Memory::kUb, false, false};
 };
 

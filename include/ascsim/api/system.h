@@ -62,6 +62,7 @@ inline void InitSocState() {
   registers.atomic_mode = ascsim::AtomicMode::kNone;
   registers.counter_mode = false;
   registers.mask[0] = registers.mask[1] = ~uint64_t{0};
+  registers.has_default_mask = true;
 }
 
 // These mark a range for the vendor's profiler; ascsim's always covers the whole kernel.

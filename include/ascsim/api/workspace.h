@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/caveats.h"
 #include "ascsim/abi/system.h"
 #include "ascsim/api/constants.h"
 
@@ -10,9 +11,15 @@ inline uint8_t* GetSysWorkSpacePtr() {
   return reinterpret_cast<uint8_t*>(ascsim::SystemWorkspace());
 }
 
-namespace AscendC {
+namespace ascsim_qualified_only {
+template <typename = void>
+uint8_t* GetSysWorkSpacePtr(ascsim::Site site = {}) {
+  ascsim::NoteCaveat(ascsim::Caveat::kQualifiedWorkspacePointer, site);
+  return ::GetSysWorkSpacePtr();
+}
+}  // namespace ascsim_qualified_only
 
-using ::GetSysWorkSpacePtr;
+namespace AscendC {
 
 inline void SetSysWorkspaceForce(uint8_t* workspace) {
   ascsim::SystemWorkspace() = reinterpret_cast<uintptr_t>(workspace);
@@ -23,10 +30,12 @@ inline void SetSysWorkspace(uint8_t* workspace) {
   if (GetSysWorkSpacePtr() == nullptr) SetSysWorkspaceForce(workspace);
 }
 
-inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
+// As on the chip, the result does not depend on the argument.
+inline uint8_t* GetUserWorkspace(uint8_t* workspace, ascsim::Site site = {}) {
   const uintptr_t system = ascsim::SystemWorkspace();
-  const uintptr_t whole = system != 0 ? system : reinterpret_cast<uintptr_t>(workspace);
-  return reinterpret_cast<uint8_t*>(whole + RESERVED_WORKSPACE);
+  if (system == 0 && workspace != nullptr)
+    ascsim::NoteCaveat(ascsim::Caveat::kNoSystemWorkspace, site);
+  return reinterpret_cast<uint8_t*>(system + RESERVED_WORKSPACE);
 }
 
 }  // namespace AscendC

@@ -49,6 +49,10 @@ enum class Feature : uint8_t {
   kGatherMaskKeepsAll,      // Its fixed pattern 7 exists.
   kInterpolationByAddress,  // BilinearInterpolation keeps addresses in its scratch, not data.
   kNarrowGatherOffsets,     // Gather numbers 8- and 16-bit elements with 16 bits.
+  kGatherCountsRepeats,     // Gather's count form is whole repeats, counted in 8 bits, and a rest.
+  kBrcbUsesScratch,         // See kScratchAtEndOfUb.
+  kCastToInt64DoesNothing,  // From float, although the reference lists the pair.
+  kSelectAlwaysSetsMask,    // It ignores isSetMask.
   kSelectByTensor,          // Select takes its bits from a tensor too.
   kCompareHeedsMask,        // The form of Compare with repeats skips masked lanes.
   kIntegersOnlyEqual,       // Integers can be compared for equality alone.

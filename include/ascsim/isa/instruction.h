@@ -25,10 +25,20 @@ struct View {
   Address address;
   Address begin;
   Address end;
-  uint32_t lease;  // Names the AllocTensor or aclrtMalloc that it came from; 0 for none.
+  // Names the AllocTensor or aclrtMalloc that it came from; 0 for none. A tensor that was given a
+  // size inside a TBuf has kSizedPart here, plus the bytes from `begin` to the end of that size.
+  uint32_t lease;
   Memory memory;
   bool bypass_l2_read;
   bool bypass_l2_write;
+
+  static constexpr uint32_t kSizedPart = uint32_t{1} << 31;
+  constexpr bool IsSizedPart() const { return memory != Memory::kGm && lease >= kSizedPart; }
+  constexpr uint32_t QueueLease() const { return lease < kSizedPart ? lease : 0; }
+  constexpr Address EndOfPart() const { return begin + (lease - kSizedPart); }
+  constexpr void EndPartAfter(uint64_t bytes) {
+    lease = kSizedPart | static_cast<uint32_t>(RoundUp(address - begin + bytes, kBlockBytes));
+  }
 
   constexpr View Advanced(uint64_t bytes) const {
     View view = *this;
@@ -165,6 +175,9 @@ struct ScalarAccess {
 
 enum class AtomicMode : uint8_t { kNone, kAdd, kMax, kMin };
 
+// What the kernel last set the mask to, if it has.
+enum class MaskChoice : uint8_t { kNone, kBits, kCount };
+
 // The control registers of a core. Setting them needs no synchronisation.
 struct Registers {
   uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
@@ -177,6 +190,12 @@ struct Registers {
   uint8_t store_atomic_type = 0;  // An AtomicDtype.
   uint64_t pad_value = 0;
   uint64_t dequant_scale = 0;
+
+  // What the kernel itself has set. On the chip, the rest is whatever the last kernel left.
+  uint64_t chosen_mask[2] = {0, 0};
+  MaskChoice mask_choice = MaskChoice::kNone;
+  bool has_default_mask = false;
+  bool has_dequant_scale = false;
 };
 
 }  // namespace ascsim

@@ -26,10 +26,11 @@ class Shape {
   void SetDim(size_t index, int64_t value) {
     if (index >= kMaxDimNum) return;
     dims_[index] = value;
-    if (index >= count_) count_ = index + 1;
+    // As in the vendor's class, the rank grows only up to the index, and so leaves this one out.
+    if (index > count_) count_ = index;
   }
   Shape& AppendDim(int64_t value) {
-    SetDim(count_, value);
+    if (count_ < kMaxDimNum) dims_[count_++] = value;
     return *this;
   }
   bool IsScalar() const { return count_ == 0; }

@@ -14,6 +14,10 @@ void AddRunCommand(CLI::App& app, const Command& program_arguments) {
   const auto options = std::make_shared<ProgramOptions>();
   options->AddTo(*command);
   const CLI::Option* fast = command->add_flag("--fast", "Run at memory speed, without the checker");
+  const CLI::Option* coarse =
+      command->add_flag("--coarse-math", "Make Rsqrt and Reciprocal as coarse as the chip's");
+  const CLI::Option* trace = command->add_flag(
+      "--trace-nan", "Name the calls that make the first NaN and the first infinity");
   command->footer(
       "Arguments after -- go to the program. If any of its processes has an error finding,\n"
       "it exits 66, not 0.\n\n"
@@ -25,6 +29,8 @@ void AddRunCommand(CLI::App& app, const Command& program_arguments) {
     Append(program, program_arguments);
     options->Export();
     if (fast->count() != 0) setenv("ASCSIM_FAST", "1", 1);
+    if (coarse->count() != 0) setenv("ASCSIM_COARSE_MATH", "1", 1);
+    if (trace->count() != 0) setenv("ASCSIM_TRACE_NAN", "1", 1);
     const Ending ending = options->Run(program);
     if (ending.signal != 0) DieOf(ending.signal);
     if (ending.status != 0) throw CLI::RuntimeError(ending.status);

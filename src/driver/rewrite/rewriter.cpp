@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "driver/rewrite/assignments.h"
 #include "driver/rewrite/binding.h"
 #include "driver/rewrite/declarations.h"
 #include "driver/rewrite/kinds.h"
@@ -67,6 +68,7 @@ class Rewriter {
     }
     const std::string binding =
         options_.binding ? BindKernels(source_, kernels_, *options_.binding, IsExtraSide()) : "";
+    WatchAssignedFields(source_);
     result.text = source_.Edited() + binding;
     return result;
   }

@@ -73,10 +73,11 @@ void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t by
                  auto... arguments) { buffers.Enqueue<observed>(arguments...); },
               queue, lease, route, site);
 }
-[[gnu::flatten]] Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Site site) {
+[[gnu::flatten]] Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Route route,
+                               Site site) {
   return OnEveryTile([](Buffers& buffers, auto observed,
                         auto... arguments) { return buffers.Dequeue<observed>(arguments...); },
-                     queue, lease, in_place, site);
+                     queue, lease, in_place, route, site);
 }
 [[gnu::flatten]] void FreeTensor(QueueId queue, uint32_t lease, Site site) {
   OnEveryTile([](Buffers& buffers, auto observed,

@@ -22,6 +22,16 @@ Registers& CoreRegisters() {
   return OnCore([](Engine& engine) -> Registers& { return engine.registers; });
 }
 
+[[gnu::noinline]] Site SiteOfCaller() { return SiteAt(AddressOf(__builtin_return_address(0)) - 1); }
+
+void EnterAtomicMode(AtomicMode mode, DType type, Site site) {
+  OnCore([&](Engine& engine) {
+    engine.registers.atomic_mode = mode;
+    engine.registers.atomic_type = type;
+    engine.mode_uses.atomic_call = site;
+  });
+}
+
 View RegisterView(uint32_t offset, uint32_t bytes) {
   return OnCore([&](Engine& engine) { return engine.memories.RegisterView(offset, bytes); });
 }
@@ -67,6 +77,18 @@ void WaitEvent(Route route, int32_t id, Site site) {
     if (AcceptEventId(engine, id, site)) engine.flags.Wait(route, id, false, site);
     // The kernel may now use raw pointers on what it has waited for.
     if (route.to == Pipe::kS) engine.Publish();
+  });
+}
+
+void AwaitAccumulator(Site site) {
+  constexpr Route kRoutes[] = {{Pipe::kV, Pipe::kS}, {Pipe::kS, Pipe::kV}, {Pipe::kS, Pipe::kMte3}};
+  OnCore([&](Engine& engine) {
+    if (!engine.observed() || !engine.parts().Has(Pipe::kV)) return;
+    // The last id is the compiler's, so no flag of the kernel's own is disturbed.
+    for (const Route route : kRoutes) {
+      engine.Announce({SyncEvent::Kind::kSet, route, kMaxEventIds - 1, site, {}, true});
+      engine.Announce({SyncEvent::Kind::kWait, route, kMaxEventIds - 1, site, {}, true});
+    }
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <hwy/targets.h>
 
+#include "exec/vector/estimates.h"
 #include "exec/vector/scalar_kernels.h"
 
 namespace ascsim {
@@ -20,6 +21,11 @@ LaneKernelTable BuildTable() {
 LaneKernelTable& LaneKernels() {
   static LaneKernelTable table = BuildTable();
   return table;
+}
+
+void UseEstimates(bool coarse) {
+  LaneKernels() = BuildTable();
+  if (coarse) RegisterEstimates(LaneKernels());
 }
 
 std::vector<int64_t> SimdTargets() {

@@ -48,6 +48,9 @@ struct LaneKernelTable {
 LaneKernelTable& LaneKernels();
 inline LaneKernel FindLaneKernel(Op op, DType type) { return LaneKernels().At(op, type); }
 
+// Chooses between exact results for Reciprocal and Rsqrt, and ones as coarse as the chip's.
+void UseEstimates(bool coarse);
+
 // For tests: the targets that this machine can run, and a switch to one of them (0 for the best).
 std::vector<int64_t> SimdTargets();
 void UseSimdTarget(int64_t target);

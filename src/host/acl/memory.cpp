@@ -104,11 +104,29 @@ void Issue(HostEvent event, bool only_acl_memory, int set_value = 0) {
   }
 }
 
-void Copy(Site site, void* dst, size_t room, const void* src, size_t count, uint32_t stream) {
+void RequireDirection(aclrtMemcpyKind kind, const Allocation* to, const Allocation* from,
+                      Site site) {
+  constexpr const char* kNames[] = {"HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST",
+                                    "DEVICE_TO_DEVICE"};
+  const auto on_device = [](const Allocation* side) { return side != nullptr && side->on_device; };
+  // Memory that the host has lent to the device is on both sides.
+  const auto lent = [](const Allocation* side) { return side != nullptr && side->adopted(); };
+  const int actual = (on_device(from) ? 2 : 0) + (on_device(to) ? 1 : 0);
+  if (kind >= ACL_MEMCPY_DEFAULT || kind == actual || lent(to) || lent(from)) return;
+  Reject(Rule::kBadParameter,
+         fmt::format("aclrtMemcpyAsync is given ACL_MEMCPY_{}, but its pointers go {}",
+                     kNames[kind], kNames[actual]),
+         "pass the kind that fits the pointers; only the synchronous aclrtMemcpy ignores it",
+         {Place::OnHost(site, "")});
+}
+
+void Copy(Site site, void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind,
+          uint32_t stream) {
   if (count == 0) return;
   RequireRoom(count, room);
   const Allocation* to = CheckedRange(dst, count, "writes", site);
   const Allocation* from = CheckedRange(src, count, "reads", site);
+  RequireDirection(kind, to, from, site);
   Issue({HostEvent::Kind::kCopy, site, stream, 0, nullptr, AddressOf(dst), AddressOf(src), count},
         to != nullptr && from != nullptr);
 }
@@ -128,7 +146,7 @@ void CopyRows(Site site, void* dst, size_t dst_pitch, const void* src, size_t sr
   CheckedRange(src, (height - 1) * src_pitch + width, "reads", site);
   for (size_t row = 0; row < height; ++row) {
     Copy(site, Pointer(AddressOf(dst) + row * dst_pitch), width,
-         Pointer(AddressOf(src) + row * src_pitch), width, stream);
+         Pointer(AddressOf(src) + row * src_pitch), width, ACL_MEMCPY_DEFAULT, stream);
   }
 }
 
@@ -177,7 +195,7 @@ aclError aclrtGetMemInfo(aclrtMemAttr /*attr*/, size_t* freeBytes, size_t* total
 aclError aclrtMemcpyAt(const char* file, int line, void* dst, size_t destMax, const void* src,
                        size_t count, aclrtMemcpyKind /*kind*/) {
   return Call("aclrtMemcpy", [&](Session&) {
-    Copy({file, line}, dst, destMax, src, count, kNoStream);
+    Copy({file, line}, dst, destMax, src, count, ACL_MEMCPY_DEFAULT, kNoStream);
   });
 }
 
@@ -188,7 +206,7 @@ aclError aclrtMemcpyAsyncAt(const char* file, int line, void* dst, size_t destMa
       throw Error{ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
                   "a copy within the host cannot be asynchronous"};
     }
-    Copy({file, line}, dst, destMax, src, count, RequireStream(session, stream).id);
+    Copy({file, line}, dst, destMax, src, count, kind, RequireStream(session, stream).id);
   });
 }
 

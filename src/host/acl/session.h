@@ -33,6 +33,7 @@ struct Context {
 
 struct Event {
   uint32_t id;
+  uint32_t flags = 0;
   uint32_t stream = kNoStream;  // Where it was last recorded.
   std::chrono::steady_clock::time_point recorded{};
 };

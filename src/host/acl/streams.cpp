@@ -72,19 +72,21 @@ aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
   return status;
 }
 
-aclError aclrtCreateEvent(aclrtEvent* event) {
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag) {
   return Call(__func__, [&](Session& session) {
     aclrtEvent& result = Required(event, "event");
     RequireContext(session);
-    result = &session.CreateEvent();
+    Event& created = session.CreateEvent();
+    created.flags = flag;
+    result = &created;
   });
 }
 
-aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flag*/) {
-  return aclrtCreateEvent(event);
+aclError aclrtCreateEvent(aclrtEvent* event) {
+  return aclrtCreateEventWithFlag(event, ACL_EVENT_SYNC | ACL_EVENT_TIME_LINE);
 }
-aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flag*/) {
-  return aclrtCreateEvent(event);
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag) {
+  return aclrtCreateEventWithFlag(event, flag);
 }
 
 aclError aclrtDestroyEvent(aclrtEvent event) {
@@ -110,8 +112,13 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   return Call(__func__, [&](Session& session) {
-    Announce(HostEvent::Kind::kStreamWaitEvent, RequireStream(session, stream).id,
-             RequireEvent(session, event).id);
+    const uint32_t waiting = RequireStream(session, stream).id;
+    const Event& awaited = RequireEvent(session, event);
+    if ((awaited.flags & ACL_EVENT_SYNC) == 0) {
+      throw Error{ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                  "a stream can wait only for an event that was created with ACL_EVENT_SYNC"};
+    }
+    Announce(HostEvent::Kind::kStreamWaitEvent, waiting, awaited.id);
   });
 }
 
@@ -144,6 +151,10 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
     const Event& end = RequireEvent(session, endEvent);
     if (start.stream == kNoStream || end.stream == kNoStream) {
       throw Error{ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "both events must have been recorded"};
+    }
+    if ((start.flags & end.flags & ACL_EVENT_TIME_LINE) == 0) {
+      throw Error{ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID,
+                  "both events must have been created with ACL_EVENT_TIME_LINE"};
     }
     Required(ms, "ms") =
         std::chrono::duration<float, std::milli>(end.recorded - start.recorded).count();

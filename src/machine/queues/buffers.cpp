@@ -9,8 +9,8 @@ namespace {
 
 const char* PositionName(Memory memory, Route route) {
   if (memory != Memory::kUb) return NameOf(memory);
-  if (route.from == Pipe::kMte2) return "VECIN";
-  return route.to == Pipe::kMte3 ? "VECOUT" : "VECCALC";
+  if (route.to == Pipe::kV) return "VECIN";
+  return route.from == Pipe::kV ? "VECOUT" : "UB-to-UB";
 }
 
 // On a cube core, a TPipe holds these flags set for as long as it lives.
@@ -263,7 +263,8 @@ const Buffers::Buffer* Buffers::BufferAt(Address address) const {
 }
 
 int32_t* Buffers::FindUserTag(const View& tensor, Site site) {
-  const Buffer* buffer = tensor.lease != 0 ? &BufferOf(tensor.lease) : BufferAt(tensor.begin);
+  const Buffer* buffer =
+      tensor.QueueLease() != 0 ? &BufferOf(tensor.lease) : BufferAt(tensor.begin);
   if (buffer == nullptr) {
     FailMisuse(site, "a user tag is kept with a TPipe's buffer, and this tensor has none",
                "tag a tensor that comes from a queue or a TBuf");

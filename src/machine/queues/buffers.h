@@ -41,14 +41,14 @@ class Buffers {
   template <bool kMayBeObserved = true>
   void Enqueue(QueueId id, uint32_t lease, Route route, Site site);
   template <bool kMayBeObserved = true>
-  Lease Dequeue(QueueId id, uint32_t lease, bool in_place, Site site);
+  Lease Dequeue(QueueId id, uint32_t lease, bool in_place, Route route, Site site);
   template <bool kMayBeObserved = true>
   void Free(QueueId id, uint32_t lease, Site site);
   void FreeEvents(QueueId id, Site site);
   QueueStatus Inspect(QueueId id, Site site);
   // Reports a use of a tensor that has gone back to its queue.
   void CheckLease(const View& tensor, Pipe pipe, Site site) {
-    if (tensor.lease != 0 && BufferOf(tensor.lease).lease != tensor.lease)
+    if (tensor.QueueLease() != 0 && BufferOf(tensor.lease).lease != tensor.lease)
       ReportFreed(tensor, pipe, site);
   }
 
@@ -152,6 +152,7 @@ class Buffers {
   [[noreturn, gnu::cold]] void FailNoBuffer(const Queue& queue, Site site);
   [[noreturn, gnu::cold]] void FailNotHeld(const Queue& queue, uint32_t lease, bool freeing,
                                            Site site);
+  [[noreturn, gnu::cold]] void FailOtherRoute(const Buffer& buffer, Route awaited, Site site);
   void ReportFreed(const View& tensor, Pipe pipe, Site site);
 
   Core& core_;

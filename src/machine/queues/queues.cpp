@@ -79,6 +79,14 @@ void Buffers::FailNoBuffer(const Queue& queue, Site site) {
   throw Fault{std::move(finding)};
 }
 
+void Buffers::FailOtherRoute(const Buffer& buffer, Route awaited, Site site) {
+  throw Fault{{Rule::kDeadlock,
+               fmt::format("DeQue waits forever for flag {}: EnQue has set {}", EventName(awaited),
+                           EventName(buffer.event_route)),
+               "give DeQue the same two positions as its EnQue",
+               {core_.Here(site, awaited.to, "waits for " + Describe(buffer))}}};
+}
+
 void Buffers::FreeEvents(QueueId id, Site site) {
   const Queue& queue = QueueOf(id, site);
   for (int i = 0; i < queue.buffer_count; ++i) {

@@ -82,7 +82,7 @@ template <bool kMayBeObserved>
 
 template <bool kMayBeObserved>
 [[gnu::always_inline]] inline Lease Buffers::Dequeue(QueueId id, uint32_t lease, bool in_place,
-                                                     Site site) {
+                                                     Route route, Site site) {
   Queue& queue = QueueOf(id, site);
   int position = 0;
   while (in_place && position < queue.waiting && queue.fifo[position] != lease % kSlots) ++position;
@@ -95,6 +95,9 @@ template <bool kMayBeObserved>
   for (--queue.waiting; position < queue.waiting; ++position)
     queue.fifo[position] = queue.fifo[position + 1];
   buffer.enqueued = false;
+  if (buffer.event != kNoEvent &&
+      (buffer.event_route.from != route.from || buffer.event_route.to != route.to))
+    FailOtherRoute(buffer, route, site);
   WaitBufferEvent<kMayBeObserved>(buffer, site);
   return {buffer.begin, static_cast<uint32_t>(buffer.end - buffer.begin), buffer.lease};
 }

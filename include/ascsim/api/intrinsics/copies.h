@@ -9,11 +9,13 @@
 namespace ascsim::intrinsics {
 
 // Lengths and gaps count blocks.
-#define ASCSIM_BLOCK_COPY(name, dst_view, src_view)                                                \
-  template <typename Byte = uint8_t>                                                               \
-  void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t bursts, uint16_t length,         \
-            uint16_t src_gap, uint16_t dst_gap, Site site = {}) {                                  \
-    IssueCopy<Byte>(dst_view, src_view, BurstsOf({bursts, length, src_gap, dst_gap}, site), site); \
+#define ASCSIM_BLOCK_COPY(name, dst_view, src_view)                                             \
+  template <typename Byte = uint8_t>                                                            \
+  void name(void* dst, const void* src, uint8_t /*sid*/, Passed bursts, Passed length,          \
+            Passed src_gap, Passed dst_gap, Site site = {}) {                                   \
+    IssueCopy<Byte>(                                                                            \
+        dst_view, src_view,                                                                     \
+        BurstsOf({bursts, length, src_gap, dst_gap, Maker(site.file, site.line)}, site), site); \
   }
 ASCSIM_BLOCK_COPY(copy_gm_to_ubuf, UbAt(dst, site), GmAt(src))
 ASCSIM_BLOCK_COPY(copy_ubuf_to_gm, GmAt(dst), UbAt(src, site))

@@ -27,10 +27,11 @@ struct RawConversion {
   template <typename T>
   using Pointee = std::conditional_t<kDTypeOf<T> == DType::kInt4, void, T>;
 
-  void operator()(Pointee<Dst>* dst, const Pointee<Src>* src, uint8_t repeats, ASCSIM_UNARY_STRIDES,
+  void operator()(Pointee<Dst>* dst, const Pointee<Src>* src, Passed repeats, ASCSIM_UNARY_STRIDES,
                   Site site = {}) const {
     IssueCast(TensorAt(static_cast<Dst*>(dst), site), TensorAt(static_cast<const Src*>(src), site),
-              mode, RegisterLanes<Wider<Dst, Src>>(repeats), ASCSIM_UNARY_PARAMS, site);
+              mode, RegisterLanes<Wider<Dst, Src>>(GivenValues().CheckMasked(repeats, site)),
+              ASCSIM_UNARY_PARAMS, site);
   }
 
   AscendC::RoundMode mode;
@@ -40,12 +41,13 @@ struct RawConversion {
 
 namespace ascsim::intrinsics {
 
-#define ASCSIM_RAW_BINARY(name, Name)                                                   \
-  template <typename T>                                                                 \
-  void name(T* dst, const T* a, const T* b, uint8_t repeats, ASCSIM_BINARY_STRIDES,     \
-            Site site = {}) {                                                           \
-    IssueBinary<Op::k##Name>(TensorAt(dst, site), TensorAt(a, site), TensorAt(b, site), \
-                             RegisterLanes<T>(repeats), ASCSIM_BINARY_PARAMS, site);    \
+#define ASCSIM_RAW_BINARY(name, Name)                                                    \
+  template <typename T>                                                                  \
+  void name(T* dst, const T* a, const T* b, Passed repeats, ASCSIM_BINARY_STRIDES,       \
+            Site site = {}) {                                                            \
+    IssueBinary<Op::k##Name>(TensorAt(dst, site), TensorAt(a, site), TensorAt(b, site),  \
+                             RegisterLanes<T>(GivenValues().CheckMasked(repeats, site)), \
+                             ASCSIM_BINARY_PARAMS, site);                                \
   }
 ASCSIM_RAW_BINARY(vadd, Add)
 ASCSIM_RAW_BINARY(vsub, Sub)
@@ -57,11 +59,12 @@ ASCSIM_RAW_BINARY(vand, And)
 ASCSIM_RAW_BINARY(vor, Or)
 #undef ASCSIM_RAW_BINARY
 
-#define ASCSIM_RAW_UNARY(name, Name)                                                       \
-  template <typename T>                                                                    \
-  void name(T* dst, const T* src, uint8_t repeats, ASCSIM_UNARY_STRIDES, Site site = {}) { \
-    IssueUnary<Op::k##Name>(TensorAt(dst, site), TensorAt(src, site), 0, 0,                \
-                            RegisterLanes<T>(repeats), ASCSIM_UNARY_PARAMS, site);         \
+#define ASCSIM_RAW_UNARY(name, Name)                                                      \
+  template <typename T>                                                                   \
+  void name(T* dst, const T* src, Passed repeats, ASCSIM_UNARY_STRIDES, Site site = {}) { \
+    IssueUnary<Op::k##Name>(TensorAt(dst, site), TensorAt(src, site), 0, 0,               \
+                            RegisterLanes<T>(GivenValues().CheckMasked(repeats, site)),   \
+                            ASCSIM_UNARY_PARAMS, site);                                   \
   }
 ASCSIM_RAW_UNARY(vabs, Abs)
 ASCSIM_RAW_UNARY(vexp, Exp)
@@ -72,10 +75,11 @@ ASCSIM_RAW_UNARY(vsqrt, Sqrt)
 
 #define ASCSIM_RAW_SCALAR(name, Name)                                                        \
   template <typename T>                                                                      \
-  void name(T* dst, const T* src, Undeduced<T> value, uint8_t repeats, ASCSIM_UNARY_STRIDES, \
+  void name(T* dst, const T* src, Undeduced<T> value, Passed repeats, ASCSIM_UNARY_STRIDES,  \
             Site site = {}) {                                                                \
     IssueWithScalar<Op::k##Name>(TensorAt(dst, site), TensorAt(src, site), value,            \
-                                 RegisterLanes<T>(repeats), ASCSIM_UNARY_PARAMS, site);      \
+                                 RegisterLanes<T>(GivenValues().CheckMasked(repeats, site)), \
+                                 ASCSIM_UNARY_PARAMS, site);                                 \
   }
 ASCSIM_RAW_SCALAR(vadds, Adds)
 ASCSIM_RAW_SCALAR(vmuls, Muls)
@@ -84,10 +88,11 @@ ASCSIM_RAW_SCALAR(vmins, Mins)
 #undef ASCSIM_RAW_SCALAR
 
 template <typename T>
-void vector_dup(T* dst, Undeduced<T> value, uint8_t repeats, uint16_t dst_block,
+void vector_dup(T* dst, Undeduced<T> value, Passed repeats, uint16_t dst_block,
                 uint16_t /*src_block*/, uint8_t dst_repeat, uint8_t /*src_repeat*/,
                 Site site = {}) {
-  IssueFill<Op::kDuplicate>(UbAt(dst, site), value, RegisterLanes<T>(repeats), dst_block,
+  IssueFill<Op::kDuplicate>(UbAt(dst, site), value,
+                            RegisterLanes<T>(GivenValues().CheckMasked(repeats, site)), dst_block,
                             dst_repeat, site);
 }
 
@@ -121,25 +126,26 @@ ASCSIM_ANY_MODE(s322f32, int32_t, float)
 #undef ASCSIM_CONVERSION
 
 // Into the compare mask register, into memory, and with a scalar into memory.
-#define ASCSIM_RAW_COMPARISONS(name, MODE)                                                        \
-  template <typename T>                                                                           \
-  void vcmp_##name(const T* a, const T* b, uint8_t /*repeats*/, ASCSIM_BINARY_STRIDES,            \
-                   Site site = {}) {                                                              \
-    AscendC::Compare<T, false>(TensorAt(a, site), TensorAt(b, site), AscendC::CMPMODE::MODE, 0,   \
-                               ASCSIM_BINARY_PARAMS, site);                                       \
-  }                                                                                               \
-  template <typename T>                                                                           \
-  void vcmpv_##name(uint8_t* dst, const T* a, const T* b, uint8_t repeats, ASCSIM_BINARY_STRIDES, \
-                    Site site = {}) {                                                             \
-    IssueCompare(TensorAt(dst, site), TensorAt(a, site), TensorAt(b, site),                       \
-                 AscendC::CMPMODE::MODE, ComparedLanes::Repeats<T, false>(0, repeats, site),      \
-                 ASCSIM_BINARY_PARAMS, site);                                                     \
-  }                                                                                               \
-  template <typename T>                                                                           \
-  void vcmpvs_##name(uint8_t* dst, const T* src, Undeduced<T> value, uint8_t repeats,             \
-                     ASCSIM_UNARY_STRIDES, Site site = {}) {                                      \
-    IssueCompares(TensorAt(dst, site), TensorAt(src, site), value, AscendC::CMPMODE::MODE,        \
-                  ComparedLanes::Repeats<T, false>(0, repeats, site), ASCSIM_UNARY_PARAMS, site); \
+#define ASCSIM_RAW_COMPARISONS(name, MODE)                                                       \
+  template <typename T>                                                                          \
+  void vcmp_##name(const T* a, const T* b, uint8_t /*repeats*/, ASCSIM_BINARY_STRIDES,           \
+                   Site site = {}) {                                                             \
+    AscendC::Compare<T, false>(TensorAt(a, site), TensorAt(b, site), AscendC::CMPMODE::MODE, 0,  \
+                               ASCSIM_BINARY_PARAMS, site);                                      \
+  }                                                                                              \
+  template <typename T>                                                                          \
+  void vcmpv_##name(uint8_t* dst, const T* a, const T* b, Passed repeats, ASCSIM_BINARY_STRIDES, \
+                    Site site = {}) {                                                            \
+    IssueCompare(TensorAt(dst, site), TensorAt(a, site), TensorAt(b, site),                      \
+                 AscendC::CMPMODE::MODE, ComparedLanes::Repeats<T, false>(0, repeats, {}, site), \
+                 ASCSIM_BINARY_PARAMS, site);                                                    \
+  }                                                                                              \
+  template <typename T>                                                                          \
+  void vcmpvs_##name(uint8_t* dst, const T* src, Undeduced<T> value, Passed repeats,             \
+                     ASCSIM_UNARY_STRIDES, Site site = {}) {                                     \
+    IssueCompares(TensorAt(dst, site), TensorAt(src, site), value, AscendC::CMPMODE::MODE,       \
+                  ComparedLanes::Repeats<T, false>(0, repeats, {}, site), ASCSIM_UNARY_PARAMS,   \
+                  site);                                                                         \
   }
 ASCSIM_RAW_COMPARISONS(eq, EQ)
 ASCSIM_RAW_COMPARISONS(ge, GE)
@@ -151,7 +157,7 @@ ASCSIM_RAW_COMPARISONS(ne, NE)
 
 // `mode` is a SELMODE. In mode 1, `b` points to the bits, and the compare mask holds the scalar.
 template <typename T>
-void vsel(T* dst, const T* a, const void* b, uint8_t repeats, ASCSIM_BINARY_STRIDES,
+void vsel(T* dst, const T* a, const void* b, Passed repeats, ASCSIM_BINARY_STRIDES,
           uint8_t mode = 0, Site site = {}) {
   using AscendC::SELMODE;
   const AscendC::BinaryRepeatParams params ASCSIM_BINARY_PARAMS;
@@ -170,7 +176,7 @@ enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 // The variable arguments are the call's own last parameter and Site.
 #define ASCSIM_RAW_REDUCTION(name, Name, kind, result_order, ...)                                  \
   template <typename T>                                                                            \
-  void name(T* dst, const T* src, uint8_t repeats, uint16_t dst_repeat, uint16_t src_block,        \
+  void name(T* dst, const T* src, Passed repeats, uint16_t dst_repeat, uint16_t src_block,         \
             uint16_t src_repeat, __VA_ARGS__) {                                                    \
     ReduceGroups<Op::k##Name, AscendC::ReduceType::kind, false>(                                   \
         TensorAt(dst, site), TensorAt(src, site), 0, repeats, {dst_repeat, src_block, src_repeat}, \
@@ -185,24 +191,25 @@ ASCSIM_RAW_REDUCTION(vcgmin, ReduceDataBlock, MIN, 0, Site site = {})
 #undef ASCSIM_RAW_REDUCTION
 
 template <typename T>
-void vcadd(T* dst, const T* src, uint8_t repeats, uint16_t dst_repeat, uint16_t src_block,
+void vcadd(T* dst, const T* src, Passed repeats, uint16_t dst_repeat, uint16_t src_block,
            uint16_t src_repeat, bool into_accumulator, Site site = {}) {
   if (into_accumulator) RefuseAtRunTime("vcadd into the accumulator is not supported yet");
   vcadd(dst, src, repeats, dst_repeat, src_block, src_repeat, site);
 }
 
 template <typename T>
-void vbrcb(T* dst, const T* src, uint16_t dst_block, uint16_t dst_repeat, uint8_t repeats,
+void vbrcb(T* dst, const T* src, uint16_t dst_block, uint16_t dst_repeat, Passed repeats,
            Site site = {}) {
   AscendC::Brcb(TensorAt(dst, site), TensorAt(src, site), repeats, {dst_block, dst_repeat}, site);
 }
 
 // `base` is the address in UB from which the offsets count.
 template <typename T>
-void vgather(T* dst, const uint32_t* offsets, uint32_t base, uint16_t dst_repeat, uint8_t repeats,
+void vgather(T* dst, const uint32_t* offsets, uint32_t base, uint16_t dst_repeat, Passed repeats,
              Site site = {}) {
-  IssueByOffsets<Op::kGather, T>(UbAt(dst, site), WholeUb(site), UbAt(offsets, site), base,
-                                 RegisterLanes<OffsetLane<T>>(repeats), dst_repeat, site);
+  IssueByOffsets<Op::kGather, T>(
+      UbAt(dst, site), WholeUb(site), UbAt(offsets, site), base,
+      RegisterLanes<OffsetLane<T>>(GivenValues().CheckMasked(repeats, site)), dst_repeat, site);
 }
 
 // GatherMask. With `fixed_pattern` 0, the pattern is in memory.

@@ -23,6 +23,10 @@ void IssueCast(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<
   if (!Admit<Op::kCast, AscendC::PrimT<Src>, AscendC::PrimT<Dst>>(site)) return;
   constexpr DType kFrom = kLaneType<Src>;
   constexpr DType kTo = kLaneType<Dst>;
+  if constexpr (kFrom == DType::kFloat && kTo == DType::kInt64 &&
+                TargetHas(Feature::kCastToInt64DoesNothing)) {
+    return NoteCaveat(Caveat::kCastDoesNothing, site);
+  }
   constexpr RoundModeSet kModes = kTarget.RoundModesOf(Op::kCast, kFrom, kTo);
   if ((kModes & SetOf(mode)) == 0) {
     ReportRoundMode(kFrom, kTo, mode, site);
@@ -33,7 +37,7 @@ void IssueCast(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<
   }
   uint64_t scale = 0;
   if constexpr (kFrom == DType::kInt32 && kTo == DType::kHalf) {
-    scale = TargetHas(Feature::kCastIgnoresScale) ? half(1).bits : CoreRegisters().dequant_scale;
+    scale = TargetHas(Feature::kCastIgnoresScale) ? half(1).bits : DequantScale(site);
   }
   IssueUnary<Op::kCast>(dst, src, scale, static_cast<uint8_t>(mode), lanes, params, site);
 }
@@ -51,9 +55,11 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundM
 
 template <typename T, typename U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode,
-          ascsim::MaskArgument mask, uint8_t repeatTime, const UnaryRepeatParams& params,
+          ascsim::MaskArgument mask, ascsim::Passed repeatTime, const UnaryRepeatParams& params,
           ascsim::Site site = {}) {
-  ascsim::IssueCast(dst, src, roundMode, mask.ToLanes<ascsim::Wider<T, U>, isSetMask>(repeatTime),
+  ascsim::IssueCast(dst, src, roundMode,
+                    mask.ToLanes<ascsim::Op::kCast, ascsim::Wider<T, U>, isSetMask>(
+                        repeatTime, params.ascsim_given, site),
                     params, site);
 }
 

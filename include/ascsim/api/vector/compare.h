@@ -49,7 +49,10 @@ struct ComparedLanes {
     return {FirstLanes<T>(count - skipped, site), (count - skipped) / 8};
   }
   template <typename T, bool kSetsMask>
-  static ComparedLanes Repeats(const MaskArgument& mask, uint32_t repeats, Site site) {
+  static ComparedLanes Repeats(const MaskArgument& mask, Passed passed, const GivenValues& strides,
+                               Site site) {
+    const uint32_t repeats = Narrowed<uint8_t>("repeatTime", passed, site);
+    strides.Check(repeats, site);
     ComparedLanes all = First<T>(repeats * (kRepeatBytes / sizeof(T)), site);
     if (TargetHas(Feature::kCompareHeedsMask) && repeats != 0)
       all.lanes = mask.ToLanes<T, kSetsMask>(repeats);
@@ -114,10 +117,11 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 
 template <typename T, typename U, bool isSetMask = true>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-             CMPMODE cmpMode, ascsim::MaskArgument mask, uint8_t repeatTime,
+             CMPMODE cmpMode, ascsim::MaskArgument mask, ascsim::Passed repeatTime,
              const BinaryRepeatParams& params, ascsim::Site site = {}) {
   ascsim::IssueCompare(dst, src0, src1, cmpMode,
-                       ascsim::ComparedLanes::Repeats<PrimT<T>, isSetMask>(mask, repeatTime, site),
+                       ascsim::ComparedLanes::Repeats<PrimT<T>, isSetMask>(
+                           mask, repeatTime, params.ascsim_given, site),
                        params, site);
 }
 
@@ -131,24 +135,26 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmp
   ascsim::Instruction instruction = ascsim::Comparison<ascsim::Op::kCompare, PrimT<T>>(
       ascsim::CompareMask(), ascsim::kCompareMaskBytes, cmpMode,
       mask.ToLanes<PrimT<T>, isSetMask>(1), site);
+  params.ascsim_given.Check(1, site);
   ascsim::AddSourcePair(instruction, src0, src1, params);
   ascsim::Issue(instruction);
 }
 
-#define ASCSIM_COMPARES_CALLS(Name)                                                             \
-  template <typename T, typename U>                                                             \
-  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const T src1Scalar,          \
-            CMPMODE cmpMode, uint32_t count, ascsim::Site site = {}) {                          \
-    ascsim::IssueCompares(dst, src0, src1Scalar, cmpMode,                                       \
-                          ascsim::ComparedLanes::First<T>(count, site), {}, site);              \
-  }                                                                                             \
-  template <typename T, typename U, bool isSetMask = true>                                      \
-  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const T src1Scalar,          \
-            CMPMODE cmpMode, ascsim::MaskArgument mask, uint8_t repeatTime,                     \
-            const UnaryRepeatParams& params, ascsim::Site site = {}) {                          \
-    ascsim::IssueCompares(dst, src0, src1Scalar, cmpMode,                                       \
-                          ascsim::ComparedLanes::Repeats<T, isSetMask>(mask, repeatTime, site), \
-                          params, site);                                                        \
+#define ASCSIM_COMPARES_CALLS(Name)                                                                \
+  template <typename T, typename U>                                                                \
+  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const T src1Scalar,             \
+            CMPMODE cmpMode, uint32_t count, ascsim::Site site = {}) {                             \
+    ascsim::IssueCompares(dst, src0, src1Scalar, cmpMode,                                          \
+                          ascsim::ComparedLanes::First<T>(count, site), {}, site);                 \
+  }                                                                                                \
+  template <typename T, typename U, bool isSetMask = true>                                         \
+  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const T src1Scalar,             \
+            CMPMODE cmpMode, ascsim::MaskArgument mask, ascsim::Passed repeatTime,                 \
+            const UnaryRepeatParams& params, ascsim::Site site = {}) {                             \
+    ascsim::IssueCompares(                                                                         \
+        dst, src0, src1Scalar, cmpMode,                                                            \
+        ascsim::ComparedLanes::Repeats<T, isSetMask>(mask, repeatTime, params.ascsim_given, site), \
+        params, site);                                                                             \
   }
 ASCSIM_COMPARES_CALLS(Compares)
 ASCSIM_COMPARES_CALLS(CompareScalar)

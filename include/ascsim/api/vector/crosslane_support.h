@@ -47,6 +47,18 @@ inline void IssueUnmasked(Instruction& instruction, uint64_t count, uint32_t per
   registers = before;
 }
 
+// For calls that set the mask for their own use, and do not restore it.
+inline void LeaveMask(uint64_t low, uint64_t high) {
+  Registers& registers = CoreRegisters();
+  registers.mask[0] = low;
+  registers.mask[1] = high;
+}
+// The lanes of `pattern` among the first `lanes`, which are at least 1.
+inline void LeaveFirstLanes(uint64_t lanes, uint64_t pattern = ~uint64_t{0}) {
+  const auto low_bits = [&](uint64_t count) { return pattern & ~uint64_t{0} >> (64 - count); };
+  LeaveMask(lanes < 64 ? low_bits(lanes) : pattern, lanes > 64 ? low_bits(lanes - 64) : 0);
+}
+
 // Members of some parameter structures that the chip no longer looks at.
 struct IgnoredRepeatParams {
   uint32_t blockNumber = 0;

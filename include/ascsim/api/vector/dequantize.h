@@ -15,7 +15,7 @@ inline constexpr uint64_t kQuantizerTableMask = 0x3FFF;
 template <bool kPerLane, bool kUpperHalf, typename Dst, typename Src>
 void IssueDequant(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
                   const Lanes& lanes, const AscendC::UnaryRepeatParams& params, Site site) {
-  const uint64_t scale = CoreRegisters().dequant_scale;
+  const uint64_t scale = DequantScale(site);
   if constexpr (BitsOf(kLaneType<Dst>) != 8) {
     IssueUnary<Op::kCastDequant>(dst, src, scale, 0, lanes, params, site);
   } else {
@@ -42,7 +42,9 @@ void IssueDequant(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTens
 template <typename T>
 void SetDequantRegister(uint64_t bits) {
   ASCSIM_REQUIRE(T, kDequantScale, "SetDeqScale");
-  CoreRegisters().dequant_scale = bits;
+  Registers& registers = CoreRegisters();
+  registers.dequant_scale = bits;
+  registers.has_dequant_scale = true;
 }
 
 }  // namespace ascsim
@@ -100,9 +102,12 @@ void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& vdeqInfo, ascsim::S
   template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true,                   \
             bool halfBlock = true>                                                                 \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascsim::MaskArgument mask,       \
-            uint8_t repeatTime, const UnaryRepeatParams& params, ascsim::Site site = {}) {         \
+            ascsim::Passed repeatTime, const UnaryRepeatParams& params, ascsim::Site site = {}) {  \
     ascsim::IssueDequant<isVecDeq, halfBlock>(                                                     \
-        dst, src, mask.ToLanes<PrimT<U>, isSetMask>(repeatTime), params, site);                    \
+        dst, src,                                                                                  \
+        mask.ToLanes<ascsim::Op::kCastDequant, PrimT<U>, isSetMask>(repeatTime,                    \
+                                                                    params.ascsim_given, site),    \
+        params, site);                                                                             \
   }
 ASCSIM_DEQUANT_CALLS(CastDequant)
 ASCSIM_DEQUANT_CALLS(CastDeq)
@@ -112,8 +117,9 @@ ASCSIM_MIXED_BINARY_CALLS(AddDeqRelu)
 
 template <bool isSetMask>
 void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
-                const LocalTensor<int32_t>& src1, ascsim::MaskArgument mask, uint8_t repeatTime,
-                const BinaryRepeatParams& params, ascsim::Site site = {}) {
+                const LocalTensor<int32_t>& src1, ascsim::MaskArgument mask,
+                ascsim::Passed repeatTime, const BinaryRepeatParams& params,
+                ascsim::Site site = {}) {
   AddDeqRelu<half, int32_t, isSetMask>(dst, src0, src1, mask, repeatTime, params, site);
 }
 

@@ -29,11 +29,14 @@ void Duplicate(const LocalTensor<T>& dst, const T& scalarValue, int32_t count,
 
 template <typename T, bool isSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, const T& scalarValue, ascsim::MaskArgument mask,
-               uint8_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride,
-               ascsim::Site site = {}) {
-  ascsim::IssueFill<ascsim::Op::kDuplicate>(dst.view(), scalarValue,
-                                            mask.ToLanes<T, isSetMask>(repeatTime), dstBlockStride,
-                                            dstRepeatStride, site);
+               ascsim::Passed repeatTime, ascsim::Passed dstBlockStride,
+               ascsim::Passed dstRepeatStride, ascsim::Site site = {}) {
+  const UnaryRepeatParams strides(dstBlockStride, 0, dstRepeatStride, 0, false,
+                                  ascsim::Maker(site.file, site.line));
+  ascsim::IssueFill<ascsim::Op::kDuplicate>(
+      dst.view(), scalarValue,
+      mask.ToLanes<ascsim::Op::kDuplicate, T, isSetMask>(repeatTime, strides.ascsim_given, site),
+      strides.dstBlkStride, strides.dstRepStride, site);
 }
 
 }  // namespace AscendC

@@ -35,6 +35,12 @@ constexpr Use UseOfDestination(Op op) {
   return accumulates ? Use::kReadWrite : Use::kWrite;
 }
 
+inline uint64_t DequantScale(Site site) {
+  const Registers& registers = CoreRegisters();
+  if (!registers.has_dequant_scale) NoteCaveat(Caveat::kNoDequantScale, site);
+  return registers.dequant_scale;
+}
+
 // The last 8 KiB of UB, which a few calls overwrite on some chips.
 inline void AddScratch(Instruction& instruction) {
   constexpr uint32_t kBytes = 8 * 1024;
@@ -58,7 +64,7 @@ void IssueBinary(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTenso
   instruction.AddLanes(src1.view(), kLaneType<Src>, Use::kRead, params.src1BlkStride,
                        params.src1RepStride);
   if constexpr (op == Op::kAddDeqRelu) {
-    instruction.scalar = CoreRegisters().dequant_scale;
+    instruction.scalar = DequantScale(site);
     AddScratch(instruction);
   }
   Issue(instruction);
@@ -114,9 +120,12 @@ using IfScalarOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U>, bool>;
   }                                                                                               \
   template <typename T, bool isSetMask = true>                                                    \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::MaskArgument mask,      \
-            uint8_t repeatTime, const UnaryRepeatParams& params, ascsim::Site site = {}) {        \
+            ascsim::Passed repeatTime, const UnaryRepeatParams& params, ascsim::Site site = {}) { \
     ascsim::IssueUnary<ascsim::Op::k##Name>(                                                      \
-        dst, src, 0, 0, mask.ToLanes<PrimT<T>, isSetMask>(repeatTime), params, site);             \
+        dst, src, 0, 0,                                                                           \
+        mask.ToLanes<ascsim::Op::k##Name, PrimT<T>, isSetMask>(repeatTime, params.ascsim_given,   \
+                                                               site),                             \
+        params, site);                                                                            \
   }
 
 // The variable arguments are the leading template parameters.
@@ -124,11 +133,13 @@ using IfScalarOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U>, bool>;
   ASCSIM_POINTER_FORM(Name)                                                                        \
   template <__VA_ARGS__, bool isSetMask = true>                                                    \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Src>& src0, const LocalTensor<Src>& src1, \
-            ascsim::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params,       \
-            ascsim::Site site = {}) {                                                              \
+            ascsim::MaskArgument mask, ascsim::Passed repeatTime,                                  \
+            const BinaryRepeatParams& params, ascsim::Site site = {}) {                            \
     ascsim::IssueBinary<ascsim::Op::k##Operation>(                                                 \
-        dst, src0, src1, mask.ToLanes<ascsim::Wider<T, Src>, isSetMask>(repeatTime), params,       \
-        site);                                                                                     \
+        dst, src0, src1,                                                                           \
+        mask.ToLanes<ascsim::Op::k##Operation, ascsim::Wider<T, Src>, isSetMask>(                  \
+            repeatTime, params.ascsim_given, site),                                                \
+        params, site);                                                                             \
   }
 #define ASCSIM_BINARY_FORMS(Name, Operation, Src, ...)                                             \
   template <__VA_ARGS__>                                                                           \
@@ -154,11 +165,13 @@ using IfScalarOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U>, bool>;
   }                                                                                                \
   template <__VA_ARGS__>                                                                           \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Src>& src, const Scalar& scalarValue,     \
-            ascsim::MaskArgument mask, uint8_t repeatTime, const UnaryRepeatParams& params,        \
+            ascsim::MaskArgument mask, ascsim::Passed repeatTime, const UnaryRepeatParams& params, \
             ascsim::Site site = {}) {                                                              \
     ascsim::IssueWithScalar<ascsim::Op::k##Name>(                                                  \
-        dst, src, scalarValue, mask.ToLanes<ascsim::Wider<T, Src>, isSetMask>(repeatTime), params, \
-        site);                                                                                     \
+        dst, src, scalarValue,                                                                     \
+        mask.ToLanes<ascsim::Op::k##Name, ascsim::Wider<T, Src>, isSetMask>(                       \
+            repeatTime, params.ascsim_given, site),                                                \
+        params, site);                                                                             \
   }
 // dst = src op scalar, spelled Name<T, isSetMask> or Name<T, U, isSetMask>.
 #define ASCSIM_SCALAR_CALLS(Name)                                                \

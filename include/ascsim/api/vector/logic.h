@@ -40,19 +40,21 @@ ASCSIM_SCALAR_CALLS(ShiftRight)
 
 template <typename T, typename U, bool isSetMask = true, ascsim::IfScalarOf<T, U> = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const U& scalarValue,
-                ascsim::MaskArgument mask, uint8_t repeatTime, const UnaryRepeatParams& params,
-                bool roundEn, ascsim::Site site = {}) {
+                ascsim::MaskArgument mask, ascsim::Passed repeatTime,
+                const UnaryRepeatParams& params, bool roundEn, ascsim::Site site = {}) {
   if (roundEn && !ascsim::TargetHas(ascsim::Feature::kRoundingShift)) {
     ascsim::ReportParameter("ShiftRight cannot round on " ASCSIM_CHIP_LABEL, site);
   }
   ascsim::IssueWithScalar<ascsim::Op::kShiftRight>(
-      dst, src, scalarValue, mask.ToLanes<U, isSetMask>(repeatTime), params, site, roundEn);
+      dst, src, scalarValue,
+      mask.ToLanes<ascsim::Op::kShiftRight, U, isSetMask>(repeatTime, params.ascsim_given, site),
+      params, site, roundEn);
 }
 
 template <typename T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalarValue,
-                ascsim::MaskArgument mask, uint8_t repeatTime, const UnaryRepeatParams& params,
-                bool roundEn, ascsim::Site site = {}) {
+                ascsim::MaskArgument mask, ascsim::Passed repeatTime,
+                const UnaryRepeatParams& params, bool roundEn, ascsim::Site site = {}) {
   ShiftRight<T, T, isSetMask>(dst, src, scalarValue, mask, repeatTime, params, roundEn, site);
 }
 

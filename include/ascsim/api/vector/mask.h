@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "ascsim/abi/caveats.h"
 #include "ascsim/abi/core.h"
+#include "ascsim/abi/narrow.h"
 
 namespace AscendC {
 
@@ -21,13 +23,15 @@ enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
 struct UnaryRepeatParams {
   UnaryRepeatParams() = default;
-  constexpr UnaryRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint8_t dstRep, uint8_t srcRep,
-                              bool halfBlockIn = false)
-      : dstBlkStride(dstBlk),
-        srcBlkStride(srcBlk),
-        dstRepStride(dstRep),
-        srcRepStride(srcRep),
-        halfBlock(halfBlockIn) {}
+  constexpr UnaryRepeatParams(ascsim::Passed dstBlk, ascsim::Passed srcBlk, ascsim::Passed dstRep,
+                              ascsim::Passed srcRep, bool halfBlockIn = false,
+                              ascsim::Maker maker = ascsim::Maker())
+      : halfBlock(halfBlockIn) {
+    ASCSIM_GIVE(dstBlkStride, dstBlk);
+    ASCSIM_GIVE(srcBlkStride, srcBlk);
+    ASCSIM_GIVE(dstRepStride, dstRep);
+    ASCSIM_GIVE(srcRepStride, srcRep);
+  }
 
   uint32_t blockNumber = DEFAULT_BLK_NUM;
   uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
@@ -37,18 +41,22 @@ struct UnaryRepeatParams {
   bool repeatStrideMode = false;
   bool strideSizeMode = false;
   bool halfBlock = false;
+  ascsim::GivenValues ascsim_given;
 };
 
 struct BinaryRepeatParams {
   BinaryRepeatParams() = default;
-  constexpr BinaryRepeatParams(uint8_t dstBlk, uint8_t src0Blk, uint8_t src1Blk, uint8_t dstRep,
-                               uint8_t src0Rep, uint8_t src1Rep)
-      : dstBlkStride(dstBlk),
-        src0BlkStride(src0Blk),
-        src1BlkStride(src1Blk),
-        dstRepStride(dstRep),
-        src0RepStride(src0Rep),
-        src1RepStride(src1Rep) {}
+  constexpr BinaryRepeatParams(ascsim::Passed dstBlk, ascsim::Passed src0Blk,
+                               ascsim::Passed src1Blk, ascsim::Passed dstRep,
+                               ascsim::Passed src0Rep, ascsim::Passed src1Rep,
+                               ascsim::Maker maker = ascsim::Maker()) {
+    ASCSIM_GIVE(dstBlkStride, dstBlk);
+    ASCSIM_GIVE(src0BlkStride, src0Blk);
+    ASCSIM_GIVE(src1BlkStride, src1Blk);
+    ASCSIM_GIVE(dstRepStride, dstRep);
+    ASCSIM_GIVE(src0RepStride, src0Rep);
+    ASCSIM_GIVE(src1RepStride, src1Rep);
+  }
 
   uint32_t blockNumber = DEFAULT_BLK_NUM;
   uint8_t dstBlkStride = DEFAULT_BLK_STRIDE;
@@ -59,11 +67,18 @@ struct BinaryRepeatParams {
   uint8_t src1RepStride = DEFAULT_REPEAT_STRIDE;
   bool repeatStrideMode = false;
   bool strideSizeMode = false;
+  ascsim::GivenValues ascsim_given;
 };
 
 }  // namespace AscendC
 
 namespace ascsim {
+
+// The reference declares the other calls with `uint64_t mask[]`.
+constexpr bool TakesConstMask(Op op) {
+  return op == Op::kCast || op == Op::kCastDequant || op == Op::kMulAddDst || op == Op::kGather ||
+         op == Op::kScatter || op == Op::kVectorPadding;
+}
 
 // The mask of a call's strided forms: a length, or an array of two words. One parameter of this
 // type stands for both overloads.
@@ -72,11 +87,20 @@ class MaskArgument {
   constexpr MaskArgument(uint64_t length) : form_(Lanes::Form::kLength), words_{length, 0} {}
   template <typename Word, int kWords, std::enable_if_t<sizeof(Word) == 8, int> = 0>
   constexpr MaskArgument(const Word (&bits)[kWords])
+      : form_(Lanes::Form::kBits),
+        is_const_(true),
+        words_{bits[0], kWords > 1 ? bits[kWords > 1] : 0} {}
+  template <typename Word, int kWords,
+            std::enable_if_t<sizeof(Word) == 8 && !std::is_const_v<Word>, int> = 0>
+  constexpr MaskArgument(Word (&bits)[kWords])
       : form_(Lanes::Form::kBits), words_{bits[0], kWords > 1 ? bits[kWords > 1] : 0} {}
   // By reference, so that an array does not decay, and a literal 0 is no null pointer.
   template <typename Word, std::enable_if_t<sizeof(Word) == 8, int> = 0>
   constexpr MaskArgument(Word* const& bits)
-      : form_(Lanes::Form::kBits), words_{bits[0], 0}, bits_(bits) {}
+      : form_(Lanes::Form::kBits),
+        is_const_(std::is_const_v<Word>),
+        words_{bits[0], 0},
+        bits_(bits) {}
 
   // `T` is the widest element type of the call.
   template <typename T, bool kSetsMask>
@@ -88,8 +112,16 @@ class MaskArgument {
     return {kSetsMask ? form_ : Lanes::Form::kRegister, kPerRepeat, repeats, 0, {words_[0], high}};
   }
 
+  // The same, from the call's own arguments.
+  template <Op op, typename T, bool kSetsMask>
+  Lanes ToLanes(Passed repeats, const GivenValues& strides, Site site) const {
+    if (kSetsMask && !TakesConstMask(op) && is_const_) NoteCaveat(Caveat::kConstMask, site);
+    return ToLanes<T, kSetsMask>(strides.CheckMasked(repeats, site));
+  }
+
  private:
   Lanes::Form form_;
+  bool is_const_ = false;
   uint64_t words_[2];
   const void* bits_ = nullptr;
 };
@@ -119,8 +151,10 @@ inline void SetMaskNorm() { ascsim::CoreRegisters().counter_mode = false; }
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 void SetVectorMask(uint64_t maskHigh, uint64_t maskLow) {
   ascsim::Registers& registers = ascsim::CoreRegisters();
-  registers.mask[0] = maskLow;
-  registers.mask[1] = maskHigh;
+  registers.mask[0] = registers.chosen_mask[0] = maskLow;
+  registers.mask[1] = registers.chosen_mask[1] = maskHigh;
+  registers.mask_choice =
+      mode == MaskMode::COUNTER ? ascsim::MaskChoice::kCount : ascsim::MaskChoice::kBits;
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>

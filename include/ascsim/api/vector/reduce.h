@@ -19,6 +19,19 @@ constexpr uint64_t ReductionScratch(Op op, bool with_index, uint64_t repeats, ui
   return earlier + round;
 }
 
+// A search goes in rounds. Each repeat leaves a value and an index, and the next round masks out
+// the indices.
+inline void LeaveMaskOfLastRound(const Lanes& lanes, uint64_t repeats) {
+  constexpr uint64_t kValues = 0x5555555555555555;
+  if (repeats == 1) {
+    if (lanes.form == Lanes::Form::kCount) LeaveFirstLanes(lanes.count);
+    return;
+  }
+  uint64_t elements = 2 * repeats;
+  while (elements > lanes.per_repeat) elements = 2 * UnitsFor(elements, lanes.per_repeat);
+  LeaveFirstLanes(elements, kValues);
+}
+
 // A sum with no scratch adds its repeats in sequence.
 inline void IssueWholeReduction(Op op, DType type, const View& dst, const View& src,
                                 const View* scratch, const Lanes& lanes, uint32_t src_stride,
@@ -35,16 +48,21 @@ inline void IssueWholeReduction(Op op, DType type, const View& dst, const View& 
   instruction.argument = static_cast<uint32_t>(order);
   AddRun(instruction, dst, type, Use::kWrite, result_bytes, result_bytes);
   instruction.AddLanes(src, type, Use::kRead, 1, src_stride);
-  if (scratch != nullptr) {
-    uint64_t repeats = UnitsFor(lanes.count, lanes.per_repeat);
-    if (lanes.form != Lanes::Form::kCount) {
-      const uint64_t counter = lanes.mask[0] < UINT32_MAX ? lanes.mask[0] : UINT32_MAX;
-      repeats = CoreRegisters().counter_mode ? UnitsFor(counter, lanes.per_repeat) : lanes.repeats;
-    }
-    const uint64_t elements = ReductionScratch(op, with_index, repeats, lanes.per_repeat);
+  if (scratch == nullptr) return Issue(instruction);
+  uint64_t count = lanes.count;
+  if (lanes.form != Lanes::Form::kCount) {
+    const uint64_t counter = lanes.mask[0] < UINT32_MAX ? lanes.mask[0] : UINT32_MAX;
+    count = CoreRegisters().counter_mode ? counter : uint64_t{lanes.repeats} * lanes.per_repeat;
+  }
+  const uint64_t repeats = UnitsFor(count, lanes.per_repeat);
+  if (repeats > 1) {
+    // The reference's formula leaves out a partial last repeat.
+    const uint64_t elements =
+        ReductionScratch(op, with_index, count / lanes.per_repeat, lanes.per_repeat);
     AddRun(instruction, *scratch, type, Use::kScratch, elements * element_bytes);
   }
   Issue(instruction);
+  if (op != Op::kReduceSum && count != 0) LeaveMaskOfLastRound(lanes, repeats);
 }
 
 template <Op op, typename T>
@@ -78,6 +96,7 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                               kAccumulates ? nullptr : &sharedTmpBuffer.view(),
                               ascsim::FirstLanes<T, (isSetMask || !kAccumulates)>(count, site),
                               DEFAULT_REPEAT_STRIDE, false, site);
+  if (kAccumulates) ascsim::AwaitAccumulator(site);
 }
 
 template <typename T>

@@ -52,6 +52,17 @@ void IssueSelectByRegister(Instruction& select, const View& bits) {
   Issue(select);
 }
 
+template <typename T, bool kSetsMask>
+Lanes SelectedLanes(const MaskArgument& mask, Passed repeats,
+                    const AscendC::BinaryRepeatParams& params, Site site) {
+  constexpr bool kSetsItAnyway = !kSetsMask && TargetHas(Feature::kSelectAlwaysSetsMask);
+  const Lanes lanes = mask.ToLanes<Op::kSelect, T, (kSetsMask || kSetsItAnyway)>(
+      repeats, params.ascsim_given, site);
+  if (kSetsItAnyway && (lanes.mask[0] | lanes.mask[1]) == 0)
+    NoteCaveat(Caveat::kSelectSetsMask, site);
+  return lanes;
+}
+
 template <typename T>
 void SelectTensors(const AscendC::LocalTensor<T>& dst, const View& bits,
                    const AscendC::LocalTensor<T>& src0, const AscendC::LocalTensor<T>& src1,
@@ -94,9 +105,11 @@ namespace AscendC {
   template <typename T, typename U, bool isSetMask = true>                                         \
   void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask,                            \
               const LocalTensor<T>& src0, Second src1, SELMODE selMode, ascsim::MaskArgument mask, \
-              uint8_t repeatTime, const BinaryRepeatParams& params, ascsim::Site site = {}) {      \
+              ascsim::Passed repeatTime, const BinaryRepeatParams& params,                         \
+              ascsim::Site site = {}) {                                                            \
     ascsim::Lowering(dst, selMask.view(), src0, src1, selMode,                                     \
-                     mask.ToLanes<PrimT<T>, isSetMask>(repeatTime), params, site);                 \
+                     ascsim::SelectedLanes<PrimT<T>, isSetMask>(mask, repeatTime, params, site),   \
+                     params, site);                                                                \
   }
 ASCSIM_SELECT_CALLS(const LocalTensor<T>&, SelectTensors)
 ASCSIM_SELECT_CALLS(T, SelectScalar)
@@ -105,11 +118,12 @@ ASCSIM_SELECT_CALLS(T, SelectScalar)
 // The compare mask register holds the scalar.
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-            uint8_t repeatTime, const BinaryRepeatParams& params, ascsim::Site site = {}) {
+            ascsim::Passed repeatTime, const BinaryRepeatParams& params, ascsim::Site site = {}) {
   if (!ascsim::Admit<ascsim::Op::kSelect, PrimT<T>>(site)) return;
-  ascsim::Instruction select =
-      ascsim::Selection(dst, src0, SELMODE::VSEL_TENSOR_SCALAR_MODE,
-                        ascsim::RegisterLanes<PrimT<T>>(repeatTime), params, site);
+  ascsim::Instruction select = ascsim::Selection(
+      dst, src0, SELMODE::VSEL_TENSOR_SCALAR_MODE,
+      ascsim::RegisterLanes<PrimT<T>>(params.ascsim_given.CheckMasked(repeatTime, site)), params,
+      site);
   select.scalar = ascsim::ScalarBits(ascsim::CompareMaskValue<PrimT<T>>());
   ascsim::IssueSelectByRegister<PrimT<T>>(select, selMask.view());
 }
@@ -117,12 +131,14 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
 // The compare mask register holds the bits, or the low 32 bits of their address.
 template <typename T, SELMODE selMode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            uint8_t repeatTime, const BinaryRepeatParams& params, ascsim::Site site = {}) {
+            ascsim::Passed repeatTime, const BinaryRepeatParams& params, ascsim::Site site = {}) {
   static_assert(selMode != SELMODE::VSEL_TENSOR_SCALAR_MODE,
                 "VSEL_TENSOR_SCALAR_MODE needs the form of Select that takes selMask");
   if (!ascsim::Admit<ascsim::Op::kSelect, PrimT<T>>(site)) return;
   ascsim::Instruction select = ascsim::Selection(
-      dst, src0, selMode, ascsim::RegisterLanes<PrimT<T>>(repeatTime), params, site);
+      dst, src0, selMode,
+      ascsim::RegisterLanes<PrimT<T>>(params.ascsim_given.CheckMasked(repeatTime, site)), params,
+      site);
   ascsim::AddSecondSource(select, src1, params);
   if (selMode == SELMODE::VSEL_CMPMASK_SPR)
     return ascsim::IssueSelect(select, ascsim::CompareMask());
@@ -130,7 +146,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTe
                           static_cast<uint32_t>(ascsim::LocalView(0, 0, site).address);
   const ascsim::Registers& registers = ascsim::CoreRegisters();
   const uint64_t lanes = registers.counter_mode ? static_cast<uint32_t>(registers.mask[0])
-                                                : repeatTime * select.lanes.per_repeat;
+                                                : select.lanes.repeats * select.lanes.per_repeat;
   ascsim::IssueSelectByRegister<uint32_t>(select, ascsim::LocalView(offset, (lanes + 7) / 8, site));
 }
 

@@ -9,16 +9,19 @@ inline constexpr uint8_t MRG_SORT_ELEMENT_LEN = ascsim::kMergeQueues;
 
 struct MrgSort4Info {
   MrgSort4Info() = default;
-  constexpr MrgSort4Info(const uint16_t* lengths, bool suspends, uint16_t valid, uint16_t repeats)
+  constexpr MrgSort4Info(const uint16_t* lengths, bool suspends, uint16_t valid,
+                         ascsim::Passed repeats, ascsim::Maker maker = ascsim::Maker())
       : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
         ifExhaustedSuspension(suspends),
-        validBit(valid),
-        repeatTimes(repeats) {}
+        validBit(valid) {
+    ASCSIM_GIVE(repeatTimes, repeats);
+  }
 
   uint16_t elementLengths[MRG_SORT_ELEMENT_LEN] = {};
   bool ifExhaustedSuspension = false;
   uint16_t validBit = 0;
   uint16_t repeatTimes = 1;
+  ascsim::GivenValues ascsim_given;
 };
 
 template <typename T>
@@ -38,6 +41,7 @@ namespace ascsim {
 inline void IssueMerge(Op op, DType type, const View& dst, const View* queues,
                        const AscendC::MrgSort4Info& params, Site site) {
   constexpr int64_t kMaxLength = 4095;
+  params.ascsim_given.Check(Reach::kAlways, site);
   const uint32_t record_bytes = RecordBytes(op, type);
   if (params.validBit != 3 && params.validBit != 7 && params.validBit != 15) {
     return ReportParameter("validBit must be 3, 7 or 15", site);

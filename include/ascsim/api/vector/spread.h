@@ -2,42 +2,57 @@
 #pragma once
 
 #include "ascsim/api/vector/crosslane_support.h"
+#include "ascsim/api/vector/lanewise.h"
 
 namespace AscendC {
 
 struct BrcbRepeatParams : ascsim::IgnoredRepeatParams {
   BrcbRepeatParams() = default;
-  constexpr BrcbRepeatParams(uint16_t dstBlk, uint16_t dstRep)
-      : dstBlkStride(dstBlk), dstRepStride(dstRep) {}
+  constexpr BrcbRepeatParams(ascsim::Passed dstBlk, ascsim::Passed dstRep,
+                             ascsim::Maker maker = ascsim::Maker()) {
+    ASCSIM_GIVE(dstBlkStride, dstBlk);
+    ASCSIM_GIVE(dstRepStride, dstRep);
+  }
 
   uint16_t dstBlkStride = DEFAULT_BLK_STRIDE;
   uint16_t dstRepStride = DEFAULT_REPEAT_STRIDE;
+  ascsim::GivenValues ascsim_given;
 };
 
 struct CopyRepeatParams {
   CopyRepeatParams() = default;
-  constexpr CopyRepeatParams(uint16_t dstBlk, uint16_t srcBlk, uint16_t dstRep, uint16_t srcRep)
-      : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep) {}
+  constexpr CopyRepeatParams(ascsim::Passed dstBlk, ascsim::Passed srcBlk, ascsim::Passed dstRep,
+                             ascsim::Passed srcRep, ascsim::Maker maker = ascsim::Maker()) {
+    ASCSIM_GIVE(dstStride, dstBlk);
+    ASCSIM_GIVE(srcStride, srcBlk);
+    ASCSIM_GIVE(dstRepeatSize, dstRep);
+    ASCSIM_GIVE(srcRepeatSize, srcRep);
+  }
 
   uint16_t dstStride = DEFAULT_BLK_STRIDE;
   uint16_t srcStride = DEFAULT_BLK_STRIDE;
   uint16_t dstRepeatSize = DEFAULT_REPEAT_STRIDE;
   uint16_t srcRepeatSize = DEFAULT_REPEAT_STRIDE;
+  ascsim::GivenValues ascsim_given;
 };
 
 }  // namespace AscendC
 
 namespace ascsim {
 
-inline void IssueBrcb(DType type, const View& dst, const View& src, uint32_t repeats,
+inline void IssueBrcb(DType type, const View& dst, const View& src, Passed passed,
                       const AscendC::BrcbRepeatParams& params, Site site) {
+  const uint32_t repeats = Narrowed<uint8_t>("repeatTime", passed, site);
+  params.ascsim_given.Check(repeats, site);
   const uint32_t per_repeat = kRepeatBytes * 8 / BitsOf(type);
   CheckRange("dstBlkStride", params.dstBlkStride, 1, kMaxStrideField, site);
   Instruction instruction(Op::kBrcb, Pipe::kV, site);
   instruction.AddLanes(dst, type, Use::kWrite, params.dstBlkStride == 0 ? 1 : params.dstBlkStride,
                        params.dstRepStride);
   AddRun(instruction, src, type, Use::kRead, repeats * kBlocksPerRepeat * BitsOf(type) / 8);
+  if (TargetHas(Feature::kBrcbUsesScratch)) AddScratch(instruction);
   IssueUnmasked(instruction, repeats * per_repeat, per_repeat);
+  LeaveMask(AscendC::FULL_MASK, AscendC::FULL_MASK);
 }
 
 inline void IssueCopy(DType type, const View& dst, const View& src, const Lanes& lanes,
@@ -91,7 +106,7 @@ void IssuePadding(const View& dst, const View& src, uint8_t mode, bool from_righ
 namespace AscendC {
 
 template <typename T>
-void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTime,
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::Passed repeatTime,
           const BrcbRepeatParams& repeatParams, ascsim::Site site = {}) {
   ascsim::RequireSupport<ascsim::Op::kBrcb, T>();
   ascsim::IssueBrcb(ascsim::kDTypeOf<T>, dst.view(), src.view(), repeatTime, repeatParams, site);
@@ -99,10 +114,13 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTi
 
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::MaskArgument mask,
-          uint8_t repeatTime, const CopyRepeatParams& repeatParams, ascsim::Site site = {}) {
+          ascsim::Passed repeatTime, const CopyRepeatParams& repeatParams, ascsim::Site site = {}) {
   ascsim::RequireSupport<ascsim::Op::kCopy, T>();
-  ascsim::IssueCopy(ascsim::kDTypeOf<T>, dst.view(), src.view(),
-                    mask.ToLanes<T, isSetMask>(repeatTime), repeatParams, site);
+  repeatParams.ascsim_given.Check(ascsim::Reach::kRepeats, site);
+  ascsim::IssueCopy(
+      ascsim::kDTypeOf<T>, dst.view(), src.view(),
+      mask.ToLanes<T, isSetMask>(ascsim::Narrowed<uint8_t>("repeatTime", repeatTime, site)),
+      repeatParams, site);
 }
 
 template <typename T, bool isSetMask = true>
@@ -119,10 +137,14 @@ void CreateVecIndex(const LocalTensor<T>& dst, const T& firstValue, uint32_t cou
 
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const T& firstValue, ascsim::MaskArgument mask,
-                    uint8_t repeatTime, uint16_t dstBlkStride, uint8_t dstRepStride,
-                    ascsim::Site site = {}) {
-  ascsim::IssueVecIndex(dst.view(), firstValue, mask.ToLanes<T, true>(repeatTime), dstBlkStride,
-                        dstRepStride, site);
+                    ascsim::Passed repeatTime, ascsim::Passed dstBlkStride,
+                    ascsim::Passed dstRepStride, ascsim::Site site = {}) {
+  const UnaryRepeatParams strides(dstBlkStride, 0, dstRepStride, 0, false,
+                                  ascsim::Maker(site.file, site.line));
+  ascsim::IssueVecIndex(
+      dst.view(), firstValue,
+      mask.ToLanes<ascsim::Op::kCreateVecIndex, T, true>(repeatTime, strides.ascsim_given, site),
+      strides.dstBlkStride, strides.dstRepStride, site);
 }
 
 template <typename T>
@@ -134,10 +156,12 @@ void VectorPadding(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t
 
 template <typename T, bool isSetMask = true>
 void VectorPadding(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t padMode,
-                   bool padSide, ascsim::MaskArgument mask, uint8_t repeatTime,
+                   bool padSide, ascsim::MaskArgument mask, ascsim::Passed repeatTime,
                    const UnaryRepeatParams& repeatParams, ascsim::Site site = {}) {
   ascsim::IssuePadding<T>(dst.view(), src.view(), padMode, padSide,
-                          mask.ToLanes<T, isSetMask>(repeatTime), repeatParams, site);
+                          mask.ToLanes<ascsim::Op::kVectorPadding, T, isSetMask>(
+                              repeatTime, repeatParams.ascsim_given, site),
+                          repeatParams, site);
 }
 
 }  // namespace AscendC

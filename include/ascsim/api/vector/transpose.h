@@ -25,31 +25,41 @@ enum class TransposeType : uint8_t {
 
 struct TransposeParamsExt {
   TransposeParamsExt() = default;
-  constexpr TransposeParamsExt(uint16_t n, uint16_t c, uint16_t h, uint16_t w, TransposeType type)
-      : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
+  constexpr TransposeParamsExt(ascsim::Passed n, ascsim::Passed c, ascsim::Passed h,
+                               ascsim::Passed w, TransposeType type,
+                               ascsim::Maker maker = ascsim::Maker())
+      : transposeType(type) {
+    ASCSIM_GIVE(nSize, n);
+    ASCSIM_GIVE(cSize, c);
+    ASCSIM_GIVE(hSize, h);
+    ASCSIM_GIVE(wSize, w);
+  }
 
   uint16_t nSize = 0;
   uint16_t cSize = 0;
   uint16_t hSize = 0;
   uint16_t wSize = 0;
   TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+  ascsim::GivenValues ascsim_given;
 };
 
 struct TransDataTo5HDParams {
   TransDataTo5HDParams() = default;
-  constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dstRep,
-                                 uint16_t srcRep)
-      : dstHighHalf(dstHigh),
-        srcHighHalf(srcHigh),
-        repeatTimes(repeats),
-        dstRepStride(dstRep),
-        srcRepStride(srcRep) {}
+  constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, ascsim::Passed repeats,
+                                 ascsim::Passed dstRep, ascsim::Passed srcRep,
+                                 ascsim::Maker maker = ascsim::Maker())
+      : dstHighHalf(dstHigh), srcHighHalf(srcHigh) {
+    ASCSIM_GIVE(repeatTimes, repeats);
+    ASCSIM_GIVE(dstRepStride, dstRep);
+    ASCSIM_GIVE(srcRepStride, srcRep);
+  }
 
   bool dstHighHalf = false;
   bool srcHighHalf = false;
   uint8_t repeatTimes = 1;
   uint16_t dstRepStride = 0;
   uint16_t srcRepStride = 0;
+  ascsim::GivenValues ascsim_given;
 };
 
 }  // namespace AscendC
@@ -76,6 +86,7 @@ inline void IssueEnhancedTranspose(DType type, const View& dst, const View& src,
                                    Site site) {
   using AscendC::TransposeType;
   constexpr int64_t kMaxSide = 4095;
+  params.ascsim_given.Check(Reach::kAlways, site);
   const TransposeType kind = params.transposeType;
   if (kind == TransposeType::TRANSPOSE_TYPE_NONE) return;
   if (kind == TransposeType::TRANSPOSE_ND2ND_B16) {
@@ -113,6 +124,7 @@ template <typename T>
 void IssueBlockTranspose(const View& dst, const View& src, BlockLists& lists, const View* tables,
                          const AscendC::TransDataTo5HDParams& params, Site site) {
   RequireSupport<Op::kTransDataTo5HD, T>();
+  params.ascsim_given.Check(params.repeatTimes, site);
   lists.dst_high_half = params.dstHighHalf;
   lists.src_high_half = params.srcHighHalf;
   Instruction instruction(Op::kTransDataTo5HD, Pipe::kV, site);

@@ -36,6 +36,8 @@ inline constexpr FeatureSet kFeatures = {
     Feature::kTensorLists,
     Feature::kGatherMaskCountsAll,
     Feature::kInterpolationByAddress,
+    Feature::kBrcbUsesScratch,
+    Feature::kCastToInt64DoesNothing,
     Feature::kSelectByTensor,
     Feature::kReduceIndexThenValue,
     Feature::kReduceToOnePlace,

@@ -50,6 +50,8 @@ inline constexpr FeatureSet kFeatures = {
     Feature::kTensorLists,
     Feature::kTimeStamps,
     Feature::kGatherMaskKeepsAll,
+    Feature::kGatherCountsRepeats,
+    Feature::kSelectAlwaysSetsMask,
     Feature::kSelectByTensor,
     Feature::kIntegersOnlyEqual,
     Feature::kReduceIndexThenValue,

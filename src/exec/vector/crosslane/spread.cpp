@@ -27,6 +27,7 @@ void RunBrcb(Core& core, const Instruction& brcb) {
     overlaps = overlaps || block - src.view.address < src.burst_bytes;
   });
   if (overlaps) ReportOverlap(core, brcb);
+  SpoilScratch(brcb);
 }
 
 void ListBrcbFlows(const Instruction& brcb, const Footprint& /*footprint*/,
