@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LAUNCH = re.compile(r"<<<(.*?)>>>", re.S)
 INCLUDE = re.compile(r'^#include ([<"])(.*)[>"]', re.M)
 PYTORCH = re.compile(r"^#include <(ATen|c10|torch)/", re.M)
+PRECOMPILED = re.compile(r"-Winvalid-pch -include \S+cmake_pch\.hxx")
 MAIN = re.compile(r"^int(32_t)? main\(", re.M)
 PROGRAM_FLAGS = [
     "-std=gnu++17",
@@ -43,7 +44,7 @@ def built_groups(build: Path) -> List[Group]:
     """One for each of the project's own CMake targets."""
     targets: Dict[str, Group] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
+        words = shlex.split(PRECOMPILED.sub("", entry["command"]))
         target = words[words.index("-o") + 1].split(".dir/")[0]
         flags = words[1 : words.index("-o")] + ["-DHWY_COMPILE_ONLY_STATIC"]
         if build not in Path(entry["file"]).parents:

@@ -35,6 +35,12 @@ ascsim_add_layer(lowering ascsim_engine)
 ascsim_add_layer(host ascsim_engine ascsim_check ascsim_timing)
 ascsim_add_layer(driver ascsim_machine nlohmann_json::nlohmann_json)
 
+# Most of a small source's compile time goes on these.
+foreach(layer machine check timing lowering host driver)
+  target_precompile_headers(ascsim_${layer} PRIVATE <algorithm> <filesystem> <functional> <map>
+    <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
+endforeach()
+
 # Joining fields that were just stored one by one into a wide load stalls the processor.
 target_compile_options(ascsim_engine PRIVATE -fno-tree-slp-vectorize)
 target_compile_options(ascsim_lowering PRIVATE -fno-tree-slp-vectorize)
