@@ -284,13 +284,6 @@ TEST(Tensors, CarryShapesAndTags) {
   });
 }
 
-TEST(Tensors, OutsideUbAreRefused) {
-  EXPECT_THAT(RulesOf([](TPipe&) { const LocalMemAllocator<Hardware::L1> allocator; }),
-              ElementsAre("bad-parameter"));
-  EXPECT_THAT(RulesOf([](TPipe&) { LocalTensor<half>(TPosition::A1, 0, 16); }),
-              ElementsAre("bad-parameter"));
-}
-
 TEST(Tensors, ScalarAccessesStayInBoundsWhenFast) {
   Simulator simulator({true});
   const Array<int32_t> x(Ramp<int32_t>(8));

@@ -111,7 +111,18 @@ void Model::ExpectFootprint(const std::function<void()>& call, const char* soc) 
 void Model::ExpectFlow(const std::function<void()>& call, uint32_t hole, const char* soc) const {
   Simulator simulator({false, 1, soc});
   const Array<uint8_t> input(before_);
-  const bool consumed = std::count(&consumed_[hole], &consumed_[hole + 32], 1) != 0;
+  bool some_written = false;
+  bool mixed = false;
+  std::vector<bool> from_hole(kArena);
+  for (const Group& group : groups) {
+    const auto count = static_cast<size_t>(std::count_if(
+        group.sources.begin(), group.sources.end(), [&](uint32_t at) { return at - hole < 32; }));
+    some_written = some_written || count == 0;
+    mixed = mixed || (count != 0 && count != group.sources.size());
+    std::fill_n(from_hole.begin() + group.result, group.result_bytes, count != 0);
+  }
+  const bool consumed =
+      std::count(&consumed_[hole], &consumed_[hole + 32], 1) != 0 && (mixed || !some_written);
   uint64_t unwritten = 0;
   auto counts = CountByProbe(simulator, Rule::kUninitializedRead, [&] {
     Load(input, hole);
@@ -119,7 +130,8 @@ void Model::ExpectFlow(const std::function<void()>& call, uint32_t hole, const c
     const AscendC::LocalTensor<uint8_t> ub = At<uint8_t>(0);
     for (uint32_t at = 0; at < kArena && !consumed; ++at) {
       if (origin_[at] == kUntouched) continue;
-      const bool carries = origin_[at] == kSpoilt || static_cast<uint32_t>(origin_[at]) - hole < 32;
+      const bool carries =
+          from_hole[at] || origin_[at] == kSpoilt || static_cast<uint32_t>(origin_[at]) - hole < 32;
       ub.GetValue(at, SiteOf(carries));
       unwritten += carries ? 1 : 0;
     }

@@ -35,6 +35,15 @@ class Model {
  public:
   explicit Model(std::vector<uint8_t> image) : before_(image), after_(std::move(image)) {}
 
+  // The consumed elements at `sources` give one result. Beside a group that is all written, one
+  // that is all unwritten is no error, and gives an unwritten result.
+  struct Group {
+    std::vector<uint32_t> sources;
+    uint32_t result;
+    uint32_t result_bytes;
+  };
+  std::vector<Group> groups;
+
   // A value that decides a result.
   template <typename T>
   T Consume(uint32_t at) {

@@ -183,12 +183,19 @@ void CheckBlocksAndPairs(Random& random) {
   const float idle = kKind == ReduceType::SUM ? 0 : kKind == ReduceType::MAX ? -limit : limit;
   Model model(RandomNumbers<T>(random));
   uint32_t at = kDst;
+  uint32_t repeat = 0;
   for (const Lanes& lanes : ReadRepeats<T>(model, mask, strides)) {
     for (uint32_t i = 0; i < lanes.size() / group; ++i) {
+      Model::Group sources{{}, static_cast<uint32_t>(at + i * sizeof(T)), sizeof(T)};
+      for (uint32_t lane = i * group; lane < (i + 1) * group; ++lane) {
+        if (lanes[lane]) sources.sources.push_back(kSrc + strides.Offset(repeat, lane * sizeof(T)));
+      }
+      if (!sources.sources.empty()) model.groups.push_back(sources);
       const auto value = rules.Tree({lanes.begin() + i * group, lanes.begin() + (i + 1) * group});
       if (value || on_310b) rules.Store(model, at + i * sizeof(T), value.value_or(idle));
     }
     at += dst_stride * 256 / group;
+    ++repeat;
   }
   const auto call = [&] {
     mask.Apply([&](auto sets, MaskArgument lanes) {

@@ -64,6 +64,7 @@ TEST(Intrinsics, ComparisonsAndSelections) {
     const auto expect = [&](const std::function<double(size_t, size_t)>& rule) {
       ExpectNear(Read(result), Table(1, 64, rule), 0);
     };
+    set_vector_mask(~uint64_t{0}, ~uint64_t{0});
     vcmp_lt(x, y, 1, 1, 1, 1, 8, 8, 8);
     pipe_barrier(PIPE_V);
     vsel(Raw(result), x, y, 1, 1, 1, 1, 8, 8, 8);
@@ -92,6 +93,7 @@ TEST(Intrinsics, ReductionsAndGathers) {
     const auto rows = [&](auto reduce) {
       return Table(2, 1, [&](size_t r, size_t) { return reduce(&a[r * 128], &a[r * 128] + 64); });
     };
+    set_vector_mask(~uint64_t{0}, ~uint64_t{0});
     vcadd(Raw(result), x, 2, 3, 1, 16, false);
     ExpectNear(Read(result, 2, 1, 3), rows([](auto p, auto q) { return std::reduce(p, q); }), 0);
     vcmax(Raw(result), x, 2, 3, 1, 16, ONLY_VALUE);
@@ -137,6 +139,7 @@ TEST(Intrinsics, TheCheckerSeesThemAtTheCallersLine) {
   int line = 0;
   const auto findings = FindingsOf([&](Bench& bench) {
     float* x = Raw(bench.Of<float>(Numbers(256, 1)));
+    set_vector_mask(~uint64_t{0}, ~uint64_t{0});
     line = __LINE__ + 1;
     vadds(x + 129, x, 1, 1, 1, 1, 8, 8);
   });
