@@ -31,7 +31,7 @@ def rows(scratch: Path) -> Iterator[Row]:
         for _ in range(ROUNDS):
             for amount, times in zip(amounts, samples):
                 times.append(measure(program, kind, amount)[0])
-        small, large = map(statistics.median, samples)
+        small, large = (statistics.median(times) for times in samples)
         yield Row(f"Ten times the work, checked: {description}", large, small, "a tenth", 12)
     peak = measure(program, "product", 208)[1]
     yield Row("Peak memory of a 208 x 208 scalar product, checked", peak, 100e6, "100 MB", 1, "B")

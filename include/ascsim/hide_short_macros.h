@@ -4,10 +4,14 @@
 #undef A
 #pragma push_macro("B")
 #undef B
+#pragma push_macro("C")
+#undef C
 #pragma push_macro("M")
 #undef M
 #pragma push_macro("N")
 #undef N
+#pragma push_macro("R")
+#undef R
 #pragma push_macro("S")
 #undef S
 #pragma push_macro("T")
@@ -16,3 +20,5 @@
 #undef U
 #pragma push_macro("V")
 #undef V
+#pragma push_macro("X")
+#undef X

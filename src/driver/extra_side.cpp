@@ -84,9 +84,11 @@ void ExtraSide::Compile(Command compiler, bool is_clang) {
     const auto is_level = [](const std::string& flag) { return flag.rfind("-O", 0) == 0; };
     const std::string level = *std::find_if(compiler.rbegin(), compiler.rend(), is_level);
     Append(compiler, {level == "-O0" || level == "-Og" ? level : "-O1", "-fsanitize=thread"});
-    Append(compiler, is_clang ? Command{"-mllvm", "-tsan-instrument-func-entry-exit=0", "-mllvm",
-                                        "-tsan-instrument-read-before-write"}
-                              : Command{"--param=tsan-instrument-func-entry-exit=0"});
+    Append(compiler,
+           is_clang ? Command{"-mllvm", "-tsan-instrument-func-entry-exit=0", "-mllvm",
+                              "-tsan-instrument-read-before-write"}
+                    : Command{"--param=tsan-instrument-func-entry-exit=0", "-fno-builtin-memcpy",
+                              "-fno-builtin-memmove", "-fno-builtin-memset"});
   }
   Append(compiler, {rewritten_, "-c", "-o", object()});
   Run(compiler);

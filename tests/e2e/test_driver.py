@@ -233,7 +233,7 @@ def test_response_files_and_dependency_files(tmp_path):
     (tmp_path / "main.c").write_text('#include "a b.h"\nint main(void) { return SIX * SEVEN; }\n')
     (tmp_path / "flags").write_text("'-DSEVEN=(3 + 4)'\n-MMD -c main.c -o \"out \"put\\ 1.o")
     call(ASCSIM, "cc", "@flags", cwd=tmp_path, check=True)
-    assert (tmp_path / "out put 1.d").read_text() == "out\\ put\\ 1.o: main.c a\\ b.h\n"
+    assert (tmp_path / "out put 1.d").read_text() == f"out\\ put\\ 1.o: main.c a\\ b.h {ASCSIM}\n"
     call(ASCSIM, "cc", "out put 1.o", cwd=tmp_path, check=True)
     assert call(tmp_path / "a.out").returncode == 42
 

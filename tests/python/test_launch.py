@@ -212,6 +212,7 @@ def test_a_warning_is_pythons(kernels):
 def test_a_launch_that_never_ends(kernels):
     with ascsim.configure(timeout=0.05), pytest.raises(ascsim.KernelError, match="timeout"):
         kernels.spin[1]()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         kernels.spin[1]()

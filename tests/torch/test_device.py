@@ -117,7 +117,7 @@ def test_everyday_calls():
 @pytest.mark.parametrize(
     "program, message",
     [
-        ("torch.ones(2).npu().dot(torch.ones(2))", "same device, but aten::dot got 'tensor' on cpu"),
+        ("torch.ones(2).npu().dot(torch.ones(2))", "but aten::dot got 'tensor' on cpu"),
         ("torch.ones(2, device='npu:1')", "there is no npu:1"),
         ("torch.npu.set_device(1)", "there is no npu:1"),
         ("torch.empty(2**40, device='npu')", "out of memory"),

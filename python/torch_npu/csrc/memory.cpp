@@ -55,8 +55,8 @@ class DeviceMemory final : public c10::Allocator {
 
   void copy_data(void* to, const void* from, size_t bytes) const override {
     const Site site = CallingSite();
-    Require(aclrtMemcpyAsyncAt(site.file, site.line, to, bytes, from, bytes,
-                               ACL_MEMCPY_DEVICE_TO_DEVICE, CurrentStream()));
+    Require(aclrtMemcpyAsyncAt(site.file, site.line, to, bytes, from, bytes, ACL_MEMCPY_DEFAULT,
+                               CurrentStream()));
   }
 
   void Release() {

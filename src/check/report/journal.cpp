@@ -20,7 +20,7 @@
 namespace ascsim {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 constexpr const char* kVariable = "ASCSIM_JOURNALS";
 constexpr const char* kName = "ascsim-journal";

@@ -69,7 +69,7 @@ Factor Expanded(const Factor& b, const uint8_t* indices, uint64_t columns, uint6
 }
 
 // HF32 keeps 11 bits of the fraction.
-Factor Rounded(int operand, const Factor& factor, uint64_t size, bool ties_away) {
+Factor AsHf32(int operand, const Factor& factor, uint64_t size, bool ties_away) {
   constexpr uint32_t kUnit = 1U << 12;
   constexpr uint32_t kExponent = 0x7F800000;
   std::vector<uint8_t>& bytes = Scratch(operand, RoundUp(size, kBlockBytes));
@@ -122,8 +122,8 @@ void RunProduct(Core& core, const Instruction& instruction) {
     tiles.type = DType::kInt8;
   } else if (a.type == DType::kFloat && registers.hf32) {
     tiles.a =
-        Rounded(0, tiles.a, (a.bursts - 1) * a.stride + a.burst_bytes, registers.hf32_ties_away);
-    tiles.b = Rounded(1, tiles.b, b.burst_bytes, registers.hf32_ties_away);
+        AsHf32(0, tiles.a, (a.bursts - 1) * a.stride + a.burst_bytes, registers.hf32_ties_away);
+    tiles.b = AsHf32(1, tiles.b, b.burst_bytes, registers.hf32_ties_away);
   }
   MultiplyTiles(tiles);
   if (core.registers.saturate && dst.type == DType::kFloat) Saturate(dst);

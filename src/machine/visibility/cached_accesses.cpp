@@ -133,8 +133,8 @@ void Visibility::SettleNow() {
   if (!displaced_) return;
   const OlderBytes displaced = *std::exchange(displaced_, std::nullopt);
   if (access.use == Use::kRead) {
-    ForEachByte(displaced.mask,
-                [&](int byte) { *Pointer(line->address + byte) = displaced.values[byte]; });
+    auto* const bytes = Pointer(line->address);
+    ForEachByte(displaced.mask, [&](int byte) { bytes[byte] = displaced.values[byte]; });
   }
   core_.runner.ResumeOthers();
 }
