@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ASCSIM_BUILD_DIR", ROOT / "build")).resolve()
 ASCSIM = BUILD / "bin" / "ascsim"
+SETTINGS = ("ASCSIM_", "ASCEND_", "GITHUB_")
 
 
 def call(*command, env=None, check=False, timeout=300, **options):
@@ -49,7 +50,7 @@ def findings_in(report):
 
 @pytest.fixture(autouse=True, scope="session")
 def private_environment(tmp_path_factory):
-    for name in [name for name in os.environ if name.startswith(("ASCSIM_", "ASCEND_"))]:
+    for name in [name for name in os.environ if name.startswith(SETTINGS)]:
         del os.environ[name]
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))

@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import urllib.parse
 from pathlib import Path
 
 import pytest
@@ -121,6 +122,18 @@ def test_sarif(library, tmp_path):
     place = result["locations"][0]["physicalLocation"]
     assert place["artifactLocation"]["uri"] == (library.parent / "核 family.asc").as_uri()
     assert COMMENT in SOURCE.read_text().splitlines()[place["region"]["startLine"] - 1]
+
+
+def test_github_gets_each_annotation_once(library):
+    env = {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(library.parents[1])}
+    line = next(n for n, text in enumerate(SOURCE.read_text().split("\n"), 1) if COMMENT in text)
+    head = f"::error file={library.parent.name}/核 family.asc,line={line},title=core-race::"
+    forking = FORK.format("launch(2)")
+    for done in (run("run", code=forking, env=env), call(*python("launch(2)"), env=env)):
+        (annotation,) = [each for each in done.stderr.splitlines() if each.startswith("::")]
+        assert annotation.startswith(head) and "[core-race]%0A" in annotation
+        assert urllib.parse.unquote(annotation[len(head) :]) in done.stderr
+    assert "::error" not in call(*python("launch(2)")).stderr
 
 
 @pytest.mark.parametrize("text", ["int main() {}", '{"version": 1}'])

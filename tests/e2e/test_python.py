@@ -30,8 +30,13 @@ def test_a_finding_fails_the_test_that_caused_it(tmp_path):
     env = {"KERNEL_LIBRARY": str(tmp_path / "kernels.so")}
     flags = ["-O0", "--no-pointer-checks", "-shared", "-o", env["KERNEL_LIBRARY"]]
     call(ASCSIM, "cc", CASES / "kernels.asc", *flags, check=True)
+    github = {**env, "GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(ROOT)}
     for options in ([], ["-n2"]):
-        done = run_pytest(CASES / "plugin_cases.py", "-rA", *options, env=env)
+        done = run_pytest(CASES / "plugin_cases.py", "-rA", *options, env=github)
+        assert sorted(re.findall(r"^::(.*?)::.*%0A  fix: ", done.stdout, re.M)) == [
+            f"{severity} file=tests/python/kernels.asc,line=22,title=pipe-race"
+            for severity in ("error", "warning")
+        ]
         ends = re.findall(r"^([A-Z]+) \S*::test_([a-z]+)", done.stdout, re.M)
         assert len(ends) == 9 and all(end.lower() == name for end, name in ends), done.stdout
         for title in ("test_failed[1] __", "ERROR at setup of test_error __", "findings call --"):

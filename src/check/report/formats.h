@@ -1,4 +1,4 @@
-// The forms of a report: text for people, JSON and SARIF for programs.
+// The forms of a report: text for people, JSON and SARIF for programs, annotations for CI.
 #pragma once
 
 #include <string>
@@ -19,5 +19,7 @@ std::string FormatJson(const std::vector<Finding>& findings);
 std::string FormatSarif(const std::vector<Finding>& findings);
 // Whether the text came from one of those two.
 bool IsReport(const std::string& text);
+bool IsOnGitHubActions();
+std::string FormatAnnotation(const Finding& finding);
 
 }  // namespace ascsim

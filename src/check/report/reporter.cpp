@@ -225,6 +225,12 @@ bool Reporter::Finish() {
                    .c_str(),
                stderr);
   }
+  const auto collects = [this](const Journal& ancestor) { return Serves(ancestor); };
+  // Only the outermost process annotates: the others' output may never reach the job's log.
+  if (IsOnGitHubActions() &&
+      (cut_off_ || std::none_of(ancestors_.begin(), ancestors_.end(), collects))) {
+    for (const Finding& finding : findings) std::fputs(FormatAnnotation(finding).c_str(), stderr);
+  }
   return errors != 0 || !saved;
 }
 

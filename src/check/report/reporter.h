@@ -40,7 +40,8 @@ class Reporter {
   std::vector<Finding> Take();
   // Those that nobody has taken, and that count towards the exit code.
   std::vector<Finding> Open() const;
-  // Writes the final counts. True if an error is open, or the report could not be written.
+  // Writes the final counts and annotations. True if an error is open, or the report could not be
+  // written.
   bool Finish();
 
  private:
