@@ -86,7 +86,8 @@ TEST(NarrowValues, WrapAsOnTheChipAndNameBothLines) {
 
 TEST(NarrowValues, LeaveMembersAndOtherStructsTheirTypes) {
   enum { kTwo = 2 };
-  DataCopyParams params(kTwo, std::integral_constant<int, 9>(), 1.5F, {});
+  const float fraction = 1.5F;
+  DataCopyParams params(kTwo, std::integral_constant<int, 9>(), fraction, {});
   static_assert(std::is_same_v<decltype(params.blockLen), uint16_t>);
   EXPECT_EQ(std::min(params.blockLen, uint16_t{20}), 9);
   EXPECT_EQ(&(ASSIGNED(params, srcGap) = ASSIGNED(params, dstGap) = {5}), &params.srcStride);

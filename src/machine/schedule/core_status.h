@@ -25,7 +25,9 @@ struct alignas(64) CoreStatus {
   std::atomic<const char*> file{""};
   std::atomic<int> line{0};
   std::atomic<State> state{State::kNotStarted};
-  alignas(8) std::atomic<Task> task{Task{}};
+  // clang calls libatomic for a type that is less aligned than it is large.
+  struct alignas(sizeof(Task)) WholeTask : Task {};
+  std::atomic<WholeTask> task{WholeTask{}};
   pthread_t thread{};  // Set before the core first runs.
 };
 

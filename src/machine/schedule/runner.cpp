@@ -56,7 +56,7 @@ void Runner::Start(void (*run_tasks)(void* core)) {
 void Runner::BeginTask(Task task) {
   const auto per_block = static_cast<int32_t>(core_.launch().placement.PerBlock(task.kind));
   moment_.task = task;
-  status_->task.store(task, std::memory_order_release);
+  status_->task.store({task}, std::memory_order_release);
   status_->SetSite(core_.launch().kernel.site);
   state_.kind = task.kind;
   state_.block_index = task.block;
