@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from typing import Any, Generator
 
@@ -9,6 +10,9 @@ import pytest
 
 from . import _annotations, _runtime
 from ._errors import KernelError, KernelWarning
+
+# pytest has not begun to capture yet. See src/support/fatal.cpp.
+os.environ["ASCSIM_UNCAPTURED_STDERR"] = f"{os.getpid()}:{os.dup(2)}"
 
 
 def _take() -> list[_runtime.Taken]:

@@ -13,6 +13,13 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ASCSIM_BUILD_DIR", ROOT / "build")).resolve()
 ASCSIM = BUILD / "bin" / "ascsim"
 SETTINGS = ("ASCSIM_", "ASCEND_", "GITHUB_")
+PYTHON_LAUNCH = """
+import ascsim, numpy, pathlib
+pathlib.Path("k.asc").write_text("__global__ __aicore__ void k(int* out) { *out = 7; }")
+out = numpy.zeros(1, "i4")
+ascsim.load("k.asc").k[1](out)
+print(out)
+"""
 
 
 def call(*command, env=None, check=False, timeout=300, **options):

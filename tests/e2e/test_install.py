@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from conftest import BUILD, ROOT, call, in_toolkit
+from conftest import BUILD, PYTHON_LAUNCH, ROOT, call, in_toolkit
 
 
 def assert_self_contained(prefix):
@@ -58,3 +58,5 @@ def test_a_package_runs_the_add_example(tmp_path, generator):
         env = {"PYTHONPATH": str(packages)}
         done = call(sys.executable, "-m", "ascsim", "--version", env=env, check=True)
         assert done.stdout.startswith("ascsim ")
+        done = call(sys.executable, "-c", PYTHON_LAUNCH, env=env, cwd=tmp_path, check=True)
+        assert done.stdout == "[7]\n"

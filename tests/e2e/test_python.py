@@ -4,16 +4,9 @@ import re
 import sys
 
 import pytest
-from conftest import ASCSIM, BUILD, ROOT, call, in_toolkit, run_pytest
+from conftest import ASCSIM, BUILD, PYTHON_LAUNCH, ROOT, call, in_toolkit, run_pytest
 
 CASES = ROOT / "tests" / "python"
-LAUNCH = """
-import ascsim, numpy, pathlib
-pathlib.Path("k.asc").write_text("__global__ __aicore__ void k(int* out) { *out = 7; }")
-out = numpy.zeros(1, "i4")
-ascsim.load("k.asc").k[1](out)
-print(out)
-"""
 
 
 def in_python(script, **options):
@@ -48,6 +41,8 @@ def test_a_finding_fails_the_test_that_caused_it(tmp_path):
     (tmp_path / "test_import.py").write_text("import plugin_cases\nplugin_cases.launch(False)\n")
     imported = run_pytest(tmp_path, env={**env, "PYTHONPATH": str(CASES)})
     assert "ERROR collecting" in imported.stdout and "[pipe-race]" in imported.stdout
+    fatal = run_pytest(tmp_path, env={**env, "PYTHONPATH": str(CASES), "ASCSIM_THREADS": "none"})
+    assert fatal.returncode == 2 and "ASCSIM_THREADS='none'" in fatal.stderr
 
 
 def test_the_plugin_needs_no_numpy():
@@ -61,7 +56,7 @@ def test_pip_installs_the_checkout(tmp_path):
     call(sys.executable, "-m", "venv", *options, tmp_path / "venv", check=True)
     env = {"ASCSIM_BUILD_DIR": str(BUILD)}
     call(python, "-m", "pip", "install", "--no-index", ROOT, env=env, check=True)
-    assert call(python, "-c", LAUNCH, cwd=tmp_path, check=True).stdout == "[7]\n"
+    assert call(python, "-c", PYTHON_LAUNCH, cwd=tmp_path, check=True).stdout == "[7]\n"
     assert str(BUILD) not in call(python.with_name("ascsim"), "env", check=True).stdout
     assert call(python, "-c", "import torch_npu", cwd=tmp_path).returncode == 1
 
