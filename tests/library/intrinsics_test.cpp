@@ -96,6 +96,9 @@ TEST(Intrinsics, ReductionsAndGathers) {
     set_vector_mask(~uint64_t{0}, ~uint64_t{0});
     vcadd(Raw(result), x, 2, 3, 1, 16, false);
     ExpectNear(Read(result, 2, 1, 3), rows([](auto p, auto q) { return std::reduce(p, q); }), 0);
+    vcadd(nullptr, x, 3, 1, 1, 8, true);
+    pipe_barrier(PIPE_ALL);
+    EXPECT_NEAR(ElementFromBits<float>(get_acc_val()), std::reduce(a.begin(), a.end()), 1e-4);
     vcmax(Raw(result), x, 2, 3, 1, 16, ONLY_VALUE);
     ExpectNear(Read(result, 2, 1, 3), rows([](auto p, auto q) { return *std::max_element(p, q); }),
                0);

@@ -285,6 +285,7 @@ std::string Buffers::Describe(Memory memory, Address first, uint64_t bytes) cons
     const auto index = std::find(slots, slots + queue.buffer_count, buffer - buffers_) - slots;
     name = fmt::format("buffer {} of the {} queue", index, PositionName(queue.memory, queue.route));
   }
+  if (bytes == 0) return fmt::format("{} from {}", name, ShortName(buffer->declared));
   return fmt::format("bytes {}..{} of {} from {}", first - buffer->begin,
                      first - buffer->begin + last, name, ShortName(buffer->declared));
 }

@@ -38,6 +38,9 @@ void get_cmpmask(void* dst, Site site = {}) {
 // How many elements the last vreducev2 kept.
 inline int64_t get_rsvd_cnt() { return static_cast<int64_t>(LastResults().kept_by_gather_mask); }
 
+// The bits of the last sum in the accumulator.
+inline int64_t get_acc_val() { return LastResults().sum; }
+
 // The address of a byte of UB.
 inline uint64_t get_imm(uint64_t offset, Site site = {}) {
   ExposeLocalMemory();

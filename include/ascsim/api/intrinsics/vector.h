@@ -7,7 +7,6 @@
 #include "ascsim/api/crosslane.h"
 #include "ascsim/api/elementwise.h"
 #include "ascsim/api/intrinsics/pointers.h"
-#include "ascsim/api/unsupported/refusal.h"
 
 #define ASCSIM_UNARY_STRIDES \
   uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat, uint8_t src_repeat
@@ -190,11 +189,20 @@ ASCSIM_RAW_REDUCTION(vcgmax, ReduceDataBlock, MAX, 0, Site site = {})
 ASCSIM_RAW_REDUCTION(vcgmin, ReduceDataBlock, MIN, 0, Site site = {})
 #undef ASCSIM_RAW_REDUCTION
 
+// The accumulator takes the sum of all repeats in place of `dst`, which may then be null.
 template <typename T>
-void vcadd(T* dst, const T* src, Passed repeats, uint16_t dst_repeat, uint16_t src_block,
-           uint16_t src_repeat, bool into_accumulator, Site site = {}) {
-  if (into_accumulator) RefuseAtRunTime("vcadd into the accumulator is not supported yet");
-  vcadd(dst, src, repeats, dst_repeat, src_block, src_repeat, site);
+void vcadd(std::remove_cv_t<T>* dst, const T* src, Passed repeats, uint16_t dst_repeat,
+           uint16_t src_block, uint16_t src_repeat, bool into_accumulator, Site site = {}) {
+  if (!into_accumulator) return vcadd(dst, src, repeats, dst_repeat, src_block, src_repeat, site);
+  RequireSupport<Op::kReduceSum, T>();
+  const View source = TensorAt(src, site).view();
+  Instruction sum(Op::kReduceSum, Pipe::kV, site);
+  sum.lanes = RegisterLanes<T>(InField("repeatTime", repeats, kMaxRepeatField, site));
+  sum.mode = static_cast<uint8_t>(AscendC::ReduceType::SUM);
+  sum.argument = static_cast<uint32_t>(AscendC::ReduceOrder::ORDER_ONLY_VALUE);
+  AddRun(sum, source, kDTypeOf<T>, Use::kWrite, 0);
+  sum.AddLanes(source, kDTypeOf<T>, Use::kRead, src_block, src_repeat);
+  Issue(sum);
 }
 
 template <typename T>

@@ -176,7 +176,8 @@ void RunSum(Core& core, const Instruction& instruction) {
   }
   const T result = Rounded<T>(sum, false);
   SpoilScratch(instruction);
-  StoreAt(instruction.operands[0].view.address, result);
+  const Operand& dst = instruction.operands[0];
+  if (dst.burst_bytes != 0) StoreAt(dst.view.address, result);
   ResultsOf(core).sum = static_cast<uint32_t>(ScalarBits(result));
 }
 
