@@ -14,7 +14,7 @@ import torch_npu
 from torch_npu.testing import testcase
 from torch_npu.testing.common_utils import create_common_tensor
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Sparse invariant checks")
 
 # Each takes a 6 x 8 matrix, and must give on the device what it gives on the CPU.
 PROGRAMS = [
@@ -50,6 +50,7 @@ PROGRAMS = [
     "torch.tensor([x.max().item(), torch.equal(x, x), len(x.unique())], device=x.device)",
     "copy.deepcopy(x[1])",
     "x[:0].sum()",
+    "x.cpu().to_sparse().to(x.device).clone()",
 ]
 
 

@@ -159,6 +159,10 @@ void RunOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   CpuCall(op, *stack).Run();
 }
 
+void RunSparseKernel(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::SparseCPU), stack);
+}
+
 }  // namespace
 
 TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
@@ -170,6 +174,16 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   for (const char* name : {"convolution", "convolution_backward", "mse_loss", "smooth_l1_loss",
                            "native_layer_norm", "native_group_norm"})
     library.impl(name, torch::CppFunction::makeFromBoxedFunction<&RunOnCpu>());
+}
+
+// A sparse tensor is two dense ones. These only hold, give out and copy the two, on any device.
+TORCH_LIBRARY_IMPL(aten, SparsePrivateUse1, library) {
+  for (const char* name :
+       {"_sparse_coo_tensor_with_dims", "_sparse_coo_tensor_with_dims_and_tensors",
+        "empty.memory_format", "clone", "copy_", "copy_sparse_to_sparse_", "resize_as_sparse_",
+        "sparse_resize_", "sparse_resize_and_clear_", "indices", "values", "_indices", "_values",
+        "_nnz", "sparse_dim", "dense_dim", "is_coalesced", "_coalesced_"})
+    library.impl(name, torch::CppFunction::makeFromBoxedFunction<&RunSparseKernel>());
 }
 
 }  // namespace ascsim_torch
