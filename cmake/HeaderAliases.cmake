@@ -79,7 +79,9 @@ ascsim_header_aliases(exe_graph/runtime/tiling_context.h exe_graph/runtime/tilin
 ascsim_header_family(platform/platform_infos_def.h platform/platform_%.h info info_def)
 
 # The helpers of the vendor's operator repositories.
-ascsim_header_aliases(log/log.h base/err_msg.h log/error_code.h op_common/log/log.h)
+ascsim_header_aliases(log/log.h base/err_msg.h log/error_code.h op_common/log/log.h
+  common/util/error_manager/error_manager.h)
+ascsim_header_aliases(toolchain/slog.h slog.h base/alog_pub.h base/dlog_pub.h)
 foreach(name math_util platform_util shape_util)
   ascsim_header_family(util/${name}.h %/${name}.h op_common/op_host/util op_host/util)
 endforeach()

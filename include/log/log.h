@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "ascsim/op/log_level.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "graph/utils/type_utils.h"
 #include "securec.h"
@@ -49,19 +50,9 @@ inline std::string ToString(const gert::Shape& shape) {
 namespace ascsim {
 namespace op {
 
-// The values of ASCEND_GLOBAL_LOG_LEVEL.
-enum class LogLevel { kDebug, kInfo, kWarning, kError };
-
-inline bool Logs(LogLevel level) {
-  const char* chosen = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
-  const bool valid = chosen != nullptr && *chosen >= '0' && *chosen <= '4';
-  return level >= (valid ? static_cast<LogLevel>(*chosen - '0') : LogLevel::kError);
-}
-
 inline void Log(LogLevel level, const char* file, int line, const std::string& op,
                 const char* format, ...) {
-  const char* const names[] = {"DEBUG", "INFO", "WARNING", "ERROR"};
-  std::fprintf(stderr, "[%s] %s:%d: %s: ", names[static_cast<int>(level)], file, line, op.c_str());
+  std::fprintf(stderr, "[%s] %s:%d: %s: ", NameOf(level), file, line, op.c_str());
   va_list values;
   va_start(values, format);
   std::vfprintf(stderr, format, values);
@@ -98,6 +89,8 @@ std::string DescribeInvalid(const char* property, const Name& name, const Value&
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 // On the chip's host this files a second copy of a message with the error manager.
 #define REPORT_INNER_ERR_MSG(code, ...) ASCSIM_OP_LOG(kInfo, code, __VA_ARGS__)
+#define REPORT_INNER_ERROR REPORT_INNER_ERR_MSG
+#define REPORT_CALL_ERROR REPORT_INNER_ERR_MSG
 
 #define OP_CHECK_IF(condition, log, action) \
   do {                                      \

@@ -85,6 +85,10 @@ def test_a_vendor_has_a_setup_script(workshop, tmp_path):
     """
     listed = in_toolkit(script, env=env, check=True).stdout.split()
     assert "aclnn_keep_above.h" in listed and "libcust_opapi.so" in listed
+    for vendor in ("mine2", "mine"):
+        workshop.install("scalar", "--vendor", vendor, env=env, check=True)
+    listed = (tmp_path / "my data/ascsim/opp/vendors/config.ini").read_text()
+    assert listed == "load_priority=mine2,mine\n"
 
 
 @pytest.mark.parametrize("fast", ["0", "1"])

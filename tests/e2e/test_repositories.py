@@ -29,14 +29,18 @@ FILES = {
         add_all_modules_sources(OPTYPE triple DEPENDENCIES ${needs} ACLNNTYPE aclnn)
         add_subdirectory(op_kernel)
     """,
+    "math/triple/op_api/aclnn_triple.h": "#error written by hand",
     "math/triple/op_host/arch35/tiling.cpp": "#error only for the 950",
     "math/triple/op_host/triple_def.cpp": """
+        #include "graph/operator_reg.h"
         #include "limits_of_ops.h"
         #include "log/log.h"
         #include "op_host/tiling_base_util.h"
         #include "platform/platform_infos_def.h"
         #include "register/op_def_registry.h"
         #include "rows.h"
+        #include "toolchain/slog.h"
+        REG_OP(Triple).INPUT(x, TensorType({DT_FLOAT})).ATTR(k, Int, 1).OP_END_FACTORY_REG(Triple)
         static ge::graphStatus Tile(gert::TilingContext* context) {
           OP_CHECK_NULL_WITH_CONTEXT(context, context->GetInputShape(0));
           auto shape = Ops::Base::EnsureNotScalar(context->GetInputShape(0)->GetStorageShape());
@@ -44,6 +48,7 @@ FILES = {
                       OP_LOGE_FOR_INVALID_SHAPE(context, "x", Ops::Base::ToString(shape), "[64]"),
                       return ge::GRAPH_FAILED);
           OP_LOGD(context->GetNodeName(), "%u cores", context->GetPlatformInfo()->GetCoreNum());
+          dlog_info(OP, "%d rows", 1);
           *context->GetTilingData<int64_t>() = WholeBlocks(shape[0]);
           return context->SetBlockDim(1);
         }
@@ -62,6 +67,7 @@ FILES = {
     "math/triple/op_kernel/CMakeLists.txt": """
         add_kernel_sources(COMPUTE_UNITS ascend950 OPTIONS -DTIMES=5)
         add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false OPTIONS -DTIMES=2)
+        add_ops_compile_options(OP_NAME Triple OPTIONS --op_relocatable_kernel_binary=true)
     """,
     "math/triple/op_kernel/triple.cpp": """
         #include "kernel_operator.h"
@@ -119,7 +125,9 @@ def build_caller(folder, api, header):
 
 
 def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
-    call(ASCSIM, "op", "build", "math/triple", "-o", "out", "--", "-O0", cwd=repository, check=True)
+    command = [ASCSIM, "op", "build", "math/triple", "-o", "out", "--", "-O0"]
+    built = call(*command, cwd=repository, check=True)
+    assert "aclnn_triple.h: warning: hand-written aclnn functions are not built" in built.stderr
     build_caller(repository, "$PWD/out", "aclnnop/aclnn_triple.h")
     done = in_toolkit("./a.out 8", cwd=repository)
     assert done.stdout.split()[1:] == [str(9 * value) for value in range(8)]
@@ -127,7 +135,7 @@ def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
     assert "[pipe-race]" in done.stderr and "[DEBUG]" not in done.stderr
     assert f"{repository}/base/rows/op_kernel/scale.h:3:" in done.stderr
     talkative = in_toolkit("ASCEND_GLOBAL_LOG_LEVEL=0 ./a.out 8", cwd=repository)
-    assert "Triple: 48 cores" in talkative.stderr
+    assert "Triple: 48 cores" in talkative.stderr and "[INFO] 1 rows" in talkative.stderr
     refused = in_toolkit("./a.out 65", cwd=repository)
     assert "Triple: invalid shape of x: [65]; expected [64]" in refused.stderr
     assert refused.stdout == "failed: 561002\n"

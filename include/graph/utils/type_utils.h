@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <memory>  // Programs rely on the vendor's header to bring it.
 #include <string>
 
 #include "graph/ascend_string.h"

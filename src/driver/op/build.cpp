@@ -135,6 +135,7 @@ Manifest Build(const BuildRequest& request) {
     const KernelPlan plan = PlanKernels(project, registry, model, kernel_flags, scratch);
     units.insert(units.end(), plan.units.begin(), plan.units.end());
     const Interface api = InterfaceOf(model, plan, chosen != nullptr);
+    project.WarnIfHandWritten(api.header_name);
     WriteFileAtomically(scratch / api.header_name, api.header);
     glue += fmt::format("#include \"{}\"\n{}", api.header_name, api.definitions);
     Append(exported, api.functions);

@@ -91,6 +91,20 @@ std::string SetupScript(const fs::path& vendor) {
   return script;
 }
 
+// PyTorch extensions look for operators in the vendors that config.ini lists. A new one goes first.
+void ListVendor(const fs::path& vendors, const std::string& vendor) {
+  const Lock lock(vendors);
+  const fs::path file = vendors / "config.ini";
+  const std::string key = "\nload_priority=";
+  std::string text = "\n" + (exists(file) ? ReadFile(file) : "");
+  if (text.find(key) == std::string::npos) text.insert(0, key);
+  const size_t first = text.find(key) + key.size();
+  const std::string listed = text.substr(first, text.find_first_of("\r\n", first) - first);
+  if (("," + listed + ",").find("," + vendor + ",") != std::string::npos) return;
+  text.insert(first, listed.empty() ? vendor : vendor + ",");
+  WriteFileAtomically(file, text.substr(1));
+}
+
 }  // namespace
 
 std::string Manifest::CurrentStamp() { return fmt::format("{:x}", HeadersId()); }
@@ -181,6 +195,7 @@ fs::path Install(const fs::path& built, std::string vendor) {
   files.emplace_back(target / kLibraryPath, ReadFile(scratch.path() / "library.so"));
   files.emplace_back(target.parent_path() / "bin/set_env.bash", SetupScript(target.parent_path()));
   Publish(files);
+  ListVendor(OperatorRoot() / "vendors", vendor);
   for (const fs::path& folder : replaced) {
     fs::remove(folder / kManifestFile);
     remove_all(folder);

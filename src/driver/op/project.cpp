@@ -41,7 +41,8 @@ std::vector<fs::path> FilesIn(const fs::path& folder, bool in_repository) {
 // These choose debug output and optimisation for the chip's binary, which is not built here.
 bool ChangesNoResult(const std::string& flag) {
   return flag == "-g" || flag == "-sanitizer" || flag.rfind("-O", 0) == 0 ||
-         flag == "--save-temp-files" || flag == "-Werror";
+         flag == "--save-temp-files" || flag == "-Werror" ||
+         flag.rfind("--op_relocatable_kernel_binary", 0) == 0;
 }
 
 // One of CMake's arguments may hold several flags, as "-DA -I inc" does. Other spaces belong to a
@@ -114,6 +115,17 @@ std::vector<fs::path> Project::HostSources() const {
   const auto infers = [](const fs::path& file) { return HasSuffix(file, "_infershape.cpp"); };
   sources.erase(std::remove_if(sources.begin(), sources.end(), infers), sources.end());
   return sources;
+}
+
+void Project::WarnIfHandWritten(const std::string& header) const {
+  for (const fs::path& file : {root_ / "op_api" / header, host_ / "op_api" / header}) {
+    if (!exists(file)) continue;
+    fmt::print(stderr,
+               "{}: warning: hand-written aclnn functions are not built. Generated ones take their "
+               "names, and a caller that passes other types, such as a float for a double, gets "
+               "wrong results\n",
+               file.string());
+  }
 }
 
 Command Project::HostFlags() const {

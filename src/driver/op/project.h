@@ -28,6 +28,8 @@ class Project {
 
   std::vector<fs::path> HostSources() const;
   Command HostFlags() const;
+  // Warns if the project has a header of that name, for an aclnn function that it writes by hand.
+  void WarnIfHandWritten(const std::string& header) const;
   KernelSource FindKernel(const std::string& op, const std::string& entry) const;
   // Whether the kernels need their tiling key as a constant, and so one compilation per key.
   bool NeedsConstantKeys() const;
