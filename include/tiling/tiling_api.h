@@ -7,6 +7,7 @@
 #include "ascsim/api/library/host_sizes.h"
 #include "ascsim/api/library/host_tilings.h"
 #include "ascsim/api/matmul/host_tiling.h"
+#include "ascsim/api/shared_constants.h"
 #include "graph/tensor.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "register/tilingdata_base.h"

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ascsim/api/qualifiers.h"
+#include "ascsim/api/shared_constants.h"
 #include "ascsim/isa/architectures.h"
 #include "ascsim/isa/core_state.h"
 
@@ -15,7 +16,6 @@ inline constexpr uint8_t MAX_REPEAT_TIMES = 255;
 inline constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 inline constexpr int32_t DEFAULT_C0_SIZE = 32;
 inline constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
-inline constexpr int32_t BLOCK_CUBE = 16;
 inline constexpr int32_t BYTE_PER_FRACTAL = 512;
 inline constexpr uint8_t B8_BYTE_SIZE = 1;
 inline constexpr uint8_t B16_BYTE_SIZE = 2;

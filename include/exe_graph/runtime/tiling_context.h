@@ -4,6 +4,7 @@
 #include "acl/acl_rt.h"
 #include "exe_graph/runtime/extended_kernel_context.h"
 #include "exe_graph/runtime/tiling_data.h"
+#include "securec.h"  // Tiling code uses it without an include.
 
 namespace fe {
 class PlatFormInfos;
