@@ -8,7 +8,7 @@ import ascsim
 import numpy as np
 from harness import ROOT, medians
 
-COUNT = 2000
+COUNT = 50  # Short batches, so that the median is one that no other process interrupted.
 
 
 def main() -> None:
@@ -21,7 +21,7 @@ def main() -> None:
         for _ in range(COUNT):
             kernels.empty[1](x, y, z, len(x))
 
-    python, native = medians(from_python, lambda: library.LaunchMany(COUNT))
+    python, native = medians(from_python, lambda: library.LaunchMany(COUNT), rounds=301)
     example = ROOT / "examples" / "add_textbook" / "add_custom.cpp"
     ascsim.load(example)
     print(python / COUNT, native / COUNT, *medians(lambda: ascsim.load(example)))

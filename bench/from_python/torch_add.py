@@ -6,4 +6,4 @@ from harness import medians
 
 x, y = torch.rand(2, 16 << 20)
 x_npu, y_npu = x.npu(), y.npu()
-print(*medians(lambda: x_npu + y_npu, lambda: x + y, rounds=15))
+print(*medians(lambda: x_npu + y_npu, lambda: x + y, rounds=31))

@@ -1,6 +1,8 @@
 // Registers an operator's functions apart from its definition. Valid C++11.
 #pragma once
 
+#include <set>  // Programs rely on the vendor's header to bring it.
+
 #include "ascsim/op/registry.h"
 #include "register/op_def.h"
 

@@ -57,7 +57,7 @@ PROGRAMS = [
 @pytest.fixture(scope="module")
 def kernels():
     source = Path(__file__).parents[1] / "python" / "kernels.asc"
-    return ascsim.load(source, flags=["-O0", "--no-pointer-checks"])
+    return ascsim.load(source, flags=["-O0", "-g0", "--no-pointer-checks"])
 
 
 def line_above():
