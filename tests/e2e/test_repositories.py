@@ -29,7 +29,7 @@ FILES = {
         add_all_modules_sources(OPTYPE triple DEPENDENCIES ${needs} ACLNNTYPE aclnn)
         add_subdirectory(op_kernel)
     """,
-    "math/triple/op_api/aclnn_triple.h": "#error written by hand",
+    "math/triple/op_api/aclnn_triple.h": "int aclnnTripleGetWorkspaceSize(float halfStep, void* y);",
     "math/triple/op_host/arch35/tiling.cpp": "#error only for the 950",
     "math/triple/op_host/triple_def.cpp": """
         #include "graph/operator_reg.h"
@@ -48,7 +48,7 @@ FILES = {
                       OP_LOGE_FOR_INVALID_SHAPE(context, "x", Ops::Base::ToString(shape), "[64]"),
                       return ge::GRAPH_FAILED);
           OP_LOGD(context->GetNodeName(), "%u cores", context->GetPlatformInfo()->GetCoreNum());
-          dlog_info(OP, "%d rows", 1);
+          dlog_info(OP, "step %g", *context->GetAttrs()->GetFloat(0));
           *context->GetTilingData<int64_t>() = WholeBlocks(shape[0]);
           return context->SetBlockDim(1);
         }
@@ -57,6 +57,7 @@ FILES = {
           explicit Triple(const char* name) : OpDef(name) {
             Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
             Output("y").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+            Attr("half_step").Float();
             AICore().AddConfig("ascend910b");
           }
         };
@@ -96,7 +97,7 @@ FILES = {
           DeviceTensor<float> x(Ramp<float>(n), {n}, ACL_FLOAT), y(Ramp<float>(n), {n}, ACL_FLOAT);
           uint64_t bytes;
           aclOpExecutor* executor;
-          Require(aclnnTripleGetWorkspaceSize(x.handle, y.handle, &bytes, &executor));
+          Require(aclnnTripleGetWorkspaceSize(x.handle, 1.5F, y.handle, &bytes, &executor));
           Require(aclnnTriple(nullptr, bytes, executor, nullptr));
           Require(aclrtSynchronizeDevice());
           Print("y", y.Read());
@@ -128,6 +129,7 @@ def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
     command = [ASCSIM, "op", "build", "math/triple", "-o", "out", "--", "-O0"]
     built = call(*command, cwd=repository, check=True)
     assert "aclnn_triple.h: warning: hand-written aclnn functions are not built" in built.stderr
+    assert "float halfStep," in (repository / "out/include/aclnn_triple.h").read_text()
     build_caller(repository, "$PWD/out", "aclnnop/aclnn_triple.h")
     done = in_toolkit("./a.out 8", cwd=repository)
     assert done.stdout.split()[1:] == [str(9 * value) for value in range(8)]
@@ -135,7 +137,7 @@ def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
     assert "[pipe-race]" in done.stderr and "[DEBUG]" not in done.stderr
     assert f"{repository}/base/rows/op_kernel/scale.h:3:" in done.stderr
     talkative = in_toolkit("ASCEND_GLOBAL_LOG_LEVEL=0 ./a.out 8", cwd=repository)
-    assert "Triple: 48 cores" in talkative.stderr and "[INFO] 1 rows" in talkative.stderr
+    assert "Triple: 48 cores" in talkative.stderr and "[INFO] step 1.5" in talkative.stderr
     refused = in_toolkit("./a.out 65", cwd=repository)
     assert "Triple: invalid shape of x: [65]; expected [64]" in refused.stderr
     assert refused.stdout == "failed: 561002\n"

@@ -134,8 +134,8 @@ Manifest Build(const BuildRequest& request) {
   for (const Model& model : ModelsOf(registry, chosen)) {
     const KernelPlan plan = PlanKernels(project, registry, model, kernel_flags, scratch);
     units.insert(units.end(), plan.units.begin(), plan.units.end());
-    const Interface api = InterfaceOf(model, plan, chosen != nullptr);
-    project.WarnIfHandWritten(api.header_name);
+    const Interface api =
+        InterfaceOf(model, plan, chosen != nullptr, project.HandWrittenHeader(model.entry));
     WriteFileAtomically(scratch / api.header_name, api.header);
     glue += fmt::format("#include \"{}\"\n{}", api.header_name, api.definitions);
     Append(exported, api.functions);

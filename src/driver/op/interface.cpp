@@ -53,7 +53,8 @@ std::string TypeOf(const Attribute& attribute) {
 // The parameters of one version of GetWorkspaceSize, and what it hands to the runtime.
 class ParameterList {
  public:
-  ParameterList(const Definition& definition, uint32_t version) : version_(version) {
+  ParameterList(const Definition& definition, uint32_t version, const std::string& hand_written)
+      : version_(version) {
     const auto& [inputs, outputs] = definition.signature;
     const auto find = [](const std::vector<Parameter>& list, const Parameter& like) {
       return std::find_if(list.begin(), list.end(),
@@ -68,7 +69,10 @@ class ParameterList {
           CamelCase(input.name) + (in_place ? "Ref" : optional(input)));
     }
     for (const Attribute& attribute : definition.attributes) {
-      const std::string type = TypeOf(attribute);
+      const bool single =
+          attribute.type == AttributeType::kFloat &&
+          hand_written.find("float " + CamelCase(attribute.name) + ",") != std::string::npos;
+      const std::string type = single ? "float " : TypeOf(attribute);
       const bool may_be_null = !attribute.required && type.back() == '*';
       Add(attribute.version, type, CamelCase(attribute.name) + (may_be_null ? "Optional" : ""));
     }
@@ -83,6 +87,7 @@ class ParameterList {
   }
 
   std::string declarations;
+  std::string conversions;
   std::vector<std::string> arguments;
 
  private:
@@ -93,6 +98,10 @@ class ParameterList {
     }
     while (!taken_.insert(name).second) name += '_';
     declarations += fmt::format("\n    {}{},", type, name);
+    if (type == "float ") {
+      conversions += fmt::format("  const double ascsim_wide_{0} = {0};\n", name);
+      name.insert(0, "ascsim_wide_");
+    }
     arguments.push_back(type.back() == '*' ? name : '&' + name);
   }
 
@@ -144,13 +153,14 @@ std::string Tables(const Model& model, const KernelPlan& kernels, bool chip_name
 
 }  // namespace
 
-Interface InterfaceOf(const Model& model, const KernelPlan& kernels, bool chip_named) {
+Interface InterfaceOf(const Model& model, const KernelPlan& kernels, bool chip_named,
+                      const std::string& hand_written) {
   Interface result{"aclnn_" + model.entry + ".h", "", Tables(model, kernels, chip_named), {}};
   std::string declarations;
   for (uint32_t version = 0, last = LastVersion(model); version <= last; ++version) {
     const std::string name =
         "aclnn" + model.name + (version > 0 ? fmt::format("V{}", version) : "");
-    const ParameterList parameters(model.definition, version);
+    const ParameterList parameters(model.definition, version, hand_written);
     const std::string prepare = fmt::format(
         "aclnnStatus {}GetWorkspaceSize({}\n    uint64_t *workspaceSize,\n    aclOpExecutor "
         "**executor)",
@@ -162,12 +172,13 @@ Interface InterfaceOf(const Model& model, const KernelPlan& kernels, bool chip_n
     declarations +=
         fmt::format("ACL_FUNC_VISIBILITY {};\n\nACL_FUNC_VISIBILITY {};\n\n", prepare, execute);
     result.definitions += fmt::format(
-        "{0} {{\n  const void* const ascsim_arguments[] = {{{1}}};\n"
+        "{0} {{\n{4}  const void* const ascsim_arguments[] = {{{1}}};\n"
         "  return ascsim::op::Prepare(ascsim_{2}::kOperator, __func__, ascsim_arguments, "
         "workspaceSize, executor);\n}}\n"
         "{3} {{\n  return ascsim::op::Execute(ascsim_{2}::kOperator, __func__, workspace, "
         "workspaceSize, executor, stream);\n}}\n",
-        prepare, fmt::join(parameters.arguments, ", "), model.entry, execute);
+        prepare, fmt::join(parameters.arguments, ", "), model.entry, execute,
+        parameters.conversions);
     result.functions.insert(result.functions.end(), {name + "GetWorkspaceSize", name});
   }
   std::string guard = "ACLNN_" + model.entry + "_H_";

@@ -16,6 +16,8 @@ struct Interface {
   std::vector<std::string> functions;
 };
 
-Interface InterfaceOf(const Model& model, const KernelPlan& kernels, bool chip_named);
+// An attribute that the `hand_written` header takes as a float is one here too, not a double.
+Interface InterfaceOf(const Model& model, const KernelPlan& kernels, bool chip_named,
+                      const std::string& hand_written);
 
 }  // namespace ascsim::op

@@ -117,15 +117,17 @@ std::vector<fs::path> Project::HostSources() const {
   return sources;
 }
 
-void Project::WarnIfHandWritten(const std::string& header) const {
+std::string Project::HandWrittenHeader(const std::string& entry) const {
+  const std::string header = "aclnn_" + entry + ".h";
   for (const fs::path& file : {root_ / "op_api" / header, host_ / "op_api" / header}) {
     if (!exists(file)) continue;
     fmt::print(stderr,
                "{}: warning: hand-written aclnn functions are not built. Generated ones take their "
-               "names, and a caller that passes other types, such as a float for a double, gets "
-               "wrong results\n",
+               "names, and a caller gets wrong results unless the two have the same parameters\n",
                file.string());
+    return ReadFile(file);
   }
+  return "";
 }
 
 Command Project::HostFlags() const {

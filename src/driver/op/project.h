@@ -28,8 +28,9 @@ class Project {
 
   std::vector<fs::path> HostSources() const;
   Command HostFlags() const;
-  // Warns if the project has a header of that name, for an aclnn function that it writes by hand.
-  void WarnIfHandWritten(const std::string& header) const;
+  // The text of the header with which the project declares that kernel's aclnn function by hand,
+  // if it does. Warns that the function is not built.
+  std::string HandWrittenHeader(const std::string& entry) const;
   KernelSource FindKernel(const std::string& op, const std::string& entry) const;
   // Whether the kernels need their tiling key as a constant, and so one compilation per key.
   bool NeedsConstantKeys() const;
