@@ -29,7 +29,7 @@ FILES = {
         add_all_modules_sources(OPTYPE triple DEPENDENCIES ${needs} ACLNNTYPE aclnn)
         add_subdirectory(op_kernel)
     """,
-    "math/triple/op_api/aclnn_triple.h": "int aclnnTripleGetWorkspaceSize(float halfStep, void* y);",
+    "math/triple/op_api/aclnn_triple.h": "int aclnnTripleGetWorkspaceSize(float halfStep, ...);",
     "math/triple/op_host/arch35/tiling.cpp": "#error only for the 950",
     "math/triple/op_host/triple_def.cpp": """
         #include "graph/operator_reg.h"
