@@ -65,6 +65,11 @@ ascsim_header_aliases(kernel_operator.h
 ascsim_header_aliases(lib/matmul_intf.h
   lib/matmul/matmul_intf.h lib/matrix/matmul/matmul.h lib/matrix/matmul/tiling.h)
 ascsim_header_aliases(tiling/tiling_api.h lib/matmul/bmm_tiling.h lib/matmul/matmul_tiling.h)
+# What is not supported yet, so that its first use says so.
+ascsim_header_aliases(kernel_operator.h lib/hccl/hccl.h adv_api/hccl/hccl.h)
+ascsim_header_family(kernel_operator.h lib/conv/conv3d/conv3d_%.h api tiling)
+ascsim_header_family(kernel_operator.h lib/conv_backprop/conv3d_bp_%.h
+  filter_api filter_tiling input_api input_tiling)
 
 # Operators' host code.
 ascsim_header_aliases(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)

@@ -1,8 +1,10 @@
-// The plain product that the cube's examples are compared with.
+// The plain product that the cube's examples are compared with, and their files for NumPy.
 #pragma once
 
 #include <cstddef>
 #include <vector>
+
+#include "../tutorial/float_files.h"
 
 // A has k columns and B has k rows. All three are row-major.
 template <typename A, typename B>
@@ -17,4 +19,12 @@ std::vector<double> PlainProduct(const std::vector<A>& a, const std::vector<B>& 
     for (size_t j = 0; j < n; ++j) to[j] += factor * from[j];
   }
   return c;
+}
+
+// Writes the arrays one after the other, as floats.
+template <typename... T>
+void SaveForNumPy(const char* path, const std::vector<T>&... arrays) {
+  std::vector<float> all;
+  (all.insert(all.end(), arrays.begin(), arrays.end()), ...);
+  WriteFloats(path, all);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -15,7 +16,9 @@
 #include "driver/object_file.h"
 #include "driver/portability/guarded_launches.h"
 #include "driver/portability/inspector.h"
+#include "driver/portability/line_map.h"
 #include "driver/rewrite/declarations.h"
+#include "driver/rewrite/dialect.h"
 #include "driver/toolkit.h"
 #include "support/files.h"
 
@@ -81,33 +84,29 @@ void DependOnDriver(const Command& dependency_flags) {
   WriteFileAtomically(*flag.base(), Has(dependency_flags, "-MP") ? rules + driver + ":\n" : rules);
 }
 
-fs::path FindHostCompilerPath() {
-  if (const char* chosen = std::getenv("ASCSIM_CXX"); chosen != nullptr && *chosen != '\0') {
-    fs::path found = FindProgram(chosen);
-    if (found.empty() || fs::equivalent(found, OwnExecutable())) {
-      throw std::runtime_error(
-          fmt::format("ASCSIM_CXX names {}, which is not a host C++ compiler", chosen));
-    }
-    return found;
+// Spares most sources a second pass of the lexer.
+bool MaySpecialize(std::string_view preprocessed) {
+  const LineMap lines(preprocessed);
+  for (size_t at = 0; (at = preprocessed.find("<>", at)) != std::string_view::npos; ++at) {
+    if (lines.IsUsers(&preprocessed[at])) return true;
   }
-  for (const char* name : {"g++", "c++", "clang++"}) {
-    if (fs::path found = FindProgram(name); !found.empty()) return found;
+  return false;
+}
+
+// Whether a condition on the cube side's macros may keep an Mmad out of the main side's text.
+bool MayHideCubeCode(std::string_view preprocessed) {
+  bool tests_side = false;
+  bool multiplies = false;
+  for (const std::string& file : LineMap(preprocessed).UsersFiles()) {
+    if (std::error_code absent; !fs::is_regular_file(file, absent)) continue;
+    const std::string text = ReadFile(file);
+    tests_side |= text.find("_CUBE__") != std::string::npos;
+    multiplies |= text.find("Mmad") != std::string::npos;
   }
-  throw std::runtime_error(
-      "no C++ compiler on PATH; install g++ 12 or clang 14 or newer, or set ASCSIM_CXX");
+  return tests_side && multiplies;
 }
 
 }  // namespace
-
-HostCompiler FindHostCompiler() {
-  const fs::path path = FindHostCompilerPath();
-  // Its name says little: c++, or a wrapper such as ccache.
-  const std::optional<std::string> version = OutputOf({path, "--version"});
-  if (!version)
-    throw std::runtime_error(path.string() +
-                             " --version fails; set ASCSIM_CXX to a compiler that works");
-  return {path, *version, version->find("clang") != std::string::npos};
-}
 
 void JoinObjects(const HostCompiler& host, const std::vector<fs::path>& objects,
                  const fs::path& joined) {
@@ -117,10 +116,8 @@ void JoinObjects(const HostCompiler& host, const std::vector<fs::path>& objects,
 }
 
 Compiler::Compiler(CompileOptions options)
-    : options_(std::move(options)),
-      host_(FindHostCompiler()),
-      host_flags_(FitToHost(options_.flags, host_)),
-      toolkit_(ToolkitRoot()) {
+    : options_(std::move(options)), host_{FindHostCompiler(), {}}, toolkit_(ToolkitRoot()) {
+  host_.flags = FitToHost(options_.flags, host_.compiler);
   Warn(options_.warnings);
   // The hooks cannot be combined with a sanitizer, and would count twice in a report of coverage.
   const auto instruments = [](const std::string& flag) {
@@ -128,21 +125,30 @@ Compiler::Compiler(CompileOptions options)
            flag.rfind("-fprofile-", 0) == 0;
   };
   if (options_.goal < Goal::kObject ||
-      std::any_of(host_flags_.begin(), host_flags_.end(), instruments))
+      std::any_of(host_.flags.begin(), host_.flags.end(), instruments))
     options_.rewrite.check_pointers = false;
 }
 
-Command Compiler::StepFlags(Language language) const {
+const Compiler::Host* Compiler::Clang() {
+  if (host_.compiler.is_clang) return nullptr;
+  if (!clang_) {
+    if (const std::optional<HostCompiler> found = FindClang())
+      clang_ = {*found, FitToHost(options_.flags, *found)};
+  }
+  return clang_ ? &*clang_ : nullptr;
+}
+
+Command Compiler::StepFlags(const Host& host, Language language) {
   // Kernels pun types through GM and UB pointers all the time, and the chip fuses nothing.
-  Command command = {host_.path, "-O2", "-g", "-fno-strict-aliasing", "-ffp-contract=off"};
+  Command command = {host.compiler.path, "-O2", "-g", "-fno-strict-aliasing", "-ffp-contract=off"};
   const bool c = language == Language::kC;
   if (!c) {
     Append(command, {"-std=gnu++17", "-fno-plt"});
     // A frame that is larger than the guard below a core's stack must not step over it.
     command.emplace_back("-fstack-clash-protection");
-    if (!host_.is_clang) command.emplace_back("-fpermissive");
+    if (!host.compiler.is_clang) command.emplace_back("-fpermissive");
   }
-  for (const std::string& flag : host_flags_) {
+  for (const std::string& flag : host.flags) {
     const bool other_standard =
         flag.rfind("-std=", 0) == 0 && (flag.find("++") == std::string::npos) != c;
     if (!other_standard) command.push_back(flag);
@@ -150,8 +156,18 @@ Command Compiler::StepFlags(Language language) const {
   return command;
 }
 
-Command Compiler::Preprocessor(const CompileOptions::Input& source, CoreKind side) const {
-  Command command = StepFlags(source.language);
+Command Compiler::CompileFlags(const Unit& unit) {
+  Command command = StepFlags(*unit.host, unit.source.language);
+  // The link-time optimiser would merge what KeepOwnInlineCode keeps apart.
+  if (unit.has_kernel) command.emplace_back("-fno-lto");
+  if (unit.infers_kinds) Append(command, {"-ffunction-sections", "-fdata-sections"});
+  Append(command, {"-x", unit.source.language == Language::kC ? "cpp-output" : "c++-cpp-output"});
+  return command;
+}
+
+Command Compiler::Preprocessor(const Unit& unit, CoreKind side) const {
+  const CompileOptions::Input& source = unit.source;
+  Command command = StepFlags(*unit.host, source.language);
   command.emplace_back("-E");
   if (source.language != Language::kC) {
     Append(command, {"-DASCSIM_REWRITER", "-include", "ascsim/prelude.h"});
@@ -184,8 +200,9 @@ std::string Compiler::OutputFor(const std::string& source, const std::string& ou
 }
 
 std::string Compiler::ToolIdentity() const {
-  std::string identity = host_.version + Stamp(host_.path) + Stamp(OwnExecutable()) +
-                         Stamp(toolkit_ / "lib64/libascsim.so") + fs::current_path().string();
+  std::string identity = host_.compiler.version + Stamp(host_.compiler.path) +
+                         Stamp(OwnExecutable()) + Stamp(toolkit_ / "lib64/libascsim.so") +
+                         fs::current_path().string();
   for (const std::string& flag : options_.flags) identity += '\0' + flag;
   for (const char* name : {"COMPILER_PATH", "GCC_EXEC_PREFIX", "LIBRARY_PATH", "LD_RUN_PATH"}) {
     if (const char* value = std::getenv(name)) identity += fmt::format("\n{}={}", name, value);
@@ -210,62 +227,90 @@ std::string Compiler::Prepare() {
       continue;
     }
     RequireReadableSource(input.text);
-    const Command dependency_flags = DependencyFlags(input.text);
     const bool is_stream =
         options_.goal != Goal::kPreprocess && (input.text == "-" || IsSpecialFile(input.text));
     if (is_stream) {
       input.text = CopyOfStream(input.text, scratch_.path() / fmt::format("{}.source", index));
       Append(options_.preprocessor_flags, {"-iquote", "."});
     }
-    Command command = Preprocessor(input, CoreKind::kVector);
-    Append(command, dependency_flags);
+    Unit unit{index, input, &host_};
     if (options_.goal == Goal::kPreprocess) {
+      Command command = Preprocessor(unit, CoreKind::kVector);
+      Append(command, DependencyFlags(input.text));
       if (!options_.output.empty()) Append(command, {"-o", options_.output});
       Run(command);
       continue;
     }
-    const fs::path file =
-        scratch_.path() / fmt::format("{}.{}", index, input.language == Language::kC ? "i" : "ii");
-    Append(command, {"-o", file});
-    Run(command);
-    DependOnDriver(dependency_flags);
-    std::string text = ReadFile(file);
-    Unit& unit =
-        units_.emplace_back(Unit{index, file, text.find(kGlobalMarker) != std::string::npos});
-    if (input.language != Language::kC) {
-      Rewritten rewritten = Rewrite(text, options_.rewrite);
-      identity += PrepareSides(unit, input, text, rewritten, dependency_flags);
-      identity += PrepareInspection(unit, input, text);
-      text = std::move(rewritten.text);
-      unit.warnings = std::move(rewritten.warnings);
-      launchers.insert(launchers.end(), rewritten.launchers.begin(), rewritten.launchers.end());
+    std::string text = Preprocess(unit);
+    const std::string place =
+        host_.compiler.is_clang || !MaySpecialize(text) ? "" : FindSpecializationInClass(text);
+    if (!place.empty()) {
+      unit.host = Clang();
+      if (unit.host == nullptr) throw SourceError(WhyClangIsNeeded(place));
+      text = Preprocess(unit);
     }
-    WriteFileAtomically(file, text);
-    identity += fmt::format("{} {}\n{}", file.filename().string(), text.size(), text);
+    RewriteUnit(unit, std::move(text));
+    identity += unit.identity;
+    launchers.insert(launchers.end(), unit.launchers.begin(), unit.launchers.end());
+    units_.push_back(std::move(unit));
   }
   if (!options_.launch_index.empty()) WriteLaunchHeaders(options_.launch_index, launchers);
   return identity;
 }
 
-std::string Compiler::PrepareSides(Unit& unit, const CompileOptions::Input& source,
-                                   const std::string& preprocessed, const Rewritten& main_side,
-                                   const Command& dependency_flags) const {
+std::string Compiler::Preprocess(Unit& unit) const {
+  unit.rewritten =
+      scratch_.path() / fmt::format("{}{}.{}", unit.input, unit.host == &host_ ? "" : "-clang",
+                                    unit.source.language == Language::kC ? "i" : "ii");
+  const Command dependency_flags = DependencyFlags(options_.inputs[unit.input].text);
+  Command command = Preprocessor(unit, CoreKind::kVector);
+  Append(command, dependency_flags);
+  Append(command, {"-o", unit.rewritten});
+  if (unit.host == &host_) {
+    Run(command);
+  } else if (const Transcript second = RunQuietly(command); second.status != 0) {
+    throw SourceError(second.output);  // The first compiler has given the warnings.
+  }
+  DependOnDriver(dependency_flags);
+  return ReadFile(unit.rewritten);
+}
+
+void Compiler::RewriteUnit(Unit& unit, std::string text) const {
+  unit.has_kernel = text.find(kGlobalMarker) != std::string::npos;
+  unit.identity = unit.host->compiler.version;
+  if (unit.source.language != Language::kC) {
+    RewriteOptions options = options_.rewrite;
+    options.hides_cube_code = unit.has_kernel && MayHideCubeCode(text);
+    Rewritten rewritten = Rewrite(text, options);
+    unit.identity += PrepareSides(unit, text, rewritten, options);
+    unit.identity += PrepareInspection(unit, text);
+    text = std::move(rewritten.text);
+    unit.infers_kinds = rewritten.infers_kinds;
+    unit.warnings = std::move(rewritten.warnings);
+    unit.launchers = std::move(rewritten.launchers);
+  }
+  WriteFileAtomically(unit.rewritten, text);
+  unit.identity += fmt::format("{} {}\n{}", unit.rewritten.filename().string(), text.size(), text);
+}
+
+std::string Compiler::PrepareSides(Unit& unit, const std::string& preprocessed,
+                                   const Rewritten& main_side,
+                                   const RewriteOptions& options) const {
   const auto add = [&](CoreKind kind, bool watched) -> ExtraSide& {
     return unit.sides.emplace_back(unit.rewritten, kind, watched);
   };
-  if (main_side.needs_watched_side)
-    add(CoreKind::kVector, true).Rewrite(preprocessed, options_.rewrite);
+  if (main_side.needs_watched_side) add(CoreKind::kVector, true).Rewrite(preprocessed, options);
   if (!main_side.has_cube_side) return "";
   ExtraSide& cube = add(CoreKind::kCube, false);
-  const std::string text = cube.Preprocess(Preprocessor(source, CoreKind::kCube), dependency_flags);
-  const bool watch = cube.Rewrite(text, options_.rewrite).needs_watched_side;
+  const std::string text = cube.Preprocess(Preprocessor(unit, CoreKind::kCube),
+                                           DependencyFlags(options_.inputs[unit.input].text));
+  const bool watch = cube.Rewrite(text, options).needs_watched_side;
   std::string identity = fmt::format("{}\n{}{}", watch, text, cube.errors());
-  if (watch) add(CoreKind::kCube, true).Rewrite(text, options_.rewrite);
+  if (watch) add(CoreKind::kCube, true).Rewrite(text, options);
   return fmt::format("{} {}", main_side.needs_watched_side, identity);
 }
 
-std::string Compiler::PrepareInspection(Unit& unit, const CompileOptions::Input& source,
-                                        const std::string& preprocessed) const {
+std::string Compiler::PrepareInspection(Unit& unit, const std::string& preprocessed) const {
   // The vendor's CPU build takes any C++, and kernels keep their debugging code under its macros.
   const auto is_for_cpu = [](const std::string& flag) {
     return IsAnyOf(flag.substr(0, flag.find('=')), {"ASCENDC_CPU_DEBUG", "__CCE_KT_TEST__"});
@@ -281,7 +326,7 @@ std::string Compiler::PrepareInspection(Unit& unit, const CompileOptions::Input&
     if (StartsWith(macro, "__")) device_macros.push_back(macro.substr(0, macro.find('=')));
   }
   unit.refusals =
-      GuardedLaunches(preprocessed, Preprocessor(source, CoreKind::kVector), device_macros);
+      GuardedLaunches(preprocessed, Preprocessor(unit, CoreKind::kVector), device_macros);
   return SourceThatReports(unit.refusals);
 }
 
@@ -295,8 +340,8 @@ void Compiler::AddRefusalsTo(const std::string& object, const Unit& unit) const 
   if (unit.refusals.empty() || options_.goal < Goal::kObject || !ObjectFile::IsOne(object)) return;
   const std::string stem = fs::path(unit.rewritten).replace_extension(".refusals");
   WriteFileAtomically(stem + ".cpp", SourceThatReports(unit.refusals));
-  Run({host_.path, "-fPIC", "-w", "-c", stem + ".cpp", "-o", stem + ".o"});
-  JoinObjects(host_, {object, stem + ".o"}, stem + ".joined.o");
+  Run({host_.compiler.path, "-fPIC", "-w", "-c", stem + ".cpp", "-o", stem + ".o"});
+  JoinObjects(host_.compiler, {object, stem + ".o"}, stem + ".joined.o");
   WriteFileAtomically(object, ReadFile(stem + ".joined.o"));
 }
 
@@ -325,47 +370,91 @@ void Compiler::Build(const std::string& output) {
   if (options_.goal == Goal::kArchive) Archive(output.empty() ? "a.out" : output);
 }
 
+bool Compiler::MoveToClang(Unit& unit) {
+  if (unit.host != &host_ || Clang() == nullptr) return false;
+  Unit again{unit.input, unit.source, Clang()};
+  try {
+    RewriteUnit(again, Preprocess(again));
+  } catch (const SourceError&) {
+    return false;
+  }
+  const auto accepts = [&](const fs::path& file) {
+    Command command = CompileFlags(again);
+    Append(command, {"-fsyntax-only", file});
+    return RunQuietly(command).status == 0;
+  };
+  for (const ExtraSide& side : again.sides) {
+    if (!side.watched() && !(side.errors().empty() && accepts(side.rewritten()))) return false;
+  }
+  if (!accepts(again.rewritten)) return false;
+  unit = std::move(again);
+  return true;
+}
+
 void Compiler::Compile(Unit& unit, const std::string& object) {
-  const CompileOptions::Input& source = options_.inputs[unit.input];
-  Command command = StepFlags(source.language);
-  // The link-time optimiser would merge what KeepOwnInlineCode keeps apart.
-  if (unit.has_kernel) command.emplace_back("-fno-lto");
-  Append(command, {"-x", source.language == Language::kC ? "cpp-output" : "c++-cpp-output"});
+  const bool is_clang = unit.host->compiler.is_clang;
+  // ascsim's own refusals are the same for every compiler.
+  const auto clang_accepts = [&](const std::string& errors) {
+    return errors.find("static assertion failed") == std::string::npos && MoveToClang(unit);
+  };
+  Command command = CompileFlags(unit);
   // The main side says whether the cube side has compiled. The watched ones can run beside it.
+  for (ExtraSide& side : unit.sides) {
+    if (side.watched()) continue;
+    side.Compile(command, is_clang);
+    if (!side.errors().empty() && clang_accepts(side.errors())) return Compile(unit, object);
+  }
   std::vector<std::future<void>> watched;
   for (ExtraSide& side : unit.sides) {
-    const auto compile = [&side, command, this] { side.Compile(command, host_.is_clang); };
-    side.watched() ? void(watched.push_back(std::async(std::launch::async, compile))) : compile();
+    if (side.watched())
+      watched.push_back(
+          std::async(std::launch::async, &ExtraSide::Compile, &side, command, is_clang));
   }
   if (!unit.sides.empty())
     WriteFileAtomically(unit.rewritten, ReadFile(unit.rewritten) + DefinitionOf(unit.sides));
   command.push_back(unit.rewritten);
   std::optional<Inspector> inspector;
   if (!unit.device_code.empty())
-    inspector.emplace(unit.device_code, command, host_.is_clang,
+    inspector.emplace(unit.device_code, command, is_clang,
                       fs::path(unit.rewritten).replace_extension(".list"));
   if (options_.goal == Goal::kSyntax) {
     command.emplace_back("-fsyntax-only");
   } else {
     Append(command, {options_.goal == Goal::kAssembly ? "-S" : "-c", "-o", object});
   }
-  Run(command);
+  // Its messages wait, since clang may yet take the source.
+  if (isatty(STDERR_FILENO) != 0) command.insert(command.begin() + 1, "-fdiagnostics-color=always");
+  const fs::path messages = fs::path(unit.rewritten).replace_extension(".messages");
+  const int status = RunCommand(command, {}, messages);
+  for (std::future<void>& side : watched) side.get();
+  if (status != 0) inspector.reset();
+  if (status == 1 && clang_accepts(ReadFile(messages))) return Compile(unit, object);
+  fmt::print(stderr, "{}", ReadFile(messages));
+  if (status != 0) throw CompilerFailure{status};
   Warn(unit.warnings);
   if (inspector) {
     for (Refusal& found : inspector->Finish()) unit.refusals.push_back(std::move(found));
   }
-  for (std::future<void>& side : watched) side.get();
   // A watched side has the errors of the plain one.
   const auto failed = std::find_if(unit.sides.begin(), unit.sides.end(),
                                    [](const ExtraSide& side) { return !side.errors().empty(); });
-  if (failed != unit.sides.end()) failed->WarnOfFailure(source.text);
-  if (!unit.has_kernel || options_.goal < Goal::kObject || !ObjectFile::IsOne(object)) return;
+  if (failed != unit.sides.end()) failed->WarnOfFailure(options_.inputs[unit.input].text);
+  if (unit.has_kernel && options_.goal >= Goal::kObject && ObjectFile::IsOne(object))
+    FinishObject(unit, object);
+}
 
+void Compiler::FinishObject(const Unit& unit, const std::string& object) const {
+  if (unit.infers_kinds) {
+    MarkIdleBodies(object, CoreKind::kVector);
+    for (const ExtraSide& side : unit.sides) {
+      if (!side.watched() && side.errors().empty()) MarkIdleBodies(side.object(), side.kind());
+    }
+  }
   ObjectFile edited(object);
   edited.KeepOwnInlineCode();
   edited.Save(object);
   if (!unit.sides.empty())
-    JoinSides(unit.sides, object, host_, toolkit_ / "lib64/libascsim_hooks.a");
+    JoinSides(unit.sides, object, host_.compiler, toolkit_ / "lib64/libascsim_hooks.a");
 }
 
 void Compiler::Archive(const std::string& output) const {
@@ -380,7 +469,7 @@ void Compiler::Archive(const std::string& output) const {
 }
 
 void Compiler::Link(const std::string& output) const {
-  Command command = StepFlags(Language::kCxx);
+  Command command = StepFlags(host_, Language::kCxx);
   for (const CompileOptions::Input& input : options_.inputs) command.push_back(input.text);
   const std::string libraries = toolkit_ / "lib64";
   Append(command, {"-o", output, "-L", libraries, "-Xlinker", "-rpath", "-Xlinker", libraries,

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/compile_options.h"
 #include "driver/extra_side.h"
+#include "driver/host_compiler.h"
 #include "driver/portability/refusal.h"
 #include "driver/process.h"
 
@@ -16,15 +18,6 @@ namespace ascsim {
 struct CompilerFailure {
   int status;
 };
-
-struct HostCompiler {
-  std::filesystem::path path;
-  std::string version;  // All that it prints for --version.
-  bool is_clang;
-};
-
-// ASCSIM_CXX, or the first C++ compiler on PATH.
-HostCompiler FindHostCompiler();
 
 // Links objects into one object.
 void JoinObjects(const HostCompiler& host, const std::vector<std::filesystem::path>& objects,
@@ -43,28 +36,45 @@ class Compiler {
   std::vector<Refusal> Refusals() const;
 
  private:
+  struct Host {
+    HostCompiler compiler;
+    Command flags;  // The user's, as this compiler takes them.
+  };
   struct Unit {
     size_t input;
-    std::filesystem::path rewritten;
-    bool has_kernel;
+    CompileOptions::Input source;
+    const Host* host;
+    std::filesystem::path rewritten{};
+    bool has_kernel = false;
+    bool infers_kinds = false;
+    std::string identity{};  // All that its object depends on.
+    std::vector<Launcher> launchers{};
     std::vector<std::string> warnings{};  // Shown if it is compiled, like the compiler's own.
     std::vector<ExtraSide> sides{};
     std::string device_code{};  // The preprocessed text, if it is to be inspected.
     std::vector<Refusal> refusals{};
   };
 
-  Command Preprocessor(const CompileOptions::Input& source, CoreKind side) const;
+  // What takes over where g++ cannot compile a source. Null if there is none, or if the user has
+  // chosen the compiler.
+  const Host* Clang();
+  // Gives the text.
+  std::string Preprocess(Unit& unit) const;
+  void RewriteUnit(Unit& unit, std::string text) const;
+  // After g++ has refused it. Changes nothing unless clang accepts all its sides.
+  bool MoveToClang(Unit& unit);
+  Command Preprocessor(const Unit& unit, CoreKind side) const;
   Command DependencyFlags(const std::string& source) const;
   // Gives what they depend on, besides the main side's text.
-  std::string PrepareSides(Unit& unit, const CompileOptions::Input& source,
-                           const std::string& preprocessed, const Rewritten& main_side,
-                           const Command& dependency_flags) const;
+  std::string PrepareSides(Unit& unit, const std::string& preprocessed, const Rewritten& main_side,
+                           const RewriteOptions& options) const;
   // Gives what it has found so far.
-  std::string PrepareInspection(Unit& unit, const CompileOptions::Input& source,
-                                const std::string& preprocessed) const;
+  std::string PrepareInspection(Unit& unit, const std::string& preprocessed) const;
   void Compile(Unit& unit, const std::string& object);
+  void FinishObject(const Unit& unit, const std::string& object) const;
   void AddRefusalsTo(const std::string& object, const Unit& unit) const;
-  Command StepFlags(CompileOptions::Language language) const;
+  static Command CompileFlags(const Unit& unit);
+  static Command StepFlags(const Host& host, CompileOptions::Language language);
   std::string OutputFor(const std::string& source, const std::string& output) const;
   std::string ToolIdentity() const;
   std::string LinkerInputIdentity(const std::string& input) const;
@@ -72,8 +82,8 @@ class Compiler {
   void Archive(const std::string& output) const;
 
   CompileOptions options_;
-  HostCompiler host_;
-  Command host_flags_;
+  Host host_;
+  std::optional<Host> clang_;
   std::filesystem::path toolkit_;
   TemporaryDirectory scratch_;
   std::vector<Unit> units_;

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "driver/compiler.h"
+#include "driver/flag_text.h"
 #include "driver/object_file.h"
 #include "driver/rewrite/source.h"
 #include "support/files.h"
@@ -19,6 +20,22 @@ namespace fs = std::filesystem;
 // As ascsim/abi/sides.h spells them.
 constexpr std::string_view kSideVariable = "ascsim_extra_sides";
 constexpr std::string_view kRegistrationPrefix = "AscsimRegister";
+constexpr std::string_view kBodyVariable = "ascsim_side_body";
+
+// Whether the symbol is an entry point or a namespace of the runtime that gives such a core work.
+bool GivesWork(std::string_view symbol, CoreKind kind) {
+  const auto is_any_of = [&](std::initializer_list<std::string_view> names) {
+    return std::any_of(names.begin(), names.end(), [&](std::string_view name) {
+      return StartsWith(symbol, fmt::format("_ZN6ascsim{}{}", name.size(), name));
+    });
+  };
+  if (kind == CoreKind::kCube) {
+    return is_any_of({"matmul", "Multiply", "LoadFractals", "LoadTransposed", "LoadImage",
+                      "FillCubeMemory", "StoreProduct", "CopyProduct"});
+  }
+  return is_any_of({"matmul", "library", "Issue", "CopyNdToNz", "CopyNzToNd", "CopySlice",
+                    "SetCoreFlag", "AwaitCoreFlag", "MeetAllCores"});
+}
 
 std::string FirstError(const std::string& diagnostics) {
   std::istringstream lines(diagnostics);
@@ -111,6 +128,13 @@ std::string DefinitionOf(const std::vector<ExtraSide>& sides) {
       "\n::ascsim::ExtraSides {0} = {{{1}, nullptr}};\n"
       "[[maybe_unused]] static const bool ascsim_side_tables = ::ascsim::PlaceSideTables({0});\n",
       kSideVariable, failure);
+}
+
+void MarkIdleBodies(const fs::path& object, CoreKind kind) {
+  ObjectFile edited(object);
+  edited.ClearUnlessTheyReach(kBodyVariable,
+                              [&](std::string_view symbol) { return GivesWork(symbol, kind); });
+  edited.Save(object);
 }
 
 void JoinSides(const std::vector<ExtraSide>& sides, const fs::path& object,

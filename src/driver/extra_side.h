@@ -31,6 +31,7 @@ class ExtraSide {
   CoreKind kind() const { return kind_; }
   bool watched() const { return watched_; }
   const std::string& errors() const { return errors_; }  // Empty while all goes well.
+  const std::filesystem::path& rewritten() const { return rewritten_; }
   std::filesystem::path object() const { return Beside(".o"); }
 
  private:
@@ -45,6 +46,8 @@ class ExtraSide {
 
 // The text that ends the main side, once the cube side is compiled.
 std::string DefinitionOf(const std::vector<ExtraSide>& sides);
+// Marks the bodies in one side's object that have no work for its kind of core.
+void MarkIdleBodies(const std::filesystem::path& object, CoreKind kind);
 // Adds the sides to the main side's object. `hooks` is the archive of src/hooks.
 void JoinSides(const std::vector<ExtraSide>& sides, const std::filesystem::path& object,
                const HostCompiler& host, const std::filesystem::path& hooks);

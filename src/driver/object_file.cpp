@@ -202,6 +202,34 @@ void ObjectFile::KeepOnlyConstructors(std::string_view part_of_name) {
   }
 }
 
+void ObjectFile::ClearUnlessTheyReach(std::string_view part_of_name,
+                                      const std::function<bool(std::string_view)>& wanted) {
+  // By section, the sections that refer to it. Section 0 stands for the wanted symbols.
+  std::vector<std::vector<Elf64_Word>> users(sections_.size());
+  for (const Elf64_Shdr& section : sections_) {
+    if (section.sh_type != SHT_RELA || (sections_.at(section.sh_info).sh_flags & SHF_ALLOC) == 0)
+      continue;
+    for (const Elf64_Rela& entry : Contents<Elf64_Rela>(bytes_, section)) {
+      const Symbol& target = symbols_.at(ELF64_R_SYM(entry.r_info));
+      if (target.section != 0 || wanted(NameOf(target)))
+        users.at(target.section).push_back(section.sh_info);
+    }
+  }
+  std::vector<bool> reaches(sections_.size());
+  for (std::vector<Elf64_Word> pending = {0}; !pending.empty();) {
+    const Elf64_Word section = pending.back();
+    pending.pop_back();
+    if (!reaches[section])
+      pending.insert(pending.end(), users[section].begin(), users[section].end());
+    reaches[section] = true;
+  }
+  for (const Symbol& symbol : symbols_) {
+    if (ELF64_ST_TYPE(symbol.entry.st_info) == STT_OBJECT && !reaches.at(symbol.section) &&
+        NameOf(symbol).find(part_of_name) != std::string_view::npos)
+      bytes_.at(sections_[symbol.section].sh_offset + symbol.entry.st_value) = 0;
+  }
+}
+
 void ObjectFile::Save(const std::filesystem::path& path) const {
   // Local symbols must come first, so all get new numbers.
   std::vector<size_t> order(symbols_.size());

@@ -36,6 +36,10 @@ class ObjectFile {
   void BorrowVariablesOf(const ObjectFile& other);
   // Of the functions that run at load and at exit, keeps those with this in their name.
   void KeepOnlyConstructors(std::string_view part_of_name);
+  // Zeroes the first byte of each variable with this in its name, unless references lead from it to
+  // an undefined symbol that is `wanted`. Each function and variable needs a section of its own.
+  void ClearUnlessTheyReach(std::string_view part_of_name,
+                            const std::function<bool(std::string_view name)>& wanted);
 
  private:
   struct Symbol {

@@ -122,11 +122,15 @@ int ExitCodeOf(int status) {
 
 }  // namespace
 
-int RunCommand(const Command& command, const fs::path& output) {
+int RunCommand(const Command& command, const fs::path& output, const fs::path& errors) {
   const pid_t child = Spawn(command, [&](posix_spawn_file_actions_t* actions) {
-    if (output.empty()) return;
-    posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, output.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    const auto redirect = [&](int stream, const fs::path& file) {
+      if (file.empty()) return;
+      posix_spawn_file_actions_addopen(actions, stream, file.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                       0666);
+    };
+    redirect(STDOUT_FILENO, output);
+    redirect(STDERR_FILENO, errors);
   });
   if (child < 0) FailToRun(command, -child);
   return ExitCodeOf(WaitForEnd(command, child));

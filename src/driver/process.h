@@ -16,8 +16,9 @@ struct Interruption {
   int signal;
 };
 
-// The exit code, or 128 plus the signal. With `output`, stdout goes to that file.
-int RunCommand(const Command& command, const std::filesystem::path& output = {});
+// The exit code, or 128 plus the signal. stdout and stderr go to the files, where those are given.
+int RunCommand(const Command& command, const std::filesystem::path& output = {},
+               const std::filesystem::path& errors = {});
 // Runs `work` on a thread, and throws Interruption as soon as a signal asks to stop. The thread
 // then runs on until the process ends, so `work` must own all that it uses.
 void RunInterruptibly(std::function<void()> work);

@@ -16,10 +16,6 @@
 namespace ascsim {
 
 struct SideContents {
-  struct Body {
-    BodyFunction run;
-    size_t closure_bytes;
-  };
   struct Table {
     std::string_view name;
     void** address;
@@ -30,7 +26,7 @@ struct SideContents {
 
   using Key = std::tuple<std::string_view, CoreKind, bool>;  // Signature, kind, watched.
 
-  std::multimap<Key, Body> bodies;
+  std::multimap<Key, const SideBody*> bodies;
   std::vector<Table> tables;
 };
 
@@ -41,8 +37,9 @@ SideContents& ContentsOf(ExtraSides& side) {
   return *side.contents;
 }
 
-std::optional<Obstacle> AddCubeSideTo(KernelBody& body, const ExtraSides& side,
-                                      const char* signature) {
+std::optional<Obstacle> AddCubeSideTo(KernelInfo& kernel, KernelBody& body,
+                                      const SideBody& main_side, const ExtraSides& side) {
+  const char* signature = kernel.signature;
   if (side.failure != nullptr) {
     return Obstacle{
         fmt::format("the kernel has cube cores, but its source does not compile for them: {}",
@@ -60,7 +57,7 @@ std::optional<Obstacle> AddCubeSideTo(KernelBody& body, const ExtraSides& side,
     return Obstacle{fmt::format("several kernels are spelled `{}'", signature),
                     "give the types in its template arguments distinct names"};
   }
-  const SideContents::Body& cube = side.contents->bodies.find(key)->second;
+  const SideBody& cube = *side.contents->bodies.find(key)->second;
   if (cube.closure_bytes != body.closure_bytes) {
     return Obstacle{
         fmt::format(
@@ -69,6 +66,8 @@ std::optional<Obstacle> AddCubeSideTo(KernelBody& body, const ExtraSides& side,
         "define their types outside any #if on __DAV_VEC__ or __DAV_CUBE__"};
   }
   body.run[IndexOf(CoreKind::kCube)] = cube.run;
+  if (!main_side.has_work) kernel.kind = KernelKind::kCube;
+  if (!cube.has_work) kernel.kind = KernelKind::kVector;
   return std::nullopt;
 }
 
@@ -78,22 +77,23 @@ void UseWatchedBodies(KernelBody& body, const ExtraSides& side, const char* sign
   for (int kind = 0; kind < kCoreKindCount; ++kind) {
     const SideContents::Key key{signature, static_cast<CoreKind>(kind), true};
     if (body.run[kind] != nullptr && bodies.count(key) == 1)
-      body.run[kind] = bodies.find(key)->second.run;
+      body.run[kind] = bodies.find(key)->second->run;
   }
 }
 
 }  // namespace
 
 void AddSideBody(ExtraSides& side, const char* signature, CoreKind kind, bool watched,
-                 BodyFunction run, size_t closure_bytes) {
-  ContentsOf(side).bodies.insert({{signature, kind, watched}, {run, closure_bytes}});
+                 const SideBody& body) {
+  ContentsOf(side).bodies.insert({{signature, kind, watched}, &body});
 }
 
-void RunWithSides(const KernelInfo& kernel, KernelBody body, const ExtraSides& side,
-                  bool has_cube_side) {
+void RunWithSides(KernelInfo kernel, const SideBody& main_side, const void* closure,
+                  const ExtraSides& side, bool has_cube_side) {
+  KernelBody body{{main_side.run, nullptr}, closure, main_side.closure_bytes};
   std::optional<Obstacle> obstacle;
   if (has_cube_side && (!core_state.on_core || core_state.kind == CoreKind::kCube))
-    obstacle = AddCubeSideTo(body, side, kernel.signature);
+    obstacle = AddCubeSideTo(kernel, body, main_side, side);
   UseWatchedBodies(body, side, kernel.signature);
   if (!core_state.on_core) return StartKernel(kernel, body, obstacle);
   // The CPU twin calls a kernel from every core, and has no launch left to refuse.

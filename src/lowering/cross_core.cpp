@@ -6,6 +6,7 @@
 
 #include "ascsim/abi/cross_core.h"
 #include "engine/on_core.h"
+#include "lowering/flag_ids.h"
 #include "machine/schedule/shared_state.h"
 
 namespace ascsim {
@@ -89,7 +90,9 @@ void RequireGroupMemory(const Group& group, Site site) {
 
 int CoreFlagId(uint16_t flag, Site site) {
   CheckRange("flagId", flag, 0, CoreFlags::kCounters - 1, site);
-  return flag % CoreFlags::kCounters;
+  const int id = flag % CoreFlags::kCounters;
+  UseFlagIds(FlagUser::kKernel, id, id, site);
+  return id;
 }
 
 }  // namespace
@@ -189,6 +192,7 @@ void MeetAllCores(bool with_cube_cores, Site site) {
            (with_cube_cores ? placement.Tasks(CoreKind::kCube) : 0);
   });
   if (IsOnCubeCore() && !with_cube_cores) return;
+  UseFlagIds(FlagUser::kSyncAll, kFirstSyncAllFlag, kLastSyncAllFlag, site);
   const Topic topic = with_cube_cores ? Topic::kMeetingOfBothKinds : Topic::kMeeting;
   const Channel channel = ChannelOf(0, topic, 0, NextRound(ChannelOf(0, topic)));
   Signal(channel, Pipe::kAll, site);

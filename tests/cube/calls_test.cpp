@@ -394,6 +394,26 @@ TEST_F(CubeCalls, FixpipeConvertsAndLaysOut) {
   });
 }
 
+TEST_F(CubeCalls, FixpipeWithoutScalesTakesThoseOfSetFixPipeConfig) {
+  std::vector<uint8_t> sums(1024);
+  std::vector<uint8_t> scales(128);
+  for (size_t i = 0; i < 2; ++i) {
+    Put<int32_t>(sums, i, 8);
+    Put<float>(scales, 2 * i, i == 0 ? 0.5F : 2);
+  }
+  const Array<half> out(2);
+  Run([&] {
+    const LocalTensor<uint64_t> buffer(TPosition::C2PIPE2GM, 0, 16);
+    DataCopy(buffer, Holding<uint64_t>(TPosition::C1, scales), {1, 1, 0, 0});
+    SetFixPipeConfig(buffer);
+    FixpipeParamsV220 params(2, 1, 16, 2, false);
+    params.quantPre = VDEQF16;
+    Fixpipe(out.Tensor(), Holding<int32_t>(TPosition::CO1, sums), params);
+  });
+  const std::vector<half> got = out.Download();
+  EXPECT_THAT(std::vector<float>(got.begin(), got.end()), ::testing::ElementsAre(4, 16));
+}
+
 TEST_F(CubeCalls, DataCopyFromL0cUsesTheStickySettingsAndTheAtomicMode) {
   std::vector<uint8_t> sums(2048);
   for (size_t i = 0; i < 512; ++i) Put<int32_t>(sums, i, static_cast<float>(i * 8));

@@ -262,6 +262,7 @@ TEST_F(MatmulTest, ATilingThatBreaksARuleIsAFindingThatNamesTheField) {
       {&TCubeTiling::baseM, 24, "baseM is 24"},
       {&TCubeTiling::baseK, 0, "baseK is 0"},
       {&TCubeTiling::dbL0B, 3, "dbL0B is 3"},
+      {&TCubeTiling::dbL0C, -1, "dbL0C is -1"},
       {&TCubeTiling::baseN, 1024, "baseN x baseK x dbL0B take"}};
   for (const auto& [field, value, message] : cases) {
     TCubeTiling edited = small;
@@ -289,6 +290,12 @@ TEST_F(MatmulTest, MistakesInAKernel) {
        [&](Object& mm, const auto& c, bool bug) {
          if (bug && GetBlockIdx() == 1) mm.SetTail(64);
          mm.IterateAll(c);
+       }},
+      {"flag 1 between cores is used by the kernel and by Matmul",
+       [&](Object& mm, const auto& c, bool bug) {
+         mm.IterateAll(c);
+         CrossCoreSetFlag<1, PIPE_MTE3>(bug ? 1 : 2);
+         CrossCoreWaitFlag(bug ? 1 : 2);
        }},
       {"a core reads GM that another writes",
        [&](Object& mm, const auto& c, bool bug) {  // The result is read before its wait.

@@ -172,6 +172,42 @@ TEST_F(CubeMistakes, CubeCallsNeedACubeCore) {
   EXPECT_THAT(sums, Each(48));
 }
 
+// Each block's cube core passes two tiles, through one slot in GM, to its two vector cores.
+TEST_F(CubeMistakes, InHandingTilesToTheVectorCores) {
+  enum Slip { kMended, kNoFlagBack, kFlagOnOtherPipe, kIndexAsBlock, kSharesSyncAllsFlag };
+  const auto run = [&](Slip slip) {
+    const Array<float> slots(size_t{2} * 256);
+    simulator.Run(KernelKind::kMixTwoVectors, 2, [&] {
+      const int64_t block = GetBlockIdx() / (slip == kIndexAsBlock ? 1 : GetTaskRatio());
+      const GlobalTensor<float> slot = slots.Tensor()[block * 256];
+      const uint16_t ready = slip == kSharesSyncAllsFlag ? 12 : 8;
+      for (int tile = 0; tile < 2; ++tile) {
+        if ASCEND_IS_AIC {
+          Fixpipe(slot, At<float>(TPosition::CO1), {16, 16, 16, 16, false});
+          if (slip == kFlagOnOtherPipe) {
+            CrossCoreSetFlag<2, PIPE_M>(ready);
+          } else {
+            CrossCoreSetFlag<2, PIPE_FIX>(ready);
+          }
+          if (slip != kNoFlagBack) CrossCoreWaitFlag(9);
+        } else {
+          CrossCoreWaitFlag(ready);
+          DataCopy(Ub<float>(tile * 512, 128), slot[GetSubBlockIdx() * 128], 128);
+          if (slip != kNoFlagBack) CrossCoreSetFlag<2, PIPE_MTE2>(9);
+        }
+      }
+      SyncAll<false>();
+    });
+    return Messages();
+  };
+  EXPECT_EQ(run(kMended), "");
+  EXPECT_THAT(run(kNoFlagBack), HasSubstr("nothing orders them"));
+  EXPECT_THAT(run(kFlagOnOtherPipe), HasSubstr("nothing orders them"));
+  EXPECT_THAT(run(kIndexAsBlock), HasSubstr("reads outside"));
+  EXPECT_THAT(run(kSharesSyncAllsFlag),
+              HasSubstr("flag 12 between cores is used by the kernel and by SyncAll"));
+}
+
 TEST_F(CubeMistakes, QueuesOrderEveryPosition) {
   const Array<float> out(256);
   simulator.Run(KernelKind::kCube, 1, [&] {

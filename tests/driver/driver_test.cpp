@@ -6,6 +6,7 @@
 
 #include "driver/compile_options.h"
 #include "driver/msprof.h"
+#include "driver/rewrite/dialect.h"
 #include "driver/rewrite/rewriter.h"
 #include "driver/rewrite/source.h"
 
@@ -139,6 +140,17 @@ TEST(Rewriter, EmptiesLaunchingFunctionsForADeviceBuild) {
       "voidf(){a;}namespacen{voidg(){}}");
 }
 
+TEST(Dialect, FindsASpecializationOnlyInsideAClass) {
+  EXPECT_EQ(FindSpecializationInClass(
+                "# 1 \"k.h\"\nnamespace a { struct S {\ntemplate <> void f<1>() {} }; }"),
+            "k.h:2");
+  EXPECT_EQ(
+      FindSpecializationInClass(
+          "struct S {}; template <> void f<1>() {} namespace a::b { extern \"C++\" { template <> "
+          "struct T<1> { template <int> void g(); }; } template<> void f<2>(); }"),
+      "");
+}
+
 TEST(Rewriter, NeverTakesAQualifierForAName) {
   EXPECT_THAT(ErrorOf("__ascsim_global__ (int n) {}"), HasSubstr("cannot find this kernel's name"));
   EXPECT_THAT(ErrorOf("__ascsim_global__<1>() {}"), HasSubstr("cannot find"));
@@ -161,7 +173,7 @@ TEST(Rewriter, ChoosesEachKernelsKind) {
               Not(HasSubstr("Cube")));
 }
 
-TEST(Rewriter, InfersCubeCoresFromWhatTheOnlyKernelReaches) {
+TEST(Rewriter, InfersCubeCoresFromWhatKernelsReach) {
   const std::string helper = "__ascsim_device__ void Step() { Mmad(c, a, b, p); }";
   const auto kernel = [](const char* body) {
     return fmt::format("__ascsim_global__ void k() {{ {} }}", body);
@@ -171,7 +183,10 @@ TEST(Rewriter, InfersCubeCoresFromWhatTheOnlyKernelReaches) {
       {helper + "TQue<VECIN, 1> q;" + kernel("Step();"), "::kMixTwoVectors"},
       {kernel("Registration ascsim_matmul_served;"), "::kMixTwoVectors"},
       {helper + kernel(""), "::kVector"},
-      {helper + kernel("Step();") + "__ascsim_global__ void other() {}", "::kVector"}};
+      {helper + kernel("Step();") + "__ascsim_global__ void other() {}", "::kCube"},
+      {"__ascsim_global__ __attribute__((aic)) void k() {}", "::kCube"},
+      {helper + "__attribute__((aiv))" + kernel("Step();"), "::kVector"},
+      {"[[bisheng::core_ratio(1, 1)]]" + kernel(""), "::kMixOneVector"}};
   for (const auto& [text, kind] : cases) EXPECT_THAT(Squeezed(text), HasSubstr(kind)) << text;
 }
 

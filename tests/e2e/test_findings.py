@@ -18,7 +18,7 @@ __attribute__((noinline)) __aicore__ int Recurse(volatile int* depth) {
 __global__ void kernel(__gm__ int* p, int what, int zero) {
   if (what == 1) p[5000] = 1;
   if (what == 2) p[1] = 7;
-  if (what == 3) p[2] = p[3] / zero;
+  if (what == 3) AscendC::printf("%d", what / zero);
   if (what == 4) p[2] = Recurse(&zero);
   if (what == 5) while (AscendC::ReadGmByPassDCache(p) == 0) {}
   if (what == 6) AscendC::SetFlag<AscendC::HardEvent::V_S>(0);

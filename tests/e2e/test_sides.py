@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import ASCSIM, call, findings_in, in_toolkit
 
@@ -29,6 +30,44 @@ def test_each_side_runs_its_own_code(tmp_path, compiler, level):
         done = call(tmp_path / "a.out", kernel)
         assert (done.returncode, done.stdout) == (66, "constructed\ndestroyed\n")
         assert message in done.stderr
+
+
+# As CATLASS is written: one kernel template, whose instances need different cores.
+FOR_CLANG = """
+#include "kernel_operator.h"
+using namespace AscendC;
+template <bool cube, bool vector> struct Work {
+  template <int core = g_coreType> __aicore__ void Run();
+  template <> __aicore__ void Run<AIC>() { if constexpr (cube) Mmad(sums, a, b, {}); }
+  template <> __aicore__ void Run<AIV>() { if constexpr (vector) Abs(sums, sums, 0); }
+  LocalTensor<float> sums{g_coreType == AIC ? TPosition::CO1 : TPosition::VECIN, 0, 256};
+  LocalTensor<half> a{TPosition::A2, 0, 256}, b{TPosition::B2, 0, 256};
+};
+template <typename Work> __global__ __aicore__ void k() { printf("%d", g_coreType); Work().Run(); }
+extern "C" int aclrtSetDevice(int);
+int main() {
+  aclrtSetDevice(0);
+  k<Work<true, false>><<<1>>>(), std::printf(" ");
+  k<Work<false, true>><<<1>>>(), std::printf(" ");
+  k<Work<true, true>><<<1>>>();
+}
+"""
+
+
+def test_clang_takes_over_and_each_instance_gets_the_cores_that_its_code_needs(tmp_path):
+    (tmp_path / "k.asc").write_text(FOR_CLANG)
+    refused = call(ASCSIM, "cc", "k.asc", cwd=tmp_path, env={"ASCSIM_CXX": "g++"})
+    (line,) = refused.stderr.splitlines()
+    assert refused.returncode == 1 and line.startswith("k.asc:6: error: ") and "clang" in line
+    done = call(ASCSIM, "run", "k.asc", cwd=tmp_path, check=True)
+    assert ["".join(sorted(cores)) for cores in done.stdout.split()] == ["1", "2", "122"]
+
+
+def test_clang_takes_over_where_gcc_fails(tmp_path):
+    source = "struct S { int a, b; }; int main() { return S{.b = 7, .a = 0}.b; }"
+    built = call(ASCSIM, "cc", "-w", "-xc++", "-", input=source, cwd=tmp_path)
+    assert (built.returncode, built.stderr) == (0, "")
+    assert call(tmp_path / "a.out").returncode == 7
 
 
 HALF_SUPPORTED = """
@@ -124,3 +163,21 @@ def test_the_twin_asks_at_run_time(tmp_path, compiler):
     assert by_mode == [["vector2"], ["cube1"], ["cube1", "vector2", "vector2"]]
     done = in_toolkit("./a.out multiply", cwd=tmp_path)
     assert done.returncode == 2 and "not supported yet" in done.stderr
+
+
+HOST = 'c++ -std=c++17 "$SQUARE/main.cpp" -o program -I"$ASCEND_HOME/include" -L"$NPU_HOST_LIB"'
+FLOWS = {
+    "library": 'cmake "$SQUARE" -G Ninja -DSOC_VERSION=Ascend910B1 && ninja',
+    "twin": f'{HOST} "$SQUARE/direct.cpp" -lcpudebug',
+    "operator": f"""ascsim op build "$SQUARE" -o package -- -O0 && ascsim op install package
+        api=$ASCEND_OPP_PATH/vendors/customize/op_api
+        {HOST} -DOPERATOR -I"$api/include" -L"$api/lib" -lcust_opapi -lascendcl""",
+}
+
+
+@pytest.mark.parametrize("flow", FLOWS)
+def test_a_served_matmul_in_each_flow(tmp_path, flow):
+    env = {"SQUARE": str(SIDES.parent / "square"), "XDG_DATA_HOME": str(tmp_path / "data")}
+    done = in_toolkit(f"({FLOWS[flow]}) >&2\n./program", cwd=tmp_path, env=env, check=True)
+    x = np.arange(32 * 32).reshape(32, 32) % 7
+    assert list(map(int, done.stdout.split()[1:])) == list((x @ x).ravel())

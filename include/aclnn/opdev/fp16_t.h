@@ -1,6 +1,10 @@
 // The host's half.
 #pragma once
 
+// Programs rely on the vendor's header for these.
+#include <algorithm>
+#include <cmath>
+
 #include "ascsim/isa/float16.h"
 
 namespace op {

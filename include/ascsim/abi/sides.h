@@ -17,11 +17,19 @@ struct ExtraSides {
   SideContents* contents;
 };
 
+// In a source whose kernels name no type, the driver clears `has_work` in the object if the body
+// can reach no instruction for its kind of core. The launch then leaves those cores out.
+struct SideBody {
+  bool has_work;
+  BodyFunction run;
+  size_t closure_bytes;
+};
+
 // A kernel is known by its signature, which names its template arguments.
 ASCSIM_EXPORT void AddSideBody(ExtraSides& side, const char* signature, CoreKind kind, bool watched,
-                               BodyFunction run, size_t closure_bytes);
-ASCSIM_EXPORT void RunWithSides(const KernelInfo& kernel, KernelBody body, const ExtraSides& side,
-                                bool has_cube_side);
+                               const SideBody& body);
+ASCSIM_EXPORT void RunWithSides(KernelInfo kernel, const SideBody& main_side, const void* closure,
+                                const ExtraSides& side, bool has_cube_side);
 
 // An array that is declared __gm__ exists once. An extra side says where it wants the address, the
 // main side gives the arrays that it has, and the rest are then made from their `image`.
@@ -31,7 +39,7 @@ ASCSIM_EXPORT bool ShareTable(ExtraSides& side, const char* name, const void* ta
                               Site site = {});
 ASCSIM_EXPORT bool PlaceSideTables(ExtraSides& side);
 
-ASCSIM_GUARD_LAYOUTS(Sides, ExtraSides);
+ASCSIM_GUARD_LAYOUTS(Sides, ExtraSides, SideBody);
 
 }  // namespace ascsim
 
@@ -45,17 +53,20 @@ namespace ascsim {
 template <typename... Parameters>
 void CaptureInOrder(const volatile Parameters&... /*parameters*/) {}
 
+template <CoreKind kind, bool watched, typename Closure>
+__attribute__((used)) SideBody ascsim_side_body = {true, RunClosure<Closure>, sizeof(Closure)};
+
 template <typename Closure>
 void RunOnAnySide(const KernelInfo& kernel, bool has_cube_side, const Closure& closure) {
-  RunWithSides(kernel, {{RunClosure<Closure>, nullptr}, &closure, sizeof(Closure)},
+  RunWithSides(kernel, ascsim_side_body<CoreKind::kVector, false, Closure>, &closure,
                ascsim_extra_sides, has_cube_side);
 }
 
 // Of an extra side's constructors, the driver keeps only those whose names start like this.
 template <typename Kernel, CoreKind kind, bool watched, typename Closure>
 __attribute__((used, constructor)) void AscsimRegisterBody() {
-  AddSideBody(ascsim_extra_sides, Kernel::Signature(), kind, watched, RunClosure<Closure>,
-              sizeof(Closure));
+  AddSideBody(ascsim_extra_sides, Kernel::Signature(), kind, watched,
+              ascsim_side_body<kind, watched, Closure>);
 }
 
 // On an extra side, only another kernel can call a kernel.

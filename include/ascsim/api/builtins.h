@@ -49,6 +49,17 @@ inline void set_atomic_none() { ascsim::CoreRegisters().atomic_mode = ascsim::At
 // Scalar accesses are simulated in order already.
 inline void dsb(mem_dsb_t /*memory*/) {}
 
+inline void icache_preload(int64_t /*length*/) {}
+
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+  struct {
+    uint8_t bytes[sizeof(T)];
+  } copy{};
+  for (uint64_t i = 0; i < sizeof(T); ++i) copy.bytes[i] = bytes[i];
+  return __builtin_bit_cast(T, copy);
+}
+
 inline void pipe_barrier(pipe_t pipe, ascsim::Site site = {}) {
   ascsim::DrainPipe(static_cast<ascsim::Pipe>(pipe), site);
 }

@@ -29,10 +29,12 @@ struct DataCopyExtParams {
 
 template <typename T>
 struct DataCopyPadExtParams {
+  using Value = std::conditional_t<std::is_same_v<T, int4b_t>, int8_t, T>;
+
   DataCopyPadExtParams() = default;
   constexpr DataCopyPadExtParams(bool isPadValue, ascsim::Passed left, ascsim::Passed right,
-                                 T value, ascsim::Maker maker = ascsim::Maker())
-      : isPad(isPadValue), paddingValue(value) {
+                                 Value value, ascsim::Maker maker = ascsim::Maker())
+      : isPad(isPadValue), paddingValue{value} {
     ASCSIM_GIVE(leftPadding, left);
     ASCSIM_GIVE(rightPadding, right);
   }

@@ -12,6 +12,7 @@
 namespace AscendC {
 
 using TTagType = int32_t;
+using TBuffAddr = ascsim::View;
 
 template <typename T>
 class LocalTensor {
@@ -51,6 +52,11 @@ class LocalTensor {
   LocalTensor operator[](uint32_t offset) const {
     const uint64_t skipped = ascsim::BytesFor<T>(offset);
     return {view_.Advanced(skipped), position(), skipped < bytes_ ? bytes_ - skipped : 0, shape()};
+  }
+  void SetAddr(const TBuffAddr& address) {
+    view_ = address;
+    bytes_ =
+        static_cast<uint32_t>(address.end > address.address ? address.end - address.address : 0);
   }
   template <typename U>
   void SetAddrWithOffset(const LocalTensor<U>& src, uint32_t offset) {
@@ -108,6 +114,11 @@ class LocalTensor {
   const ascsim::View& view() const { return view_; }
   ascsim::View& view() { return view_; }
 
+  union {
+    ascsim::View view_{0, 0, 0, 0, ascsim::Memory::kUb, false, false};
+    TBuffAddr address_;  // The vendor's name, which libraries pass to SetAddr.
+  };
+
  private:
   static ascsim::View ViewAt(TPosition position, uint32_t address, uint64_t bytes,
                              ascsim::Site site) {
@@ -140,7 +151,6 @@ class LocalTensor {
     return reinterpret_cast<PrimType*>(address);
   }
 
-  ascsim::View view_{0, 0, 0, 0, ascsim::Memory::kUb, false, false};
   uint32_t bytes_ = 0;
   uint32_t labels_ = LabelsOf(TPosition::MAX, 0);
 };

@@ -15,8 +15,12 @@ namespace AscendC {
 class TPipe : public ascsim::BufferOwner<TPipe> {
  public:
   TPipe(ascsim::Site site = {}) : site_(site) { Init(site); }
-  ~TPipe() { Destroy(site_); }
-  TPipe(const TPipe&) = delete;
+  ~TPipe() {
+    if (!is_copy_) Destroy(site_);
+  }
+  // Libraries pass structs that hold a TPipe by value. The original still owns the memories.
+  TPipe(const TPipe& other)
+      : arena_(other.arena_), is_copy_(true), site_(other.site_), spill_(other.spill_) {}
   TPipe& operator=(const TPipe&) = delete;
 
   void Init(ascsim::Site site = {}) {
@@ -103,6 +107,7 @@ class TPipe : public ascsim::BufferOwner<TPipe> {
   }
 
   ascsim::ArenaId arena_ = 0;
+  bool is_copy_ = false;
   ascsim::Site site_;
   ascsim::SpillArea spill_;
 };

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "ascsim/isa/float16.h"
+#include "ascsim/isa/types.h"
 
 namespace AscendC {
 namespace Std {
@@ -82,6 +82,11 @@ struct IsSameType : std::is_same<T, U> {};
 
 template <bool condition, typename IfTrue, typename IfFalse>
 struct Conditional : std::conditional<condition, IfTrue, IfFalse> {};
+
+template <typename T>
+struct SizeOfBits {
+  static constexpr int value = ascsim::BytesFor<T>(8);
+};
 
 template <typename T, typename... Candidates>
 constexpr bool SupportType() {

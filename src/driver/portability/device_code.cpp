@@ -102,7 +102,9 @@ std::optional<Complaint> LibraryCall(const std::string& symbol, const Definition
     return std::nullopt;
   }
   const bool qualified = caller.words.count("std::" + name) != 0;
-  if (IsBuiltIn(name) && !qualified) return std::nullopt;
+  // Here, the tuples of AscendC::Std are the host's.
+  if ((IsBuiltIn(name) || IsAnyOf(name, {"get", "make_tuple", "tie", "tuple"})) && !qualified)
+    return std::nullopt;
   // The compiler makes calls of its own, and so do the macros of assert and of the toolkit.
   if (is_c && (caller.words.count(name) == 0 || StartsWith(name, "_") ||
                StartsWith(name, "ascsim") || outline.IsDeclaredForDevice(name))) {

@@ -1,5 +1,7 @@
 #include "driver/rewrite/kinds.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -35,17 +37,29 @@ bool Mentions(const Source& source, std::initializer_list<std::string_view> name
 
 }  // namespace
 
-std::optional<KernelKind> InferKind(const Source& source, const std::vector<Function>& functions,
-                                    const std::vector<Function>& kernels) {
-  // An operator's kernel has a wrapper of the same name.
-  for (const Function& kernel : kernels) {
-    if (source[NameOf(source, kernel)].text != source[NameOf(source, kernels[0])].text)
-      return std::nullopt;
+std::optional<KindAttribute> KindAttributeAt(const Source& source, size_t at) {
+  size_t name = at + 3;
+  if (source.IsRun(at, '[', 2) && source[at + 2].Is("bisheng") && source[at + 3].Is("::")) {
+    ++name;
+  } else if (!source[at].Is("__attribute__") || !source[at + 1].Is("(")) {
+    return std::nullopt;
   }
+  if (source[name].IsAnyOf({"aic", "aiv"}) && source[name + 1].IsCloser())
+    return {{name + 2, source[name].Is("aic") ? "KERNEL_TYPE_AIC_ONLY" : "KERNEL_TYPE_AIV_ONLY"}};
+  if (!source[name].Is("core_ratio") || !source[name + 5].Is(")") || !source[name + 6].IsCloser())
+    return std::nullopt;
+  return {{name + 7,
+           fmt::format("KERNEL_TYPE_MIX_AIC_{}_{}", source[name + 2].text, source[name + 4].text)}};
+}
+
+std::optional<KernelKind> WidestKind(const Source& source, const std::vector<Function>& functions,
+                                     const std::vector<Function>& kernels, bool hides_cube_code) {
+  if (kernels.empty()) return std::nullopt;
   const std::set<std::string_view> names = ReachableNames(source, functions, kernels);
   const auto uses = [&](std::string_view name) { return names.count(name) != 0; };
   // REGIST_MATMUL_OBJ declares one of the two variables.
   if (uses("ascsim_matmul_served")) return KernelKind::kMixTwoVectors;
+  if (hides_cube_code) return KernelKind::kMixTwoVectors;
   if (!uses("ascsim_matmul_on_cube") && !uses("Mmad") && !uses("MmadWithSparse") &&
       !(uses("SetTensorA") && Mentions(source, {"MatmulImpl", "Matmul"})))
     return std::nullopt;

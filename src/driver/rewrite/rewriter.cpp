@@ -34,6 +34,10 @@ class Rewriter {
         source_.Erase(at + 1, close + 1);
       } else if (source_[at].Is(kKindMarker)) {
         at = TakeKind(at);
+      } else if (const std::optional<KindAttribute> attribute = KindAttributeAt(source_, at)) {
+        kinds_.push_back({at, attribute->name});
+        source_.Erase(at, attribute->last + 1);
+        at = attribute->last;
       } else if (StartsLaunch(source_, at)) {
         if (!kernels_.empty() && kernels_.back().Holds(at))
           source_.Fail(at, "a kernel cannot launch a kernel");
@@ -42,10 +46,11 @@ class Rewriter {
       }
     }
     if (options_.infers_kind && options_.default_kind == KernelKind::kVector && kinds_.empty())
-      inferred_kind_ = InferKind(source_, device_functions_, kernels_);
+      inferred_kind_ = WidestKind(source_, device_functions_, kernels_, options_.hides_cube_code);
     Rewritten result;
     result.has_cube_side = options_.side == CoreKind::kCube;
     for (const Function& kernel : kernels_) result.has_cube_side |= RunsCubeSide(kernel);
+    result.infers_kinds = result.has_cube_side && inferred_kind_;
     result.needs_watched_side = options_.check_pointers && !kernels_.empty() &&
                                 MayUseRawPointers(source_, device_functions_, kernels_);
     const Side side = IsExtraSide()                                       ? Side::kExtra
@@ -74,6 +79,11 @@ class Rewriter {
   }
 
  private:
+  struct NamedKind {
+    size_t at;
+    std::string name;
+  };
+
   bool IsExtraSide() const { return options_.side == CoreKind::kCube || options_.watched; }
 
   void TakeQualifier(size_t at) {
@@ -130,7 +140,7 @@ class Rewriter {
   size_t TakeKind(size_t at) {
     if (!source_[at + 1].Is("(")) source_.Fail(at, "expected a kernel type");
     const size_t close = source_.Partner(at + 1);
-    kinds_.push_back(close - 1);
+    kinds_.push_back({close - 1, std::string(source_[close - 1].text)});
     source_.Erase(at, close + 1);
     return close;
   }
@@ -150,14 +160,14 @@ class Rewriter {
 
   // A kernel's own statement wins; one in a helper function holds for the kernels that have none.
   KernelKind KindOf(const Function& kernel) const {
-    size_t chosen = Source::kNone;
-    for (const size_t at : kinds_) {
-      if (kernel.Holds(at) || (chosen == Source::kNone && IsInHelper(at))) chosen = at;
+    const NamedKind* chosen = nullptr;
+    for (const NamedKind& each : kinds_) {
+      if (kernel.Holds(each.at) || (chosen == nullptr && IsInHelper(each.at))) chosen = &each;
     }
-    const std::optional<KernelKind> kind = chosen == Source::kNone
+    const std::optional<KernelKind> kind = chosen == nullptr
                                                ? inferred_kind_.value_or(options_.default_kind)
-                                               : FindKernelKind(source_[chosen].text);
-    if (!kind) source_.Fail(chosen, fmt::format("unknown kernel type {}", source_[chosen].text));
+                                               : FindKernelKind(chosen->name);
+    if (!kind) source_.Fail(chosen->at, fmt::format("unknown kernel type {}", chosen->name));
     // Where one core holds both units, it counts as the vector core.
     return *kind == KernelKind::kCube && !options_.splits_cores ? KernelKind::kVector : *kind;
   }
@@ -290,7 +300,7 @@ class Rewriter {
   std::vector<Function> kernels_;
   std::vector<Function> device_functions_;  // The kernels too.
   std::optional<KernelKind> inferred_kind_;
-  std::vector<size_t> kinds_;         // The tokens that name a kernel type.
+  std::vector<NamedKind> kinds_;
   size_t cube_code_ = Source::kNone;  // The first test for a cube core in device code.
 };
 

@@ -26,6 +26,7 @@ struct RewriteOptions {
   bool dcache_flush = true;
   KernelKind default_kind = KernelKind::kVector;  // For a kernel that names no type.
   bool infers_kind = true;                        // Unless its calls show that it needs cube cores.
+  bool hides_cube_code = false;                   // See WidestKind.
   bool splits_cores = true;                       // Otherwise no kernel has a cube side.
   CoreKind side = CoreKind::kVector;              // What the text was preprocessed for.
   bool check_pointers = true;  // Give a source that uses raw pointers a watched side.
@@ -47,6 +48,7 @@ struct Rewritten {
   // With either of these, the text uses ascsim/abi/sides.h.
   bool has_cube_side = false;
   bool needs_watched_side = false;
+  bool infers_kinds = false;  // Which of the sides' cores each kernel gets depends on its code.
   std::vector<std::string> warnings;
 };
 

@@ -218,8 +218,8 @@ void StoreProduct(const TypedView& dst, const TypedView& src, const View* scales
     ProductStore store = LayoutOf(call, params, dst.type, row_major);
     store.scaled = mode.scaled;
     if (mode.per_column) {
-      call.RequireIn(scales != nullptr ? *scales : View{}, "tensor of scales",
-                     {Memory::kL1, Memory::kFixpipe});
+      if (scales == nullptr) scales = &call.engine.cube.registers.scales;
+      call.RequireIn(*scales, "tensor of scales", {Memory::kL1, Memory::kFixpipe});
     } else if (mode.scaled) {
       const auto factor = __builtin_bit_cast(float, static_cast<uint32_t>(params.deqScalar));
       call.Check(factor == 0 || std::isnormal(factor),
@@ -249,7 +249,7 @@ void CopyProduct(const TypedView& dst, const TypedView& src,
       params.quantPre, registers.scale, params.nz2ndEn ? registers.matrices : 1,
       registers.src_matrix_stride, registers.dst_matrix_stride, params.unitFlag);
   full.isChannelSplit = params.channelSplit;
-  StoreProduct(dst, src, &registers.scales, full, params.nz2ndEn, site);
+  StoreProduct(dst, src, nullptr, full, params.nz2ndEn, site);
 }
 
 void ClearUnitFlags() {

@@ -5,6 +5,7 @@
 #include "ascsim/abi/system.h"
 #include "engine/on_core.h"
 #include "exec/cube/details.h"
+#include "lowering/flag_ids.h"
 #include "machine/schedule/shared_state.h"
 
 namespace ascsim::matmul {
@@ -298,6 +299,7 @@ bool Register(Object* const* objects, int count, Address workspace, Site site) {
          "define ASCENDC_CUBE_ONLY before including lib/matmul_intf.h", site);
   }
   RequireWorkspace(workspace, site);
+  UseFlagIds(FlagUser::kMatmul, 0, 2 * count - 1, site);
   if (on_cube) {
     Server(objects, site).Run();
   } else {

@@ -25,32 +25,36 @@ class Rules {
       Stop(fmt::format("{} is {}, outside its range of 1 to {}", name, value, kLargest),
            "check that GetTiling did not return -1, and that its result reaches the kernel");
     }
-    for (const auto& [name, value] :
-         {ASCSIM_NAMED(dbL0A), ASCSIM_NAMED(dbL0B), ASCSIM_NAMED(dbL0C)}) {
-      if (value != 1 && value != 2)
-        Report(fmt::format("{} is {}, but must be 1 or 2", name, value));
-    }
-#undef ASCSIM_NAMED
     const bool along_rows = !traits_.a.may_transpose && traits_.b.may_transpose;
     RequireMultiple("baseM", t.baseM, kFractalRows);
     RequireMultiple("baseN", t.baseN, kFractalRows);
     RequireMultiple("baseK", t.baseK, along_rows ? FractalWidth(traits_.a.type) : kFractalRows);
     const uint64_t a = BytesOf(traits_.a.type, int64_t{t.baseM} * t.baseK);
     const uint64_t b = BytesOf(traits_.b.type, int64_t{t.baseN} * t.baseK);
-    RequireRoom("baseM x baseK x dbL0A", a * t.dbL0A, Memory::kL0A);
-    RequireRoom("baseN x baseK x dbL0B", b * t.dbL0B, Memory::kL0B);
-    RequireRoom("baseM x baseN x dbL0C", sizeof(float) * t.baseM * t.baseN * t.dbL0C, Memory::kL0C);
-    CheckDepth("depthA1", t.depthA1, "stepM x stepKa", t.stepM * t.stepKa);
-    CheckDepth("depthB1", t.depthB1, "stepN x stepKb", t.stepN * t.stepKb);
+    RequireRoom("baseM x baseK x dbL0A", a * Copies(t.dbL0A), Memory::kL0A);
+    RequireRoom("baseN x baseK x dbL0B", b * Copies(t.dbL0B), Memory::kL0B);
+    RequireRoom("baseM x baseN x dbL0C", sizeof(float) * t.baseM * t.baseN * Copies(t.dbL0C),
+                Memory::kL0C);
     RequireRoom("depthA1 and depthB1",
                 (traits_.a.memory == Memory::kL1 ? 0 : a * t.depthA1) +
                     (traits_.b.memory == Memory::kL1 ? 0 : b * t.depthB1),
                 Memory::kL1);
+    // These come last, since a line has one finding, and that must say why a core has ended.
+    for (const auto& [name, value] :
+         {ASCSIM_NAMED(dbL0A), ASCSIM_NAMED(dbL0B), ASCSIM_NAMED(dbL0C)}) {
+      if (value != 1 && value != 2)
+        Report(fmt::format("{} is {}, but must be 1 or 2", name, value));
+    }
+#undef ASCSIM_NAMED
+    CheckDepth("depthA1", t.depthA1, "stepM x stepKa", t.stepM * t.stepKa);
+    CheckDepth("depthB1", t.depthB1, "stepN x stepKb", t.stepN * t.stepKb);
     if (traits_.config.doMultiDataLoad && t.singleCoreK > 0) CheckMdl();
   }
 
  private:
   static constexpr int32_t kLargest = 4096;
+
+  static int Copies(int32_t double_buffering) { return double_buffering == 2 ? 2 : 1; }
 
   [[noreturn]] void Stop(const std::string& problem, const char* fix = kFix) const {
     throw Fault{{Rule::kBadParameter,

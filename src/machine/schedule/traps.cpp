@@ -10,6 +10,8 @@
 #include <mutex>
 
 #include "machine/core.h"
+#include "machine/loaded_object.h"
+#include "machine/schedule/endings.h"
 
 namespace ascsim {
 namespace {
@@ -31,10 +33,43 @@ Address InstructionOf(const void* context) {
 #endif
 }
 
+// The chip does not trap on a division by zero, and libraries make some whose result they drop.
+// This gives what an Arm host gives: a quotient of 0, and the dividend as the remainder.
+bool StepOverDivision([[maybe_unused]] void* context) {
+#ifdef __x86_64__
+  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  const uint8_t* code = Pointer(registers[REG_RIP]);
+  while ((*code & 0xF0) == 0x40 || (*code & 0xFC) == 0x64) ++code;  // Prefixes.
+  const uint8_t opcode = *code++;
+  if (opcode != 0xF6 && opcode != 0xF7) return false;
+  const int mode = *code >> 6;
+  int base = *code++ & 7;
+  if (mode != 3 && base == 4) base = *code++ & 7;
+  const int displacement = mode == 1 ? 1 : mode == 2 || (mode == 0 && base == 5) ? 4 : 0;
+  registers[REG_RIP] = static_cast<greg_t>(AddressOf(code + displacement));
+  if (opcode == 0xF7) registers[REG_RDX] = registers[REG_RAX];
+  registers[REG_RAX] = opcode == 0xF7 ? 0 : (registers[REG_RAX] & 0xFF) << 8;
+  return true;
+#else
+  return false;
+#endif
+}
+
 void OnSignal(int signal, siginfo_t* info, void* context) {
   const Trap trap{signal, AddressOf(info->si_addr), InstructionOf(context)};
   const bool own = signal == SIGABRT ? info->si_pid == getpid() : info->si_code > 0;
-  if (Core* core = Core::Current(); core != nullptr && own) core->runner.Abandon(trap);
+  if (Core* core = Core::Current(); core != nullptr && own) {
+    if (signal != SIGFPE || !LoadedObject(core->launch().CodeAddress()).Holds(trap.instruction) ||
+        !StepOverDivision(context))
+      core->runner.Abandon(trap);
+    return core->Report(Rule::kBadParameter, SiteOfTrap(*core, trap), kNoSite,
+                        [&](Finding& finding) {
+                          const Finding words = ExplainTrap(*core, trap, false);
+                          finding.message = words.message;
+                          finding.fix = words.fix;
+                          finding.places = words.places;
+                        });
+  }
   if (signal == SIGSEGV && host_handler != nullptr && host_handler(trap)) return;
   const struct sigaction& earlier = earlier_actions[signal];
   if ((earlier.sa_flags & SA_SIGINFO) != 0) return earlier.sa_sigaction(signal, info, context);

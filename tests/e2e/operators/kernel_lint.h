@@ -3,6 +3,7 @@
 
 #include "acl/acl.h"
 #include "ascsim/op/kernel.h"
+#include "kernel_tiling/kernel_tiling.h"
 
 #define DT_FLOAT16 1
 #define FORMAT_ND 2
@@ -28,4 +29,5 @@ struct AffineTiling {
 
 struct AnyTiling : AffineTiling {
   uint32_t count;
+  TCubeTiling cube;
 };

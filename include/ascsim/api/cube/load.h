@@ -86,6 +86,10 @@ inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZ
   ascsim::CubeSettings().images[fmatrixMode == FmatrixMode::FMATRIX_RIGHT] = {
       l1H, l1W, {padList[0], padList[1], padList[2], padList[3]}};
 }
+// What SetFmatrix calls in the vendor's headers, where CATLASS has found it.
+inline void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE]) {
+  SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT);
+}
 template <typename T>
 void SetLoadDataPaddingValue(T padValue) {
   ascsim::CubeSettings().image_filler = ascsim::ScalarBits(padValue);

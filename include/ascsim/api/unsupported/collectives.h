@@ -3,6 +3,8 @@
 
 #include "ascsim/api/unsupported/refusal.h"
 
-#define GetHcclContext ASCSIM_STOP_LIBRARY
-#define HCCL_SERVER_TYPE_AICPU ASCSIM_STOP_LIBRARY
-#define Mc2InitTiling ASCSIM_STOP_LIBRARY
+#define GetHcclContext ASCSIM_NOT_YET(GetHcclContext)
+#define HCCL_SERVER_TYPE_AICPU ASCSIM_NOT_YET(HCCL_SERVER_TYPE_AICPU)
+#define Mc2InitTiling ASCSIM_NOT_YET(Mc2InitTiling)
+#define HcclHandle ASCSIM_NOT_YET(HcclHandle)
+#define Mc2CcTilingConfig ASCSIM_NOT_YET(Mc2CcTilingConfig)

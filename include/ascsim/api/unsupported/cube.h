@@ -29,14 +29,20 @@ void LoadData(const Dst& /*dst*/, const Src& /*src*/, const Params& /*params*/) 
 }  // namespace AscendC
 
 // No kernel would define these names for itself.
-#define BroadCastVecToMM ASCSIM_STOP_CUBE
-#define CreateCubeResGroup ASCSIM_STOP_CUBE
-#define CubeResGroupHandle ASCSIM_STOP_CUBE
-#define FixpipeParams ASCSIM_STOP_CUBE
-#define FixpipeParamsM300 ASCSIM_STOP_CUBE
-#define KfcWorkspace ASCSIM_STOP_CUBE
-#define LoadData3DParamsV1 ASCSIM_STOP_CUBE
-#define LoadDataUnzip ASCSIM_STOP_CUBE
-#define LoadImageToLocal ASCSIM_STOP_CUBE
-#define LoadUnzipIndex ASCSIM_STOP_CUBE
-#define SetAippFunctions ASCSIM_STOP_CUBE
+#define BroadCastVecToMM ASCSIM_NOT_YET(BroadCastVecToMM)
+#define CreateCubeResGroup ASCSIM_NOT_YET(CreateCubeResGroup)
+#define CubeResGroupHandle ASCSIM_NOT_YET(CubeResGroupHandle)
+#define FixpipeParams ASCSIM_NOT_YET(FixpipeParams)
+#define FixpipeParamsM300 ASCSIM_NOT_YET(FixpipeParamsM300)
+#define KfcWorkspace ASCSIM_NOT_YET(KfcWorkspace)
+#define LoadData3DParamsV1 ASCSIM_NOT_YET(LoadData3DParamsV1)
+#define LoadDataUnzip ASCSIM_NOT_YET(LoadDataUnzip)
+#define LoadImageToLocal ASCSIM_NOT_YET(LoadImageToLocal)
+#define LoadUnzipIndex ASCSIM_NOT_YET(LoadUnzipIndex)
+#define SetAippFunctions ASCSIM_NOT_YET(SetAippFunctions)
+
+// The namespaces of the library's 3D convolutions.
+#define Conv3dApi ASCSIM_NOT_YET(Conv3dApi)
+#define ConvBackpropApi ASCSIM_NOT_YET(ConvBackpropApi)
+#define ConvCommonApi ASCSIM_NOT_YET(ConvCommonApi)
+#define Conv3dTilingApi ASCSIM_NOT_YET(Conv3dTilingApi)

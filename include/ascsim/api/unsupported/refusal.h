@@ -69,17 +69,16 @@ ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #define ASCSIM_PRAGMA(text) _Pragma(#text)
 #define ASCSIM_STOP(name, message) ASCSIM_PRAGMA(GCC error message) ASCSIM_PRAGMA(pop_macro(name))
 
-#define ASCSIM_STOP_CUBE
-#define ASCSIM_STOP_LIBRARY
+#define ASCSIM_STOP_WITH(words) ASCSIM_STOP("ASCSIM_NOT_YET", #words)
+
+#define ASCSIM_NOT_YET(name)
 #define ASCSIM_STOP_950
-#pragma push_macro("ASCSIM_STOP_CUBE")
-#pragma push_macro("ASCSIM_STOP_LIBRARY")
+#pragma push_macro("ASCSIM_NOT_YET")
 #pragma push_macro("ASCSIM_STOP_950")
-#undef ASCSIM_STOP_CUBE
-#undef ASCSIM_STOP_LIBRARY
+#undef ASCSIM_NOT_YET
 #undef ASCSIM_STOP_950
-#define ASCSIM_STOP_CUBE \
-  ASCSIM_STOP("ASCSIM_STOP_CUBE", "ascsim: this call of the cube unit is not supported yet")
-#define ASCSIM_STOP_LIBRARY ASCSIM_STOP("ASCSIM_STOP_LIBRARY", "ascsim: Hccl is not supported yet")
+// clang-format off
+#define ASCSIM_NOT_YET(name) ASCSIM_STOP_WITH(ascsim: name is not supported yet)
+// clang-format on
 #define ASCSIM_STOP_950 \
   ASCSIM_STOP("ASCSIM_STOP_950", "ascsim: register and SIMT programming are not supported yet")

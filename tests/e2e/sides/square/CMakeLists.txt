@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(square CXX)
+
+include($ENV{ASCEND_HOME_PATH}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+ascendc_library(kernels STATIC direct.cpp)
+ascendc_compile_definitions(kernels PRIVATE HAVE_WORKSPACE HAVE_TILING)
+ascendc_compile_options(kernels PRIVATE -O0)
+add_executable(program main.cpp)
+target_compile_definitions(program PRIVATE LIBRARY)
+target_link_libraries(program PRIVATE host_intf_pub kernels tiling_api)
