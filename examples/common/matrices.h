@@ -25,6 +25,9 @@ std::vector<double> PlainProduct(const std::vector<A>& a, const std::vector<B>& 
 template <typename... T>
 void SaveForNumPy(const char* path, const std::vector<T>&... arrays) {
   std::vector<float> all;
-  (all.insert(all.end(), arrays.begin(), arrays.end()), ...);
+  const auto append = [&](const auto& array) {
+    for (const float value : array) all.push_back(value);
+  };
+  (append(arrays), ...);
   WriteFloats(path, all);
 }

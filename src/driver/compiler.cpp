@@ -398,20 +398,14 @@ void Compiler::Compile(Unit& unit, const std::string& object) {
     return errors.find("static assertion failed") == std::string::npos && MoveToClang(unit);
   };
   Command command = CompileFlags(unit);
-  // The main side says whether the cube side has compiled. The watched ones can run beside it.
-  for (ExtraSide& side : unit.sides) {
-    if (side.watched()) continue;
-    side.Compile(command, is_clang);
-    if (!side.errors().empty() && clang_accepts(side.errors())) return Compile(unit, object);
-  }
-  std::vector<std::future<void>> watched;
-  for (ExtraSide& side : unit.sides) {
-    if (side.watched())
-      watched.push_back(
-          std::async(std::launch::async, &ExtraSide::Compile, &side, command, is_clang));
-  }
-  if (!unit.sides.empty())
-    WriteFileAtomically(unit.rewritten, ReadFile(unit.rewritten) + DefinitionOf(unit.sides));
+  // The main side says whether the cube side has compiled, and starts on the guess that it will.
+  const std::string text = unit.sides.empty() ? "" : ReadFile(unit.rewritten);
+  const std::string guess = DefinitionOf(unit.sides);
+  if (!unit.sides.empty()) WriteFileAtomically(unit.rewritten, text + guess);
+  std::vector<std::future<void>> others;
+  others.reserve(unit.sides.size());
+  for (ExtraSide& side : unit.sides)
+    others.push_back(std::async(std::launch::async, &ExtraSide::Compile, &side, command, is_clang));
   command.push_back(unit.rewritten);
   std::optional<Inspector> inspector;
   if (!unit.device_code.empty())
@@ -426,9 +420,17 @@ void Compiler::Compile(Unit& unit, const std::string& object) {
   if (isatty(STDERR_FILENO) != 0) command.insert(command.begin() + 1, "-fdiagnostics-color=always");
   const fs::path messages = fs::path(unit.rewritten).replace_extension(".messages");
   const int status = RunCommand(command, {}, messages);
-  for (std::future<void>& side : watched) side.get();
-  if (status != 0) inspector.reset();
-  if (status == 1 && clang_accepts(ReadFile(messages))) return Compile(unit, object);
+  for (std::future<void>& side : others) side.get();
+  const std::string outcome = DefinitionOf(unit.sides);
+  if (status != 0 || outcome != guess) {
+    inspector.reset();
+    if (status <= 1 && clang_accepts(status == 0 ? outcome : ReadFile(messages)))
+      return Compile(unit, object);
+    if (status == 0) {
+      WriteFileAtomically(unit.rewritten, text);
+      return Compile(unit, object);
+    }
+  }
   fmt::print(stderr, "{}", ReadFile(messages));
   if (status != 0) throw CompilerFailure{status};
   Warn(unit.warnings);

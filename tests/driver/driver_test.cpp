@@ -140,6 +140,13 @@ TEST(Rewriter, EmptiesLaunchingFunctionsForADeviceBuild) {
       "voidf(){a;}namespacen{voidg(){}}");
 }
 
+TEST(Rewriter, MakesNoCodeForMainOnAnExtraSide) {
+  RewriteOptions cube;
+  cube.side = CoreKind::kCube;
+  EXPECT_EQ(Squeezed("struct S { int n; int main() {} }; int main() {}", cube),
+            "structS{intn;intmain(){}};intinlineascsim_unused_main(){}");
+}
+
 TEST(Dialect, FindsASpecializationOnlyInsideAClass) {
   EXPECT_EQ(FindSpecializationInClass(
                 "# 1 \"k.h\"\nnamespace a { struct S {\ntemplate <> void f<1>() {} }; }"),

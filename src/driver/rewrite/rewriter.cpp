@@ -38,6 +38,9 @@ class Rewriter {
         kinds_.push_back({at, attribute->name});
         source_.Erase(at, attribute->last + 1);
         at = attribute->last;
+      } else if (IsExtraSide() && DefinesMain(at)) {
+        // It still instantiates the kernels that it launches, but no code is made for it.
+        source_.Replace(at, "inline ascsim_unused_main");
       } else if (StartsLaunch(source_, at)) {
         if (!kernels_.empty() && kernels_.back().Holds(at))
           source_.Fail(at, "a kernel cannot launch a kernel");
@@ -85,6 +88,15 @@ class Rewriter {
   };
 
   bool IsExtraSide() const { return options_.side == CoreKind::kCube || options_.watched; }
+
+  bool DefinesMain(size_t at) const {
+    if (!source_[at].Is("main") || !source_[at - 1].IsAnyOf({"int", "int32_t"}) ||
+        !source_[at - 2].IsAnyOf({";", "}"}) || !source_[at + 1].Is("("))
+      return false;
+    size_t outer = 0;  // Walks the tokens that are outside all braces.
+    while (outer < at) outer = (source_[outer].Is("{") ? source_.Partner(outer) : outer) + 1;
+    return outer == at;
+  }
 
   void TakeQualifier(size_t at) {
     source_.Erase(at, at + 1);
