@@ -74,7 +74,8 @@ ascsim_header_family(kernel_operator.h lib/conv_backprop/conv3d_bp_%.h
 # Operators' host code.
 ascsim_header_aliases(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)
 ascsim_header_aliases(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
-ascsim_header_aliases(graph/types.h graph/c_types.h graph/ge_error_codes.h)
+ascsim_header_aliases(graph/types.h graph/ge_error_codes.h
+  register/register_types.h)
 ascsim_header_aliases(graph/tensor.h graph/operator.h)
 foreach(name continuous_vector infer_datatype_context infer_shape_context storage_shape
         tiling_context)
@@ -82,12 +83,19 @@ foreach(name continuous_vector infer_datatype_context infer_shape_context storag
 endforeach()
 ascsim_header_aliases(exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h)
 ascsim_header_family(platform/platform_infos_def.h platform/platform_%.h info info_def)
+ascsim_header_aliases(platform/platform_infos_def.h
+  experiment/platform/platform/platform_infos_def.h)
+ascsim_header_family(runtime/base.h runtime/%.h dev rt rt_external_base rt_ffts runtime/base)
 
 # The helpers of the vendor's operator repositories.
-ascsim_header_aliases(log/log.h base/err_msg.h log/error_code.h op_common/log/log.h
-  common/util/error_manager/error_manager.h)
-ascsim_header_aliases(toolchain/slog.h slog.h base/alog_pub.h base/dlog_pub.h)
-foreach(name math_util platform_util shape_util)
+ascsim_header_aliases(log/log.h base/err_msg.h err_mgr.h log/error_code.h op_common/log/log.h
+  op_common/op_host/util/opbase_export.h)
+ascsim_header_family(log/log.h %/error_manager.h
+  error_manager common/util/error_manager experiment/metadef/common/util/error_manager)
+ascsim_header_aliases(toolchain/slog.h slog.h alog_pub.h base/alog_pub.h base/dlog_pub.h)
+ascsim_header_family(aclnn/opdev/fp16_t.h %.h op_host/util/fp16 opdev/fp16_t)
+ascsim_header_aliases(aclnn/opdev/bfloat16.h opdev/bfloat16.h)
+foreach(name const_util math_util platform_util shape_util)
   ascsim_header_family(util/${name}.h %/${name}.h op_common/op_host/util op_host/util)
 endforeach()
 ascsim_header_aliases(util/math_util.h op_kernel/math_util.h)

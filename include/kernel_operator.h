@@ -15,6 +15,7 @@
 #include "ascsim/api/cube/fixpipe.h"
 #include "ascsim/api/cube/load.h"
 #include "ascsim/api/cube/mmad.h"
+#include "ascsim/api/cube/older_fixpipe.h"
 #include "ascsim/api/data_cache.h"
 #include "ascsim/api/elementwise.h"
 #include "ascsim/api/events.h"

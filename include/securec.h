@@ -2,7 +2,9 @@
 #pragma once
 
 #include <errno.h>
+#include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef int errno_t;
@@ -39,4 +41,18 @@ static inline errno_t memcpy_s(void* dest, size_t dest_max, const void* src, siz
   if (error != EOK || to == from || (to > from ? to - from : from - to) >= count) return error;
   memset(dest, 0, dest_max);
   return EOVERLAP_AND_RESET;
+}
+
+/* Text that does not fit is cut, and gives -1. */
+#define snprintf_s(dest, dest_max, count, ...) \
+  ascsim_bounded_print(                        \
+      dest, (size_t)(count) < (size_t)(dest_max) ? (size_t)(count) + 1 : (dest_max), __VA_ARGS__)
+#define sprintf_s ascsim_bounded_print
+static inline int ascsim_bounded_print(char* dest, size_t dest_max, const char* format, ...) {
+  if (dest == NULL || format == NULL || dest_max == 0) return -1;
+  va_list values;
+  va_start(values, format);
+  const int length = vsnprintf(dest, dest_max, format, values);
+  va_end(values);
+  return length >= 0 && (size_t)length < dest_max ? length : -1;
 }

@@ -32,7 +32,7 @@ ascsim_add_layer(check ascsim_machine nlohmann_json::nlohmann_json)
 ascsim_add_layer(timing ascsim_machine nlohmann_json::nlohmann_json)
 ascsim_add_layer(engine ascsim_exec)
 ascsim_add_layer(lowering ascsim_engine)
-ascsim_add_layer(host ascsim_engine ascsim_check ascsim_timing)
+ascsim_add_layer(host ascsim_engine ascsim_check ascsim_timing nlohmann_json::nlohmann_json)
 ascsim_add_layer(driver ascsim_machine nlohmann_json::nlohmann_json)
 
 # Most of a small source's compile time goes on these.

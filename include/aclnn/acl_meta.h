@@ -28,6 +28,11 @@ ACL_FUNC_VISIBILITY aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t
                                                int64_t offset, aclFormat format,
                                                const int64_t* storageDims, uint64_t storageDimsNum,
                                                void* tensorData);
+ACL_FUNC_VISIBILITY aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims,
+                                              uint64_t viewDimsNum, aclDataType dataType,
+                                              const int64_t* stride, int64_t offset,
+                                              aclFormat format, const int64_t* storageDims,
+                                              uint64_t storageDimsNum, void* tensorDataAddr);
 ACL_FUNC_VISIBILITY aclScalar* aclCreateScalar(void* value, aclDataType dataType);
 ACL_FUNC_VISIBILITY aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size);
 ACL_FUNC_VISIBILITY aclFloatArray* aclCreateFloatArray(const float* value, uint64_t size);

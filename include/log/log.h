@@ -17,6 +17,7 @@
 #include "exe_graph/runtime/tiling_context.h"
 #include "graph/utils/type_utils.h"
 #include "securec.h"
+#include "toolchain/slog.h"
 
 namespace Ops {
 namespace Base {
@@ -82,6 +83,7 @@ std::string DescribeInvalid(const char* property, const Name& name, const Value&
 #define OP_LOGI(op_name, ...) ASCSIM_OP_LOG(kInfo, op_name, __VA_ARGS__)
 #define OP_LOGW(op_name, ...) ASCSIM_OP_LOG(kWarning, op_name, __VA_ARGS__)
 #define OP_LOGE(op_name, ...) ASCSIM_OP_LOG(kError, op_name, __VA_ARGS__)
+#define OpLogSub(module, level, op_name, ...) DlogRecord(module, level, __VA_ARGS__)
 #define D_OP_LOGD OP_LOGD
 #define D_OP_LOGI OP_LOGI
 #define D_OP_LOGW OP_LOGW

@@ -23,17 +23,39 @@ class PlatFormInfos {
   static void GetLocalMemSize(LocalMemType memory, uint64_t& bytes) {
     Chip().GetCoreMemSize(memory, bytes);
   }
-  // An entry of the vendor's configuration file. All but the chip's name are missing here.
+  // An entry of the vendor's configuration file, which here has the chip's name, cores and
+  // memories.
   static bool GetPlatformRes(const std::string& section, const std::string& key,
                              std::string& value) {
-    if (section != "version" || key != "SoC_version") return false;
-    value = aclrtGetSocName();
-    return true;
+    const std::map<std::string, std::string> entries = {
+        {"version/SoC_version", aclrtGetSocName()},
+        {"version/NpuArch", std::to_string(static_cast<uint32_t>(Chip().GetCurNpuArch()))},
+        {"SoCInfo/ai_core_cnt", std::to_string(Chip().GetCoreNumAic())},
+        {"SoCInfo/cube_core_cnt", std::to_string(Chip().GetCoreNumAic())},
+        {"SoCInfo/vector_core_cnt", std::to_string(Chip().GetCoreNumAiv())},
+        {"SoCInfo/l2_size", SizeOf(LocalMemType::L2)},
+        {"AICoreSpec/ub_size", SizeOf(LocalMemType::UB)},
+        {"AICoreSpec/l1_size", SizeOf(LocalMemType::L1)},
+        {"AICoreSpec/l0_a_size", SizeOf(LocalMemType::L0_A)},
+        {"AICoreSpec/l0_b_size", SizeOf(LocalMemType::L0_B)},
+        {"AICoreSpec/l0_c_size", SizeOf(LocalMemType::L0_C)}};
+    const auto entry = entries.find(section + "/" + key);
+    if (entry != entries.end()) value = entry->second;
+    return entry != entries.end();
+  }
+  static bool GetPlatformResWithLock(const std::string& section, const std::string& key,
+                                     std::string& value) {
+    return GetPlatformRes(section, key, value);
   }
 
  private:
   static platform_ascendc::PlatformAscendC Chip() {
     return platform_ascendc::PlatformAscendC(nullptr);
+  }
+  static std::string SizeOf(LocalMemType memory) {
+    uint64_t bytes = 0;
+    GetLocalMemSize(memory, bytes);
+    return std::to_string(bytes);
   }
 };
 

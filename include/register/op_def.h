@@ -1,9 +1,7 @@
 // An operator's definition. Valid C++11.
 #pragma once
 
-#include "exe_graph/runtime/infer_datatype_context.h"
-#include "exe_graph/runtime/infer_shape_context.h"
-#include "exe_graph/runtime/tiling_context.h"
+#include "ascsim/op/definition.h"
 #include "register/op_param_def.h"
 
 namespace ops {
@@ -58,9 +56,14 @@ class OpDef : public ascsim::op::ParameterOwner {
     return *this;
   }
 
-  // Only a graph compiler infers. An aclnn caller gives the outputs' shapes and types itself.
-  OpDef& SetInferShape(ge::graphStatus (*)(gert::InferShapeContext*)) { return *this; }
-  OpDef& SetInferDataType(ge::graphStatus (*)(gert::InferDataTypeContext*)) { return *this; }
+  OpDef& SetInferShape(ascsim::op::ShapeFunction function) {
+    core_.data_.infer_shapes = function;
+    return *this;
+  }
+  OpDef& SetInferDataType(ascsim::op::TypeFunction function) {
+    core_.data_.infer_types = function;
+    return *this;
+  }
   OpDef& EnableFallBack() { return *this; }
   OpDef& Comment(CommentSection, const char*) { return *this; }
 

@@ -124,6 +124,32 @@ class TilingDef {
   ascsim::op::TilingLayout layout_;
 };
 
+// The last member of a tiling class, so that the fields are still there when it ends.
+class TilingTie {
+ public:
+  TilingTie() = default;
+  TilingTie(const TilingTie&) = default;
+  TilingTie& operator=(const TilingTie&) = default;
+  ~TilingTie() {
+    std::vector<ascsim::op::TiedTiling>& all = ascsim::op::Registered().tied;
+    for (size_t index = all.size(); index-- > 0;) {
+      if (all[index].owner != this) continue;
+      Save(all[index].object, all[index].buffer);
+      all.erase(all.begin() + static_cast<ptrdiff_t>(index));
+    }
+  }
+
+  void Tie(TilingDef* object, void* buffer) const {
+    if (buffer != nullptr) ascsim::op::Registered().tied.push_back({this, object, buffer, Save});
+  }
+
+ private:
+  static void Save(void* object, void* buffer) {
+    TilingDef& tiling = *static_cast<TilingDef*>(object);
+    tiling.SaveToBuffer(buffer, tiling.GetDataSize());
+  }
+};
+
 }  // namespace optiling
 
 #define BEGIN_TILING_DATA_DEF(class_name)           \
@@ -166,8 +192,13 @@ class TilingDef {
  private:                                        \
   bool ascsim_has_##name = AddTilingStruct(#name, name, nullptr);
 
-#define END_TILING_DATA_DEF \
-  }                         \
+#define END_TILING_DATA_DEF                                                     \
+ public:                                                                        \
+  void SetDataPtr(void* ascsim_buffer) { ascsim_tie.Tie(this, ascsim_buffer); } \
+                                                                                \
+ private:                                                                       \
+  ::optiling::TilingTie ascsim_tie;                                             \
+  }                                                                             \
   ;
 
 #define REGISTER_TILING_DATA_CLASS(op_type, class_name)                                      \

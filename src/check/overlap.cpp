@@ -89,8 +89,8 @@ void CheckOverlap(const Core& core, const Instruction& instruction) {
   if (violation == nullptr) return;
   core.Report(Rule::kBadParameter, instruction.site, kNoSite, [&](Finding& finding) {
     const Operand& dst = instruction.operands[0];
-    finding.message = fmt::format("{} {}, which is undefined on the chip",
-                                  InfoOf(instruction.op).name, violation);
+    finding.message =
+        fmt::format("{} {}, which is undefined on the chip", instruction.Name(), violation);
     finding.fix = "write the result to a separate buffer, or exactly over one source";
     finding.places = {core.Here(
         instruction.site, Pipe::kV,

@@ -1,8 +1,10 @@
 // The entry points of ascsim/abi/launch.h.
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "ascsim/abi/launch.h"
-#include "host/acl/session.h"
+#include "host/acl/capture.h"
 #include "host/device.h"
 #include "host/launch.h"
 
@@ -37,6 +39,34 @@ aclError ErrorOf(LaunchResult::Outcome outcome) {
       return ACL_ERROR_RT_MEMORY_ALLOCATION;
   }
   __builtin_unreachable();
+}
+
+void NoteFailure(acl::Stream& stream, const KernelInfo& kernel, aclError error) {
+  if (error == ACL_SUCCESS || stream.error != ACL_SUCCESS) return;
+  stream.error = error;
+  stream.failed_kernel = kernel.name;
+}
+
+void Run(const KernelInfo& kernel, const KernelBody& body, uint32_t blocks, Site site,
+         const std::vector<HostArgument>& screened, acl::Stream& stream) {
+  NoteFailure(stream, kernel,
+              ErrorOf(Device::Get().Run(kernel, body, blocks, stream.id, site, screened)));
+}
+
+// A captured launch keeps its arguments' values, as the device's does.
+void CaptureLaunch(const KernelInfo& kernel, const KernelBody& body, uint32_t blocks, Site site,
+                   std::vector<HostArgument> screened, acl::Stream& stream) {
+  struct alignas(kBlockBytes * 2) Piece {
+    uint8_t bytes[kBlockBytes * 2];
+  };
+  std::vector<Piece> closure(body.closure_bytes / sizeof(Piece) + 1);
+  std::memcpy(closure.data(), body.closure, body.closure_bytes);
+  const auto kept = std::make_shared<std::vector<HostArgument>>(std::move(screened));
+  acl::Capture(stream, kernel.name, [=](acl::Stream& on) {
+    KernelBody copy = body;
+    copy.closure = closure.data();
+    Run(kernel, copy, blocks, site, *kept, on);
+  });
 }
 
 }  // namespace
@@ -75,9 +105,8 @@ void RunKernelBody(const KernelInfo& kernel, const KernelBody& body) {
 
 void StartKernel(const KernelInfo& kernel, const KernelBody& body,
                  const std::optional<Obstacle>& obstacle) {
-  const std::vector<HostArgument> screened = std::exchange(host_arguments, {});
-  Device& device = Device::Get();
-  const std::lock_guard lock(device.mutex());
+  std::vector<HostArgument> screened = std::exchange(host_arguments, {});
+  const std::lock_guard lock(Device::Get().mutex());
   const LaunchConfig* config = offered_config;
   if (config == nullptr) {
     return Refuse(kernel, kernel.site, "a kernel is called like a host function",
@@ -90,7 +119,6 @@ void StartKernel(const KernelInfo& kernel, const KernelBody& body,
         kernel, config->site, "the launch has no valid stream",
         "call aclrtSetDevice first, and pass nullptr or a live stream of this thread's context");
   }
-  aclError error = ACL_ERROR_RT_PARAM_INVALID;
   if (obstacle) {
     Refuse(kernel, config->site, obstacle->message, obstacle->fix);
   } else if (config->blocks < 1 || config->blocks > kMaxBlocks) {
@@ -99,13 +127,13 @@ void StartKernel(const KernelInfo& kernel, const KernelBody& body,
                        kMaxBlocks),
            "skip the launch when there is no work");
   } else {
-    error = ErrorOf(device.Run(kernel, body, static_cast<uint32_t>(config->blocks), stream->id,
-                               config->site, screened));
+    const auto blocks = static_cast<uint32_t>(config->blocks);
+    if (stream->capture != nullptr)
+      return CaptureLaunch(kernel, body, blocks, config->site, std::move(screened), *stream);
+    if (!acl::HasStopped(*stream)) Run(kernel, body, blocks, config->site, screened, *stream);
+    return;
   }
-  if (error != ACL_SUCCESS && stream->error == ACL_SUCCESS) {
-    stream->error = error;
-    stream->failed_kernel = kernel.name;
-  }
+  NoteFailure(*stream, kernel, ACL_ERROR_RT_PARAM_INVALID);
 }
 
 bool DeclareChip(Arch arch, const char* soc) {

@@ -22,8 +22,8 @@ void CheckMaskIsChosen(const Core& core, const Instruction& instruction) {
   const auto report = [&](Severity severity, const char* problem, const char* fix) {
     core.Report(Rule::kStaleState, instruction.site, kNoSite, [&](Finding& finding) {
       finding.severity = severity;
-      finding.message = fmt::format("{} takes its mask from the register, {}",
-                                    InfoOf(instruction.op).name, problem);
+      finding.message =
+          fmt::format("{} takes its mask from the register, {}", instruction.Name(), problem);
       finding.fix = fix;
       finding.places = {core.Here(instruction.site, Pipe::kV, "")};
     });

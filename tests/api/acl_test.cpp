@@ -52,6 +52,84 @@ TEST(Acl, AHostFunctionSeesWhatItsStreamHasDone) {
   EXPECT_EQ(check, nullptr);
 }
 
+TEST(Acl, AFailureStopsLaterWorkOnlyIfAsked) {
+  for (const uint64_t mode : {ACL_CONTINUE_ON_FAILURE, ACL_STOP_ON_FAILURE}) {
+    Simulator simulator;
+    EXPECT_EQ(aclrtSetStreamFailureMode(simulator.stream, mode), ACL_SUCCESS);
+    EXPECT_EQ(aclrtSetStreamFailureMode(simulator.stream, mode), 107000);
+    bool ran = false;
+    simulator.Launch(1, [] { AscendC::Trap(); });
+    EXPECT_EQ(simulator.Run(1, [&] { ran = true; }), 507035);
+    EXPECT_EQ(ran, mode == ACL_CONTINUE_ON_FAILURE);
+    EXPECT_THAT(simulator.TakeRules(), ElementsAre("assertion"));
+  }
+}
+
+TEST(Acl, CopiesABatchInOneDirection) {
+  Simulator simulator;
+  const Array<uint8_t> bytes(std::vector<uint8_t>(4, 9));
+  uint8_t host[] = {1, 2, 3};
+  void* to[] = {bytes.data(), bytes.data() + 2};
+  void* from[] = {host, host + 1};
+  size_t sizes[] = {1, 2};
+  size_t starts[] = {0, 1};
+  size_t failed = 0;
+  const aclrtMemLocation on_host{0, ACL_MEM_LOCATION_TYPE_HOST};
+  const aclrtMemLocation on_device{0, ACL_MEM_LOCATION_TYPE_DEVICE};
+  aclrtMemcpyBatchAttr ways[] = {{on_device, on_host, {}}, {on_host, on_device, {}}};
+  const auto copy = [&](size_t count) {
+    return aclrtMemcpyBatchAsync(to, sizes, from, sizes, 2, ways, starts, count, &failed,
+                                 simulator.stream);
+  };
+  EXPECT_EQ(copy(2), 107000);
+  EXPECT_EQ(failed, 1U);
+  EXPECT_EQ(copy(1), ACL_SUCCESS);
+  EXPECT_THAT(bytes.Download(), ElementsAre(1, 9, 2, 3));
+}
+
+TEST(Acl, PhysicalMemoryKeepsItsContentsAndMappingsJoin) {
+  Simulator simulator;
+  aclrtPhysicalMemProp kind{ACL_MEM_HANDLE_TYPE_NONE,
+                            ACL_MEM_ALLOCATION_TYPE_PINNED,
+                            ACL_HBM_MEM_HUGE,
+                            {0, ACL_MEM_LOCATION_TYPE_DEVICE},
+                            0};
+  size_t granule = 0;
+  aclrtMemGetAllocationGranularity(&kind, ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM, &granule);
+  uint8_t* range = nullptr;
+  ASSERT_EQ(aclrtReserveMemAddress(reinterpret_cast<void**>(&range), 3 * granule, 0, nullptr, 0),
+            0);
+  aclrtDrvMemHandle pages[2];
+  for (size_t index = 0; index < 2; ++index) {
+    ASSERT_EQ(aclrtMallocPhysical(&pages[index], granule, &kind, 0), ACL_SUCCESS);
+    ASSERT_EQ(aclrtMapMem(range + index * granule, granule, 0, pages[index], 0), ACL_SUCCESS);
+  }
+  EXPECT_EQ(aclrtMapMem(range, granule, 0, pages[1], 0), 107000);
+  EXPECT_EQ(aclrtMapMem(range + 3 * granule, granule, 0, pages[1], 0), 107000);
+  const auto store_around = [&](uint8_t* seam) {
+    return simulator.Run(1, [&] {
+      AscendC::GlobalTensor<int32_t> gm;
+      gm.SetGlobalBuffer(reinterpret_cast<int32_t*>(seam - 32));
+      AscendC::Duplicate(Ub<int32_t>(0, 16), 7, 16);
+      Order<AscendC::HardEvent::V_MTE3>();
+      AscendC::DataCopy(gm, Ub<int32_t>(0, 16), 16);
+    });
+  };
+  EXPECT_EQ(store_around(range + granule), ACL_SUCCESS);
+  EXPECT_EQ(store_around(range + 2 * granule), 507035);
+  EXPECT_THAT(simulator.TakeRules(), ElementsAre("out-of-bounds"));
+  EXPECT_EQ(aclrtUnmapMem(range + granule), ACL_SUCCESS);
+  EXPECT_EQ(aclrtMapMem(range + 2 * granule, granule, 0, pages[1], 0), ACL_SUCCESS);
+  for (aclrtDrvMemHandle each : pages) EXPECT_EQ(aclrtFreePhysical(each), ACL_SUCCESS);
+  int32_t first = 0;
+  aclrtMemcpy(&first, 4, range + 2 * granule, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+  EXPECT_EQ(first, 7);
+  EXPECT_EQ(aclrtReleaseMemAddress(range), 107000);
+  for (uint8_t* mapped : {range, range + 2 * granule})
+    EXPECT_EQ(aclrtUnmapMem(mapped), ACL_SUCCESS);
+  EXPECT_EQ(aclrtReleaseMemAddress(range), ACL_SUCCESS);
+}
+
 TEST(Acl, AContextsOptionHidesThatOfTheProcess) {
   const Simulator simulator;
   int64_t value = -1;

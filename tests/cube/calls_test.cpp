@@ -414,6 +414,28 @@ TEST_F(CubeCalls, FixpipeWithoutScalesTakesThoseOfSetFixPipeConfig) {
   EXPECT_THAT(std::vector<float>(got.begin(), got.end()), ::testing::ElementsAre(4, 16));
 }
 
+TEST_F(CubeCalls, TheOlderFixpipeCountsBurstsAndGaps) {
+  std::vector<uint8_t> sums(4096);
+  for (size_t i = 0; i < 1024; ++i) Put<float>(sums, i, static_cast<float>(i));
+  for (const bool row_major : {true, false}) {
+    const Array<half> out(std::vector<half>(1024, -1));
+    // 2 bursts of 10 rows, with 6 rows between them in L0C.
+    FixpipeParams<float> p(2, 10 * 16 * 4 / 32, 6, row_major ? 40 : 3);
+    p.quantParams = {F322F16};
+    p.nz2ndParams = {row_major, 1, 0, 0, 30};
+    Run([&] { Fixpipe(out.Tensor(), Holding<float>(TPosition::CO1, sums), p); });
+    std::vector<float> expected(1024, -1);
+    for (size_t row = 0; row < 10; ++row) {
+      for (size_t column = 0; column < (row_major ? 30U : 32U); ++column) {
+        expected[row_major ? row * 40 + column : ZnIndex(row, column, 13, 16)] =
+            static_cast<float>(ZnIndex(row, column, 16, 16));
+      }
+    }
+    const std::vector<half> got = out.Download();
+    EXPECT_EQ(std::vector<float>(got.begin(), got.end()), expected);
+  }
+}
+
 TEST_F(CubeCalls, DataCopyFromL0cUsesTheStickySettingsAndTheAtomicMode) {
   std::vector<uint8_t> sums(2048);
   for (size_t i = 0; i < 512; ++i) Put<int32_t>(sums, i, static_cast<float>(i * 8));

@@ -132,11 +132,10 @@ def test_what_a_chip_lacks_is_one_error(tmp_path, soc, body, message):
          "SIMT programming are"),
         ("KfcWorkspace w(nullptr); CubeResGroupHandle<int> h;", "", "KfcWorkspace is"),
         ("Conv3dApi::Conv3D<int> c;", '#include "lib/conv/conv3d/conv3d_api.h"', "Conv3dApi is"),
-        ("scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);", "", "address registers are"),
         ("CheckLocalMemoryIA({0, 0, 8, false, false, false, true, false, false, true});", "",
          "CheckLocalMemoryIA is"),
     ],
-    ids=["950", "groups", "convolution", "raw", "watchpoint"],
+    ids=["950", "groups", "convolution", "watchpoint"],
 )
 def test_what_ascsim_lacks_is_one_error(tmp_path, body, outside, subject):
     assert f"{subject} not supported yet" in only_error(tmp_path, body, outside)

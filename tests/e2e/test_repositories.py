@@ -38,9 +38,13 @@ FILES = {
         #include "op_host/tiling_base_util.h"
         #include "platform/platform_infos_def.h"
         #include "register/op_def_registry.h"
+        #include "register/tilingdata_base.h"
         #include "rows.h"
         #include "toolchain/slog.h"
         REG_OP(Triple).INPUT(x, TensorType({DT_FLOAT})).ATTR(k, Int, 1).OP_END_FACTORY_REG(Triple)
+        BEGIN_TILING_DATA_DEF(Count)
+        TILING_DATA_FIELD_DEF(int64_t, floats)
+        END_TILING_DATA_DEF
         static ge::graphStatus Tile(gert::TilingContext* context) {
           OP_CHECK_NULL_WITH_CONTEXT(context, context->GetInputShape(0));
           auto shape = Ops::Base::EnsureNotScalar(context->GetInputShape(0)->GetStorageShape());
@@ -49,7 +53,10 @@ FILES = {
                       return ge::GRAPH_FAILED);
           OP_LOGD(context->GetNodeName(), "%u cores", context->GetPlatformInfo()->GetCoreNum());
           dlog_info(OP, "step %g", *context->GetAttrs()->GetFloat(0));
-          *context->GetTilingData<int64_t>() = WholeBlocks(shape[0]);
+          Count count;
+          count.SetDataPtr(context->GetRawTilingData()->GetData());
+          count.set_floats(WholeBlocks(shape[0]));
+          context->GetRawTilingData()->SetDataSize(count.GetDataSize());
           return context->SetBlockDim(1);
         }
         namespace ops {
@@ -64,6 +71,21 @@ FILES = {
         OP_ADD(Triple);
         IMPL_OP_OPTILING(Triple).Tiling(Tile);
         }
+    """,
+    "common/src/op_host/same.cpp": "long Same(long length) { return length; }",
+    "common/src/op_host/unused.cpp": "#include <a header that ascsim lacks>",
+    "math/triple/op_host/triple_infershape.cpp": """
+        #include "register/op_impl_registry.h"
+        long Same(long length);
+        static ge::graphStatus Shape(gert::InferShapeContext* context) {
+          context->GetOutputShape(0)->AppendDim(Same(context->GetInputShape(0)->GetDim(0)));
+          return ge::GRAPH_SUCCESS;
+        }
+        static ge::graphStatus Type(gert::InferDataTypeContext* context) {
+          const bool is_short = context->GetInputTensor(0)->GetShapeSize() < 16;
+          return context->SetOutputDataType(0, is_short ? ge::DT_FLOAT : ge::DT_INT32);
+        }
+        IMPL_OP_INFERSHAPE(Triple).InferShape(Shape).InferDataType(Type);
     """,
     "math/triple/op_kernel/CMakeLists.txt": """
         add_kernel_sources(COMPUTE_UNITS ascend950 OPTIONS -DTIMES=5)
@@ -93,8 +115,8 @@ FILES = {
         #include "device_tensor.h"
         int main(int, char** argv) {
           aclrtSetDevice(0);
-          const int n = std::atoi(argv[1]);
-          DeviceTensor<float> x(Ramp<float>(n), {n}, ACL_FLOAT), y(Ramp<float>(n), {n}, ACL_FLOAT);
+          const int n = std::atoi(argv[1]), m = argv[2] != nullptr ? std::atoi(argv[2]) : n;
+          DeviceTensor<float> x(Ramp<float>(n), {n}, ACL_FLOAT), y(Ramp<float>(m), {m}, ACL_FLOAT);
           uint64_t bytes;
           aclOpExecutor* executor;
           Require(aclnnTripleGetWorkspaceSize(x.handle, 1.5F, y.handle, &bytes, &executor));
@@ -136,6 +158,10 @@ def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
     # With automatic synchronisation, the two Muls would need no barrier.
     assert "[pipe-race]" in done.stderr and "[DEBUG]" not in done.stderr
     assert f"{repository}/base/rows/op_kernel/scale.h:3:" in done.stderr
+    assert "infers" not in done.stderr
+    inferred = in_toolkit("./a.out 16 24", cwd=repository).stderr
+    assert "warning: Triple infers the shape [16] for y, but the caller gives [24]" in inferred
+    assert "infers the type DT_INT32 for y, but the caller gives DT_FLOAT" in inferred
     talkative = in_toolkit("ASCEND_GLOBAL_LOG_LEVEL=0 ./a.out 8", cwd=repository)
     assert "Triple: 48 cores" in talkative.stderr and "[INFO] step 1.5" in talkative.stderr
     refused = in_toolkit("./a.out 65", cwd=repository)

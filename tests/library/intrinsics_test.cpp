@@ -138,6 +138,22 @@ TEST(Intrinsics, CopiesFollowGapsAndPad) {
   EXPECT_THAT(stored, ElementsAre(0, 1, 2, 3, -1, 99, 5, 6, 99, -1, 32, 33, 34, 35, -1));
 }
 
+TEST(Intrinsics, AddressRegistersGiveTheRowsOfATranspose) {
+  OnBench([](Bench& bench) {
+    const Numbers values = Random(256, 0, 999, 1);
+    const auto source = bench.Of<uint16_t>(values), result = bench.Empty<uint16_t>(256);
+    for (const ub_addr8_t which : {VA0, VA1, VA2, VA3}) {
+      uint64_t rows[8];
+      for (int row = 0; row < 8; ++row)
+        rows[row] = (which < VA2 ? result : source).GetPhyAddr((which % 2 * 8 + row) * 16);
+      set_va_reg_sb(which, rows);
+    }
+    scatter_vnchwconv_b16(VA0, VA2, 1, 0, 0);
+    ExpectNear(Read(result), Table(16, 16, [&](size_t i, size_t j) { return values[j * 16 + i]; }),
+               0);
+  });
+}
+
 TEST(Intrinsics, TheCheckerSeesThemAtTheCallersLine) {
   int line = 0;
   const auto findings = FindingsOf([&](Bench& bench) {

@@ -407,7 +407,7 @@ TEST(LibraryFindings, NameTheCallAndItsLine) {
   EXPECT_FINDING("out-of-bounds: Cos writes 260 bytes", Cos(y, x, 65));
   EXPECT_FINDING("bad-parameter: Sum needs rows that span", Sum(y, x, {2, 5, 5}));
   EXPECT_FINDING("bad-parameter: SoftMax needs a shape", SoftMax<float>(y, x, {}));
-  EXPECT_FINDING("misaligned", Tanh(y[1], x, 8));
+  EXPECT_FINDING("misaligned: Tanh's destination", Tanh(y[1], x, 8));
   EXPECT_FINDING("pipe-race", Duplicate(x, 2.0F, 64); Log(y, x));
 }
 

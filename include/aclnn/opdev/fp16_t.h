@@ -10,3 +10,7 @@
 namespace op {
 using fp16_t = ::half;
 }  // namespace op
+
+namespace Ops::Base {
+using fp16_t = ::half;
+}  // namespace Ops::Base

@@ -21,7 +21,7 @@ ASCSIM_EXPORT void EnterAtomicMode(AtomicMode mode, DType type, Site site);
 ASCSIM_EXPORT Site SiteOfCaller();
 
 // Results that stay in the vector unit live here, so that instructions can name them as operands.
-inline constexpr uint32_t kRegisterFileBytes = 256;
+inline constexpr uint32_t kRegisterFileBytes = 1024;
 ASCSIM_EXPORT View RegisterView(uint32_t offset, uint32_t bytes);
 
 ASCSIM_EXPORT View GlobalView(Address address);

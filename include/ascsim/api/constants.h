@@ -42,6 +42,8 @@ inline constexpr uint32_t TOTAL_L0B_SIZE = ascsim::kTarget.BytesOf(ascsim::Memor
 inline constexpr uint32_t TOTAL_L0C_SIZE = ascsim::kTarget.BytesOf(ascsim::Memory::kL0C);
 // The part of UB that no operation takes as scratch.
 inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = ascsim::kTarget.unreserved_ub_bytes;
+inline constexpr uint32_t TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE;
+inline constexpr uint32_t TMP_UB_SIZE = TOTAL_UB_SIZE - TOTAL_VEC_LOCAL_SIZE;
 inline constexpr uint32_t RESERVED_WORKSPACE = ascsim::kTarget.system_workspace_bytes;
 
 inline constexpr int32_t MIX = 0;

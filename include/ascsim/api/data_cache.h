@@ -71,6 +71,11 @@ template <typename Deferred = void>
 void ICachePreLoad(int64_t /*preFetchLen*/) {
   ASCSIM_REQUIRE(Deferred, kInstructionPreload, "ICachePreLoad");
 }
+// Not in the reference, but public kernels call it.
+template <typename Deferred = void>
+void PRELOAD(int64_t length) {
+  ICachePreLoad<Deferred>(length);
+}
 // 0 means that the preload has finished.
 template <typename Deferred = void>
 int64_t GetICachePreloadStatus() {

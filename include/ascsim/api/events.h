@@ -17,6 +17,7 @@ constexpr uint8_t EventCode(Pipe from, Pipe to) {
 namespace AscendC {
 
 using TEventID = int8_t;
+inline constexpr TEventID INVALID_TEVENTID = -1;
 
 #define ASCSIM_EVENT(from, to) \
   from##_##to = ascsim::EventCode(ascsim::Pipe(PIPE_##from), ascsim::Pipe(PIPE_##to))

@@ -21,7 +21,14 @@ class TPipe : public ascsim::BufferOwner<TPipe> {
   // Libraries pass structs that hold a TPipe by value. The original still owns the memories.
   TPipe(const TPipe& other)
       : arena_(other.arena_), is_copy_(true), site_(other.site_), spill_(other.spill_) {}
-  TPipe& operator=(const TPipe&) = delete;
+  TPipe& operator=(const TPipe& other) {
+    if (this == &other) return *this;
+    if (!is_copy_) Close(false, site_);
+    arena_ = other.arena_;
+    is_copy_ = true;
+    spill_ = other.spill_;
+    return *this;
+  }
 
   void Init(ascsim::Site site = {}) {
     if (arena_ == 0) arena_ = ascsim::OpenPipe(this, site);

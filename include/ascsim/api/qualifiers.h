@@ -30,6 +30,7 @@
 #endif
 
 #define __host__
+#define __host_aicore__ __host__ __aicore__
 #define __gm__
 #define __ubuf__
 #define __cbuf__

@@ -150,6 +150,14 @@ template <typename A, typename B, typename... None>
 constexpr auto CeilDiv(const A& a, const B& b, None... /*none*/) -> decltype(a / b) {
   return b == 0 ? 0 : (a + b - 1) / b;
 }
+template <typename A, typename B, typename... None>
+constexpr A CeilAlign(A a, B b, None... /*none*/) {
+  return static_cast<A>(b == 0 ? a : (a + b - 1) / b * b);
+}
+template <typename A, typename B, typename... None>
+constexpr A Align(A a, B b, None... /*none*/) {
+  return CeilAlign(a, b);
+}
 
 // Only the 950 has this class.
 template <typename T>

@@ -36,6 +36,12 @@ struct CrosslaneResults {
 };
 inline constexpr uint32_t kCrosslaneResultsOffset = 128;
 
+// The rows of a transposing intrinsic. One more follows the last, since each is read with its next.
+inline constexpr uint32_t kAddressRegisterCount = 8;
+inline constexpr uint32_t kAddressesPerRegister = 8;
+using AddressRegisters = uint64_t[kAddressRegisterCount + 1][kAddressesPerRegister];
+inline constexpr uint32_t kAddressRegistersOffset = 256;
+
 // A reduction's `mode` is its ReduceType, and its `argument` the ReduceOrder of its results.
 constexpr uint32_t ResultBytes(AscendC::ReduceOrder order, uint32_t element_bytes) {
   if (order == AscendC::ReduceOrder::ORDER_ONLY_INDEX) return sizeof(uint32_t);

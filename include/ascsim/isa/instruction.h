@@ -110,6 +110,7 @@ struct Instruction {
   uint32_t argument = 0;         // The operation's own; for a padded load, the left padding.
   uint64_t scalar = 0;           // See ScalarBits.
   const void* detail = nullptr;  // Parameters that fit nowhere else; valid during Issue only.
+  const char* caller = nullptr;  // The call of the library that issues it, if any.
   Site site;
   Lanes lanes;
   Operand operands[kMaxOperands];
@@ -117,6 +118,9 @@ struct Instruction {
   Instruction(Op opcode, Pipe unit, Site call_site) : op(opcode), pipe(unit), site(call_site) {
     lanes.form = Lanes::Form::kNone;
   }
+
+  // The call that the user wrote.
+  const char* Name() const { return caller != nullptr ? caller : InfoOf(op).name; }
 
   void AddBursts(const View& view, DType type, Use use, uint32_t bursts, uint64_t burst_bytes,
                  uint64_t stride, uint32_t alignment) {

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "ascsim/abi/guard.h"
+#include "exe_graph/runtime/infer_datatype_context.h"
+#include "exe_graph/runtime/infer_shape_context.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "graph/ascend_string.h"
 
@@ -75,6 +77,8 @@ struct Config {
 };
 
 using TilingFunction = ge::graphStatus (*)(gert::TilingContext*);
+using ShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
+using TypeFunction = ge::graphStatus (*)(gert::InferDataTypeContext*);
 
 struct Definition {
   const char* name = "";
@@ -84,6 +88,8 @@ struct Definition {
   std::vector<Attribute> attributes;
   std::vector<Config> configs;
   TilingFunction tiling = nullptr;
+  ShapeFunction infer_shapes = nullptr;
+  TypeFunction infer_types = nullptr;
   bool launch_when_empty = false;
   bool strict_formats = false;
 };

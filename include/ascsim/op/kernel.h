@@ -11,6 +11,8 @@
 #define ASCSIM_READ_TILING(name, source) \
   __builtin_memcpy(static_cast<void*>(&name), source, sizeof(name));
 
+#define copy_data_align64(to, from, bytes) __builtin_memcpy(to, from, bytes)
+
 #define GET_TILING_DATA_WITH_STRUCT(type, name, tiling) \
   type name;                                            \
   ASCSIM_READ_TILING(name, tiling)

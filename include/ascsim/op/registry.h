@@ -8,8 +8,10 @@
 #include "ascsim/abi/guard.h"
 
 namespace gert {
+class InferDataTypeContext;
+class InferShapeContext;
 class TilingContext;
-}
+}  // namespace gert
 
 namespace ascsim {
 namespace op {
@@ -41,9 +43,12 @@ struct TilingClass {
   const TilingLayout& (*layout)();
 };
 
-struct TilingRegistration {
+// Functions that are registered apart from the operator's definition. Each may be null.
+struct Implementation {
   const char* op;
-  uint32_t (*function)(gert::TilingContext*);
+  uint32_t (*tiling)(gert::TilingContext*);
+  uint32_t (*infer_shapes)(gert::InferShapeContext*);
+  uint32_t (*infer_types)(gert::InferDataTypeContext*);
 };
 
 // One template parameter of a kernel, with the values that it may take.
@@ -63,11 +68,21 @@ struct TemplateRegistration {
   const std::vector<TemplateParameters>* selections;
 };
 
+// A tiling object that SetDataPtr has tied to a buffer. It is saved there when the object or the
+// tiling function ends.
+struct TiedTiling {
+  const void* owner;
+  void* object;
+  void* buffer;
+  void (*save)(void* object, void* buffer);
+};
+
 struct Registry {
   std::vector<Definition (*)()> operators;
   std::vector<TilingClass> tiling_classes;
-  std::vector<TilingRegistration> tiling_functions;
+  std::vector<Implementation> implementations;
   std::vector<TemplateRegistration> templates;
+  mutable std::vector<TiedTiling> tied;
 };
 
 // Each library has its own.
@@ -82,8 +97,8 @@ bool Register(std::vector<T>& list, T entry) {
   return true;
 }
 
-ASCSIM_GUARD_SIZES(Registry, TilingField, TilingLayout, TilingClass, TilingRegistration,
-                   TemplateParameter, TemplateRegistration, Registry);
+ASCSIM_GUARD_SIZES(Registry, TilingField, TilingLayout, TilingClass, Implementation,
+                   TemplateParameter, TemplateRegistration, TiedTiling, Registry);
 
 }  // namespace op
 }  // namespace ascsim

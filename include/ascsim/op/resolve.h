@@ -22,8 +22,11 @@ inline Definition Resolve(Definition definition, const Registry& registry, const
     Override(definition.signature.inputs, each.overrides.inputs);
     Override(definition.signature.outputs, each.overrides.outputs);
   }
-  for (const TilingRegistration& each : registry.tiling_functions) {
-    if (ge::AscendString(each.op) == definition.name) definition.tiling = each.function;
+  for (const Implementation& each : registry.implementations) {
+    if (ge::AscendString(each.op) != definition.name) continue;
+    if (each.tiling != nullptr) definition.tiling = each.tiling;
+    if (each.infer_shapes != nullptr) definition.infer_shapes = each.infer_shapes;
+    if (each.infer_types != nullptr) definition.infer_types = each.infer_types;
   }
   return definition;
 }

@@ -61,6 +61,7 @@ class TaskTracer final : public TaskObserver {
     if (!IsFloating(dst.type) || dst.use == Use::kScratch || (found_infinity_ && found_nan_))
       return;
     op_ = instruction.op;
+    name_ = instruction.Name();
     pipe_ = instruction.pipe;
     site_ = instruction.site;
     dst_ = dst;
@@ -143,7 +144,7 @@ class TaskTracer final : public TaskObserver {
     core_.Report(Rule::kNonFinite, site_, nan ? site_ : kNoSite, [&](Finding& finding) {
       finding.severity = Severity::kWarning;
       finding.message =
-          fmt::format("{} makes the block's first {}", InfoOf(op_).name, nan ? "NaN" : "infinity");
+          fmt::format("{} makes the block's first {}", name_, nan ? "NaN" : "infinity");
       if (result.input_count != 0) {
         finding.message += fmt::format(
             ", from {}", fmt::join(result.inputs, result.inputs + result.input_count, " and "));
@@ -160,6 +161,7 @@ class TaskTracer final : public TaskObserver {
   bool found_nan_ = false;
   // The last instruction.
   Op op_{};
+  const char* name_ = "";
   Pipe pipe_{};
   Site site_ = kNoSite;
   Operand dst_{};

@@ -24,8 +24,7 @@ void TaintTracker::NoteScratch(const Instruction& instruction, const Span& span)
     return each.site.line == site.line && each.site.file == site.file;
   });
   if (known != scratches_.end()) scratches_.erase(known);
-  scratches_.push_back(
-      {site, InfoOf(instruction.op).name, span.address, span.address + span.Extent()});
+  scratches_.push_back({site, instruction.Name(), span.address, span.address + span.Extent()});
 }
 
 void TaintTracker::Find(const View& view, uint64_t begin, uint64_t end) {
@@ -131,7 +130,7 @@ void TaintTracker::Follow(const Instruction& instruction, const Flow& flow) {
   Find(source, flow.src, flow.src + flow.lanes * flow.src_bits);
   for (const TaintedRange& range : found_) {
     if (flow.kind == Flow::Kind::kConsumed) {
-      return Report(range, source, instruction.site, instruction.pipe, InfoOf(instruction.op).name);
+      return Report(range, source, instruction.site, instruction.pipe, instruction.Name());
     }
     const Taint taint = Attribute(range, source, instruction.site, instruction.pipe);
     if (flow.kind == Flow::Kind::kSource) {

@@ -1,13 +1,9 @@
 // `ascsim op build`: the host's sources first, because they say which kernels there are.
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 
+#include "driver/op/host_code.h"
 #include "driver/op/interface.h"
 #include "driver/op/package.h"
 #include "driver/op/tiling_structs.h"
@@ -15,62 +11,6 @@
 
 namespace ascsim::op {
 namespace {
-
-constexpr const char* kProbeSource = R"(#include "ascsim/op/registry.h"
-extern "C" __attribute__((visibility("default"))) const ascsim::op::Registry* ascsim_registry() {
-  return &ascsim::op::Registered();
-}
-)";
-
-const Registry& Load(const fs::path& library) {
-  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* registry = handle != nullptr ? dlsym(handle, "ascsim_registry") : nullptr;
-  if (registry == nullptr)
-    throw std::runtime_error(fmt::format("cannot load the host code: {}", dlerror()));
-  return *reinterpret_cast<const Registry* (*)()>(registry)();
-}
-
-// Reading the definitions runs the user's constructors, so a child tries that first.
-void RequireLoadable(const fs::path& library) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
-    try {
-      for (const auto define : Load(library).operators) define();
-    } catch (const std::exception& error) {
-      fmt::print(stderr, "{}\n", error.what());
-      _exit(EXIT_FAILURE);
-    }
-    _exit(EXIT_SUCCESS);
-  }
-  int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
-    throw std::runtime_error("the code in op_host crashed or failed while defining its operators");
-}
-
-// The runtime that comes in with the host code must not take this process for a kernel program.
-void ForgetRuntimeSettings() {
-  std::vector<std::string> names;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string name(*entry, std::string_view(*entry).find('='));
-    if (name.rfind("ASCSIM_", 0) == 0 && name != "ASCSIM_CXX") names.push_back(name);
-  }
-  for (const std::string& name : names) unsetenv(name.c_str());
-}
-
-std::vector<fs::path> CompileHostSources(const Project& project, const BuildRequest& request,
-                                         const fs::path& scratch) {
-  std::vector<fs::path> sources = project.HostSources();
-  WriteFileAtomically(sources.emplace_back(scratch / "probe.cpp"), kProbeSource);
-  Command flags = project.HostFlags();
-  Append(flags, request.preprocessor_flags);
-  std::vector<fs::path> objects(sources.size());
-  RunInParallel(sources.size(), request.jobs, [&](size_t index) {
-    objects[index] = scratch / fmt::format("host-{}.o", index);
-    CompileHost(sources[index], objects[index], flags);
-  });
-  return objects;
-}
 
 void WriteOutput(const fs::path& output, const fs::path& scratch, const Manifest& manifest,
                  bool as_built_in) {
@@ -115,11 +55,9 @@ Manifest Build(const BuildRequest& request) {
   const TemporaryDirectory temporary;
   const fs::path& scratch = temporary.path();
 
-  std::vector<fs::path> objects = CompileHostSources(project, request, scratch);
-  LinkLibrary(objects, scratch / "probe.so", "probe.so");
-  ForgetRuntimeSettings();
-  RequireLoadable(scratch / "probe.so");
-  const Registry& registry = Load(scratch / "probe.so");
+  const HostCode host = LoadHostCode(project, request, scratch);
+  const Registry& registry = host.registry;
+  std::vector<fs::path> objects = host.objects;
   if (registry.operators.empty())
     throw std::runtime_error("no source in " + project.host_folder().string() + " has an OP_ADD");
   CheckTilingClasses(registry);

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <set>
 
 #include "driver/flag_text.h"
 #include "driver/rewrite/lexer.h"
@@ -67,6 +68,19 @@ Command SplitFlags(const std::string& argument) {
   return flags;
 }
 
+// The first argument of each use of the macro.
+std::set<std::string> ArgumentsOf(const char* macro, const std::vector<fs::path>& files) {
+  std::set<std::string> arguments;
+  for (const fs::path& file : files) {
+    const std::string text = ReadFile(file);
+    const std::vector<Token> tokens = Tokenize(text);
+    for (size_t at = 0; at + 2 < tokens.size(); ++at) {
+      if (tokens[at].Is(macro) && tokens[at + 1].Is("(")) arguments.emplace(tokens[at + 2].text);
+    }
+  }
+  return arguments;
+}
+
 // The line where the file defines that function, or 0.
 int LineOfEntry(const fs::path& file, const std::string& entry) {
   const std::string text = ReadFile(file);
@@ -96,24 +110,41 @@ Project::Project(const fs::path& folder)
   if (repository && !cmake_.modules.empty()) repository_.emplace(*repository, root_, cmake_);
 }
 
-std::vector<fs::path> Project::HostSources() const {
+HostSources Project::FindHostSources() const {
   const bool top_only = cmake_.listed_host_folders == 1;
-  std::vector<fs::path> sources;
+  const auto infers = [](const fs::path& file) { return HasSuffix(file, "_infershape.cpp"); };
+  HostSources sources;
   for (const fs::path& file : FilesIn(host_, in_repository())) {
-    if (IsSource(file) && (!top_only || file.parent_path() == host_)) sources.push_back(file);
+    if (!IsSource(file) || (top_only && file.parent_path() != host_)) continue;
+    (repository_ && infers(file) ? sources.inference : sources.required).push_back(file);
   }
-  if (sources.empty()) throw std::runtime_error(host_.string() + " holds no .cpp file");
+  if (sources.required.empty()) throw std::runtime_error(host_.string() + " holds no .cpp file");
   if (!repository_) return sources;
-  // A folder that defines no operator holds code that others share.
+  const std::set<std::string> operators = ArgumentsOf("OP_ADD", sources.required);
   for (const auto& [name, folder] : repository_->dependencies()) {
     if (!is_directory(folder / "op_host")) continue;
     const std::vector<fs::path> files = FilesIn(folder / "op_host", true);
     const auto defines = [](const fs::path& file) { return HasSuffix(file, "_def.cpp"); };
-    if (std::none_of(files.begin(), files.end(), defines))
-      std::copy_if(files.begin(), files.end(), std::back_inserter(sources), IsSource);
+    // A folder that defines no operator holds code that others share.
+    const bool shared = std::none_of(files.begin(), files.end(), defines);
+    for (const fs::path& file : files) {
+      if (!IsSource(file) || defines(file)) continue;
+      const auto serves = [&](const char* macro) {
+        const std::set<std::string> served = ArgumentsOf(macro, {file});
+        return std::find_first_of(served.begin(), served.end(), operators.begin(),
+                                  operators.end()) != served.end();
+      };
+      if (infers(file)) {
+        (serves("IMPL_OP_INFERSHAPE") ? sources.inference : sources.helpers).push_back(file);
+      } else {
+        (shared || serves("IMPL_OP_OPTILING") ? sources.required : sources.helpers).push_back(file);
+      }
+    }
   }
-  const auto infers = [](const fs::path& file) { return HasSuffix(file, "_infershape.cpp"); };
-  sources.erase(std::remove_if(sources.begin(), sources.end(), infers), sources.end());
+  for (const fs::path& folder : repository_->CommonSourceFolders()) {
+    const std::vector<fs::path> files = FilesIn(folder, true);
+    std::copy_if(files.begin(), files.end(), std::back_inserter(sources.helpers), IsSource);
+  }
   return sources;
 }
 

@@ -16,6 +16,13 @@ struct KernelSource {
   int line;  // Of the entry function.
 };
 
+struct HostSources {
+  std::vector<fs::path> required;
+  // In a repository, these may need helpers that only the vendor's toolkit has.
+  std::vector<fs::path> inference;
+  std::vector<fs::path> helpers;  // Other folders' code, of which the others may call some.
+};
+
 class Project {
  public:
   // Throws if the folder is no operator project.
@@ -26,7 +33,7 @@ class Project {
 
   bool in_repository() const { return repository_.has_value(); }
 
-  std::vector<fs::path> HostSources() const;
+  HostSources FindHostSources() const;
   Command HostFlags() const;
   // The text of the header with which the project declares that kernel's aclnn function by hand,
   // if it does. Warns that the function is not built.

@@ -78,6 +78,14 @@ fs::path Repository::FindFolder(const fs::path& op, const std::string& name) con
                                        op.string(), name, root_.string()));
 }
 
+std::vector<fs::path> Repository::CommonSourceFolders() const {
+  std::vector<fs::path> folders;
+  for (const char* folder : {"common/src/op_host", "common/src/tiling_base"}) {
+    if (is_directory(root_ / folder)) folders.push_back(root_ / folder);
+  }
+  return folders;
+}
+
 Command Repository::HostFlags() const {
   Command flags = {"-I", op_, "-I", op_.parent_path()};
   for (const auto& [name, folder] : dependencies_) Append(flags, {"-I", folder / "op_host"});

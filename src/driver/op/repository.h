@@ -22,6 +22,8 @@ class Repository {
 
   // The folders that DEPENDENCIES names, directly or not.
   const std::map<std::string, fs::path>& dependencies() const { return dependencies_; }
+  // Where the code behind its common headers lies.
+  std::vector<fs::path> CommonSourceFolders() const;
   Command HostFlags() const;
   // Kernels include each other as "../<op>/<file>", so this lays out links in `scratch`.
   Command KernelFlags(const std::string& config, const fs::path& scratch) const;

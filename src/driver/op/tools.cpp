@@ -22,14 +22,38 @@ void Run(const Command& command) {
   if (const int status = RunCommand(command); status != 0) throw CompilerFailure{status};
 }
 
-}  // namespace
-
-void CompileHost(const fs::path& source, const fs::path& object, const Command& flags) {
+Command HostCommand(const fs::path& source, const fs::path& object, const Command& flags) {
   // Tiling runs once for each call, so optimising it would only slow the build.
   Command command = {Host().path,           "-std=gnu++17", "-g",
                      "-fvisibility=hidden", "-fPIC",        "-D" + HeadersMacro()};
   Append(command, flags);
   Append(command, {"-I", ToolkitRoot() / "include", "-c", source, "-o", object});
+  return command;
+}
+
+Command LinkCommand(const std::vector<fs::path>& objects, const fs::path& library,
+                    const std::string& soname) {
+  const fs::path runtime = ToolkitRoot() / "lib64";
+  Command command = {Host().path, "-shared", "-Wl,-z,defs", "-Wl,-soname," + soname};
+  command.insert(command.end(), objects.begin(), objects.end());
+  Append(command, {"-o", library, "-L", runtime, "-Xlinker", "-rpath", "-Xlinker", runtime,
+                   "-lascsim", "-pthread"});
+  return command;
+}
+
+}  // namespace
+
+void CompileHost(const fs::path& source, const fs::path& object, const Command& flags) {
+  Run(HostCommand(source, object, flags));
+}
+
+bool TryCompileHost(const fs::path& source, const fs::path& object, const Command& flags) {
+  return RunQuietly(HostCommand(source, object, flags)).status == 0;
+}
+
+void MakeArchive(const std::vector<fs::path>& objects, const fs::path& archive) {
+  Command command = {"ar", "rcs", archive};
+  command.insert(command.end(), objects.begin(), objects.end());
   Run(command);
 }
 
@@ -45,12 +69,11 @@ void Seal(const std::vector<fs::path>& objects, const std::vector<std::string>& 
 
 void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library,
                  const std::string& soname) {
-  const fs::path runtime = ToolkitRoot() / "lib64";
-  Command command = {Host().path, "-shared", "-Wl,-z,defs", "-Wl,-soname," + soname};
-  command.insert(command.end(), objects.begin(), objects.end());
-  Append(command, {"-o", library, "-L", runtime, "-Xlinker", "-rpath", "-Xlinker", runtime,
-                   "-lascsim", "-pthread"});
-  Run(command);
+  Run(LinkCommand(objects, library, soname));
+}
+
+bool TryLinkLibrary(const std::vector<fs::path>& objects, const fs::path& library) {
+  return RunQuietly(LinkCommand(objects, library, library.filename())).status == 0;
 }
 
 void RunInParallel(size_t count, unsigned jobs, const std::function<void(size_t)>& run) {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "host/acl/session.h"
+#include "host/acl/capture.h"
 
 using namespace ascsim;
 using namespace ascsim::acl;
@@ -153,6 +153,7 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
 aclError aclrtSynchronizeDevice() {
   return Call(__func__, [](Session& session) {
     RequireContext(session);
+    for (const Stream& stream : session.streams()) RequireWaitable(stream);
     Device::Get().Perform({HostEvent::Kind::kSynchronize, kNoSite, kAllStreams});
     for (Stream& stream : session.streams()) ReportFailure(stream);
   });

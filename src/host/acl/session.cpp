@@ -69,7 +69,7 @@ Stream* Session::FindStream(aclrtStream handle) {
   return stream != nullptr && stream->context == CurrentContext() ? stream : nullptr;
 }
 
-Stream& Session::CreateStream(Context& context) { return streams_.Add({++last_id_, &context}); }
+Stream& Session::CreateStream(Context& context) { return streams_.Add({NewId(), &context}); }
 
 void Session::DestroyStream(Stream& stream) {
   Device::Get().Perform({HostEvent::Kind::kSynchronize, kNoSite, stream.id});
@@ -82,6 +82,12 @@ void RememberError(const char* function, const Error& error) {
   recent = fmt::format("{} failed with {}: {}{}{}", function, error.code, error.message,
                        recent.empty() ? "" : "\n", recent)
                .substr(0, kMaxMessageBytes);
+}
+
+void Reject(Finding finding, aclError code) {
+  std::string message = finding.message;
+  Device::Get().Report(std::move(finding));
+  throw Error{code, std::move(message)};
 }
 
 Context& RequireContext(Session& session) {

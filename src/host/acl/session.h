@@ -14,6 +14,7 @@
 namespace ascsim::acl {
 
 struct Context;
+struct Model;
 
 // Work runs when it is issued, so a stream only remembers the failure that it has yet to report.
 struct Stream {
@@ -21,6 +22,8 @@ struct Stream {
   Context* context;
   aclError error = ACL_SUCCESS;
   std::string failed_kernel{};
+  Model* capture = nullptr;  // The model that takes its work instead.
+  bool has_failure_mode = false;
 };
 
 // By aclSysParamOpt. Empty until set.
@@ -29,6 +32,7 @@ using SystemOptions = std::array<std::optional<int64_t>, ACL_OPT_STRONG_CONSISTE
 struct Context {
   Stream* default_stream = nullptr;
   SystemOptions options{};
+  bool stops_on_failure = false;
 };
 
 struct Event {
@@ -36,6 +40,9 @@ struct Event {
   uint32_t flags = 0;
   uint32_t stream = kNoStream;  // Where it was last recorded.
   std::chrono::steady_clock::time_point recorded{};
+  // If it was last recorded in a capture that is still open: that model, and which task of it.
+  Model* capture = nullptr;
+  size_t task = 0;
 };
 
 // Use it under the device's mutex.
@@ -59,8 +66,10 @@ class Session {
   Handles<Stream>& streams() { return streams_; }
 
   Event* FindEvent(aclrtEvent handle) { return events_.Find(handle); }
-  Event& CreateEvent() { return events_.Add({++last_id_}); }
+  Event& CreateEvent() { return events_.Add({NewId()}); }
   void DestroyEvent(Event& event) { events_.Remove(event); }
+  Handles<Event>& events() { return events_; }
+  uint32_t NewId() { return ++last_id_; }
 
   bool initialised = false;
   bool finalised = false;
@@ -104,6 +113,9 @@ T& Required(T* pointer, const char* name) {
   if (pointer == nullptr) throw Error{ACL_ERROR_INVALID_PARAM, std::string(name) + " is null"};
   return *pointer;
 }
+
+// Many hosts ignore return codes, so a misuse is a finding as well as an error.
+[[noreturn]] void Reject(Finding finding, aclError code = ACL_ERROR_RT_PARAM_INVALID);
 
 Context& RequireContext(Session& session);
 Stream& RequireStreamOfAnyContext(Session& session, aclrtStream handle);

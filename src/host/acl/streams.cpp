@@ -1,5 +1,5 @@
 // Streams and events.
-#include "host/acl/session.h"
+#include "host/acl/capture.h"
 
 using namespace ascsim;
 using namespace ascsim::acl;
@@ -35,7 +35,10 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
 aclError aclrtDestroyStream(aclrtStream stream) {
   return Call(__func__, [&](Session& session) {
     if (stream == nullptr) throw Error{ACL_ERROR_INVALID_PARAM, "stream is null"};
-    session.DestroyStream(RequireStream(session, stream));
+    Stream& destroyed = RequireStream(session, stream);
+    if (destroyed.capture != nullptr)
+      throw Error{ACL_ERROR_RT_STREAM_CAPTURED, "the stream is being captured"};
+    session.DestroyStream(destroyed);
   });
 }
 
@@ -44,6 +47,7 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) { return aclrtDestroyStream
 aclError aclrtSynchronizeStream(aclrtStream stream) {
   return Call(__func__, [&](Session& session) {
     Stream& waited = RequireStreamOfAnyContext(session, stream);
+    RequireWaitable(waited);
     Announce(HostEvent::Kind::kSynchronize, waited.id);
     ReportFailure(waited);
   });
@@ -57,18 +61,40 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return Call(__func__, [&](Session& session) {
     aclrtStreamStatus& result = Required(status, "status");
-    Announce(HostEvent::Kind::kSynchronize, RequireStreamOfAnyContext(session, stream).id);
+    const Stream& asked = RequireStreamOfAnyContext(session, stream);
+    RequireWaitable(asked);
+    Announce(HostEvent::Kind::kSynchronize, asked.id);
     result = ACL_STREAM_STATUS_COMPLETE;
+  });
+}
+
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode) {
+  return Call(__func__, [&](Session& session) {
+    Stream& changed = RequireStream(session, stream);
+    if (mode > ACL_STOP_ON_FAILURE)
+      throw Error{ACL_ERROR_RT_PARAM_INVALID, "there is no such mode"};
+    if (std::exchange(changed.has_failure_mode, true))
+      throw Error{ACL_ERROR_RT_PARAM_INVALID, "a stream's failure mode can be set only once"};
+    changed.context->stops_on_failure |= mode == ACL_STOP_ON_FAILURE;
   });
 }
 
 // The function sees what the stream has done, so the checker takes the host to have waited for it.
 aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
+  bool due = false;
   const aclError status = Call(__func__, [&](Session& session) {
     Required(fn, "fn");
-    Announce(HostEvent::Kind::kSynchronize, RequireStream(session, stream).id);
+    Stream& target = RequireStream(session, stream);
+    if (target.capture != nullptr) {
+      return Capture(target, "aclrtLaunchHostFunc", [=](Stream& on) {
+        Announce(HostEvent::Kind::kSynchronize, on.id);
+        fn(args);
+      });
+    }
+    Announce(HostEvent::Kind::kSynchronize, target.id);
+    due = !HasStopped(target);
   });
-  if (status == ACL_SUCCESS) fn(args);
+  if (due) fn(args);  // Outside the lock, since it may wait for another thread.
   return status;
 }
 
@@ -97,7 +123,10 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
   return Call(__func__, [&](Session& session) {
     Event& recorded = RequireEvent(session, event);
-    recorded.stream = RequireStream(session, stream).id;
+    Stream& target = RequireStream(session, stream);
+    if (target.capture != nullptr) return CaptureRecord(session, target, recorded);
+    recorded.capture = nullptr;
+    recorded.stream = target.id;
     recorded.recorded = std::chrono::steady_clock::now();
     Announce(HostEvent::Kind::kRecordEvent, recorded.stream, recorded.id);
   });
@@ -112,19 +141,22 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   return Call(__func__, [&](Session& session) {
-    const uint32_t waiting = RequireStream(session, stream).id;
+    Stream& waiting = RequireStream(session, stream);
     const Event& awaited = RequireEvent(session, event);
     if ((awaited.flags & ACL_EVENT_SYNC) == 0) {
       throw Error{ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
                   "a stream can wait only for an event that was created with ACL_EVENT_SYNC"};
     }
-    Announce(HostEvent::Kind::kStreamWaitEvent, waiting, awaited.id);
+    if (waiting.capture != nullptr || awaited.capture != nullptr)
+      return CaptureWait(waiting, awaited);
+    Announce(HostEvent::Kind::kStreamWaitEvent, waiting.id, awaited.id);
   });
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
   return Call(__func__, [&](Session& session) {
     const Event& waited = RequireEvent(session, event);
+    RequireWaitable(waited);
     Announce(HostEvent::Kind::kSynchronizeEvent, kNoStream, waited.id);
     for (Stream& stream : session.streams()) {
       if (stream.id == waited.stream) ReportFailure(stream);
@@ -139,7 +171,9 @@ aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t /*timeout*/)
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
   return Call(__func__, [&](Session& session) {
     aclrtEventRecordedStatus& result = Required(status, "status");
-    Announce(HostEvent::Kind::kSynchronizeEvent, kNoStream, RequireEvent(session, event).id);
+    const Event& asked = RequireEvent(session, event);
+    RequireWaitable(asked);
+    Announce(HostEvent::Kind::kSynchronizeEvent, kNoStream, asked.id);
     result = ACL_EVENT_RECORDED_STATUS_COMPLETE;
   });
 }

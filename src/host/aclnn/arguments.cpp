@@ -152,6 +152,19 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
   });
 }
 
+aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t viewDimsNum,
+                          aclDataType dataType, const int64_t* stride, int64_t offset,
+                          aclFormat format, const int64_t* storageDims, uint64_t storageDimsNum,
+                          void* tensorDataAddr) {
+  return CallAloud(__func__, [&](ascsim::acl::Session&) {
+    aclTensor& changed = Handles<aclTensor>::Get(tensor, "tensor");
+    const aclTensor* made = aclCreateTensor(viewDims, viewDimsNum, dataType, stride, offset, format,
+                                            storageDims, storageDimsNum, tensorDataAddr);
+    changed = Handles<aclTensor>::Get(made, "the new description");
+    aclDestroyTensor(made);
+  });
+}
+
 aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
   return Create<aclScalar>(__func__, [&] {
     aclScalar scalar{static_cast<ge::DataType>(dataType), 0};

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "ascsim/abi/tiling.h"
+#include "host/acl/capture.h"
 #include "host/aclnn/executor.h"
 
 namespace ascsim::op {
@@ -253,9 +254,13 @@ aclnnStatus Execute(const Operator& op, const char* function, void* workspace,
       throw Error{ACLNN_ERR_RUNTIME_ERROR,
                   "there is no such stream; call aclrtSetDevice and aclrtCreateStream first"};
     }
-    const bool was_sound = target->error == ACL_SUCCESS;
-    if (call.kernel != nullptr) LaunchKernel(call, workspace, session, *target);
-    if (was_sound && target->error != ACL_SUCCESS) HintAtWorkspace(call);
+    if (call.kernel != nullptr) {
+      acl::Submit(*target, op.name, [call, workspace](acl::Stream& on) {
+        const bool was_sound = on.error == ACL_SUCCESS;
+        LaunchKernel(call, workspace, acl::Session::Get(), on);
+        if (was_sound && on.error != ACL_SUCCESS) HintAtWorkspace(call);
+      });
+    }
     if (!call.repeatable) Handles<aclOpExecutor>::Remove(executor);
   });
 }

@@ -5,6 +5,8 @@
 
 #include "ascsim/op/resolve.h"
 #include "host/aclnn/executor.h"
+#include "host/aclnn/inference.h"
+#include "host/aclnn/node.h"
 
 namespace ascsim::op {
 namespace {
@@ -38,30 +40,6 @@ Definition DefinitionOf(const Operator& op) {
   throw Error{ACLNN_ERR_INNER, fmt::format("{} is called before it is registered", op.name)};
 }
 
-gert::Tensor ForTiling(const BoundTensor& bound, std::deque<Bytes>& host_data) {
-  const aclTensor& tensor = bound.tensor;
-  gert::StorageShape shape;
-  for (const int64_t dim : tensor.shape) shape.MutableOriginShape().AppendDim(dim);
-  // Callers of plain tensors often give a flat storage shape, which tiling never sees.
-  for (const int64_t dim : Describe(tensor.format).plain ? tensor.shape : tensor.storage_shape)
-    shape.MutableStorageShape().AppendDim(dim);
-  if (bound.handle != nullptr)
-    return {shape, tensor.type, tensor.format, gert::kOnDeviceHbm, bound.Begin()};
-  return {shape, tensor.type, tensor.format, gert::kOnHost,
-          host_data.emplace_back(bound.EncodedValues()).data()};
-}
-
-Node MakeNode(const char* name, const Binding& binding, std::deque<Bytes>& host_data) {
-  Node node{name, {}, {}, gert::RuntimeAttrs(binding.attributes)};
-  for (const BoundParameter& parameter : binding.parameters) {
-    TensorSet& set = parameter.is_output ? node.outputs : node.inputs;
-    set.parameters.emplace_back(set.tensors.size(), parameter.tensors.size());
-    for (const BoundTensor& bound : parameter.tensors)
-      set.tensors.push_back(ForTiling(bound, host_data));
-  }
-  return node;
-}
-
 void WarnOfDeviceReads(const Definition& definition, Node& node) {
   for (size_t index = 0; index < definition.signature.inputs.size(); ++index) {
     const gert::Tensor* tensor = node.inputs.Of(index, 0);
@@ -84,11 +62,14 @@ void RunTiling(const Definition& definition, aclOpExecutor& executor) {
   gert::TilingContext context(node, reinterpret_cast<fe::PlatFormInfos*>(&Device::Get()),
                               kTilingCapacity);
   ge::graphStatus status = ge::GRAPH_FAILED;
+  std::vector<TiedTiling>& tied = executor.op->registry().tied;
   try {
     status = definition.tiling(&context);
   } catch (const std::exception& error) {
+    tied.clear();
     TilingFailed(definition, fmt::format("failed: {}", error.what()));
   }
+  for (const TiedTiling& each : std::exchange(tied, {})) each.save(each.object, each.buffer);
   WarnOfDeviceReads(definition, node);
   if (status != ge::GRAPH_SUCCESS) TilingFailed(definition, "refused these arguments");
   if (context.GetBlockDim() == 0)
@@ -146,6 +127,7 @@ aclnnStatus Prepare(const Operator& op, const char* function, const void* const*
     if (definition.launch_when_empty || !AllOutputsAreEmpty(call.binding)) {
       RunTiling(definition, call);
       call.kernel = &FindKernel(op, call.binding.elements, call.key);
+      if (!Device::Get().options().fast) CompareWithInference(definition, call.binding);
     }
     *workspace_bytes = call.workspace_bytes;
     *executor = Handles<aclOpExecutor>::Add(std::move(call));

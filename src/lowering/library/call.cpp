@@ -7,6 +7,7 @@
 
 #include "ascsim/abi/buffers.h"
 #include "ascsim/abi/core.h"
+#include "machine/core.h"
 
 namespace ascsim::library {
 namespace {
@@ -22,8 +23,9 @@ bool Overlaps(const Elements& a, const Elements& b) {
 
 Call::Call(const Caller& caller, std::initializer_list<Elements> results,
            std::initializer_list<Elements> sources)
-    : Unit(caller.site), caller_(caller) {
+    : Unit(InfoOf(caller.function).name, caller.site), caller_(caller) {
   CoreRegisters().counter_mode = false;
+  Core::Current()->runner.SetInLibrary(true);
   RequireType(*(sources.size() != 0 ? sources : results).begin(), InfoOf(function()).types);
   const auto add = [&](const Elements& tensor, Use use) {
     if (!IsPresent(tensor) || tensor.count == 0) return;
@@ -166,6 +168,7 @@ void Call::Finish() {
   }
   Registers& registers = CoreRegisters();
   registers.mask[0] = registers.mask[1] = ~uint64_t{0};
+  Core::Current()->runner.SetInLibrary(false);
 }
 
 }  // namespace ascsim::library

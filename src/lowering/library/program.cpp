@@ -225,7 +225,7 @@ void Program::Flatten() {
   const auto is_dense = [&](const Tile& tile) { return tile.IsDense(extent_.columns); };
   const auto is_column = [](const Step& step) { return step.form == kColumn; };
   if (!std::all_of(tiles_, tiles_ + tile_count_, is_dense) ||
-      std::any_of(steps_.get(), steps_.get() + step_count_, is_column)) {
+      std::any_of(steps_, steps_ + step_count_, is_column)) {
     return;
   }
   used_ = extent_.rows * extent_.columns;

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <memory>
 
 #include "lowering/library/call.h"
 
@@ -108,7 +107,7 @@ class Program {
   Extent extent_;
   uint64_t used_;
   // On the heap, because the stack that a call takes counts against the kernel's 32 KiB.
-  std::unique_ptr<Step[]> steps_{new Step[kMostSteps]};
+  Step steps_[kMostSteps];
   int step_count_ = 0;
   Tile tiles_[kMostTiles];
   int tile_count_ = 0;

@@ -75,6 +75,7 @@ Instruction Unit::Begin(Operation operation, const Lanes& lanes) const {
 }
 
 void Unit::Send(Instruction& instruction) {
+  instruction.caller = name_;
   if (!stopped_) Issue(instruction);
 }
 

@@ -30,7 +30,7 @@ Operation CastBetween(DType from, DType to);
 
 class Unit {
  public:
-  explicit Unit(Site site) : site_(site) {}
+  Unit(const char* name, Site site) : name_(name), site_(site) {}
 
   // A lane-wise operation. Rows may accumulate in a destination whose rows are all one.
   void Apply(Operation operation, const Tile& dst, std::initializer_list<Tile> sources,
@@ -90,6 +90,7 @@ class Unit {
   void Barrier();
   void ReduceRepeats(ReduceType kind, const Tile& dst, const Tile& src, Extent extent);
 
+  const char* name_;
   Site site_;
   bool stopped_ = false;
 };

@@ -21,7 +21,7 @@ inline void CheckSizedParts(const Core& core, const Instruction& instruction,
     const Operand& operand = instruction.operands[span.operand];
     if (!operand.view.IsSizedPart()) continue;
     CheckSizedPart(core, {operand.view, span.address, span.Extent(), operand.use, instruction.pipe,
-                          instruction.site, InfoOf(instruction.op).name});
+                          instruction.site, instruction.Name()});
   }
 }
 

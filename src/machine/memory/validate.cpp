@@ -111,7 +111,7 @@ void RejectAlignment(Core& core, const Instruction& instruction, int operand) {
   throw Fault{
       {Rule::kMisaligned,
        fmt::format("{}'s {} must start at a multiple of {} bytes in {}, but is {} past one",
-                   InfoOf(instruction.op).name, Writes(culprit.use) ? "destination" : "source",
+                   instruction.Name(), Writes(culprit.use) ? "destination" : "source",
                    culprit.alignment, NameOf(view.memory), view.address % culprit.alignment),
        local ? "offset a LocalTensor by whole 32-byte blocks; to shift by less, shift the "
                "GM side of a copy"
@@ -123,7 +123,7 @@ void RejectAlignment(Core& core, const Instruction& instruction, int operand) {
 void RejectPath(const Core& core, const Instruction& copy) {
   throw Fault{
       {Rule::kBadParameter,
-       fmt::format("{} has no path from {} to {}", InfoOf(copy.op).name,
+       fmt::format("{} has no path from {} to {}", copy.Name(),
                    NameOf(copy.operands[1].view.memory), NameOf(copy.operands[0].view.memory)),
        "move the data in two steps, through a memory that has a path to both",
        {core.Here(copy.site, Pipe::kS, "")}}};
@@ -134,7 +134,7 @@ void ValidateListed(Core& core, const Instruction& instruction, const Footprint&
     const Operand& operand = instruction.operands[span.operand];
     if (operand.walk != Walk::kListed || operand.view.Holds(span.address, span.Extent())) continue;
     RejectBounds(core, {operand.view, span.address, span.Extent(), operand.use, instruction.pipe,
-                        instruction.site, InfoOf(instruction.op).name});
+                        instruction.site, instruction.Name()});
   }
 }
 

@@ -42,7 +42,7 @@ inline void Validate(Core& core, const Instruction& instruction) {
     const uint64_t extent = ExtentOf(instruction.lanes, operand);
     if (!view.Holds(view.address, extent) && extent != 0) {
       RejectBounds(core, {view, view.address, extent, operand.use, instruction.pipe,
-                          instruction.site, InfoOf(instruction.op).name});
+                          instruction.site, instruction.Name()});
     }
   }
 }

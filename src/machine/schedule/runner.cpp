@@ -41,7 +41,7 @@ void Runner::Start(void (*run_tasks)(void* core)) {
   moment_ = {};
   activity_ = {};
   alone_ = launch.placement.Cores() == 1;
-  probing_ = wants_solo_ = cancelled_ = stack_reported_ = false;
+  probing_ = wants_solo_ = cancelled_ = stack_reported_ = in_library_ = false;
   ending_ = Ending::kNone;
   kernel_frames_ = 0;
   nudges_ = 0;
@@ -229,7 +229,8 @@ WatchedCall::WatchedCall(Runner& runner, Address frame) : runner_(runner) {
 WatchedCall::~WatchedCall() {
   const size_t depth = runner_.fiber_.top() - std::exchange(runner_.kernel_frames_, 0);
   const Core& core = runner_.core_;
-  if (depth > kChipStackBytes && !std::exchange(runner_.stack_reported_, true))
+  if (depth > kChipStackBytes && !runner_.in_library_ &&
+      !std::exchange(runner_.stack_reported_, true))
     core.findings.Add(ExplainDeepStack(core, depth, kChipStackBytes), core.moment());
   runner_.WatchStack();
 }

@@ -95,6 +95,9 @@ class Runner {
   // The watchdog's signal has come. Abandons a core that makes no calls, and so never pauses.
   void OnNudge(const Trap& trap);
 
+  // The library's frames are ascsim's own, so they do not count against the chip's stack.
+  void SetInLibrary(bool inside) { in_library_ = inside; }
+
   // A call whose frame lies below this address must be made inside a WatchedCall.
   Address watched_below() const { return watched_below_; }
   // One whose frame lies above this is also on an unobserved vector core.
@@ -146,6 +149,7 @@ class Runner {
   bool wants_solo_ = false;
   bool cancelled_ = false;
   bool stack_reported_ = false;
+  bool in_library_ = false;
   Ending ending_ = Ending::kNone;
   int exit_status_ = 0;
   CoreState state_{};

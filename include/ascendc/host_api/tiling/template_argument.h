@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "graph/c_types.h"
+
 #define ASCENDC_TPL_1_BW 1
 #define ASCENDC_TPL_2_BW 2
 #define ASCENDC_TPL_4_BW 4
@@ -19,13 +21,6 @@
 #define ASCENDC_TPL_MIX_AIC_1_1 6
 #define ASCENDC_TPL_MIX_AIC_1_2 7
 #define ASCENDC_TPL_AICORE 8
-
-enum {
-#define ASCSIM_ELEMENT(name, value, bits, kernel_type) C_DT_##name = value,
-#include "ascsim/op/element_types.def"
-#define ASCSIM_FORMAT(name, value, plain) C_FORMAT_##name = value,
-#include "ascsim/op/formats.def"
-};
 
 #ifdef __CCE_AICORE__
 

@@ -7,6 +7,7 @@
 #include "ascsim/api/crosslane.h"
 #include "ascsim/api/elementwise.h"
 #include "ascsim/api/intrinsics/pointers.h"
+#include "ascsim/api/intrinsics/registers.h"
 
 #define ASCSIM_UNARY_STRIDES \
   uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat, uint8_t src_repeat
@@ -205,6 +206,14 @@ void vcadd(std::remove_cv_t<T>* dst, const T* src, Passed repeats, uint16_t dst_
   Issue(sum);
 }
 
+// TransDataTo5HD. Each side's 16 rows are in the named address register and the next.
+template <typename T = uint16_t>
+void scatter_vnchwconv_b16(ub_addr8_t dst, ub_addr8_t src, Passed repeats, uint16_t dst_repeat,
+                           uint16_t src_repeat, Site site = {}) {
+  AscendC::TransDataTo5HD<T>(AddressRegister(dst), AddressRegister(src),
+                             {false, false, repeats, dst_repeat, src_repeat}, site);
+}
+
 template <typename T>
 void vbrcb(T* dst, const T* src, uint16_t dst_block, uint16_t dst_repeat, Passed repeats,
            Site site = {}) {
@@ -259,6 +268,16 @@ void DuplicateIntrinsicsImpl(T* dst, T scalarValue, uint8_t repeatTime, uint16_t
   ascsim::intrinsics::vector_dup(dst, scalarValue, repeatTime, dstBlockStride, 1, dstRepeatStride,
                                  0, site);
 }
+#define ASCSIM_BLOCK_REDUCTION(Name, intrinsic)                                                   \
+  template <typename T>                                                                           \
+  void Name(T* dst, const T* src, int32_t repeatTime, int32_t dstRepStride, int32_t srcBlkStride, \
+            int32_t srcRepStride, ascsim::Site site = {}) {                                       \
+    ascsim::intrinsics::intrinsic(dst, src, repeatTime, dstRepStride, srcBlkStride, srcRepStride, \
+                                  site);                                                          \
+  }
+ASCSIM_BLOCK_REDUCTION(BlockReduceMaxIntrinsicsImpl, vcgmax)
+ASCSIM_BLOCK_REDUCTION(BlockReduceSumIntrinsicsImpl, vcgadd)
+#undef ASCSIM_BLOCK_REDUCTION
 template <typename T, typename U>
 void CastImpl(T* dst, const U* src, RoundMode roundMode, uint32_t count, ascsim::Site site = {}) {
   Cast(ascsim::TensorAt(dst, site), ascsim::TensorAt(src, site), roundMode, count, site);

@@ -28,6 +28,8 @@ ASCSIM_CALL(SelectWithBytesMask, const LocalTensor<T>&, T)
 ASCSIM_CALL(SelectWithBytesMask, T, const LocalTensor<T>&)
 #undef ASCSIM_CALL
 
+inline constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1, DROPOUT_MODE_BYTE_ALIGN = 2,
+                          DROPOUT_MODE_BIT_ALIGN = 3, DROPOUT_MODE_BIT_MISALIGN = 4;
 ASCSIM_BOTH_FORMS(DropOut, (typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0),
                   (const LocalTensor<T>& dst, const LocalTensor<T>& src,
                    const LocalTensor<uint8_t>& mask),

@@ -30,6 +30,13 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(
   return ascsim::library::SoftmaxTilingOf<SoftMaxTiling>(shapeInfo.srcM, shapeInfo.srcK,
                                                          dataTypeSize2);
 }
+// Not in the reference, but public kernels call it.
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(
+    uint32_t srcM, uint32_t srcK, uint32_t /*dataTypeSize1*/, uint32_t dataTypeSize2,
+    uint32_t /*localWorkSpaceSize*/, bool /*isUpdate*/ = false, bool /*isBasicBlock*/ = false,
+    bool /*isDataFormatNZ*/ = false, bool /*isFlashOutputBrc*/ = false) {
+  return ascsim::library::SoftmaxTilingOf<SoftMaxTiling>(srcM, srcK, dataTypeSize2);
+}
 
 }  // namespace AscendC
 

@@ -1,13 +1,7 @@
-// The intrinsics that need the address registers, and the debugger's watchpoints. See refusal.h.
+// The debugger's watchpoints. See refusal.h.
 #pragma once
 
 #include "ascsim/api/unsupported/refusal.h"
-
-namespace ascsim::intrinsics {
-enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
-ASCSIM_STUB(RefuseIntrinsic, set_va_reg_sb, typename T = void)
-ASCSIM_STUB(RefuseIntrinsic, scatter_vnchwconv_b16, typename T = void)
-}  // namespace ascsim::intrinsics
 
 namespace AscendC {
 

@@ -43,7 +43,6 @@ __attribute__((visibility("default"))) void RefuseAtRunTime(const char* message)
   }
 ASCSIM_REFUSAL(RefuseCubeUnit, "this part of the cube unit, or this chip's, is")
 ASCSIM_REFUSAL(RefuseLibrary, "Matmul's DataCopyOut callback is")
-ASCSIM_REFUSAL(RefuseIntrinsic, "the transposing intrinsics that use address registers are")
 ASCSIM_REFUSAL(RefuseWatchpoint, "CheckLocalMemoryIA is")
 #undef ASCSIM_REFUSAL
 #undef ASCSIM_REFUSE

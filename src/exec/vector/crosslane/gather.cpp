@@ -21,7 +21,7 @@ class OffsetChecker {
 
  private:
   [[gnu::cold]] void Report(uint64_t offset) {
-    const std::string message = std::string(InfoOf(instruction_.op).name) +
+    const std::string message = std::string(instruction_.Name()) +
                                 "'s offsets count bytes and must be multiples of " +
                                 std::to_string(unit_) + ", but one is " + std::to_string(offset);
     core_.ReportParameter(message.c_str(), instruction_.site);

@@ -152,7 +152,7 @@ void MoveBytes(uint8_t* to, const uint8_t* from, uint32_t bytes) {
 }  // namespace
 
 void ReportOverlap(Core& core, const Instruction& instruction) {
-  const std::string name = InfoOf(instruction.op).name;
+  const std::string name = instruction.Name();
   core.ReportParameter((name + "'s destination must not overlap its source").c_str(),
                        instruction.site);
 }
@@ -176,7 +176,7 @@ void MakePlan(Planner planner, Core& core, const Instruction& instruction, Footp
   }
   if (!complete) {
     throw Fault{{Rule::kBadParameter,
-                 std::string(InfoOf(instruction.op).name) + " moves many times what UB holds",
+                 std::string(instruction.Name()) + " moves many times what UB holds",
                  "check the count, the repeats and the strides",
                  {core.Here(instruction.site, instruction.pipe, "")}}};
   }
