@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <fstream>
 #include <future>
 #include <optional>
 
@@ -104,6 +105,14 @@ bool MayHideCubeCode(std::string_view preprocessed) {
     multiplies |= text.find("Mmad") != std::string::npos;
   }
   return tests_side && multiplies;
+}
+
+// No compiler wrote such a file: objects, archives and programs all have a zero near their start.
+bool HoldsText(const std::string& path) {
+  if (std::error_code absent; !fs::is_regular_file(path, absent)) return false;
+  std::string start(4096, '\0');
+  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), start.size()).gcount());
+  return !start.empty() && start.find('\0') == std::string::npos && start != "!<arch>\n";
 }
 
 }  // namespace
@@ -358,6 +367,9 @@ void Compiler::Build(const std::string& output) {
     if (std::error_code absent; fs::equivalent(input.text, output, absent))
       throw UsageError("-o would overwrite the input " + input.text);
   }
+  if (options_.goal >= Goal::kObject && HoldsText(output))
+    throw UsageError("-o would overwrite the text file " + output +
+                     "; delete it first if you mean to");
   for (Unit& unit : units_) {
     std::string& name = options_.inputs[unit.input].text;
     const std::string object = combines ? fs::path(unit.rewritten).replace_extension(".o").string()

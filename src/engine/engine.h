@@ -27,6 +27,7 @@ class Engine final : public Core {
 
   // These are in scalar.cpp.
   Address AnnounceScalar(const ScalarAccess& access);
+  Address AnnounceWatchedReference(const ScalarAccess& access);
   void AccessUncached(const ScalarAccess& access, void* value);
   void FlushDataCache(Address address, bool entire, Site site);
 
@@ -54,12 +55,14 @@ class Engine final : public Core {
   void Execute(Instruction& instruction, const GlobalUse& use, bool may_forward);
   void ShowOlderBytes(const Instruction& load);
   void ValidateScalar(const ScalarAccess& access);
+  void AdmitLocalScalar(const ScalarAccess& access);
 
   const HandlerTable& handlers_ = Handlers();
   Forwarder forwarder_{*this};
   Footprint footprint_;
   Announced announced_{};
-  View raw_view_{};  // The allocation that a raw pointer has led to last.
+  ScalarAccess reference_{};  // The last one from code with hooks.
+  View raw_view_{};           // The allocation that a raw pointer has led to last.
 };
 
 // A poll may load one line for each core.

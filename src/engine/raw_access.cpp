@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "engine/on_core.h"
+#include "machine/memory/sized_parts.h"
 
 namespace ascsim {
 
@@ -30,6 +31,8 @@ inline std::optional<View> Engine::FindRawView(Address address) {
 }
 
 void Engine::AccessRaw(View view, uint64_t bytes, Use use, Site site) {
+  // A reference has its line even without debug information.
+  if (view.address == reference_.view.address) site = std::exchange(reference_, {}).site;
   // A copy of a struct takes one access for each line that it touches.
   const Address end = view.address + bytes;
   const Origin origin = view.memory != Memory::kGm && memories.HasReferenceTo(view.address)
@@ -47,7 +50,11 @@ void Engine::AccessRaw(View view, uint64_t bytes, Use use, Site site) {
       if (Reads(use)) runner.NoteRead(site);
       visibility().AccessCached(access, origin);
     } else {
-      if (checking()) buffers.CheckLease(view, Pipe::kS, site);
+      if (checking()) {
+        buffers.CheckLease(view, Pipe::kS, site);
+        CheckSizedPart(*this,
+                       {view, view.address, access.bytes, use, Pipe::kS, site, "a raw pointer"});
+      }
       visibility().AccessLocal(access, origin);
     }
     view.address = next;

@@ -15,6 +15,15 @@ inline void Engine::ValidateScalar(const ScalarAccess& access) {
   }
 }
 
+inline void Engine::AdmitLocalScalar(const ScalarAccess& access) {
+  if (access.use == Use::kReadWrite) memories.NoteReference(access.view.address);
+  if (checking()) {
+    buffers.CheckLease(access.view, Pipe::kS, access.site);
+    CheckSizedPart(*this, {access.view, access.view.address, access.bytes, access.use, Pipe::kS,
+                           access.site, "a scalar access"});
+  }
+}
+
 inline Address Engine::AnnounceScalar(const ScalarAccess& access) {
   const bool global = access.view.memory == Memory::kGm;
   if (global && Reads(access.use)) runner.NoteRead(access.site);
@@ -31,14 +40,24 @@ inline Address Engine::AnnounceScalar(const ScalarAccess& access) {
   const bool reference = access.use == Use::kReadWrite;
   announced_ = {access.view.address, access.bytes, reference ? 0 : access.bytes, moment().step};
   if (global) return visibility().AccessCached(access, Origin::kCall);
-  if (reference) memories.NoteReference(access.view.address);
-  if (checking()) {
-    buffers.CheckLease(access.view, Pipe::kS, access.site);
-    CheckSizedPart(*this, {access.view, access.view.address, access.bytes, access.use, Pipe::kS,
-                           access.site, "a scalar access"});
-  }
+  AdmitLocalScalar(access);
   visibility().AccessLocal(access, Origin::kCall);
   return access.view.address;
+}
+
+Address Engine::AnnounceWatchedReference(const ScalarAccess& access) {
+  const View& view = access.view;
+  if (!observed() || !parts().Has(view.memory) ||
+      (view.memory != Memory::kGm && view.memory != Memory::kUb))
+    return AnnounceScalar(access);
+  ValidateScalar(access);
+  reference_ = access;
+  if (view.memory == Memory::kGm) {
+    visibility().AwaitDependencies(access);
+  } else {
+    AdmitLocalScalar(access);
+  }
+  return view.address;
 }
 
 void Engine::AccessUncached(const ScalarAccess& access, void* value) {
@@ -71,6 +90,10 @@ void Engine::FlushDataCache(Address address, bool entire, Site site) {
 
 Address AnnounceScalar(const ScalarAccess& access) {
   return OnCore([&](Engine& engine) { return engine.AnnounceScalar(access); });
+}
+
+Address AnnounceWatchedReference(const ScalarAccess& access) {
+  return OnCore([&](Engine& engine) { return engine.AnnounceWatchedReference(access); });
 }
 
 void AccessUncached(const ScalarAccess& access, void* value) {

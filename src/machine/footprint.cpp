@@ -80,11 +80,21 @@ void ListLanewiseFlows(const Instruction& instruction, const Footprint& /*footpr
 
 void ListReductionFlows(const Instruction& instruction, const Footprint& footprint,
                         std::vector<Flow>& flows) {
+  constexpr uint64_t kMostGroupBytes = 4096;  // A flow counts its bits in 16.
+  const Operand& dst = instruction.operands[0];
   for (const Span& span : footprint.spans) {
     if (!Reads(instruction.operands[span.operand].use)) continue;
-    for (uint32_t run = 0; run < span.count; ++run) {
-      flows.push_back(Flow::Consumed(span.operand, span.address + run * span.stride, span.bytes));
-    }
+    span.ForEachRun([&](Address begin, Address end) {
+      // A result that goes only to a register cannot be followed.
+      if (dst.burst_bytes == 0)
+        return flows.push_back(Flow::Consumed(span.operand, begin, end - begin));
+      for (; begin < end; begin += kMostGroupBytes) {
+        const auto bits = static_cast<uint16_t>(std::min(end - begin, kMostGroupBytes) * 8);
+        flows.push_back({Flow::Kind::kGroup, 0, span.operand,
+                         static_cast<uint16_t>(dst.burst_bytes * 8), bits, dst.view.address * 8,
+                         begin * 8, 1});
+      }
+    });
   }
 }
 

@@ -54,7 +54,7 @@ TEST_F(Idioms, UnorderedStoresAreAWarningOnlyIfEveryByteIsEqual) {
 }
 
 TEST_F(Idioms, OnlyACoreThatHasAddedToACounterMayReadItOnce) {
-  const auto count = [&](int64_t adders) {
+  const auto count = [&](int64_t adders, bool resets = false) {
     return VerdictsOf(4, [&] {
       const auto one = Ub<int32_t>(0, 8);
       Duplicate(one, 1, 8);
@@ -63,8 +63,15 @@ TEST_F(Idioms, OnlyACoreThatHasAddedToACounterMayReadItOnce) {
         SetAtomicAdd<int32_t>(), DataCopy(out.Tensor(), one, 8), SetAtomicNone();
       PipeBarrier<PIPE_ALL>();
       DataCopy(one, out.Tensor(), 8);
+      if (!resets || one.GetValue(0) != 4) return;
+      Duplicate(one, 0, 8);
+      PipeBarrier<PIPE_ALL>();
+      DataCopy(out.Tensor(), one, 8);
     });
   };
+  aclrtMemset(out.data(), 32, 0, 32);
+  EXPECT_THAT(count(4, true), ::testing::Each("warning core-race"));
+  EXPECT_EQ(out.Download()[0], 0);
   EXPECT_THAT(count(4), ElementsAre("warning core-race"));
   EXPECT_THAT(count(3), ::testing::Contains("error core-race"));
 }
@@ -86,6 +93,27 @@ TEST_F(Idioms, RowsOfPaddingMayBeReducedButNotUsed) {
   EXPECT_THAT(reduce(136, 17, true), ElementsAre("error uninitialized-read"));
   EXPECT_THAT(reduce(130, 0, false), ElementsAre("error uninitialized-read"));
   EXPECT_THAT(reduce(0, 0, false), ElementsAre("error uninitialized-read"));
+}
+
+TEST_F(Idioms, ALoopMayReduceRowsOfPaddingAfterRealOnes) {
+  const auto reduce = [&](int32_t written, uint32_t read, bool whole) {
+    return VerdictsOf(1, [&] {
+      const auto rows = Ub<float>(0, 256);
+      const auto sums = Ub<float>(2048, 32);
+      if (written != 0) Duplicate(rows, 1.0F, written);
+      for (uint32_t row = 0; row < 4; ++row) {
+        whole ? ReduceSum(sums[row], rows[row * 64], Ub<float>(4096, 64), 64)
+              : WholeReduceSum(sums[row], rows[row * 64], 64, 1, 1, 1, 8);
+      }
+      sums.GetValue(read);
+    });
+  };
+  for (const bool whole : {false, true}) {
+    EXPECT_THAT(reduce(192, 2, whole), IsEmpty());
+    EXPECT_THAT(reduce(192, 3, whole), ElementsAre("error uninitialized-read"));
+    EXPECT_THAT(reduce(200, 0, whole), ElementsAre("error uninitialized-read"));
+    EXPECT_THAT(reduce(0, 7, whole), ::testing::Contains("error uninitialized-read"));
+  }
 }
 
 TEST_F(Idioms, AWordOfAMaskMayHoldPaddingBesideRealBits) {

@@ -73,7 +73,7 @@ TEST(Rewriter, FindsTheEndOfTheConfiguration) {
 TEST(Rewriter, WatchesAssignmentsToNarrowFields) {
   const std::string start = "namespace assigned_fields{}";
   for (const std::string object : {"p", "a.b", "this->copies[i.j][0]"}) {
-    for (const std::string rest : {".blockLen=n;", "->blockLen*=2;"}) {
+    for (const std::string rest : {".blockLen=n;", "->blockLen*=2;", ".blockLen<<=2;"}) {
       EXPECT_EQ(
           Squeezed(start + "else " + object + rest),
           Squeezed(start + "else ::ascsim::assigned_fields::blockLen(" + object + ")" + rest));
@@ -210,6 +210,10 @@ TEST(Rewriter, AsksForAWatchedSideOnlyIfDeviceCodeGoesThroughAPointer) {
       {"t.SetGlobalBuffer((__ascsim_gm__ float*)x + n * (n - 1), n); op.Init(x, y);", false},
       {"t.SetGlobalBuffer(reinterpret_cast<__ascsim_gm__ half*>(y)); t[n].GetValue(0);", false},
       {"pipe->Reset(); n = a[0] * *b; op.Init((__ascsim_gm__ uint8_t*)y + n);", false},
+      {"LocalTensor<float> a(p, 0, 8), b; Add(a, b[8], (half)(n)); auto f = [] {}; f(n);", false},
+      {"LocalTensor<Trait<float>> a(p, 0, 8), b; n = b(0);", true},
+      {"const auto& t = buffer.Get<float>(); t[8](n) = 1;", true},
+      {"n = buffer.Get<float>()(n);", true},
       {"x[0] = 1;", true},
       {"if (n) *(y + 1) = 1;", true},
       {"auto z = y + n; n = z[1];", true},
@@ -258,6 +262,13 @@ TEST(Rewriter, WarnsOfCubeCodeWhereNoKernelNamesItsType) {
   EXPECT_THAT(warnings("", "return;"), IsEmpty());
   EXPECT_THAT(warnings("", "{ Work(); }", whole_cores), IsEmpty());
   EXPECT_THAT(warnings("__ascsim_kind__(KERNEL_TYPE_AIV_ONLY)", "{ Work(); }"), IsEmpty());
+}
+
+TEST(Rewriter, WarnsOfSeveralKernelsThatNameNoType) {
+  const std::string first = "__ascsim_global__ void a() {}\n__ascsim_global__ ";
+  EXPECT_THAT(Rewrite(first + "void b() {}", {}).warnings, ElementsAre(HasSubstr(":1: 2 kernels")));
+  EXPECT_THAT(Rewrite(first + "__ascsim_kind__(KERNEL_TYPE_AIV_ONLY) void b() {}", {}).warnings,
+              IsEmpty());
 }
 
 TEST(Rewriter, CapturesEveryNamedParameterForBothSides) {

@@ -215,6 +215,7 @@ def test_help_and_version():
         (["wide.asc"], 1, "UTF-16"),
         (["main.c", "--enable-simt"], 2, "--enable-simt is not supported"),
         (["main.c", "-o", "main.c"], 2, "would overwrite"),
+        (["main.c", "-o", "loop"], 2, "would overwrite the text file"),
         (["-c", "notes.txt"], 2, "-x asc"),
         (["@loop"], 2, "includes itself"),
     ],

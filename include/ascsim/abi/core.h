@@ -32,6 +32,14 @@ ASCSIM_EXPORT void ExposeLocalMemory();
 ASCSIM_EXPORT void ExposeBuffer(const View& tensor);
 // Checks and announces a scalar access, which the caller then makes at the returned address.
 ASCSIM_EXPORT Address AnnounceScalar(const ScalarAccess& access);
+// The same for a reference in code with hooks, which show how it is then used.
+ASCSIM_EXPORT Address AnnounceWatchedReference(const ScalarAccess& access);
+[[gnu::always_inline]] inline Address AnnounceElement(const ScalarAccess& access) {
+  if (access.use != Use::kReadWrite) return AnnounceScalar(access);
+  volatile bool& has_hooks = core_state.hook_probe;
+  has_hooks = false;
+  return has_hooks ? AnnounceWatchedReference(access) : AnnounceScalar(access);
+}
 ASCSIM_EXPORT void AccessUncached(const ScalarAccess& access, void* value);
 // Writes back and drops the data cache's line at `address`, or all lines.
 ASCSIM_EXPORT void FlushDataCache(Address address, bool entire, Site site);

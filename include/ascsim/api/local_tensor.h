@@ -6,20 +6,20 @@
 #include "ascsim/abi/core.h"
 #include "ascsim/abi/tensors.h"
 #include "ascsim/api/cube/support.h"
+#include "ascsim/api/tensor_address.h"
 #include "ascsim/api/tensor_trait.h"
 #include "ascsim/isa/positions.h"
 
 namespace AscendC {
 
 using TTagType = int32_t;
-using TBuffAddr = ascsim::View;
 
 template <typename T>
 class LocalTensor {
  public:
   using PrimType = PrimT<T>;
 
-  LocalTensor() = default;
+  constexpr LocalTensor() : view_{0, 0, 0, 0, ascsim::Memory::kUb, false, false} {}
   LocalTensor(TPosition position, uint32_t address, uint32_t tileSize, ascsim::Site site = {})
       : LocalTensor(ViewAt(position, address, ascsim::BytesFor<T>(tileSize), site), position,
                     ascsim::BytesFor<T>(tileSize)) {}
@@ -54,10 +54,14 @@ class LocalTensor {
     return {view_.Advanced(skipped), position(), skipped < bytes_ ? bytes_ - skipped : 0, shape()};
   }
   void SetAddr(const TBuffAddr& address) {
-    view_ = address;
-    bytes_ =
-        static_cast<uint32_t>(address.end > address.address ? address.end - address.address : 0);
+    view_ = address.view;
+    bytes_ = static_cast<uint32_t>(view_.end > view_.address ? view_.end - view_.address : 0);
   }
+  void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize) {
+    address_.bufferAddr = bufferOffset;
+    bytes_ = static_cast<uint32_t>(ascsim::BytesFor<T>(bufferSize));
+  }
+  TBufHandle GetBufferHandle() const { return reinterpret_cast<TBufHandle>(view_.begin); }
   template <typename U>
   void SetAddrWithOffset(const LocalTensor<U>& src, uint32_t offset) {
     *this = src[offset].template ReinterpretCast<T>();
@@ -115,7 +119,7 @@ class LocalTensor {
   ascsim::View& view() { return view_; }
 
   union {
-    ascsim::View view_{0, 0, 0, 0, ascsim::Memory::kUb, false, false};
+    ascsim::View view_;
     TBuffAddr address_;  // The vendor's name, which libraries pass to SetAddr.
   };
 
@@ -145,7 +149,7 @@ class LocalTensor {
     const bool turn_is_over = use != ascsim::Use::kWrite && --core.read_budget < 0;
     if (__builtin_expect(turn_is_over || !core.direct || address + sizeof(PrimType) > view_.end,
                          0)) {
-      ascsim::AnnounceScalar(
+      ascsim::AnnounceElement(
           {view_.Advanced(address - view_.address), sizeof(PrimType), use, true, site});
     }
     return reinterpret_cast<PrimType*>(address);

@@ -216,6 +216,8 @@ class TBuf {
     return Copy(site).template GetWithOffset<T>(size, bufOffset, site);
   }
 
+  TBuffAddr GetBufferAddr(TBufHandle /*bufHandle*/) const { return {view_}; }
+
   // A TBuf has a queue's methods on the device, where they carry no events.
   template <typename T>
   LocalTensor<T> AllocTensor() const {

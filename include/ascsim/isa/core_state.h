@@ -21,6 +21,7 @@ struct CoreState {
   bool direct;  // Scalar accesses may go straight to memory.
   bool checking;
   bool on_core;
+  bool hook_probe;  // The hook before a load of this sets it.
 };
 
 extern ASCSIM_EXPORT ASCSIM_THREAD_LOCAL CoreState core_state;

@@ -90,9 +90,8 @@ class TaskTracer final : public TaskObserver {
     const Operand* operands = instruction.operands;
     int count = instruction.operand_count;
     while (operands[count - 1].walk != Walk::kLanes) --count;
-    const Rank given = PassesScalarOn(op_) && std::isinf(ValueAt(dst_.type, &instruction.scalar))
-                           ? Rank::kInfinite
-                           : Rank::kFinite;
+    const float scalar = ValueAt(dst_.type, &instruction.scalar);
+    const Rank given = PassesScalarOn(op_) && std::isinf(scalar) ? Rank::kInfinite : Rank::kFinite;
     ForEachSegment(instruction.lanes, operands, count, [&](const Address* first, uint64_t lanes) {
       for (uint64_t lane = 0; lane < lanes; ++lane) {
         Result result{first[0] + LaneBytes(dst_, lane), given};
@@ -101,8 +100,12 @@ class TaskTracer final : public TaskObserver {
           const float input =
               ValueAt(operands[i].type, Pointer(first[i] + LaneBytes(operands[i], lane)));
           result.worst_input = std::max(result.worst_input, RankOf(input));
-          if (result.input_count < kShownInputs) result.inputs[result.input_count++] = input;
+          // Inside a library call, the inputs are intermediate values.
+          if (result.input_count < kShownInputs && instruction.caller == nullptr)
+            result.inputs[result.input_count++] = input;
         }
+        if (!std::isfinite(scalar) && result.input_count < kShownInputs)
+          result.inputs[result.input_count++] = scalar;
         results_.push_back(result);
       }
     });

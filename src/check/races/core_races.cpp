@@ -93,12 +93,14 @@ class Replay {
 
   void Add(const GlobalAccess& access) {
     const Use use = access.work.use;
+    if (use == Use::kAtomic && access.work.role == Role::kFlag)
+      adders_.emplace(LineOf(access.span.address), access.moment.task.Key());
     access.span.ForEachRun([&](Address begin, Address end) {
       cells_.ForEach(begin, end, [&](Address first, Address last, const Cell& cell) {
         const auto check = [&](const Accesses& list) {
-          for (const GlobalAccess* earlier : list) Check(*earlier, access, cell, first, last);
+          for (const GlobalAccess* earlier : list) Check(*earlier, access, first, last);
         };
-        if (cell.write != nullptr) Check(*cell.write, access, cell, first, last);
+        if (cell.write != nullptr) Check(*cell.write, access, first, last);
         if (Writes(use)) check(cell.reads);
         if (use != Use::kAtomic) check(cell.atomics);
       });
@@ -127,26 +129,25 @@ class Replay {
     return entry->second;
   }
 
-  Idiom IdiomOf(const GlobalAccess& a, const GlobalAccess& b, const Cell& cell) {
+  Idiom IdiomOf(const GlobalAccess& a, const GlobalAccess& b) {
     if (a.work.use == Use::kWrite && b.work.use == Use::kWrite)
       return IsIntact(a) && IsIntact(b) ? Idiom::kEqualStores : Idiom::kNone;
     const auto& [read, write] = Writes(a.work.use) ? std::tie(b, a) : std::tie(a, b);
-    const auto is_own = [task = read.moment.task](const GlobalAccess* sum) {
-      return sum->moment.task == task;
+    // The write is another core's addition, or the last core's reset.
+    const auto has_added = [&](const GlobalAccess& access) {
+      return adders_.count({LineOf(write.span.address), access.moment.task.Key()}) != 0;
     };
-    return read.work.role == Role::kLook && write.work.role == Role::kFlag &&
-                   write.work.use == Use::kAtomic &&
-                   std::any_of(cell.atomics.rbegin(), cell.atomics.rend(), is_own)
+    return read.work.role == Role::kLook && write.work.role == Role::kFlag && has_added(read) &&
+                   has_added(write)
                ? Idiom::kCounter
                : Idiom::kNone;
   }
 
-  void Check(const GlobalAccess& earlier, const GlobalAccess& later, const Cell& cell,
-             Address begin, Address end) {
+  void Check(const GlobalAccess& earlier, const GlobalAccess& later, Address begin, Address end) {
     if (HappensBefore(earlier, later) || IsPollOf(earlier, later) || IsPollOf(later, earlier))
       return;
     if (earlier.clears && later.clears) return;
-    const Idiom idiom = IdiomOf(earlier, later, cell);
+    const Idiom idiom = IdiomOf(earlier, later);
     const auto key = std::tuple(idiom, earlier.work.site.file, earlier.work.site.line,
                                 later.work.site.file, later.work.site.line);
     const auto [entry, fresh] = known_.try_emplace(key, Known{findings_.size(), &later});
@@ -178,6 +179,7 @@ class Replay {
   const Polls& polls_;
   std::vector<Finding>& findings_;
   IntervalMap<Cell> cells_;
+  std::set<std::pair<Address, int32_t>> adders_;  // Each line, and each task that has added to it.
   std::map<const GlobalAccess*, bool> intact_;
   std::map<std::tuple<Idiom, const char*, int, const char*, int>, Known> known_;
 };

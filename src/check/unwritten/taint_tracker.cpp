@@ -9,6 +9,17 @@ std::string Describe(const Core& core, const View& view, const TaintedRange& ran
   return core.Describe(view, range.begin / 8, (range.end + 7) / 8 - range.begin / 8);
 }
 
+// A copy of a struct also reads the gaps between its members. Each is shorter than the largest
+// alignment and follows a member. No number is wider than that, or has a gap inside it.
+bool IsStructWithPadding(const ScalarAccess& access, const std::vector<TaintedRange>& unwritten) {
+  constexpr uint64_t kWidestNumber = sizeof(uint64_t);
+  const Address begin = access.view.address;
+  return std::all_of(unwritten.begin(), unwritten.end(), [&](const TaintedRange& gap) {
+    return gap.begin > begin * 8 && gap.end - gap.begin < kWidestNumber * 8 && !gap.taint &&
+           (access.bytes > kWidestNumber || gap.end < (begin + access.bytes) * 8);
+  });
+}
+
 }  // namespace
 
 inline void TaintTracker::BeginToUse(Memory memory) {
@@ -153,11 +164,16 @@ Taint TaintTracker::InMask(const Taint& taint) {
   return in_masks_.emplace_back(taint, std::make_shared<FirstRead>(first_read)).second;
 }
 
+bool TaintTracker::HasReducedRealRows(Site site) const {
+  return std::any_of(clean_reductions_.begin(), clean_reductions_.end(),
+                     [&](Site each) { return each.line == site.line && each.file == site.file; });
+}
+
 // Rows of padding are reduced along with the real rows, and then dropped. So beside a group that is
-// all written, one that is all unwritten only gives an unwritten result. Any other mix is a
-// mistake.
+// all written, in one call or in turns of one loop, one that is all unwritten only gives an
+// unwritten result. Any other mix is a mistake.
 void TaintTracker::FollowGroups(const Instruction& instruction) {
-  bool some_written = false;
+  bool some_written = HasReducedRealRows(instruction.site);
   bool mixed = false;
   for (size_t first = 0, next = 0; first < flows_.size(); first = next) {
     uint64_t bits = 0;
@@ -190,6 +206,9 @@ void TaintTracker::OnInstruction(const Instruction& instruction, const Footprint
     footprint.list_flows(instruction, footprint, flows_);
     if (!flows_.empty() && flows_.front().kind == Flow::Kind::kGroup) FollowGroups(instruction);
     for (const Flow& flow : flows_) Follow(instruction, flow);
+  } else if (InfoOf(instruction.op).shape == Shape::kReduction &&
+             !HasReducedRealRows(instruction.site)) {
+    clean_reductions_.push_back(instruction.site);
   }
   for (const Span& span : footprint.spans) {
     const Operand& operand = instruction.operands[span.operand];
@@ -213,6 +232,7 @@ void TaintTracker::OnScalar(const ScalarAccess& access) {
   // A reference may be stored through, so it gets the benefit of the doubt.
   if (Writes(access.use)) return Clear(view, {view.address, access.bytes, 0, 1, 0});
   Find(view, view.address * 8, (view.address + access.bytes) * 8);
+  if (IsStructWithPadding(access, found_)) return;
   // A mask is read by the word, and the bits of its padding are then cleared.
   uint64_t mask_bits = 0;
   for (const TaintedRange& range : found_) {

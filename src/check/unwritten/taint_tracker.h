@@ -37,6 +37,7 @@ class TaintTracker {
   // Lanes `first` up to `last` of the flow's destination get the taint.
   void AddResult(const Flow& flow, uint64_t first, uint64_t last, const Taint& taint);
   void Follow(const Instruction& instruction, const Flow& flow);
+  bool HasReducedRealRows(Site site) const;
   void FollowGroups(const Instruction& instruction);
   Taint InMask(const Taint& taint);
   void Clear(const View& view, const Span& span);
@@ -51,6 +52,7 @@ class TaintTracker {
   uint32_t memories_in_use_ = 1U << IndexOf(Memory::kGm) | 1U << IndexOf(Memory::kRegister);
   std::vector<std::pair<Site, Taint>> first_reads_;
   std::vector<std::pair<Taint, Taint>> in_masks_;
+  std::vector<Site> clean_reductions_;
   std::vector<Scratch> scratches_;  // The last of each call, latest last.
   Taint source_taint_;              // Of the Flow::Kind::kSource flows since the last kDependent.
   // Kept between calls for their capacity.

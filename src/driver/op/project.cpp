@@ -120,9 +120,18 @@ HostSources Project::FindHostSources() const {
   }
   if (sources.required.empty()) throw std::runtime_error(host_.string() + " holds no .cpp file");
   if (!repository_) return sources;
+  // Code for other chips is often called under a test of the chip.
+  const auto add_other_chips = [&](const fs::path& folder) {
+    for (const fs::path& file : FilesIn(folder, false)) {
+      if (IsSource(file) && IsForOtherChips(file.lexically_relative(folder)))
+        sources.helpers.push_back(file);
+    }
+  };
+  add_other_chips(host_);
   const std::set<std::string> operators = ArgumentsOf("OP_ADD", sources.required);
   for (const auto& [name, folder] : repository_->dependencies()) {
     if (!is_directory(folder / "op_host")) continue;
+    add_other_chips(folder / "op_host");
     const std::vector<fs::path> files = FilesIn(folder / "op_host", true);
     const auto defines = [](const fs::path& file) { return HasSuffix(file, "_def.cpp"); };
     // A folder that defines no operator holds code that others share.

@@ -17,6 +17,7 @@ bool IsAccess(const Token& token) { return token.Is(".") || token.Is("->"); }
 
 bool StartsAssignment(const Source& source, size_t at) {
   if (source[at].IsAnyOf({"+", "-", "*"})) ++at;
+  if (source.IsRun(at, '<', 2)) at += 2;
   return source[at].Is("=") && !source.IsRun(at, '=', 2);
 }
 

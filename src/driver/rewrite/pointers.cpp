@@ -19,6 +19,9 @@ class PointerScan {
       aliased_ = aliased_ || source_[at - 1].Is("typedef") ||
                  (source_[at - 1].Is("=") && source_[at - 3].Is("using"));
     }
+    for (size_t at = 0; at < source_.size(); ++at) {
+      if (source_[at].IsAnyOf({"LocalTensor", "GlobalTensor"})) NoteTensorsAfter(at);
+    }
     for (const Function& kernel : kernels) {
       for (size_t at = kernel.parameters; at < kernel.body; ++at) {
         if (source_[at].Is("*")) pointers_.insert(source_[AfterPointerType(at)].text);
@@ -34,8 +37,11 @@ class PointerScan {
         for (; at < close; ++at) {
           if (IsDereferenced(at)) return true;
         }
-      } else if (token.Is("GetPhyAddr") || IsDereferenced(at) || IsGivenAnotherType(at)) {
+      } else if (token.Is("GetPhyAddr") || IsDereferenced(at) || IsGivenAnotherType(at) ||
+                 TakesReference(at)) {
         return true;
+      } else if (token.Is("auto")) {
+        NoteDeducedTensor(at);
       } else if (IsPointer(at) && source_[at - 1].Is("=") && IsName(source_[at - 2])) {
         pointers_.insert(source_[at - 2].text);
       }
@@ -46,6 +52,41 @@ class PointerScan {
  private:
   bool IsPointer(size_t at) const {
     return IsName(source_[at]) && pointers_.count(source_[at].text) != 0;
+  }
+
+  // The variables that `LocalTensor<...> a, b` declares.
+  void NoteTensorsAfter(size_t at) {
+    if (!source_[++at].Is("<")) return;
+    for (int depth = 1; depth != 0 && !EndsStatement(source_[++at]);)
+      depth += source_[at].Is("<") ? 1 : source_[at].Is(">") ? -1 : 0;
+    do {
+      while (source_[++at].IsAnyOf({"&", "const"})) continue;
+      const size_t after = source_[at + 1].Is("(") ? source_.Partner(at + 1) + 1 : at + 1;
+      const bool is_function = after != at + 1 && !source_[after].IsAnyOf({";", ","});
+      if (!IsName(source_[at]) || is_function || IsName(source_[at + 1]) || source_[at + 1].Is("<"))
+        return;
+      tensors_.insert(source_[at].text);
+      at = after;
+    } while (source_[at].Is(","));
+  }
+
+  // `auto t = ...` may be a tensor unless it is a lambda, which is the one other thing that is
+  // called.
+  void NoteDeducedTensor(size_t at) {
+    while (source_[++at].IsAnyOf({"&", "const"})) continue;
+    if (source_[at + 1].Is("=") && !source_[at + 2].Is("[")) tensors_.insert(source_[at].text);
+  }
+
+  // A tensor's operator(), as in `tile(i)`, `tile[8](i)` or `Tensor(p)(i)`.
+  bool TakesReference(size_t at) const {
+    if (!source_[at + 1].Is("(") || source_[at + 2].Is(")")) return false;
+    if (source_[at].Is(")")) {
+      const Token& callee = source_[source_.Partner(at) - 1];
+      return IsName(callee) || (callee.Is(">") && source_[at - 1].Is("("));
+    }
+    while (source_[at].Is("]")) at = source_.Partner(at) - 1;
+    return tensors_.count(source_[at].text) != 0 && !IsName(source_[at - 1]) &&
+           !source_[at - 1].Is(">");
   }
 
   // The token after the type that starts at `at`.
@@ -87,6 +128,7 @@ class PointerScan {
 
   const Source& source_;
   std::set<std::string_view> pointers_;
+  std::set<std::string_view> tensors_;
   bool aliased_ = false;  // Some pointer type has a name of its own, which hides its uses.
 };
 

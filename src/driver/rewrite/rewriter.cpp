@@ -74,6 +74,8 @@ class Rewriter {
           "vector "
           "kernel here; name one, as with KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2)");
     }
+    if (const std::string warning = WarningOfUntypedKernels(); !warning.empty())
+      result.warnings.push_back(warning);
     const std::string binding =
         options_.binding ? BindKernels(source_, kernels_, *options_.binding, IsExtraSide()) : "";
     WatchAssignedFields(source_);
@@ -171,17 +173,39 @@ class Rewriter {
   }
 
   // A kernel's own statement wins; one in a helper function holds for the kernels that have none.
-  KernelKind KindOf(const Function& kernel) const {
+  const NamedKind* NamedKindOf(const Function& kernel) const {
     const NamedKind* chosen = nullptr;
     for (const NamedKind& each : kinds_) {
       if (kernel.Holds(each.at) || (chosen == nullptr && IsInHelper(each.at))) chosen = &each;
     }
+    return chosen;
+  }
+
+  KernelKind KindOf(const Function& kernel) const {
+    const NamedKind* chosen = NamedKindOf(kernel);
     const std::optional<KernelKind> kind = chosen == nullptr
                                                ? inferred_kind_.value_or(options_.default_kind)
                                                : FindKernelKind(chosen->name);
     if (!kind) source_.Fail(chosen->at, fmt::format("unknown kernel type {}", chosen->name));
     // Where one core holds both units, it counts as the vector core.
     return *kind == KernelKind::kCube && !options_.splits_cores ? KernelKind::kVector : *kind;
+  }
+
+  // The vendor's compiler infers the type only of a source's one kernel.
+  std::string WarningOfUntypedKernels() const {
+    if (!options_.splits_cores || !options_.infers_kind || options_.device_only ||
+        options_.default_kind != KernelKind::kVector)
+      return "";
+    std::vector<size_t> untyped;
+    for (const Function& kernel : kernels_) {
+      if (NamedKindOf(kernel) == nullptr) untyped.push_back(kernel.parameters);
+    }
+    if (untyped.size() < 2) return "";
+    return fmt::format(
+        "{}: {} kernels of this source name no type, so the device compiler makes each a mixed "
+        "kernel, in which 2 blocks run on 4 vector cores; declare each __vector__, __cube__ or "
+        "__mix__(1, 2)",
+        source_.Locate(untyped.front()), untyped.size());
   }
 
   bool RunsCubeSide(const Function& kernel) const {

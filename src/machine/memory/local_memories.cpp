@@ -33,7 +33,9 @@ void LocalMemories::Expose(const View& buffer) {
   for (View& known : exposed_) {
     if (known.begin != buffer.begin) continue;
     known.end = std::max(known.end, buffer.end);
-    known.lease = buffer.lease;
+    // Of several sized parts of a TBuf, a pointer may have come from any.
+    if (!buffer.IsSizedPart() || (known.IsSizedPart() && buffer.lease > known.lease))
+      known.lease = buffer.lease;
     return;
   }
   exposed_.push_back(buffer);

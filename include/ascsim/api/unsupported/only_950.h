@@ -7,6 +7,12 @@
 
 namespace AscendC {
 
+// Kernels for several chips name these types in code that only the 950 instantiates.
+struct fp8_e8m0_t;
+struct fp8_e4m3fn_t;
+struct fp8_e5m2_t;
+struct hifloat8_t;
+
 #define ASCSIM_950_CALL(Name)                  \
   template <typename T = void, auto... values> \
   int Name(ASCSIM_ANY_ARGUMENTS) {             \
