@@ -175,6 +175,11 @@ TEST_F(MatmulTest, TheSearchGivesLegalTilingsThatCoverTheProduct) {
   EXPECT_EQ(search.GetTiling(small), -1);
 }
 
+TEST_F(MatmulTest, TheSearchTakesTheLargestOfEquallyCheapTiles) {
+  const TCubeTiling tiling = TilingOf(128, 128, 512);
+  EXPECT_THAT((std::vector{tiling.baseM, tiling.baseN, tiling.baseK}), Each(128));
+}
+
 TEST_F(MatmulTest, TilesReachUbWithAndWithoutWaiting) {
   using ToUb = Matmul<InGm<half>, InGm<half>, MatmulType<TPosition::VECIN, CubeFormat::ND, float>>;
   const Array<float> buffer(size_t{64} * 48);

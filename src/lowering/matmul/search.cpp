@@ -170,7 +170,7 @@ bool SearchTiling(const Problem& asked, TCubeTiling& tiling) {
   // Shares that the caller limits may outnumber the cores, which then take several each.
   const auto limited = [](const Dimension& each) { return each.share > 0 || each.most_share > 0; };
   const bool may_queue = limited(problem.m) || limited(problem.n);
-  std::optional<std::tuple<double, int64_t, int64_t>> best;
+  std::optional<std::tuple<double, int64_t, int64_t, int64_t>> best;
   for (const int64_t k : SharesOf(problem.k, problem.splits_k ? most : 1, search.k_unit())) {
     if (problem.k.whole % k != 0 && !limited(problem.k)) continue;
     for (const Cut& m : CutsOf(problem.m, problem.a_in_l1 ? 1 : most, search.unit())) {
@@ -178,9 +178,10 @@ bool SearchTiling(const Problem& asked, TCubeTiling& tiling) {
         const int64_t shares =
             m.cores * n.cores * (problem.splits_k ? Pieces(problem.k.whole, k) : 1);
         if (shares > most && !may_queue) continue;
-        // Among equals, fewer cores win, and then wider shares, whose rows stay together in GM.
+        // Among equals, fewer cores win, then wider shares, whose rows stay together in GM, and
+        // then larger base tiles, which take fewer instructions.
         const std::tuple rank{search.Cost(m, n, k) * static_cast<double>(Pieces(shares, most)),
-                              shares, n.cores};
+                              shares, n.cores, -m.base * n.base};
         if ((best && rank >= *best) || !search.Complete(m, n, k, tiling)) continue;
         best = rank;
         tiling.usedCoreNum = static_cast<int32_t>(std::min(shares, most));
