@@ -24,8 +24,8 @@ bool Overlaps(const Elements& a, const Elements& b) {
 Call::Call(const Caller& caller, std::initializer_list<Elements> results,
            std::initializer_list<Elements> sources)
     : Unit(InfoOf(caller.function).name, caller.site), caller_(caller) {
-  CoreRegisters().counter_mode = false;
   Core::Current()->runner.SetInLibrary(true);
+  CoreRegisters().counter_mode = false;
   RequireType(*(sources.size() != 0 ? sources : results).begin(), InfoOf(function()).types);
   const auto add = [&](const Elements& tensor, Use use) {
     if (!IsPresent(tensor) || tensor.count == 0) return;

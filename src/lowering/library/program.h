@@ -106,7 +106,6 @@ class Program {
 
   Extent extent_;
   uint64_t used_;
-  // On the heap, because the stack that a call takes counts against the kernel's 32 KiB.
   Step steps_[kMostSteps];
   int step_count_ = 0;
   Tile tiles_[kMostTiles];
