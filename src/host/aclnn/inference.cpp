@@ -20,7 +20,7 @@ void Warn(const Definition& definition, std::string message) {
 
 template <typename Context>
 bool Infer(ge::graphStatus (*function)(Context*), const Definition& definition, const char* what,
-           Node& node) {
+           Node& node, std::vector<std::string>& problems) {
   if (function == nullptr) return false;
   Context context(node);
   std::string failure = "refuses arguments that the tiling function accepts";
@@ -29,7 +29,7 @@ bool Infer(ge::graphStatus (*function)(Context*), const Definition& definition, 
   } catch (const std::exception& error) {
     failure = fmt::format("failed: {}", error.what());
   }
-  Warn(definition, fmt::format("the {} inference of {} {}", what, definition.name, failure));
+  problems.push_back(fmt::format("the {} inference of {} {}", what, definition.name, failure));
   return false;
 }
 
@@ -47,8 +47,10 @@ void CompareWithInference(const Definition& definition, const Binding& binding) 
   std::deque<Bytes> host_data;
   Node node = MakeNode(definition.name, binding, host_data);
   for (gert::Tensor& output : node.outputs.tensors) output.GetShape() = {};
-  const bool has_shapes = Infer(definition.infer_shapes, definition, "shape", node);
-  const bool has_types = Infer(definition.infer_types, definition, "type", node);
+  // They make one warning, since a line's later findings of a rule are only counted.
+  std::vector<std::string> problems;
+  const bool has_shapes = Infer(definition.infer_shapes, definition, "shape", node, problems);
+  const bool has_types = Infer(definition.infer_types, definition, "type", node, problems);
   auto inferred = node.outputs.tensors.begin();
   for (const BoundParameter& parameter : binding.parameters) {
     if (!parameter.is_output) continue;
@@ -56,9 +58,9 @@ void CompareWithInference(const Definition& definition, const Binding& binding) 
       const gert::Tensor& output = *inferred++;
       const auto differs = [&](const char* what, const std::string& wanted,
                                const std::string& given) {
-        Warn(definition,
-             fmt::format("{} infers the {} {} for {}, but the caller gives {}", definition.name,
-                         what, wanted, parameter.declared.name.GetString(), given));
+        problems.push_back(fmt::format("{} infers the {} {} for {}, but the caller gives {}",
+                                       definition.name, what, wanted,
+                                       parameter.declared.name.GetString(), given));
       };
       std::vector<int64_t> dims(output.GetOriginShape().GetDimNum());
       for (size_t axis = 0; axis < dims.size(); ++axis)
@@ -72,6 +74,7 @@ void CompareWithInference(const Definition& definition, const Binding& binding) 
         differs("type", Describe(output.GetDataType()).name, Describe(bound.tensor.type).name);
     }
   }
+  if (!problems.empty()) Warn(definition, fmt::format("{}", fmt::join(problems, "; ")));
 }
 
 }  // namespace ascsim::op
