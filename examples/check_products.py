@@ -11,20 +11,23 @@ from pathlib import Path
 from typing import Callable, Dict, List, Tuple
 
 import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float64]
 
 
-def leaky_product(a: np.ndarray, b: np.ndarray, bias: np.ndarray) -> np.ndarray:
+def leaky_product(a: Matrix, b: Matrix, bias: Matrix) -> Matrix:
     sums = a @ b + bias
     return np.where(sums < 0, sums / 8, sums)
 
 
-def attention(q: np.ndarray, k: np.ndarray, v: np.ndarray) -> np.ndarray:
+def attention(q: Matrix, k: Matrix, v: Matrix) -> Matrix:
     weights = np.exp(q @ k.T / np.sqrt(q.shape[1]))
-    return weights / weights.sum(axis=1, keepdims=True) @ v
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True) @ v)
 
 
 # The formula, the shapes of its inputs, and the tolerance. The last two results are in half.
-EXAMPLES: Dict[str, Tuple[Callable[..., np.ndarray], List[Tuple[int, int]], float]] = {
+EXAMPLES: Dict[str, Tuple[Callable[..., Matrix], List[Tuple[int, int]], float]] = {
     "mmad": (np.matmul, [(257, 300), (300, 200)], 1e-4),
     "matmul": (leaky_product, [(301, 200), (200, 400), (1, 400)], 1e-3),
     "flash_attention": (attention, [(320, 64)] * 3, 1e-3),
