@@ -41,7 +41,7 @@ void Serve() {
       l2.Prepare(record, false);
       const Outcome outcome = Replay(record.launch, parameters, l2);
       std::cout << std::setprecision(10) << outcome.cycles / parameters.clock_mhz << ' ';
-      for (int unit = 0; unit < kUnitCount; ++unit)
+      for (int unit = 0; unit <= IndexOf(Unit::kStore); ++unit)
         std::cout << outcome.MeanBusy(static_cast<Unit>(unit)) / parameters.clock_mhz << ' ';
     }
     std::cout << std::endl;

@@ -76,10 +76,49 @@ size_t Fingerprint(const RecordedLaunch& launch) {
 
 }  // namespace
 
-double LaunchProfile::CoreUs() const {
+double LaunchProfile::CoreUs(std::optional<CoreKind> kind) const {
   double total = 0;
-  for (const CoreTimes& core : outcome.cores) total += core.end - core.begin;
-  return outcome.cores.empty() ? 0 : Us(total) / static_cast<double>(outcome.cores.size());
+  double count = 0;
+  for (const CoreTimes& core : outcome.cores) {
+    if (core.kind != kind.value_or(core.kind)) continue;
+    total += core.end - core.begin;
+    ++count;
+  }
+  return count == 0 ? 0 : Us(total) / count;
+}
+
+Arithmetic LaunchProfile::ArithmeticOf(Unit unit) const {
+  Arithmetic arithmetic;
+  double least_cycles = 0;
+  for (size_t i = 0; i < launch.actions.size(); ++i) {
+    const Action& action = launch.actions[i];
+    const uint64_t operations = action.elements * outcome.actions[i].calls;
+    if (action.unit != unit || operations == 0) continue;
+    arithmetic.operations += operations;
+    least_cycles += static_cast<double>(operations) / action.lanes;
+  }
+  if (arithmetic.operations == 0) return arithmetic;
+  const uint32_t cores = unit == Unit::kCube ? launch.chip->cube_cores : launch.chip->vector_cores;
+  arithmetic.limit_gop_per_s = static_cast<double>(arithmetic.operations) / least_cycles * cores *
+                               parameters.clock_mhz / 1000;
+  return arithmetic;
+}
+
+double LaunchProfile::UnmeasuredShare() const {
+  return outcome.cycles == 0 ? 0 : std::min(outcome.unmeasured_cycles / outcome.cycles, 1.0);
+}
+
+std::string LaunchProfile::UnmeasuredNote() const {
+  constexpr double kMuch = 0.2;
+  if (UnmeasuredShare() < kMuch) return "";
+  std::map<std::string_view, double> busy;
+  for (size_t i = 0; i < launch.actions.size(); ++i) {
+    if (launch.actions[i].unmeasured) busy[launch.actions[i].Name()] += outcome.actions[i].busy;
+  }
+  const auto most = std::max_element(
+      busy.begin(), busy.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  return fmt::format("{:.0f}% of this time rests on costs that no measurement backs, chiefly {}",
+                     100 * UnmeasuredShare(), most->first);
 }
 
 double LaunchProfile::L2HitRate() const {
@@ -113,9 +152,10 @@ std::pair<const char*, std::string> LaunchProfile::Bottleneck() const {
     return {"waiting",
             fmt::format("pipes wait for each other; even {} is only {}", kUnitNames[unit], busy)};
   }
-  constexpr const char* kKeys[] = {"scalar", "vector", "mte2", "mte3"};
-  constexpr const char* kNames[] = {"the scalar unit", "the vector unit", "loads (MTE2)",
-                                    "stores (MTE3)"};
+  constexpr const char* kKeys[] = {"scalar", "vector", "mte2", "mte3", "mte1", "cube", "fixpipe"};
+  constexpr const char* kNames[] = {"the scalar unit", "the vector unit",      "loads (MTE2)",
+                                    "stores (MTE3)",   "loads into L0 (MTE1)", "the cube unit",
+                                    "Fixpipe"};
   return {kKeys[unit], fmt::format("{}, {}", kNames[unit], busy)};
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "timing/advice/advice.h"
+#include "timing/model/stall.h"
 
 namespace ascsim::timing {
 
@@ -17,6 +18,12 @@ struct LineCost {
   uint64_t calls;
   double busy_us;
   double waiting_us;
+};
+
+// One unit's place under the roofline.
+struct Arithmetic {
+  uint64_t operations = 0;     // For V, the elements that it works on. For M, 2 for each product.
+  double limit_gop_per_s = 0;  // Of the whole chip, at the types used. 0 without operations.
 };
 
 struct LaunchProfile {
@@ -32,15 +39,26 @@ struct LaunchProfile {
 
   double Us(double cycles) const { return cycles / parameters.clock_mhz; }
   double TaskUs() const { return Us(outcome.cycles); }
-  double BusyUs(Unit unit) const { return Us(outcome.MeanBusy(unit)); }
-  double CoreUs() const;
+  // Averaged over the cores that have the pipe, or only those of one kind. 0 if there are none.
+  double BusyUs(Unit unit, std::optional<CoreKind> kind = std::nullopt) const {
+    return Us(outcome.MeanBusy(unit, kind));
+  }
+  double CoreUs(std::optional<CoreKind> kind = std::nullopt) const;
+  // Of Unit::kVector or Unit::kCube.
+  Arithmetic ArithmeticOf(Unit unit) const;
+  // The share of the task's time that rests on costs which no published measurement backs.
+  double UnmeasuredShare() const;
+  // A sentence that says so and names the cost, or nothing if that share is small.
+  std::string UnmeasuredNote() const;
+  std::optional<Stall> LongestStall() const { return FindLongestStall(launch, outcome); }
   double GbPerSecond(uint64_t bytes) const { return static_cast<double>(bytes) / TaskUs() / 1000; }
   uint64_t GmBytes() const { return outcome.traffic.loaded_bytes + outcome.traffic.stored_bytes; }
   uint64_t HbmBytes() const {
     return outcome.traffic.missed_bytes + outcome.traffic.hbm_written_bytes;
   }
   double L2HitRate() const;
-  // "hbm", "l2", "launch", "scalar", "vector", "mte2", "mte3" or "waiting", and a sentence.
+  // "hbm", "l2", "launch", "scalar", "vector", "mte2", "mte3", "mte1", "cube", "fixpipe" or
+  // "waiting", and a sentence.
   std::pair<const char*, std::string> Bottleneck() const;
 };
 

@@ -44,6 +44,7 @@ class Retiler {
       return std::nullopt;
     cores = static_cast<uint32_t>(std::min<uint64_t>(cores, iterations));
     changed_ = {launch_.kernel, launch_.chip, cores, 1, true, launch_.lines, launch_.actions, {}};
+    changed_.vector_cores = cores;
     for (uint32_t core = 0; core < cores; ++core) {
       changed_.cores.push_back(
           Deal(core, iterations * core / cores, iterations * (core + 1) / cores, factor));

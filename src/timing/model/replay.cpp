@@ -60,6 +60,7 @@ struct TimedCore {
   uint32_t index = 0;
   const Step* next = nullptr;
   const Step* end = nullptr;
+  const Step* end_of_work = nullptr;
   bool has_queues = false;
   std::array<PipeState, kUnitCount> pipes;
   std::vector<Flag> flags;
@@ -88,8 +89,16 @@ class Replayer {
       flag_slots_.push_back(kWakeSlots + slots.emplace(action.flag, slots.size()).first->second);
     for (uint32_t i = 0; i < cores_.size(); ++i) {
       cores_[i].index = i;
+      outcome_.cores[i].kind = launch.KindOf(i);
       cores_[i].next = launch.cores[i].data();
       cores_[i].end = cores_[i].next + launch.cores[i].size();
+      const auto works = [&](const Step& step) {
+        return ActionOf(step).kind == Kind::kCompute || ActionOf(step).Transfers();
+      };
+      cores_[i].end_of_work =
+          launch.cores[i].data() +
+          (launch.cores[i].rend() -
+           std::find_if(launch.cores[i].rbegin(), launch.cores[i].rend(), works));
       cores_[i].flags.resize(kWakeSlots + slots.size());
     }
   }
@@ -131,6 +140,8 @@ class Replayer {
     } else {
       outcome_.actions[slice.action].busy += cycles;
       outcome_.cores[core.index].busy[IndexOf(unit)] += cycles;
+      if (launch_.actions[slice.action].unmeasured)
+        outcome_.unmeasured_cycles += cycles / static_cast<double>(cores_.size());
     }
     if (timeline_ != nullptr) timeline_->Add(core.index, unit, slice);
   }
@@ -155,6 +166,11 @@ class Replayer {
   void Stall(TimedCore& core, const Step& step, Completion until) {
     const Unit unit = ActionOf(step).unit;
     double& ready = core[unit].ready;
+    if (ActionTimes& times = outcome_.actions[step.action];
+        &step < core.end_of_work && until.time > ready) {
+      times.holding_up += until.time - ready;
+      times.cause = until.action;
+    }
     Account(core, unit, {Slice::Kind::kWait, ready, until.time, step.action, until.action});
     ready = std::max(ready, until.time);
   }
@@ -340,7 +356,7 @@ class Replayer {
     for (bool moved = true; moved;) {
       RunScalar(core);
       moved = false;
-      for (const Unit unit : {Unit::kLoad, Unit::kVector, Unit::kStore})
+      for (const Unit unit : UnitsOf(launch_.KindOf(core.index)))
         moved = RunPipe(core, core[unit]) || moved;
     }
   }
@@ -359,10 +375,15 @@ class Replayer {
 
 }  // namespace
 
-double Outcome::MeanBusy(Unit unit) const {
+double Outcome::MeanBusy(Unit unit, std::optional<CoreKind> kind) const {
   double total = 0;
-  for (const CoreTimes& core : cores) total += core.busy[IndexOf(unit)];
-  return cores.empty() ? 0 : total / static_cast<double>(cores.size());
+  double count = 0;
+  for (const CoreTimes& core : cores) {
+    if (!Has(core.kind, unit) || core.kind != kind.value_or(core.kind)) continue;
+    total += core.busy[IndexOf(unit)];
+    ++count;
+  }
+  return count == 0 ? 0 : total / count;
 }
 
 Outcome Replay(const RecordedLaunch& launch, const Parameters& parameters, L2Cache& l2,

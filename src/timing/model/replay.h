@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "timing/model/memory_system.h"
@@ -11,6 +12,7 @@ namespace ascsim::timing {
 
 // All times are in cycles.
 struct CoreTimes {
+  CoreKind kind = CoreKind::kVector;
   double begin = 0;
   double end = 0;
   std::array<double, kUnitCount> busy{};
@@ -22,17 +24,21 @@ struct ActionTimes {
   uint64_t calls = 0;
   double busy = 0;
   double waiting = 0;
+  double holding_up = 0;       // The part of `waiting` after which its core still has work to do,
+  uint32_t cause = kNoAction;  // and what most of that was for.
   uint64_t straddled_bytes = 0;
 };
 
 struct Outcome {
   double cycles = 0;
-  uint64_t slices = 0;  // How many a complete timeline would hold, at most.
+  double unmeasured_cycles = 0;  // Of `cycles`, those that no published measurement backs.
+  uint64_t slices = 0;           // How many a complete timeline would hold, at most.
   std::vector<CoreTimes> cores;
   std::vector<ActionTimes> actions;
   Traffic traffic;
 
-  double MeanBusy(Unit unit) const;
+  // Over the cores that have the pipe, or only those of one kind. 0 if there are none.
+  double MeanBusy(Unit unit, std::optional<CoreKind> kind = std::nullopt) const;
 };
 
 struct ReplayOptions {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "machine/visibility/lines.h"
+#include "timing/record/cube_work.h"
 #include "timing/record/vector_work.h"
 
 namespace ascsim::timing {
@@ -11,9 +12,9 @@ namespace {
 using Kind = Action::Kind;
 
 constexpr uint64_t kAllocationAlignment = 512;
+constexpr uint16_t kUnitFlag = kRouteCount * kMaxEventIds;  // Above the flags that kernels set.
 
-// Nothing for the pipes that the time model does not have yet.
-std::optional<Unit> UnitOf(Pipe pipe) {
+Unit UnitOf(Pipe pipe) {
   switch (pipe) {
     case Pipe::kS:
     case Pipe::kAll:
@@ -24,16 +25,15 @@ std::optional<Unit> UnitOf(Pipe pipe) {
       return Unit::kLoad;
     case Pipe::kMte3:
       return Unit::kStore;
-    case Pipe::kM:
     case Pipe::kMte1:
+      return Unit::kMte1;
+    case Pipe::kM:
+      return Unit::kCube;
     case Pipe::kFix:
-      return std::nullopt;
+      return Unit::kFixpipe;
   }
   __builtin_unreachable();
 }
-
-// A pipe that is never given work passes its flags on at once.
-Unit UnitOfFlag(Pipe pipe) { return UnitOf(pipe).value_or(Unit::kScalar); }
 
 template <typename... Fields>
 uint64_t PackBytes(Fields... fields) {
@@ -111,6 +111,7 @@ void CoreRecorder::Emit(Site site, uint64_t value, Fill fill) {
   const auto [known, is_new] = known_.try_emplace(key_, record_.actions.size());
   if (is_new) {
     fill(record_.actions.emplace_back());
+    record_.actions.back().core = core_.task().kind;
     record_.sites.push_back(site);
   }
   record_.steps.push_back({known->second, 0, value});
@@ -154,12 +155,7 @@ void CoreRecorder::DescribeOperands(const Instruction& instruction, const Footpr
 
 void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint& footprint,
                                  Work work) {
-  const std::optional<Unit> unit = UnitOf(instruction.pipe);
-  if (!unit) {
-    record_.untimed_pipe = instruction.pipe;
-    record_.idle = false;
-    return;
-  }
+  const Unit unit = UnitOf(instruction.pipe);
   EmitTallies();
   const Lanes& lanes = instruction.lanes;
   key_ = {uint64_t{1} << 63 |
@@ -193,40 +189,40 @@ void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint
     const Operand& operand = instruction.operands[global];
     moved = {moved.address, std::min(moved_bytes, operand.view.end - moved.address), 0, 1, 0};
   }
-  Extend(key_, all_bytes, moved.bytes, moved.count);
+  const bool hf32 = core_.cube.registers.hf32;
+  Extend(key_, all_bytes, moved.bytes, moved.count, hf32, footprint.spans.size());
 
   const bool copies = moved_bytes != 0;
   const bool stores = copies && Writes(instruction.operands[global].use);
   const uint64_t address = copies ? addresses_.Find(moved.address).value_or(0) : 0;
   Emit(instruction.site, address, [&](Action& action) {
     action.op = instruction.op;
-    action.unit = *unit;
+    action.unit = unit;
     action.kind = !copies ? Kind::kCompute : stores ? Kind::kStore : Kind::kLoad;
     DescribeOperands(instruction, footprint, action);
-    if (!copies) return MeasureVectorWork(instruction, footprint, ub_begin_, action);
+    if (unit == Unit::kVector) return MeasureVectorWork(instruction, footprint, ub_begin_, action);
+    if (!copies) return MeasureCubeWork(instruction, footprint, hf32, action);
     const View& view = instruction.operands[global].view;
     action.bypasses_l2 = stores ? view.bypass_l2_write : view.bypass_l2_read;
     action.bursts = moved.count;
     action.burst_bytes = moved.bytes;
     action.stride = moved.stride;
   });
-  steps_of_work_[IndexOf(*unit)][work.sequence % AutoSync::kDepth] = record_.steps.size() - 1;
+  steps_of_work_[IndexOf(unit)][work.sequence % AutoSync::kDepth] = record_.steps.size() - 1;
 }
 
 void CoreRecorder::Follow(Pipe pipe, uint32_t sequence, Site site) {
-  const std::optional<Unit> unit = UnitOf(pipe);
-  if (!unit) return;
-  const size_t index = steps_of_work_[IndexOf(*unit)][sequence % AutoSync::kDepth];
+  const Unit unit = UnitOf(pipe);
+  const size_t index = steps_of_work_[IndexOf(unit)][sequence % AutoSync::kDepth];
   // The step may have gone with a turn of a polling loop.
   if (index >= record_.steps.size()) return;
   Step& step = record_.steps[index];
   const Action& action = record_.actions[step.action];
-  if (step.wakes != 0 || action.unit != *unit ||
-      (action.kind != Kind::kCompute && !action.Copies()))
+  if (step.wakes != 0 || action.unit != unit || (action.kind != Kind::kCompute && !action.Copies()))
     return;
   step.wakes = 1U << IndexOf(Unit::kScalar);
   EmitTallies();
-  EmitEvent(Kind::kFollow, Unit::kScalar, site, 0, *unit);
+  EmitEvent(Kind::kFollow, Unit::kScalar, site, 0, unit);
 }
 
 // Whether the steps from here on can go, without leaving any other to wait for one of them.
@@ -278,7 +274,7 @@ void CoreRecorder::OnScalar(const ScalarEvent& event) {
 }
 
 void CoreRecorder::Drain(Pipe pipe, Site site) {
-  if (pipe != Pipe::kAll) return EmitEvent(Kind::kDrain, UnitOfFlag(pipe), site);
+  if (pipe != Pipe::kAll) return EmitEvent(Kind::kDrain, UnitOf(pipe), site);
   EmitEvent(Kind::kDrainAll, Unit::kScalar, site);
 }
 
@@ -289,8 +285,8 @@ uint64_t CoreRecorder::IndexOfChannel(Channel channel) {
 
 void CoreRecorder::OnSync(const SyncEvent& event) {
   if (event.kind != SyncEvent::Kind::kAutoWait) EmitTallies();
-  const Unit from = UnitOfFlag(event.route.from);
-  const Unit to = UnitOfFlag(event.route.to);
+  const Unit from = UnitOf(event.route.from);
+  const Unit to = UnitOf(event.route.to);
   const auto flag = static_cast<uint16_t>(event.route.Index() * kMaxEventIds + event.id);
   switch (event.kind) {
     case SyncEvent::Kind::kSet:
@@ -308,8 +304,9 @@ void CoreRecorder::OnSync(const SyncEvent& event) {
                        IndexOfChannel(event.channel) | static_cast<uint64_t>(event.id) << 32);
     case SyncEvent::Kind::kFlushCache:
       return EmitEvent(Kind::kScalar, Unit::kScalar, event.site, 1);
-    case SyncEvent::Kind::kHandOver:  // Only between pipes that the model does not have yet.
-      return;
+    case SyncEvent::Kind::kHandOver:
+      EmitEvent(Kind::kSet, from, event.site, 0, to, flag | kUnitFlag);
+      return EmitEvent(Kind::kWait, to, event.site, 0, from, flag | kUnitFlag);
   }
 }
 

@@ -33,8 +33,7 @@ struct CoreRecord {
   std::vector<Site> sites;  // Of each action.
   std::vector<Channel> channels;
   bool completed = true;
-  bool idle = true;                  // Its tasks made no call that takes time.
-  std::optional<Pipe> untimed_pipe;  // One that had work, and that the time model lacks.
+  bool idle = true;  // Its tasks made no call that takes time.
 };
 
 class CoreRecorder {

@@ -1,7 +1,5 @@
 #include "timing/record/recorder.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <string_view>
@@ -103,14 +101,11 @@ class Recorder final : public Observer {
     record.launch.chip = &launch.chip;
     record.launch.blocks = launch.blocks;
     record.launch.sub_blocks = launch.placement.PerBlock(CoreKind::kVector);
+    record.launch.vector_cores = vector_cores;
     record.launch.cube_cores = static_cast<uint32_t>(cores.size()) - vector_cores;
     Merger merger(record.launch);
     for (const auto& core : cores) {
       if (!core) return;  // The host has run out of memory.
-      if (const std::optional<Pipe> pipe = core->record().untimed_pipe) {
-        return fail_(fmt::format("kernel {} uses pipe {}, which the time model does not cover yet",
-                                 launch.kernel.name, NameOf(*pipe)));
-      }
       merger.Add(core->record());
     }
     try {

@@ -57,6 +57,7 @@ void Exchange(Stream stream, AnyRecord& record, Name& chip) {
   list(launch.kernel);
   plain(launch.blocks);
   plain(launch.sub_blocks);
+  plain(launch.vector_cores);
   plain(launch.cube_cores);
   plain(launch.completed);
   list(launch.actions);

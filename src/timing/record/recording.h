@@ -11,14 +11,9 @@
 
 #include "ascsim/isa/operations.h"
 #include "machine/chip.h"
+#include "timing/record/units.h"
 
 namespace ascsim::timing {
-
-// The pipes of a vector core.
-enum class Unit : uint8_t { kScalar, kVector, kLoad, kStore };
-inline constexpr int kUnitCount = 4;
-inline constexpr const char* kUnitNames[kUnitCount] = {"S", "V", "MTE2", "MTE3"};
-constexpr int IndexOf(Unit unit) { return static_cast<int>(unit); }
 
 inline constexpr int kTrackedOperands = 4;
 
@@ -42,7 +37,7 @@ struct Action {
 
   uint64_t burst_bytes = 0;
   uint64_t stride = 0;
-  uint64_t elements = 0;
+  uint64_t elements = 0;         // That it works on; for a product, operations.
   uint64_t cycles = 0;           // At the documented rate.
   uint64_t conflict_cycles = 0;  // More, since blocks of a repeat share a bank group.
   uint32_t collisions = 0;       // Repeats that read a bank while the last one is written to it.
@@ -50,7 +45,7 @@ struct Action {
   uint32_t line = 0;                   // Index into the launch's lines.
   uint32_t ub[kTrackedOperands] = {};  // Where the UB operands start.
   uint32_t ub_end = 0;                 // Where the highest ends.
-  uint32_t lanes = 0;                  // Elements per repeat.
+  uint32_t lanes = 0;                  // How many of them its pipe can do in a cycle.
   Op op{};
   uint16_t flag = 0;     // Route and id.
   uint8_t ub_reads = 0;  // A bit for each of `ub`.
@@ -61,6 +56,10 @@ struct Action {
   bool reduces = false;
   bool bypasses_l2 = false;
   bool from_queue = false;
+  bool unmeasured = false;  // No published measurement backs its cost.
+  CoreKind core = CoreKind::kVector;
+  uint8_t unused[2] = {};
+  uint32_t unused_too = 0;
 
   bool Transfers() const { return kind == Kind::kLoad || kind == Kind::kStore; }
   bool Copies() const { return Transfers() && unit != Unit::kScalar; }
@@ -89,8 +88,15 @@ struct RecordedLaunch {
   std::vector<SourceLine> lines;
   std::vector<Action> actions;
   std::vector<std::vector<Step>> cores;
+  uint32_t vector_cores = 0;
   uint32_t cube_cores = 0;  // They come last in `cores`, unless none had anything to do.
 
+  uint32_t CoresOf(CoreKind kind) const {
+    return kind == CoreKind::kCube ? cube_cores : vector_cores;
+  }
+  CoreKind KindOf(size_t core) const {
+    return core < vector_cores ? CoreKind::kVector : CoreKind::kCube;
+  }
   uint32_t Add(const Action& action) {
     actions.push_back(action);
     return static_cast<uint32_t>(actions.size() - 1);

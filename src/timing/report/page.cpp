@@ -20,7 +20,8 @@ std::string TimelineJson(const LaunchProfile& profile) {
   std::string cores;
   for (const auto& pipes : profile.timeline->cores) {
     cores += cores.empty() ? "[" : ",\n[";
-    for (const std::vector<Slice>& slices : pipes) {
+    for (const Unit unit : {Unit::kScalar, Unit::kVector, Unit::kLoad, Unit::kStore}) {
+      const std::vector<Slice>& slices = pipes[IndexOf(unit)];
       cores += cores.back() == '[' ? "[" : ",[";
       for (const Slice& slice : slices) {
         AppendAll(cores, cores.back() == '[' ? "" : ",",

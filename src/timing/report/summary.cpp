@@ -13,7 +13,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr const char* kBusyKeys[kUnitCount] = {"scalar_us", "vector_us", "mte2_us", "mte3_us"};
+constexpr const char* kBusyKeys[kUnitCount] = {"scalar_us", "vector_us", "mte2_us",   "mte3_us",
+                                               "mte1_us",   "cube_us",   "fixpipe_us"};
 constexpr size_t kListedLines = 200;
 
 double Rounded(double value) { return std::round(value * 1e4) / 1e4; }
@@ -23,18 +24,9 @@ std::string Dump(const Json& json, int indent = -1) {
 }
 
 void AddRoofline(const LaunchProfile& profile, Json& json) {
-  uint64_t operations = 0;
-  double repeats = 0;
-  for (size_t i = 0; i < profile.launch.actions.size(); ++i) {
-    const Action& action = profile.launch.actions[i];
-    const uint64_t elements = action.elements * profile.outcome.actions[i].calls;
-    operations += elements;
-    if (elements != 0) repeats += static_cast<double>(elements) / action.lanes;
-  }
-  const double lanes = operations == 0 ? 0 : static_cast<double>(operations) / repeats;
-  json["vector_operations"] = operations;
-  json["vector_limit_gop_per_s"] =
-      Rounded(lanes * profile.launch.chip->vector_cores * profile.parameters.clock_mhz / 1000);
+  const Arithmetic vector = profile.ArithmeticOf(Unit::kVector);
+  json["vector_operations"] = vector.operations;
+  json["vector_limit_gop_per_s"] = Rounded(vector.limit_gop_per_s);
 }
 
 void AddDetails(const LaunchProfile& profile, Json& json) {
@@ -70,7 +62,8 @@ Json Describe(const LaunchProfile& profile) {
   json["kernel"] = profile.launch.kernel;
   json["blocks"] = profile.launch.blocks;
   json["task_us"] = Rounded(profile.TaskUs());
-  for (const Unit unit : {Unit::kVector, Unit::kScalar, Unit::kLoad, Unit::kStore})
+  for (const Unit unit : {Unit::kVector, Unit::kScalar, Unit::kLoad, Unit::kStore, Unit::kCube,
+                          Unit::kMte1, Unit::kFixpipe})
     json[kBusyKeys[IndexOf(unit)]] = Rounded(profile.BusyUs(unit));
   json["core_us"] = Rounded(profile.CoreUs());
   json["cores"] = profile.outcome.cores.size();
@@ -118,8 +111,8 @@ Summary Interpret(const Json& json) {
     launch.blocks = Member(entry, "blocks", &Json::is_number_unsigned).get<uint64_t>();
     launch.completed = entry.value("completed", true);
     launch.task_us = Time(entry, "task_us");
-    for (int unit = 0; unit < kUnitCount; ++unit)
-      launch.busy_us[unit] = Time(entry, kBusyKeys[unit]);
+    for (const Unit unit : UnitsOf(CoreKind::kVector))
+      launch.busy_us[IndexOf(unit)] = Time(entry, kBusyKeys[IndexOf(unit)]);
   }
   return summary;
 }
