@@ -132,7 +132,8 @@ class Replay {
   Idiom IdiomOf(const GlobalAccess& a, const GlobalAccess& b) {
     if (a.work.use == Use::kWrite && b.work.use == Use::kWrite)
       return IsIntact(a) && IsIntact(b) ? Idiom::kEqualStores : Idiom::kNone;
-    const auto& [read, write] = Writes(a.work.use) ? std::tie(b, a) : std::tie(a, b);
+    const GlobalAccess& read = Writes(a.work.use) ? b : a;
+    const GlobalAccess& write = Writes(a.work.use) ? a : b;
     // The write is another core's addition, or the last core's reset.
     const auto has_added = [&](const GlobalAccess& access) {
       return adders_.count({LineOf(write.span.address), access.moment.task.Key()}) != 0;
