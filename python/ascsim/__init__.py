@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ._errors import ArgumentError, CompileError, Finding, KernelError, KernelWarning, Site
 from ._profile import Profile, profile
 from ._runtime import check, configure
+from ._tuning import Tuning, tune
 
 if TYPE_CHECKING:
     from ._bfloat16 import from_bfloat16, to_bfloat16
@@ -25,12 +26,14 @@ __all__ = [
     "Kernels",
     "Profile",
     "Site",
+    "Tuning",
     "check",
     "configure",
     "from_bfloat16",
     "load",
     "profile",
     "to_bfloat16",
+    "tune",
 ]
 
 # These need NumPy. Every pytest that can see this package imports it, and must work without NumPy.

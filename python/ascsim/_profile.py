@@ -8,9 +8,11 @@ import json
 import os
 import tempfile
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Iterable, Iterator
 
 from . import _runtime
+
+_PRINTED_LAUNCHES = 30
 
 
 class Profile:
@@ -37,18 +39,34 @@ class Profile:
         launches = self.launches
         if not launches:
             return "No kernel was launched."
+        notes = [self.summary["note"]]
+        count = self.summary["all"]["launch_count"]
+        if count > _PRINTED_LAUNCHES:
+            launches.sort(key=lambda launch: (launch["ok"], -launch["task_us"]))
+            del launches[_PRINTED_LAUNCHES:]
+            notes.append(f"These are the failed and the slowest of {count} launches.")
+        notes += [
+            f"Launch {launch['launch']}: {launch['unmeasured']}."
+            for launch in launches
+            if "unmeasured" in launch
+        ][:1]
+        notes += [
+            "{file}:{line}: {severity}: {message} [{rule}]".format(**finding)
+            for finding in self.summary["findings"]
+        ]
         times = [key for key in launches[0] if key.endswith("_us") and key != "core_us"]
         times = [key for key in times if any(launch[key] for launch in launches)]
-        rows = [["kernel", "blocks", *times, "bottleneck"]]
+        rows = [["kernel", "blocks", *times, "launch", "bottleneck"]]
         for launch in launches:
-            figures = [f"{launch[key]:.2f}" for key in times]
-            rows.append([launch["kernel"], str(launch["blocks"]), *figures, launch["bottleneck"]])
+            figures = [launch["blocks"], *(f"{launch[key]:.2f}" for key in times), launch["launch"]]
+            verdict = launch["bottleneck"] if launch["ok"] else "failed"
+            rows.append([launch["kernel"], *map(str, figures), verdict])
         widths = [max(map(len, column)) for column in zip(*rows)]
         lines = [
             "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:-1], widths[1:]), row[-1]])
             for row in rows
         ]
-        return "\n".join([*lines, self.summary["note"]])
+        return "\n".join([*lines, *notes])
 
     def _repr_html_(self) -> str | None:
         if not self._page:
@@ -74,17 +92,34 @@ class Profile:
             raise OSError(refusal or runtime.error())
 
 
+def launch_numbers(launch: int | str | Iterable[int]) -> str:
+    """As --launch takes them."""
+    if isinstance(launch, str) or not isinstance(launch, Iterable):
+        return str(launch)
+    return ",".join(map(str, launch))
+
+
 @contextlib.contextmanager
-def profile(folder: str | os.PathLike[str] | None = None) -> Iterator[Profile]:
+def profile(
+    folder: str | os.PathLike[str] | None = None,
+    *,
+    launch: int | str | Iterable[int] = (),
+    kernel: str = "",
+) -> Iterator[Profile]:
     """Records every launch of this process, whatever makes it, and predicts the chip's times.
 
-    With a folder, it also writes there what `ascsim profile` writes.
+    With a folder, it also writes there what `ascsim profile` writes. Of many launches, only some
+    get a timeline and advice; `launch` and `kernel` choose more, as --launch and --kernel do.
     """
     runtime = _runtime.get()
-    if runtime.library.ascsim_begin_profile() != 0:
-        raise RuntimeError(runtime.error())
-    result = Profile()
-    try:
-        yield result
-    finally:
-        result._end(runtime, folder)
+    with contextlib.ExitStack() as undo:
+        for name, value in (("profile_launch", launch_numbers(launch)), ("profile_kernel", kernel)):
+            undo.callback(runtime.set_option, name, runtime.option(name))
+            runtime.set_option(name, value)
+        if runtime.library.ascsim_begin_profile() != 0:
+            raise RuntimeError(runtime.error())
+        result = Profile()
+        try:
+            yield result
+        finally:
+            result._end(runtime, folder)

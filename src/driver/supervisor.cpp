@@ -12,39 +12,14 @@
 #include <system_error>
 #include <utility>
 
+#include "driver/held_signals.h"
+
 namespace ascsim {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kGrace{1};
-constexpr timespec kTick{0, 100'000'000};
-
-// While this lives, signals wait until Next asks for them.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigemptyset(&held_);
-    for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM})
-      sigaddset(&held_, signal);
-    sigprocmask(SIG_BLOCK, &held_, &earlier_);
-  }
-  ~HeldSignals() { Release(); }
-  HeldSignals(const HeldSignals&) = delete;
-  HeldSignals& operator=(const HeldSignals&) = delete;
-
-  void Release() const { sigprocmask(SIG_SETMASK, &earlier_, nullptr); }
-  // Nothing after a tick, or when a child has ended.
-  std::optional<siginfo_t> Next() const {
-    siginfo_t info{};
-    const int signal = sigtimedwait(&held_, &info, &kTick);
-    return signal > 0 && signal != SIGCHLD ? std::optional(info) : std::nullopt;
-  }
-
- private:
-  sigset_t held_{};
-  sigset_t earlier_{};
-};
 
 pid_t Start(const Command& program, const HeldSignals& signals) {
   std::fflush(nullptr);
@@ -86,10 +61,7 @@ Ending Supervise(const Command& program, const std::function<bool()>& attend) {
     const std::optional<siginfo_t> info = signals.Next();
     if (!info) continue;
     received = info->si_signo;
-    // What a terminal sends has reached the program too.
-    const bool from_keyboard =
-        info->si_code == SI_KERNEL && (received == SIGINT || received == SIGQUIT);
-    if (!from_keyboard) kill(child, received);
+    if (!IsFromKeyboard(*info)) kill(child, received);
   }
   const int signal = WIFSIGNALED(status.value_or(0)) ? WTERMSIG(status.value_or(0)) : 0;
   const Ending ending{signal != 0 ? 128 + signal : WEXITSTATUS(status.value_or(0)), signal,

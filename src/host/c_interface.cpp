@@ -59,8 +59,9 @@ std::string EndProfile(Device& device, const char* folder) {
   if (folder != nullptr) timing::PrepareFolder(folder);
   device.Record("");
   const fs::path assets = ProfileAssets();
-  const timing::Profile profile =
-      timing::Predict(Recording(), {assets / "parameters.json", &device.chip()});
+  timing::ProfileOptions options{assets / "parameters.json", &device.chip()};
+  options.choice = device.options().choice;
+  timing::Profile profile = timing::Predict(Recording(), options);
   fs::remove_all(std::exchange(Recording(), {}));
   if (folder != nullptr) timing::WriteFolder(profile, folder, assets);
   return timing::SummaryJson(profile);

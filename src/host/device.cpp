@@ -14,7 +14,6 @@
 #include "engine/engine.h"
 #include "host/acl/host_memory.h"
 #include "host/context.h"
-#include "timing/record/recorder.h"
 
 namespace ascsim {
 
@@ -80,7 +79,7 @@ void Device::Reset(const Options& options) {
   Configure(options);
 }
 
-std::unique_ptr<Observer> Device::MakeRecorder(const std::string& folder) {
+std::unique_ptr<timing::RunObserver> Device::MakeRecorder(const std::string& folder) {
   if (folder.empty()) return nullptr;
   return timing::MakeRecorder(folder, memory_,
                               [this](const std::string& why) { Fail(why, EXIT_FAILURE); });
@@ -93,8 +92,8 @@ void Device::Record(const std::string& folder) {
 
 void Device::ListObservers() {
   observers_.clear();
-  for (Observer* observer :
-       {checker_.get(), nan_tracer_.get(), recorder_.get(), own_recorder_.get()}) {
+  for (Observer* observer : std::initializer_list<Observer*>{
+           checker_.get(), nan_tracer_.get(), recorder_.get(), own_recorder_.get()}) {
     if (observer != nullptr) observers_.push_back(observer);
   }
 }
@@ -156,10 +155,20 @@ void Device::Perform(HostEvent event, int set_value) {
     std::memmove(Pointer(event.dst), Pointer(event.src), event.bytes);
   if (event.kind == HostEvent::Kind::kSet) std::memset(Pointer(event.dst), set_value, event.bytes);
   for (Observer* observer : observers_) observer->AfterHost(event);
-  if (!findings.empty()) reporter_.Add(std::move(findings));
+  if (!findings.empty()) Publish(std::move(findings), false);
 }
 
-void Device::Report(Finding finding) { reporter_.Add({std::move(finding)}); }
+void Device::Report(Finding finding) { Publish({std::move(finding)}, false); }
+
+void Device::Publish(std::vector<Finding> findings, bool of_last_launch) {
+  reporter_.Add(findings);
+  for (timing::RunObserver* recorder : {recorder_.get(), own_recorder_.get()}) {
+    for (Finding& finding : findings) {
+      if (recorder != nullptr && options_.policy.Apply(finding))
+        recorder->Note(finding, of_last_launch);
+    }
+  }
+}
 
 LaunchResult::Outcome Device::Run(const KernelInfo& kernel, const KernelBody& body, uint32_t blocks,
                                   uint32_t stream, Site site,
@@ -188,7 +197,7 @@ LaunchResult::Outcome Device::Run(const KernelInfo& kernel, const KernelBody& bo
     result.outcome = LaunchResult::Outcome::kOutOfMemory;
   }
   for (Finding& finding : result.findings) AddContext(launch, options_.call_stacks, finding);
-  if (!result.findings.empty()) reporter_.Add(std::move(result.findings));
+  if (!result.findings.empty()) Publish(std::move(result.findings), true);
   if (result.outcome == LaunchResult::Outcome::kOutOfMemory)
     Fail(fmt::format("the host has not enough memory to run kernel {}", kernel.name), EXIT_FAILURE,
          site);

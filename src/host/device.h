@@ -12,6 +12,7 @@
 #include "machine/observer.h"
 #include "machine/schedule/scheduler.h"
 #include "support/fatal.h"
+#include "timing/record/recorder.h"
 
 namespace ascsim {
 
@@ -58,8 +59,9 @@ class Device {
  private:
   Device();
   static void HandleForks();
-  std::unique_ptr<Observer> MakeRecorder(const std::string& folder);
+  std::unique_ptr<timing::RunObserver> MakeRecorder(const std::string& folder);
   void ListObservers();
+  void Publish(std::vector<Finding> findings, bool of_last_launch);
   // For what a program cannot go on from. Ends the process, or else is an error finding.
   void Fail(const std::string& message, int exit_code, Site site = kNoSite);
 
@@ -73,8 +75,8 @@ class Device {
   std::unique_ptr<Scheduler> scheduler_;
   std::unique_ptr<Observer> checker_;
   std::unique_ptr<Observer> nan_tracer_;
-  std::unique_ptr<Observer> recorder_;      // For the options' folder,
-  std::unique_ptr<Observer> own_recorder_;  // and for that of Record.
+  std::unique_ptr<timing::RunObserver> recorder_;      // For the options' folder,
+  std::unique_ptr<timing::RunObserver> own_recorder_;  // and for that of Record.
   std::vector<Observer*> observers_;
 };
 

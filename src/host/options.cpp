@@ -60,6 +60,10 @@ void Options::Set(const std::string& name, const std::string& value) {
     report = value.empty() ? "" : std::filesystem::absolute(value).string();
   } else if (name == "recording") {
     recording = value;
+  } else if (name == "profile_launch") {
+    choice.launches = timing::ParseLaunchNumbers(value);
+  } else if (name == "profile_kernel") {
+    choice.kernels.assign(value.empty() ? 0 : 1, value);
   } else {
     throw std::invalid_argument(fmt::format("there is no option called '{}'", name));
   }

@@ -7,6 +7,7 @@
 #include "check/report/policy.h"
 #include "machine/chip.h"
 #include "machine/schedule/watchdog.h"
+#include "timing/run/choice.h"
 
 namespace ascsim {
 
@@ -23,6 +24,7 @@ struct Options {
   bool exit = true;
   bool call_stacks = true;  // Each takes a run of addr2line.
   std::string recording;    // A folder, which `ascsim profile` names and reads.
+  timing::Choice choice;    // For the profiles that the C interface makes.
 
   // As ascsim_configure. Throws std::invalid_argument.
   void Set(const std::string& name, const std::string& value);

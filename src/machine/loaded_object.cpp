@@ -8,6 +8,7 @@ namespace ascsim {
 
 LoadedObject::LoadedObject(Address inside) {
   auto take = [&](const dl_phdr_info& object) {
+    name_ = object.dlpi_name;
     segments_.clear();
     for (const auto* header = object.dlpi_phdr; header != object.dlpi_phdr + object.dlpi_phnum;
          ++header) {

@@ -12,6 +12,8 @@ class LoadedObject {
   LoadedObject() = default;
   explicit LoadedObject(Address inside);
 
+  // It lasts until the object is unloaded.
+  const char* path() const { return *name_ != '\0' ? name_ : "/proc/self/exe"; }
   bool Holds(Address address) const;
   void AddVariablesTo(StateHash& hash) const;
 
@@ -22,6 +24,7 @@ class LoadedObject {
     bool writable;
   };
 
+  const char* name_ = "";
   std::vector<Segment> segments_;
 };
 

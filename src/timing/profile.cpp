@@ -4,32 +4,30 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 namespace ascsim::timing {
 namespace {
 
-// These keep a profile's files under 20 MB, however long the run.
-constexpr size_t kSlicesPerProfile = 80'000;
-constexpr size_t kSummariesPerPipe = 32;
 // A resource that is busy for this share of the time is the limit.
 constexpr double kSaturated = 0.8;
 
+}  // namespace
+
 std::vector<LineCost> CostLines(const LaunchProfile& profile) {
   const RecordedLaunch& launch = profile.launch;
-  const auto cores = static_cast<double>(profile.outcome.cores.size());
-  std::map<uint32_t, LineCost> by_line;
-  std::map<uint32_t, double> costliest;
+  std::map<std::pair<uint32_t, CoreKind>, LineCost> by_line;
+  std::map<const LineCost*, double> costliest;
   for (size_t i = 0; i < launch.actions.size(); ++i) {
     const Action& action = launch.actions[i];
     const ActionTimes& times = profile.outcome.actions[i];
-    LineCost& cost =
-        by_line.try_emplace(action.line, LineCost{action.line, {}, "", 0, 0, 0}).first->second;
+    const double cores = launch.CoresOf(action.core);
+    const LineCost none{action.line, action.core, {}, "", 0, 0, 0};
+    LineCost& cost = by_line.try_emplace({action.line, action.core}, none).first->second;
     cost.calls += times.calls;
     cost.busy_us += profile.Us(times.busy) / cores;
     cost.waiting_us += profile.Us(times.waiting) / cores;
-    if (times.busy < costliest[action.line]) continue;
-    costliest[action.line] = times.busy;
+    if (times.busy < costliest[&cost]) continue;
+    costliest[&cost] = times.busy;
     cost.unit = action.Copies() || action.kind == Action::Kind::kCompute ? action.unit : Unit{};
     cost.what = action.Name();
   }
@@ -40,41 +38,6 @@ std::vector<LineCost> CostLines(const LaunchProfile& profile) {
                    [](const LineCost& a, const LineCost& b) { return a.busy_us > b.busy_us; });
   return lines;
 }
-
-// Gives the launch up to half of the slices that are left, so that later ones get some too.
-void DrawTimeline(LaunchProfile& profile, L2Cache l2, size_t& slices_left) {
-  const Outcome& outcome = profile.outcome;
-  const size_t cores = outcome.cores.size();
-  const size_t budget = slices_left / 2;
-  const size_t summaries = cores * kUnitCount * kSummariesPerPipe;
-  if (outcome.slices <= budget) {
-    profile.timeline.emplace(cores, outcome.cycles, budget, outcome.cycles);
-  } else if (budget > summaries) {
-    const size_t detailed = budget - summaries;
-    const double share = static_cast<double>(detailed) / static_cast<double>(outcome.slices);
-    const double until = outcome.cores.back().begin + outcome.cycles * share;
-    profile.timeline.emplace(cores, until, detailed / cores / 2,
-                             outcome.cycles / kSummariesPerPipe);
-  } else {
-    return;
-  }
-  Replay(profile.launch, profile.parameters, l2, {false, &*profile.timeline});
-  for (const auto& pipes : profile.timeline->cores) {
-    // The names of a core and its pipes take about as much room as a slice each.
-    for (const auto& slices : pipes) slices_left -= std::min(slices_left, slices.size() + 2);
-  }
-}
-
-// Launches are alike if they do the same things equally often.
-size_t Fingerprint(const RecordedLaunch& launch) {
-  const std::string_view actions(reinterpret_cast<const char*>(launch.actions.data()),
-                                 launch.actions.size() * sizeof(Action));
-  size_t hash = std::hash<std::string_view>()(actions);
-  for (const std::vector<Step>& steps : launch.cores) hash = hash * 31 + steps.size();
-  return hash;
-}
-
-}  // namespace
 
 double LaunchProfile::CoreUs(std::optional<CoreKind> kind) const {
   double total = 0;
@@ -109,8 +72,7 @@ double LaunchProfile::UnmeasuredShare() const {
 }
 
 std::string LaunchProfile::UnmeasuredNote() const {
-  constexpr double kMuch = 0.2;
-  if (UnmeasuredShare() < kMuch) return "";
+  if (UnmeasuredShare() < kMuchUnmeasured) return "";
   std::map<std::string_view, double> busy;
   for (size_t i = 0; i < launch.actions.size(); ++i) {
     if (launch.actions[i].unmeasured) busy[launch.actions[i].Name()] += outcome.actions[i].busy;
@@ -157,56 +119,6 @@ std::pair<const char*, std::string> LaunchProfile::Bottleneck() const {
                                     "stores (MTE3)",   "loads into L0 (MTE1)", "the cube unit",
                                     "Fixpipe"};
   return {kKeys[unit], fmt::format("{}, {}", kNames[unit], busy)};
-}
-
-std::string Profile::Disclaimer() const {
-  return fmt::format("Times are predictions for {} at {:g} MHz{}, not measurements.{}", chip->name,
-                     parameters.clock_mhz, cold_l2 ? " with a cold L2" : "",
-                     parameters.calibrated
-                         ? ""
-                         : " This chip is uncalibrated: the model has no measurements of it.");
-}
-
-Profile Predict(const std::string& recording, const ProfileOptions& options) {
-  std::map<const Chip*, Parameters> loaded;
-  const auto parameters_of = [&](const Chip* chip) {
-    const auto [known, is_new] = loaded.try_emplace(chip);
-    if (is_new) known->second = LoadParameters(options.parameters_file, *chip);
-    if (options.clock_mhz != 0) known->second.clock_mhz = options.clock_mhz;
-    return known->second;
-  };
-  std::vector<LaunchProfile> launches;
-  std::map<std::pair<std::string, size_t>, std::pair<size_t, size_t>> alike;  // First, and count.
-  size_t slices_left = kSlicesPerProfile;
-  L2Cache l2;
-  RecordingReader reader(recording);
-  while (std::optional<Record> record = reader.Next()) {
-    if (record->launch.cores.empty()) continue;
-    l2.Prepare(*record, options.cold_l2);
-    LaunchProfile profile;
-    profile.launch = std::move(record->launch);
-    profile.directory = record->directory;
-    profile.parameters = parameters_of(profile.launch.chip);
-    auto& [first, count] =
-        alike.try_emplace({profile.launch.kernel, Fingerprint(profile.launch)}, launches.size(), 0)
-            .first->second;
-    profile.first_alike = first;
-    profile.repetition = count++;
-    const bool detailed = profile.repetition < kDetailedRepetitions;
-    const L2Cache before = detailed ? l2 : L2Cache();
-    profile.outcome = Replay(profile.launch, profile.parameters, l2);
-    profile.lines = CostLines(profile);
-    if (detailed) {
-      auto drawing = std::async(PolicyFor(profile.launch),
-                                [&] { DrawTimeline(profile, before, slices_left); });
-      profile.advice = Advise(profile.launch, profile.parameters, before, profile.outcome);
-      drawing.get();
-    }
-    profile.launch.cores.clear();
-    launches.push_back(std::move(profile));
-  }
-  const Chip* chip = launches.empty() ? options.chip : launches.front().launch.chip;
-  return {chip, parameters_of(chip), options.cold_l2, std::move(launches)};
 }
 
 }  // namespace ascsim::timing

@@ -1,4 +1,4 @@
-// A recording, played through the model and boiled down to what the reports show.
+// One launch, played through the model and boiled down to what the reports show.
 #pragma once
 
 #include <optional>
@@ -10,9 +10,10 @@
 
 namespace ascsim::timing {
 
-// Times are in microseconds, averaged over cores.
+// Times are in microseconds, averaged over the cores of one kind.
 struct LineCost {
   uint32_t line;
+  CoreKind core;
   Unit unit;         // Of its costliest action,
   const char* what;  // and that action's name.
   uint64_t calls;
@@ -26,16 +27,17 @@ struct Arithmetic {
   double limit_gop_per_s = 0;  // Of the whole chip, at the types used. 0 without operations.
 };
 
+// From this share on, reports say how much of a time rests on unmeasured costs.
+inline constexpr double kMuchUnmeasured = 0.2;
+
 struct LaunchProfile {
   RecordedLaunch launch;  // Without its steps.
-  std::string directory;
+  Provenance provenance;
   Parameters parameters;
   Outcome outcome;
   std::vector<LineCost> lines;  // Costliest first.
   std::vector<Advice> advice;
   std::optional<Timeline> timeline;
-  size_t repetition = 0;  // How many launches of the same kernel and size came before.
-  size_t first_alike = 0;
 
   double Us(double cycles) const { return cycles / parameters.clock_mhz; }
   double TaskUs() const { return Us(outcome.cycles); }
@@ -51,7 +53,6 @@ struct LaunchProfile {
   // A sentence that says so and names the cost, or nothing if that share is small.
   std::string UnmeasuredNote() const;
   std::optional<Stall> LongestStall() const { return FindLongestStall(launch, outcome); }
-  double GbPerSecond(uint64_t bytes) const { return static_cast<double>(bytes) / TaskUs() / 1000; }
   uint64_t GmBytes() const { return outcome.traffic.loaded_bytes + outcome.traffic.stored_bytes; }
   uint64_t HbmBytes() const {
     return outcome.traffic.missed_bytes + outcome.traffic.hbm_written_bytes;
@@ -62,26 +63,7 @@ struct LaunchProfile {
   std::pair<const char*, std::string> Bottleneck() const;
 };
 
-struct ProfileOptions {
-  std::string parameters_file;
-  const Chip* chip = nullptr;  // What to name if nothing was launched.
-  double clock_mhz = 0;        // 0 for the chip's own.
-  bool cold_l2 = false;
-};
-
-struct Profile {
-  const Chip* chip;  // Of the first launch.
-  Parameters parameters;
-  bool cold_l2;
-  std::vector<LaunchProfile> launches;
-
-  // The sentence that every report carries.
-  std::string Disclaimer() const;
-};
-
-// Launches beyond this many alike get figures, but no advice and no timeline.
-inline constexpr size_t kDetailedRepetitions = 2;
-
-Profile Predict(const std::string& recording, const ProfileOptions& options);
+// Costliest first.
+std::vector<LineCost> CostLines(const LaunchProfile& profile);
 
 }  // namespace ascsim::timing

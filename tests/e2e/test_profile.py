@@ -79,7 +79,9 @@ def test_exit_codes(profiler):
 
 
 @pytest.mark.parametrize(
-    "options", ["--clock-mhz=0", "--clock-mhz=x", "--l2=hot", "--soc=Nothing", "-DTILE=1", "true"]
+    "options",
+    ["--clock-mhz=0", "--clock-mhz=x", "--l2=hot", "--soc=Nothing", "-DTILE=1", "true"]
+    + [f"--launch={numbers}" for numbers in ("0", "x", "3-2", "1,", "-1")],
 )
 def test_bad_options(profiler, options):
     done = profiler.run(options)
@@ -166,7 +168,7 @@ def test_the_tables_have_msprofs_columns(profiler):
 
 def test_long_runs_stay_small(profiler):
     done = profiler.run(cores=48, tile=64, length=1 << 20, launches=8)
-    assert "6 more like launch 1" in done.stdout
+    assert "8 launches" in done.stdout
     assert len(summary_in(profiler.folder)["launches"]) == 8
     assert sum(len(text) for text in profiler.files().values()) < 20e6
 

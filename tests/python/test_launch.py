@@ -254,3 +254,52 @@ def test_a_profile_survives_a_bad_folder(kernels):
     with ascsim.profile() as profile:
         pass
     assert str(profile) == "No kernel was launched."
+
+
+def test_a_profile_of_many_launches(kernels):
+    x, z = np.ones(4096, "f4"), np.zeros(4096, "f4")
+    with ascsim.profile(launch=[40]) as profile:
+        for count in range(8, 808, 8):
+            kernels.scale[1](x, z, count, True)
+        with pytest.raises(ascsim.KernelError):
+            kernels.scale[1](x, z, 8, False)
+    assert profile.launches[39]["detailed"] and not profile.launches[40]["detailed"]
+    lines = str(profile).splitlines()
+    assert len(lines) < 40 and lines[1].endswith("101  failed") and "[pipe-race]" in lines[-1]
+    with pytest.raises(ValueError, match="from 1"), ascsim.profile(launch=0):
+        pass
+
+
+def test_tuning(kernels, tmp_path, capsys):
+    x, z = np.ones(1 << 15, "f4"), np.zeros(1 << 15, "f4")
+
+    def run(blocks):
+        print("trying", blocks)
+        if blocks == "broken":
+            ascsim.load(SOURCE, flags=["-include", "missing.h"])
+        if blocks == "crash":
+            os.kill(os.getpid(), signal.SIGKILL)
+        count = 8 if blocks == "race" else blocks
+        kernels.scale[count](x, z, len(x) // count, blocks != "race")
+        assert blocks != 16, "wrong sums"
+
+    causes = {16: "wrong sums", "race": "[pipe-race]", "broken": "missing.h", "crash": "Killed"}
+    with ascsim.configure(fast=True):
+        tuning = ascsim.tune(run, {"blocks": [1, 4, *causes]}, tmp_path)
+    assert not z.any() and capsys.readouterr().out == f"{tuning}\n"
+    assert tuning.best == {"blocks": 4}
+    assert json.loads((tmp_path / "tuning.json").read_text())["best"] == {"blocks": "4"}
+    assert (tmp_path / "run-2" / "output.txt").read_text() == "trying 4\n"
+    for failed, cause in zip(tuning.runs[2:], causes.values(), strict=True):
+        assert not failed["ok"] and cause in failed["cause"] and cause in str(tuning)
+    with ascsim.profile() as profile:
+        run(4)
+    assert tuning.runs[1]["task_us"] == profile.launches[0]["task_us"]
+    assert ascsim.tune(run, {"blocks": ["race"]}, quiet=True).best is None
+
+    (tmp_path / "tuning.json").write_text("mine")
+    with pytest.raises(OSError, match="in the way"):
+        ascsim.tune(run, {"blocks": [1]}, tmp_path)
+    for vary in ({}, {"blocks": []}, {"blocks": 4}, {"blocks": "48"}):
+        with pytest.raises((TypeError, ValueError)):
+            ascsim.tune(run, vary)

@@ -226,16 +226,24 @@ TEST_F(ModelTest, NamesStayTextInEveryReport) {
   const auto assets = std::filesystem::canonical("/proc/self/exe").parent_path() /
                       "../lib/ascsim/toolkit/share/profile";
   Profile profile = Predict(folder_, {assets / "parameters.json"});
-  RecordedLaunch& launch = profile.launches.at(0).launch;
-  launch.kernel = "=f<a,\"b\"></script>\x1b\xff";
+  RecordedLaunch& launch = profile.launches.at(0).profile->launch;
+  profile.launches.at(0).figures.kernel = "=f<a,\"b\"></script>\x1b\xff";
   for (SourceLine& line : launch.lines) line.file = "<!--<script>";
   EXPECT_THAT(OpBasicInfoCsv(profile), HasSubstr("\n\"'=f<a,\"\"b\"\"></script>?\xff\",vector,"));
   EXPECT_THAT(TerminalReport(profile), Not(HasSubstr("\x1b")));
-  EXPECT_THAT(ChromeTrace(profile), HasSubstr(R"(a,\"b\">\u003c/script>\u001b)"));
+  EXPECT_THAT(ChromeTrace(profile), HasSubstr(R"(a,\"b\"></script>\u001b)"));
   const std::string page = HtmlPage(profile, assets);
   EXPECT_THAT(page, HasSubstr(R"(\u003c!--\u003cscript>)"));
   EXPECT_THAT(page, Not(HasSubstr("<!--")));
   EXPECT_THAT(page, Not(HasSubstr("></script>\\")));
+
+  const auto bytes_within = [&](size_t limit) {
+    size_t bytes = 0;
+    for (const auto& [name, text] : FolderFiles(profile, "", assets, limit)) bytes += text.size();
+    return bytes;
+  };
+  const size_t whole = bytes_within(SIZE_MAX);
+  EXPECT_LT(bytes_within(whole - 1), whole);
 }
 
 }  // namespace

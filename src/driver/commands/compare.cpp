@@ -12,8 +12,7 @@ namespace ascsim {
 namespace {
 
 struct CompareRequest {
-  std::string before;
-  std::string after;
+  Command profiles;
   std::optional<double> max_slowdown;
 };
 
@@ -30,8 +29,10 @@ void RunCompare(const CompareRequest& request) {
   const std::optional<double> limit = request.max_slowdown;
   if (limit && (!std::isfinite(*limit) || *limit < 0))
     throw UsageError("--max-slowdown takes a percentage from 0");
-  const timing::Summary before = Read(request.before);
-  const timing::Comparison comparison = timing::Compare(before, Read(request.after), limit);
+  if (request.profiles.size() < 2) throw UsageError("compare needs at least two profiles");
+  std::vector<timing::NamedSummary> profiles;
+  for (const std::string& path : request.profiles) profiles.push_back({path, Read(path)});
+  const timing::Comparison comparison = timing::Compare(profiles, limit);
   fmt::print("{}", comparison.table);
   std::fflush(stdout);
   for (const std::string& failure : comparison.failures)
@@ -40,16 +41,17 @@ void RunCompare(const CompareRequest& request) {
 }
 
 void AddCompareCommand(CLI::App& app, const Command& /*trailing*/) {
-  CLI::App* command = app.add_subcommand("compare", "Set two profiles side by side");
+  CLI::App* command = app.add_subcommand("compare", "Set profiles side by side");
   const auto request = std::make_shared<CompareRequest>();
-  command->add_option("A", request->before, "The baseline: a profile's folder or its summary.json")
+  command
+      ->add_option("PROFILES", request->profiles,
+                   "The baseline, and those to judge: each a profile's folder or its summary.json")
       ->required()
       ->type_name("");
-  command->add_option("B", request->after, "The profile to judge")->required()->type_name("");
   command
       ->add_option_function<double>(
           "--max-slowdown", [=](double percent) { request->max_slowdown = percent; },
-          "Exit 1 if a kernel, or the total, is slower in B by more than this")
+          "Exit 1 if a launch, a kernel or the total is slower by more than this")
       ->type_name("PERCENT");
   command->footer("Example:\n  ascsim compare before after --max-slowdown 5");
   command->callback([=] { RunCompare(*request); });

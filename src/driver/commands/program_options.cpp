@@ -55,6 +55,16 @@ void SayWhyItFails(const std::vector<Finding>& findings) {
   }
 }
 
+void CoverDescendants(Reporter& reporter, const std::string& path) {
+  reporter.Configure({}, false, true);
+  reporter.JoinAncestors();
+  try {
+    if (reporter.CoverDescendants(path)) reporter.SaveTo(path);
+  } catch (const std::runtime_error& error) {
+    throw UsageError(error.what());
+  }
+}
+
 }  // namespace
 
 void ProgramOptions::AddTo(CLI::App& command) {
@@ -133,21 +143,23 @@ Command ProgramOptions::FindOrBuild() const {
 }
 
 Ending ProgramOptions::Run(const Command& program) const {
-  const std::string path = ReportPath(report);
   Reporter reporter;
-  reporter.Configure({}, false, true);
-  reporter.JoinAncestors();
-  try {
-    if (reporter.CoverDescendants(path)) reporter.SaveTo(path);
-  } catch (const std::runtime_error& error) {
-    throw UsageError(error.what());
-  }
+  CoverDescendants(reporter, ReportPath(report));
   Ending ending = Supervise(program, [&] { return reporter.Collect(); });
   if (reporter.Finish() && ending.status == 0) {
     SayWhyItFails(reporter.Open());
     ending.status = kFindingsExitCode;
   }
   return ending;
+}
+
+void ProgramOptions::ShareReport(const std::function<void()>& work) const {
+  const std::string path = ReportPath(report);
+  if (path.empty()) return work();
+  Reporter reporter;
+  CoverDescendants(reporter, path);
+  work();
+  reporter.Finish();
 }
 
 void ProgramOptions::Export() const {

@@ -36,6 +36,8 @@ struct ProgramOptions {
   void Export() const;
   // Runs it, with one report for all its processes. An error in any turns status 0 into 66.
   Ending Run(const Command& program) const;
+  // Calls `work`, with one report for all the programs that its child processes run.
+  void ShareReport(const std::function<void()>& work) const;
 };
 
 }  // namespace ascsim

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "timing/record/recording.h"
@@ -24,21 +25,22 @@ struct Slice {
 
 class Timeline {
  public:
-  // Each pipe keeps up to `limit` slices that begin before `detailed_until`. Later work is summed
-  // into slices of `summary_cycles`.
-  Timeline(size_t cores, double detailed_until, size_t limit, double summary_cycles)
-      : cores(cores), until_(detailed_until), limit_(limit), summary_cycles_(summary_cycles) {}
+  // Each core keeps as many slices as it has `room` for. Its later work is summed into slices of
+  // `summary_cycles`.
+  Timeline(std::vector<size_t> room, double summary_cycles)
+      : cores(room.size()), room_(std::move(room)), summary_cycles_(summary_cycles) {}
 
   void Add(uint32_t core, Unit unit, const Slice& slice) {
     std::vector<Slice>& slices = cores[core][IndexOf(unit)];
     Slice* last = slices.empty() ? nullptr : &slices.back();
-    if (slice.begin < until_ && slices.size() < limit_) {
+    if (room_[core] != 0) {
       const bool continues = last != nullptr && last->kind == Slice::Kind::kIssue &&
                              slice.kind == last->kind && slice.begin == last->end;
       if (continues) {
         last->end = slice.end;
       } else {
         slices.push_back(slice);
+        --room_[core];
       }
       return;
     }
@@ -54,8 +56,7 @@ class Timeline {
   std::vector<std::array<std::vector<Slice>, kUnitCount>> cores;
 
  private:
-  double until_;
-  size_t limit_;
+  std::vector<size_t> room_;
   double summary_cycles_;
 };
 

@@ -1,10 +1,11 @@
 #include "timing/record/recorder.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <string_view>
 
+#include "machine/kernel_name.h"
 #include "timing/record/core_recorder.h"
+#include "timing/record/finding_log.h"
 
 namespace ascsim::timing {
 namespace {
@@ -50,11 +51,11 @@ class Merger {
   std::map<Channel, uint32_t> channels_;
 };
 
-class Recorder final : public Observer {
+class Recorder final : public RunObserver {
  public:
   Recorder(const std::string& folder, const GlobalMemory& memory,
            std::function<void(const std::string&)> fail)
-      : writer_(folder), fail_(std::move(fail)) {
+      : folder_(folder), writer_(folder), fail_(std::move(fail)) {
     for (const Allocation* allocation : memory.DeviceAllocations()) addresses_.Add(*allocation);
   }
 
@@ -74,6 +75,7 @@ class Recorder final : public Observer {
   }
 
   void BeginLaunch(const Launch& launch) override {
+    last_launch_.reset();
     cores_.clear();
     cores_.resize(launch.placement.Cores());
   }
@@ -94,10 +96,9 @@ class Recorder final : public Observer {
     if (vector_cores != 0 && std::all_of(cores.begin() + vector_cores, cores.end(), is_idle))
       cores.resize(vector_cores);
     Record record;
-    std::error_code unknown;
-    record.directory = std::filesystem::current_path(unknown);
+    record.provenance = provenances_.Of(launch);
     record.replaced = std::exchange(replaced_, {});
-    record.launch.kernel = launch.kernel.name;
+    record.launch.kernel = InstanceName(launch.kernel);
     record.launch.chip = &launch.chip;
     record.launch.blocks = launch.blocks;
     record.launch.sub_blocks = launch.placement.PerBlock(CoreKind::kVector);
@@ -109,10 +110,17 @@ class Recorder final : public Observer {
       merger.Add(core->record());
     }
     try {
-      writer_.Append(record);
+      last_launch_ = writer_.Append(record);
     } catch (const std::runtime_error& error) {
       fail_(error.what());
     }
+  }
+
+  void Note(const Finding& finding, bool of_last_launch) override {
+    // A failure may itself be reported as a finding, and so come back here.
+    if (log_failed_) return;
+    log_failed_ = !LogFinding(folder_, finding, of_last_launch ? last_launch_ : std::nullopt);
+    if (log_failed_) fail_("cannot write a finding to the recording in " + folder_);
   }
 
  private:
@@ -120,7 +128,11 @@ class Recorder final : public Observer {
     if (const auto placed = addresses_.Find(address)) replaced_.push_back({*placed, bytes});
   }
 
+  std::string folder_;
   RecordingWriter writer_;
+  std::optional<LaunchId> last_launch_;  // Nothing if it was not recorded.
+  bool log_failed_ = false;
+  Provenances provenances_;
   std::function<void(const std::string&)> fail_;
   DeviceAddresses addresses_;
   std::vector<Range> replaced_;
@@ -129,8 +141,8 @@ class Recorder final : public Observer {
 
 }  // namespace
 
-std::unique_ptr<Observer> MakeRecorder(const std::string& folder, const GlobalMemory& memory,
-                                       std::function<void(const std::string&)> fail) {
+std::unique_ptr<RunObserver> MakeRecorder(const std::string& folder, const GlobalMemory& memory,
+                                          std::function<void(const std::string&)> fail) {
   return std::make_unique<Recorder>(folder, memory, std::move(fail));
 }
 

@@ -13,7 +13,7 @@ namespace ascsim::timing {
 namespace {
 
 // Changes with the layout, in case a program was linked against another ascsim.
-constexpr uint64_t kSignature = InstructionSetId() + sizeof(Action);
+constexpr uint64_t kSignature = InstructionSetId() + sizeof(Action) + sizeof(Record);
 
 std::string FileName(const std::string& folder, int number) {
   return folder + "/" + std::to_string(number) + ".steps";
@@ -52,7 +52,8 @@ void Exchange(Stream stream, AnyRecord& record, Name& chip) {
   };
   auto& launch = record.launch;
   list(chip);
-  list(record.directory);
+  list(record.provenance.directory);
+  plain(record.provenance.built);
   list(record.replaced);
   list(launch.kernel);
   plain(launch.blocks);
@@ -96,7 +97,7 @@ const char* Action::Name() const {
   }
 }
 
-void RecordingWriter::Append(const Record& record) {
+LaunchId RecordingWriter::Append(const Record& record) {
   for (int number = 0; process_ != getpid(); ++number) {
     path_ = FileName(folder_, number);
     const int file = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -104,6 +105,7 @@ void RecordingWriter::Append(const Record& record) {
     if (file < 0) throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
     close(file);
     process_ = getpid();
+    next_ = {number, 0};
   }
   std::ofstream file(path_, std::ios::binary | std::ios::app);
   Output output{file};
@@ -112,29 +114,41 @@ void RecordingWriter::Append(const Record& record) {
   Exchange(output, record, chip);
   file.close();
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
+  return {next_.first, next_.second++};
 }
 
 RecordingReader::RecordingReader(std::string folder) : folder_(std::move(folder)) {}
 RecordingReader::~RecordingReader() = default;
 
+RecordingReader::Bookmark RecordingReader::Here() const {
+  return {next_, file_ ? static_cast<int64_t>(file_->tellg()) : 0};
+}
+
+void RecordingReader::GoTo(const Bookmark& bookmark) {
+  next_ = bookmark.next;
+  file_ = std::make_unique<std::ifstream>(FileName(folder_, next_.first), std::ios::binary);
+  if (bookmark.offset != 0) file_->seekg(bookmark.offset);
+}
+
 std::optional<Record> RecordingReader::Next() {
-  Record record;
   while (!file_ || file_->peek() == std::ifstream::traits_type::eof()) {
-    file_ = std::make_unique<std::ifstream>(FileName(folder_, next_file_++), std::ios::binary);
+    GoTo({{file_ ? next_.first + 1 : 0, 0}});
     if (!file_->is_open()) return std::nullopt;
-    record.first_of_process = true;
   }
+  Record record;
+  record.id = {next_.first, next_.second++};
+  record.first_of_process = record.id.second == 0;
   Input input{*file_};
   uint64_t signature = 0;
   input.Raw(&signature, sizeof(signature));
   if (*file_ && signature != kSignature) {
-    throw std::runtime_error("the program uses another version of ascsim; build it again");
+    throw BrokenRecording("the program uses another version of ascsim; build it again");
   }
   std::string chip;
   Exchange(input, record, chip);
   record.launch.chip = FindChip(chip);
   if (!*file_ || record.launch.chip == nullptr) {
-    throw std::runtime_error("the program stopped while a launch was being recorded");
+    throw BrokenRecording("the program stopped while a launch was being recorded");
   }
   return record;
 }

@@ -6,11 +6,13 @@
 #include <iosfwd>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "ascsim/isa/operations.h"
 #include "machine/chip.h"
+#include "timing/record/provenance.h"
 #include "timing/record/units.h"
 
 namespace ascsim::timing {
@@ -109,11 +111,20 @@ struct Range {
   uint64_t bytes;
 };
 
+// Which launch of which process, both counted from 0.
+using LaunchId = std::pair<int, uint64_t>;
+
 struct Record {
-  std::string directory;  // Where the program ran, for finding its sources.
+  Provenance provenance;
+  LaunchId id;  // Set by the reader.
   bool first_of_process = false;
   std::vector<Range> replaced;  // What the host overwrote or freed since the last launch.
   RecordedLaunch launch;
+};
+
+// The program's fault, and not the disk's.
+struct BrokenRecording : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 // A recording is a folder with one file for each process. It is private to one build of ascsim.
@@ -121,23 +132,32 @@ struct Record {
 class RecordingWriter {
  public:
   explicit RecordingWriter(std::string folder) : folder_(std::move(folder)) {}
-  void Append(const Record& record);
+  LaunchId Append(const Record& record);
 
  private:
   std::string folder_;
   std::string path_;
   int process_ = 0;
+  LaunchId next_;
 };
 
 class RecordingReader {
  public:
+  // A place between two records.
+  struct Bookmark {
+    LaunchId next;
+    int64_t offset = 0;
+  };
+
   explicit RecordingReader(std::string folder);
   ~RecordingReader();
   std::optional<Record> Next();
+  Bookmark Here() const;
+  void GoTo(const Bookmark& bookmark);
 
  private:
   std::string folder_;
-  int next_file_ = 0;
+  LaunchId next_;
   std::unique_ptr<std::ifstream> file_;
 };
 

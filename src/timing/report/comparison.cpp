@@ -1,116 +1,238 @@
 #include "timing/report/comparison.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "timing/report/reports.h"
+#include "timing/report/pairing.h"
+#include "timing/report/pipes.h"
+#include "timing/report/wording.h"
 
 namespace ascsim::timing {
 namespace {
 
-// All launches of one kernel in one profile.
-struct Total {
-  size_t launches = 0;
-  double task_us = 0;
-  std::array<double, kUnitCount> busy_us{};
+constexpr size_t kShownLaunches = 10;
+constexpr size_t kShownFindings = 5;
 
-  void Add(const Summary::Launch& launch) {
-    ++launches;
-    task_us += launch.task_us;
-    for (int unit = 0; unit < kUnitCount; ++unit) busy_us[unit] += launch.busy_us[unit];
-  }
-};
+using LaunchPair = std::pair<const ListedLaunch*, const ListedLaunch*>;
 
-struct Pair {
-  std::string name;
-  Total sides[2];
-
-  bool InBoth() const { return sides[0].launches != 0 && sides[1].launches != 0; }
-};
-
-// Kernels pair up by name. If each profile has one left over, it was renamed.
-std::vector<Pair> PairUp(const Summary& before, const Summary& after) {
-  std::vector<Pair> pairs;
-  for (const int side : {0, 1}) {
-    for (const Summary::Launch& launch : (side == 0 ? before : after).launches) {
-      const std::string name = Printable(launch.kernel);
-      auto pair = std::find_if(pairs.begin(), pairs.end(),
-                               [&](const Pair& known) { return known.name == name; });
-      if (pair == pairs.end()) pair = pairs.insert(pair, {name, {}});
-      pair->sides[side].Add(launch);
-    }
-  }
-  std::vector<size_t> alone;
-  for (size_t i = 0; i < pairs.size(); ++i) {
-    if (!pairs[i].InBoth()) alone.push_back(i);
-  }
-  if (alone.size() == 2 && pairs[alone[0]].sides[0].launches != 0 &&
-      pairs[alone[1]].sides[1].launches != 0) {
-    pairs[alone[0]].name += " -> " + pairs[alone[1]].name;
-    pairs[alone[0]].sides[1] = pairs[alone[1]].sides[1];
-    pairs.erase(pairs.begin() + static_cast<ptrdiff_t>(alone[1]));
-  }
-  return pairs;
+// A to Z, and then AA.
+std::string Letter(size_t index) {
+  return (index < 26 ? "" : Letter(index / 26 - 1)) + static_cast<char>('A' + index % 26);
 }
 
-std::string Row(const std::string& name, double before, double after) {
-  const std::string change =
-      before == 0 ? "" : fmt::format(" {:>+8.1f}%", 100 * (after / before - 1));
-  return fmt::format("  {:<10} {:>12.2f} {:>12.2f}{}\n", name, before, after, change);
+double Percent(double before, double after) { return 100 * (after / before - 1); }
+
+// A run that went wrong is no speed-up, however short it was.
+std::string Change(double before, double after, bool failed) {
+  if (failed) return "failed";
+  return before == 0 ? "" : fmt::format("{:+.1f}%", Percent(before, after));
 }
 
-std::string Rows(const Pair& pair) {
-  const auto& [before, after] = pair.sides;
-  std::string text = fmt::format("\n{}\n", pair.name);
-  if (before.launches != 1 || after.launches != 1)
-    text += fmt::format("  {:<10} {:>12} {:>12}\n", "launches", before.launches, after.launches);
-  text += Row("time", before.task_us, after.task_us);
-  for (const Unit unit : {Unit::kLoad, Unit::kVector, Unit::kStore, Unit::kScalar}) {
-    const int i = IndexOf(unit);
-    text += Row(fmt::format("{} busy", kUnitNames[i]), before.busy_us[i], after.busy_us[i]);
-  }
-  return text;
+std::string Row(const std::string& name, double before, double after, const std::string& change) {
+  std::string row = fmt::format("  {:<10} {:>12.2f} {:>12.2f} {:>9}", name, before, after, change);
+  return row.erase(row.find_last_not_of(' ') + 1) + "\n";
+}
+
+double Slowdown(const LaunchPair& pair) {
+  const double before = pair.first->figures.task_us;
+  return before == 0 ? 0 : Percent(before, pair.second->figures.task_us);
+}
+
+std::string NumbersOf(const LaunchPair& pair) {
+  const auto [before, after] = pair;
+  return before->number == after->number ? std::to_string(before->number)
+                                         : fmt::format("{} -> {}", before->number, after->number);
 }
 
 std::string Conditions(const Summary& summary) {
   return Printable(summary.soc + summary.conditions) + (summary.calibrated ? "" : ", uncalibrated");
 }
 
-}  // namespace
-
-Comparison Compare(const Summary& before, const Summary& after,
-                   std::optional<double> max_slowdown) {
-  Comparison result;
-  result.table = "Times are predictions, not measurements.\n";
-  result.table += Conditions(before) == Conditions(after)
-                      ? fmt::format("A and B: {}\n", Conditions(before))
-                      : fmt::format("The conditions differ.\nA: {}\nB: {}\n", Conditions(before),
-                                    Conditions(after));
-  result.table += fmt::format("\n  {:<10} {:>12} {:>12} {:>9}", "", "A (us)", "B (us)", "change");
-  std::vector<Pair> pairs = PairUp(before, after);
-  Pair all{"all kernels", {}};
-  for (const Summary::Launch& launch : before.launches) all.sides[0].Add(launch);
-  for (const Summary::Launch& launch : after.launches) all.sides[1].Add(launch);
-  if (pairs.size() != 1) pairs.push_back(all);
-  for (const Pair& pair : pairs) result.table += Rows(pair);
-  if (!max_slowdown) return result;
-
-  if (!all.InBoth()) result.failures.emplace_back("a profile with no launch cannot be judged");
-  for (const Summary* summary : {&before, &after}) {
-    for (const Summary::Launch& launch : summary->launches) {
-      if (launch.completed) continue;
-      result.failures.push_back(Printable(launch.kernel) + " failed, so its time means nothing");
-      break;
+// One profile beside the first.
+class Duel {
+ public:
+  Duel(const Summary& before, const Summary& after, std::string letter)
+      : before_(before),
+        after_(after),
+        letter_(std::move(letter)),
+        failed_(!before.Faults().empty() || !after.Faults().empty()),
+        pairs_(PairUp(before, after)),
+        all_{{"all kernels", before.all, {}}, {"all kernels", after.all, {}}, {}} {
+    for (KernelPair& pair : pairs_) {
+      std::stable_sort(pair.launches.begin(), pair.launches.end(),
+                       [](const auto& a, const auto& b) { return Slowdown(a) > Slowdown(b); });
     }
   }
-  for (const Pair& pair : pairs) {
-    const double was = pair.sides[0].task_us;
-    const double is = pair.sides[1].task_us;
-    if (!pair.InBoth() || (is - was) * 100 <= *max_slowdown * was) continue;
-    result.failures.push_back(fmt::format("{}: {:.1f}% slower, and the limit is {:g}%", pair.name,
-                                          100 * (is / was - 1), *max_slowdown));
+
+  std::string Rows() const {
+    std::string text =
+        fmt::format("\n  {:<10} {:>12} {:>12} {:>9}", "", "A (us)", letter_ + " (us)", "change");
+    for (const KernelPair& pair : pairs_) text += RowsOf(pair);
+    return pairs_.size() == 1 ? text : text + RowsOf(all_);
   }
+
+  // Of the whole run.
+  std::string Verdict() const { return ChangeOfSum(all_); }
+
+  std::vector<std::string> Judge(double limit) const {
+    std::vector<std::string> failures;
+    const auto judge = [&](const std::string& what, double before, double after) {
+      if (before == 0 || (after - before) * 100 <= limit * before) return false;
+      failures.push_back(fmt::format("{}: {:.1f}% slower in {}, and the limit is {:g}%",
+                                     Printable(what), Percent(before, after), letter_, limit));
+      return true;
+    };
+    if (!all_.InBoth()) return {"a profile with no launch cannot be judged"};
+    for (const KernelPair& pair : pairs_) {
+      const Totals& before = pair.before.totals;
+      const Totals& after = pair.after.totals;
+      if (before.launches != 0 && before.launches != after.launches) {
+        failures.push_back(fmt::format(
+            "{}: {} in A and {} in {}, so the work is not the same", Printable(pair.Name()),
+            Count(before.launches, "launch", "launches"), after.launches, letter_));
+      } else if (!judge(pair.Name(), before.task_us, after.task_us) && !pair.launches.empty()) {
+        const LaunchPair& worst = pair.launches.front();
+        judge(fmt::format("{}, launch {}", pair.Name(), NumbersOf(worst)),
+              worst.first->figures.task_us, worst.second->figures.task_us);
+      }
+    }
+    if (pairs_.size() != 1) judge(all_.Name(), before_.all.task_us, after_.all.task_us);
+    return failures;
+  }
+
+ private:
+  // Where no launch of either profile failed, a fault could stem from any kernel.
+  bool IsSpoilt(const KernelPair& pair) const {
+    const bool is_placed = (before_.all.failed != 0 || before_.Faults().empty()) &&
+                           (after_.all.failed != 0 || after_.Faults().empty());
+    return failed_ && (!is_placed || pair.before.totals.failed + pair.after.totals.failed != 0);
+  }
+
+  // Sums over other launches say nothing of speed.
+  bool HasSameLaunches(const KernelPair& pair) const {
+    const auto same = [](const KernelPair& each) {
+      return each.before.totals.launches == each.after.totals.launches;
+    };
+    return &pair == &all_ ? std::all_of(pairs_.begin(), pairs_.end(), same) : same(pair);
+  }
+
+  std::string ChangeOfSum(const KernelPair& pair) const {
+    const bool spoilt = IsSpoilt(pair);
+    const std::string change =
+        Change(pair.before.totals.task_us, pair.after.totals.task_us, spoilt);
+    return spoilt || HasSameLaunches(pair) ? change : fmt::format("{:>9} (other launches)", change);
+  }
+
+  std::string RowsOf(const KernelPair& pair) const {
+    const Totals& before = pair.before.totals;
+    const Totals& after = pair.after.totals;
+    const bool spoilt = IsSpoilt(pair);
+    const bool single = before.launches == 1 && after.launches == 1;
+    std::string text = fmt::format("\n{}\n", Printable(pair.Name()));
+    if (!single)
+      text += fmt::format("  {:<10} {:>12} {:>12}\n", "launches", before.launches, after.launches);
+    text += Row("time", before.task_us, after.task_us, ChangeOfSum(pair));
+    if (&pair != &all_ && pair.InBoth() && before.launches != after.launches) {
+      const double was = before.task_us / static_cast<double>(before.launches);
+      const double is = after.task_us / static_cast<double>(after.launches);
+      text += Row("mean time", was, is, Change(was, is, spoilt));
+    }
+    for (const PipeInfo& pipe : kPipes) {
+      const double was = before.busy_us[IndexOf(pipe.unit)];
+      const double is = after.busy_us[IndexOf(pipe.unit)];
+      if (!pipe.IsShown(CoreKind::kVector, was + is)) continue;
+      text += Row(fmt::format("{} busy", pipe.name()), was, is,
+                  spoilt || !HasSameLaunches(pair) ? "" : Change(was, is, false));
+    }
+    return single ? text : text + LaunchRows(pair, spoilt);
+  }
+
+  // Worst first.
+  static std::string LaunchRows(const KernelPair& pair, bool spoilt) {
+    std::string text;
+    const size_t shown = std::min(pair.launches.size(), kShownLaunches);
+    for (size_t i = 0; i < shown; ++i) {
+      const double was = pair.launches[i].first->figures.task_us;
+      const double is = pair.launches[i].second->figures.task_us;
+      const bool failed = pair.launches[i].first->Failed() || pair.launches[i].second->Failed() ||
+                          (spoilt && pair.before.totals.failed + pair.after.totals.failed == 0);
+      text += Row("launch " + NumbersOf(pair.launches[i]), was, is, Change(was, is, failed));
+    }
+    if (shown == pair.launches.size()) return text;
+    return text + fmt::format("  and {} more, from {:+.1f}% to {:+.1f}%\n",
+                              pair.launches.size() - shown, Slowdown(pair.launches[shown]),
+                              Slowdown(pair.launches.back()));
+  }
+
+  const Summary& before_;
+  const Summary& after_;
+  std::string letter_;
+  bool failed_;
+  std::vector<KernelPair> pairs_;  // Their launches are sorted, worst first.
+  KernelPair all_;
+};
+
+std::string DescribeConditions(const std::vector<NamedSummary>& profiles) {
+  const std::string first = Conditions(profiles.front().summary);
+  std::string each;
+  bool differ = false;
+  for (size_t i = 0; i < profiles.size(); ++i) {
+    differ |= Conditions(profiles[i].summary) != first;
+    each += fmt::format("{}: {}\n", Letter(i), Conditions(profiles[i].summary));
+  }
+  if (differ) return "The conditions differ.\n" + each;
+  return fmt::format("A {} {}: {}\n", profiles.size() == 2 ? "and" : "to",
+                     Letter(profiles.size() - 1), first);
+}
+
+std::string DescribeFlaws(const Summary& summary, const std::string& letter) {
+  std::vector<std::string> flaws = summary.Faults();
+  const bool failed = !flaws.empty();
+  for (const BriefFinding& finding : summary.findings) {
+    if (!finding.IsError()) flaws.push_back(Describe(finding));
+  }
+  if (flaws.empty()) return "";
+  if (flaws.size() > kShownFindings + 1) {
+    flaws[kShownFindings] = fmt::format("and {} more", flaws.size() - kShownFindings);
+    flaws.resize(kShownFindings + 1);
+  }
+  return fmt::format("\n{} {}:\n  {}\n", letter,
+                     failed ? "failed, so its times cannot be trusted" : "has warnings",
+                     fmt::join(flaws, "\n  "));
+}
+
+}  // namespace
+
+Comparison Compare(const std::vector<NamedSummary>& profiles, std::optional<double> max_slowdown) {
+  Comparison result{"Times are predictions, not measurements.\n" + DescribeConditions(profiles),
+                    {}};
+  std::vector<std::vector<std::string>> totals = {
+      {"", "profile", "launches", "time (us)", "change"}};
+  std::string flaws;
+  for (size_t i = 0; i < profiles.size(); ++i) {
+    const Summary& summary = profiles[i].summary;
+    const std::vector<std::string> faults = summary.Faults();
+    flaws += DescribeFlaws(summary, Letter(i));
+    if (const std::string note = summary.all.UnmeasuredNote(); !note.empty())
+      flaws += fmt::format("\nIn {}, {}.\n", Letter(i), note);
+    totals.push_back({Letter(i), profiles[i].name, std::to_string(summary.all.launches),
+                      fmt::format("{:.2f}", summary.all.task_us), faults.empty() ? "" : "failed"});
+    if (max_slowdown && !faults.empty()) {
+      result.failures.push_back(
+          fmt::format("{} failed, so its time means nothing: {}", Letter(i), faults.front()));
+    }
+    if (i == 0) continue;
+    const Duel duel(profiles.front().summary, summary, Letter(i));
+    result.table += duel.Rows();
+    totals.back().back() = duel.Verdict();
+    if (!max_slowdown) continue;
+    for (std::string& failure : duel.Judge(*max_slowdown))
+      result.failures.push_back(std::move(failure));
+  }
+  if (profiles.size() > 2) result.table += "\n" + Table(totals, "<<>>>");
+  result.table += flaws;
   return result;
 }
 

@@ -1,4 +1,4 @@
-// Two profiles, side by side.
+// Profiles, each beside the first.
 #pragma once
 
 #include <optional>
@@ -9,13 +9,18 @@
 
 namespace ascsim::timing {
 
-struct Comparison {
-  std::string table;
-  std::vector<std::string> failures;  // Why `after` does not pass.
+struct NamedSummary {
+  std::string name;
+  Summary summary;
 };
 
-// With `max_slowdown`, in percent, `after` fails if the total or any kernel is slower by more, or
-// if the profiles give nothing to judge by.
-Comparison Compare(const Summary& before, const Summary& after, std::optional<double> max_slowdown);
+struct Comparison {
+  std::string table;
+  std::vector<std::string> failures;  // Why the later profiles do not pass.
+};
+
+// With `max_slowdown`, in percent, a profile fails if its total, a kernel or a launch is slower by
+// more, or if it cannot be judged: it or the first has a fault, or they make other launches.
+Comparison Compare(const std::vector<NamedSummary>& profiles, std::optional<double> max_slowdown);
 
 }  // namespace ascsim::timing

@@ -1,10 +1,13 @@
 // msprof's tables, so that scripts written for them work. What the model lacks is NA. msprof's
-// lines end in a column with no name, which here says what the times are.
+// lines end in a column with no name, which here says what the times are, and of which launch.
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstring>
 
+#include "timing/report/json_writer.h"
 #include "timing/report/reports.h"
+#include "timing/report/wording.h"
 
 namespace ascsim::timing {
 namespace {
@@ -42,23 +45,39 @@ std::string TextCell(const std::string& raw) {
 }
 
 // The cells of the core's own kind.
-std::string CellsOf(const LaunchProfile& profile, const CoreTimes& core, CoreKind kind) {
+void AppendCells(std::string& text, const LaunchProfile& profile, const CoreTimes& core,
+                 CoreKind kind) {
   const double cycles = core.end - core.begin;
+  const auto cell = [&](double number) {
+    AppendDecimal(text, number);
+    text += ',';
+  };
   const auto busy = [&](Unit unit) {
-    const double own = core.busy[IndexOf(unit)];
-    return fmt::format("{:.4f},{:.4f},", profile.Us(own), cycles == 0 ? 0 : own / cycles);
+    cell(profile.Us(core.busy[IndexOf(unit)]));
+    cell(cycles == 0 ? 0 : core.busy[IndexOf(unit)] / cycles);
   };
   const auto copying = [&](Unit unit) {
+    busy(unit);
     const double us = profile.Us(core.busy[IndexOf(unit)]);
-    const auto bytes = static_cast<double>(core.bytes[IndexOf(unit)]);
-    return busy(unit) + (us == 0 ? "NA," : fmt::format("{:.2f},", bytes / us / 1000));
+    if (us != 0) return cell(static_cast<double>(core.bytes[IndexOf(unit)]) / us / 1000);
+    text += "NA,";
   };
+  cell(profile.Us(cycles));
+  AppendInteger(text, std::llround(cycles));
+  text += ',';
   if (kind == CoreKind::kCube) {
-    return fmt::format("{:.4f},{:.0f},NA,NA,NA,NA,{}{}NA,NA,NA,NA,{}", profile.Us(cycles), cycles,
-                       busy(Unit::kLoad), copying(Unit::kStore), busy(Unit::kScalar));
+    busy(Unit::kCube);
+    busy(Unit::kMte1);
+    busy(Unit::kLoad);
+    copying(Unit::kStore);
+    copying(Unit::kFixpipe);
+  } else {
+    busy(Unit::kVector);
+    copying(Unit::kLoad);
+    copying(Unit::kStore);
   }
-  return fmt::format("{:.4f},{:.0f},{}{}{}NA,{}", profile.Us(cycles), cycles, busy(Unit::kVector),
-                     copying(Unit::kLoad), copying(Unit::kStore), busy(Unit::kScalar));
+  text += "NA,";
+  busy(Unit::kScalar);
 }
 
 }  // namespace
@@ -67,16 +86,15 @@ std::string OpBasicInfoCsv(const Profile& profile) {
   std::string text =
       "Op Name,Op Type,Task Duration(us),Block Dim,Mix Block Dim,Device Id,Pid,Current Freq,"
       "Rated Freq,\n";
-  for (const LaunchProfile& each : profile.launches) {
-    const RecordedLaunch& launch = each.launch;
-    const bool mixed = launch.sub_blocks > (launch.cube_cores == 0 ? 1 : 0);
-    text += fmt::format("{},{},{:.4f},{},{},0,NA,{:g},{},predicted\n", TextCell(launch.kernel),
-                        mixed                    ? "mix"
-                        : launch.sub_blocks == 0 ? "cube"
-                                                 : "vector",
-                        each.TaskUs(), launch.blocks,
+  for (const ListedLaunch& each : profile.launches) {
+    const Figures& launch = each.figures;
+    const bool has_cubes = launch.by_kind[IndexOf(CoreKind::kCube)].cores != 0;
+    const bool mixed = launch.sub_blocks > (has_cubes ? 0 : 1);
+    const char* type = mixed ? "mix" : launch.sub_blocks == 0 ? "cube" : "vector";
+    text += fmt::format("{},{},{:.4f},{},{},0,NA,{:g},{},predicted for launch {}\n",
+                        TextCell(launch.kernel), type, launch.task_us, launch.blocks,
                         mixed ? std::to_string(launch.blocks * launch.sub_blocks) : "NA",
-                        each.parameters.clock_mhz, launch.chip->clock_mhz);
+                        launch.clock_mhz, launch.rated_mhz, each.number);
   }
   return text;
 }
@@ -92,18 +110,22 @@ std::string PipeUtilizationCsv(const Profile& profile) {
   std::string no_vector;
   for (const char* letter = kVectorColumns; *letter != '\0'; ++letter)
     no_vector += *letter == ',' ? "NA," : "";
-  for (const LaunchProfile& each : profile.launches) {
-    if (each.repetition >= kDetailedRepetitions) continue;
+  for (const ListedLaunch& launch : profile.launches) {
+    if (!launch.profile) continue;
+    const LaunchProfile& each = *launch.profile;
+    const std::string ending = fmt::format("predicted for launch {}\n", launch.number);
     const uint32_t sub_blocks = each.launch.sub_blocks;
     const std::vector<CoreTimes>& cores = each.outcome.cores;
-    const size_t vectors = cores.size() - each.launch.cube_cores;
+    const size_t vectors = each.launch.vector_cores;
     for (size_t core = 0; core < vectors; ++core) {
-      text += fmt::format("{},vector{},{}{}predicted\n", core / sub_blocks, core % sub_blocks,
-                          no_cube, CellsOf(each, cores[core], CoreKind::kVector));
+      text += fmt::format("{},vector{},{}", core / sub_blocks, core % sub_blocks, no_cube);
+      AppendCells(text, each, cores[core], CoreKind::kVector);
+      text += ending;
     }
     for (size_t core = vectors; core < cores.size(); ++core) {
-      text += fmt::format("{},cube0,{}{}predicted\n", core - vectors,
-                          CellsOf(each, cores[core], CoreKind::kCube), no_vector);
+      text += fmt::format("{},cube0,", core - vectors);
+      AppendCells(text, each, cores[core], CoreKind::kCube);
+      text.append(no_vector).append(ending);
     }
   }
   return text;

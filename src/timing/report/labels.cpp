@@ -1,7 +1,13 @@
+#include "timing/report/labels.h"
+
 #include <fmt/core.h>
 
+#include <array>
+#include <cmath>
+
 #include "ascsim/isa/pipes.h"
-#include "timing/report/reports.h"
+#include "timing/report/json_writer.h"
+#include "timing/report/wording.h"
 
 namespace ascsim::timing {
 namespace {
@@ -13,7 +19,8 @@ std::string DescribeWork(const Action& action) {
     return fmt::format("{}{} bytes{}", action.bursts > 1 ? fmt::format("{} x ", action.bursts) : "",
                        action.burst_bytes, action.bypasses_l2 ? ", bypassing L2" : "");
   }
-  if (action.kind != Kind::kCompute) return "";
+  if (action.kind != Kind::kCompute || action.elements == 0) return "";
+  if (action.unit == Unit::kCube) return fmt::format("{} operations", action.elements);
   return fmt::format("{} elements{}", action.elements,
                      action.conflict_cycles + action.collisions != 0 ? ", bank conflicts" : "");
 }
@@ -30,13 +37,8 @@ std::string DescribeWait(const RecordedLaunch& launch, const Action& wait, uint3
                      ShortName(launch.lines[awaited.line]));
 }
 
-}  // namespace
-
-std::string ShortName(const SourceLine& line) {
-  return fmt::format("{}:{}", line.file.substr(line.file.rfind('/') + 1), line.line);
-}
-
-SliceLabel LabelOf(const RecordedLaunch& launch, const Slice& slice) {
+// The name, the code and the detail.
+std::array<std::string, 3> TextsOf(const RecordedLaunch& launch, const Slice& slice) {
   const Action& action = launch.actions[slice.action];
   const std::string code = ShortName(launch.lines[action.line]);
   switch (slice.kind) {
@@ -55,6 +57,21 @@ SliceLabel LabelOf(const RecordedLaunch& launch, const Slice& slice) {
                       action.kind == Kind::kAwait ? "other cores" : kUnitNames[IndexOf(awaited)]),
           code, DescribeWait(launch, action, slice.cause)};
   }
+}
+
+}  // namespace
+
+size_t LabelTable::Find(const Slice& slice) {
+  const uint64_t what = slice.kind == Slice::Kind::kSummary
+                            ? std::lround(100 * slice.busy / (slice.end - slice.begin))
+                            : slice.action;
+  const uint64_t key = uint64_t{slice.cause} << 32 | what << 2 | static_cast<uint64_t>(slice.kind);
+  const auto [known, is_new] = known_.try_emplace(key, labels.size());
+  if (is_new) {
+    const auto [name, code, detail] = TextsOf(launch_, slice);
+    labels.push_back({JsonString(name), JsonString(code), JsonString(detail), slice});
+  }
+  return known->second;
 }
 
 }  // namespace ascsim::timing

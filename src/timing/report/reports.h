@@ -6,13 +6,19 @@
 #include <string_view>
 
 #include "support/files.h"
-#include "timing/profile.h"
+#include "timing/run/predict.h"
 
 namespace ascsim::timing {
 
 inline constexpr int kSummaryVersion = 1;
 inline constexpr const char* kSummaryFile = "summary.json";
 inline constexpr const char* kPageFile = "report.html";
+inline constexpr const char* kTraceFile = "trace.json";
+inline constexpr const char* kBasicInfoFile = "OpBasicInfo.csv";
+inline constexpr const char* kUtilizationFile = "PipeUtilization.csv";
+inline constexpr const char* kProfileFiles[] = {kSummaryFile, kPageFile, kTraceFile, kBasicInfoFile,
+                                                kUtilizationFile};
+inline constexpr size_t kMostProfileBytes = 19'500'000;
 
 std::string TerminalReport(const Profile& profile);
 std::string SummaryJson(const Profile& profile);
@@ -25,26 +31,12 @@ std::string HtmlPage(const Profile& profile, const std::filesystem::path& assets
 // Creates the folder. Throws if writing a profile there would replace a file that is not part of
 // one.
 void PrepareFolder(const std::filesystem::path& folder);
-FileSet FolderFiles(const Profile& profile, const std::filesystem::path& folder,
-                    const std::filesystem::path& assets);
+// The summary comes first. If the files would take more than `most_bytes`, this drops the least
+// important launches from the profile.
+FileSet FolderFiles(Profile& profile, const std::filesystem::path& folder,
+                    const std::filesystem::path& assets, size_t most_bytes = kMostProfileBytes);
 // Replaces all of an earlier profile there, or none of it.
-void WriteFolder(const Profile& profile, const std::filesystem::path& folder,
+void WriteFolder(Profile& profile, const std::filesystem::path& folder,
                  const std::filesystem::path& assets);
-
-// The same JSON, with nothing in it that could end a script element.
-std::string ScriptSafe(const std::string& json);
-// Quoted and script-safe. Invalid UTF-8 is replaced.
-std::string JsonString(std::string_view text);
-// With control characters made harmless to a terminal.
-std::string Printable(std::string text);
-
-// What the trace and the page say about a slice.
-struct SliceLabel {
-  std::string name;
-  std::string code;  // "add.asc:31"
-  std::string detail;
-};
-SliceLabel LabelOf(const RecordedLaunch& launch, const Slice& slice);
-std::string ShortName(const SourceLine& line);
 
 }  // namespace ascsim::timing

@@ -2,87 +2,20 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
+#include "support/fatal.h"
 #include "support/files.h"
+#include "timing/report/pipes.h"
 #include "timing/report/reports.h"
+#include "timing/report/wording.h"
 
 namespace ascsim::timing {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr const char* kBusyKeys[kUnitCount] = {"scalar_us", "vector_us", "mte2_us",   "mte3_us",
-                                               "mte1_us",   "cube_us",   "fixpipe_us"};
-constexpr size_t kListedLines = 200;
-
-double Rounded(double value) { return std::round(value * 1e4) / 1e4; }
-
-std::string Dump(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
-void AddRoofline(const LaunchProfile& profile, Json& json) {
-  const Arithmetic vector = profile.ArithmeticOf(Unit::kVector);
-  json["vector_operations"] = vector.operations;
-  json["vector_limit_gop_per_s"] = Rounded(vector.limit_gop_per_s);
-}
-
-void AddDetails(const LaunchProfile& profile, Json& json) {
-  const auto place = [&](uint32_t index) {
-    Json entry;
-    entry["file"] = profile.launch.lines[index].file;
-    entry["line"] = profile.launch.lines[index].line;
-    return entry;
-  };
-  json["lines"] = Json::array();
-  for (const LineCost& cost : profile.lines) {
-    if (json["lines"].size() == kListedLines) break;
-    Json& entry = json["lines"].emplace_back(place(cost.line));
-    entry["pipe"] = kUnitNames[IndexOf(cost.unit)];
-    entry["what"] = cost.what;
-    entry["calls"] = cost.calls;
-    entry["busy_us"] = Rounded(cost.busy_us);
-    entry["waiting_us"] = Rounded(cost.waiting_us);
-  }
-  json["advice"] = Json::array();
-  for (const Advice& advice : profile.advice) {
-    Json& entry = json["advice"].emplace_back(place(advice.line));
-    entry["rule"] = advice.rule;
-    entry["message"] = advice.message;
-    entry["fix"] = advice.fix;
-    entry["expected_us"] = Rounded(profile.Us(advice.cycles));
-    entry["gain"] = Rounded(profile.outcome.cycles / advice.cycles);
-  }
-}
-
-Json Describe(const LaunchProfile& profile) {
-  Json json;
-  json["kernel"] = profile.launch.kernel;
-  json["blocks"] = profile.launch.blocks;
-  json["task_us"] = Rounded(profile.TaskUs());
-  for (const Unit unit : {Unit::kVector, Unit::kScalar, Unit::kLoad, Unit::kStore, Unit::kCube,
-                          Unit::kMte1, Unit::kFixpipe})
-    json[kBusyKeys[IndexOf(unit)]] = Rounded(profile.BusyUs(unit));
-  json["core_us"] = Rounded(profile.CoreUs());
-  json["cores"] = profile.outcome.cores.size();
-  json["completed"] = profile.launch.completed;
-  json["loaded_bytes"] = profile.outcome.traffic.loaded_bytes;
-  json["stored_bytes"] = profile.outcome.traffic.stored_bytes;
-  json["hbm_bytes"] = profile.HbmBytes();
-  json["l2_hit_rate"] = Rounded(profile.L2HitRate());
-  AddRoofline(profile, json);
-  const auto [bottleneck, explanation] = profile.Bottleneck();
-  json["bottleneck"] = bottleneck;
-  if (profile.repetition >= kDetailedRepetitions) {
-    json["like_launch"] = profile.first_alike;
-    return json;
-  }
-  json["explanation"] = explanation;
-  AddDetails(profile, json);
-  return json;
-}
+using Json = nlohmann::json;
 
 const Json& Member(const Json& object, const char* key, bool (Json::*has_type)() const noexcept) {
   if (!object.is_object() || !object.contains(key) || !(object[key].*has_type)())
@@ -96,52 +29,111 @@ double Time(const Json& launch, const char* key) {
   return time;
 }
 
+std::string Text(const Json& object, const char* key) {
+  return Member(object, key, &Json::is_string).get<std::string>();
+}
+
+uint64_t Number(const Json& object, const char* key) {
+  return Member(object, key, &Json::is_number_unsigned).get<uint64_t>();
+}
+
+std::array<double, kUnitCount> BusyTimes(const Json& object) {
+  std::array<double, kUnitCount> times{};
+  for (const PipeInfo& pipe : kPipes) {
+    // The first profiles had only the pipes of a vector core.
+    if (pipe.on_vector_cores || object.contains(pipe.key))
+      times[IndexOf(pipe.unit)] = Time(object, pipe.key);
+  }
+  return times;
+}
+
+Totals ReadTotals(const Json& json) {
+  return {Number(json, "launch_count"),
+          Number(json, "failed_count"),
+          Time(json, "total_us"),
+          Time(json, "least_us"),
+          Time(json, "most_us"),
+          Number(json, "stored_bytes"),
+          BusyTimes(json),
+          Time(json, "unmeasured_us"),
+          Text(json, "bottleneck")};
+}
+
+ListedLaunch ReadLaunch(const Json& json, uint64_t position) {
+  ListedLaunch launch;
+  launch.figures.kernel = Text(json, "kernel");
+  launch.figures.blocks = Number(json, "blocks");
+  launch.figures.completed = json.value("completed", true);
+  launch.figures.task_us = Time(json, "task_us");
+  launch.figures.all.busy_us = BusyTimes(json);
+  launch.figures.stored_bytes = json.value("stored_bytes", uint64_t{0});
+  launch.figures.bottleneck = json.value("bottleneck", "");
+  launch.figures.unmeasured_share = json.value("unmeasured_share", 0.0);
+  launch.number = json.value("launch", position);
+  launch.has_error = !json.value("ok", true);
+  return launch;
+}
+
+// Where every launch is listed, the list has the last word, since older profiles have no totals.
+void SumUp(Summary& summary) {
+  std::map<std::string, size_t> indexes;
+  for (const ListedLaunch& launch : summary.launches) {
+    const auto [known, is_new] = indexes.try_emplace(launch.figures.kernel, indexes.size());
+    if (is_new) summary.kernels.emplace_back(known->first, Totals{});
+    summary.kernels[known->second].second.Add(launch);
+    summary.all.Add(launch);
+  }
+}
+
 Summary Interpret(const Json& json) {
-  Summary summary{Member(json, "soc", &Json::is_string).get<std::string>(),
-                  "",
-                  json.value("calibrated", true),
-                  {}};
+  Summary summary;
+  summary.soc = Text(json, "soc");
+  summary.note = json.value("note", "");
+  summary.calibrated = json.value("calibrated", true);
+  summary.exit_code = json.value("exit_code", 0);
+  summary.names_instances = json.contains("kernels");
   if (json.contains("clock_mhz")) {
     summary.conditions =
         fmt::format(" at {:g} MHz, L2 {}", Time(json, "clock_mhz"), json.value("l2", "warm"));
   }
-  for (const Json& entry : Member(json, "launches", &Json::is_array)) {
-    Summary::Launch& launch = summary.launches.emplace_back();
-    launch.kernel = Member(entry, "kernel", &Json::is_string).get<std::string>();
-    launch.blocks = Member(entry, "blocks", &Json::is_number_unsigned).get<uint64_t>();
-    launch.completed = entry.value("completed", true);
-    launch.task_us = Time(entry, "task_us");
-    for (const Unit unit : UnitsOf(CoreKind::kVector))
-      launch.busy_us[IndexOf(unit)] = Time(entry, kBusyKeys[IndexOf(unit)]);
+  for (const Json& entry : Member(json, "launches", &Json::is_array))
+    summary.launches.push_back(ReadLaunch(entry, summary.launches.size() + 1));
+  for (const Json& entry : json.value("findings", Json::array())) {
+    summary.findings.push_back({Text(entry, "rule"),
+                                Text(entry, "severity"),
+                                Text(entry, "kernel"),
+                                Text(entry, "message"),
+                                {Text(entry, "file"), entry.value("line", 0)}});
   }
+  if (json.contains("chosen")) summary.chosen = ReadTotals(json["chosen"]);
+  if (!json.contains("all") || Number(json["all"], "launch_count") <= summary.launches.size()) {
+    SumUp(summary);
+    return summary;
+  }
+  summary.all = ReadTotals(json["all"]);
+  for (const Json& entry : Member(json, "kernels", &Json::is_array))
+    summary.kernels.emplace_back(Text(entry, "kernel"), ReadTotals(entry));
   return summary;
 }
 
 }  // namespace
 
-std::string ScriptSafe(const std::string& json) {
-  std::string safe;
-  size_t from = 0;
-  for (size_t at = 0; (at = json.find('<', from)) != std::string::npos; from = at + 1)
-    safe.append(json, from, at - from).append("\\u003c");
-  return safe.append(json, from);
-}
-
-std::string JsonString(std::string_view text) { return ScriptSafe(Dump(text)); }
-
-std::string SummaryJson(const Profile& profile) {
-  Json json;
-  json["version"] = kSummaryVersion;
-  json["soc"] = profile.chip->name;
-  json["note"] = profile.Disclaimer();
-  json["calibrated"] = profile.parameters.calibrated;
-  json["clock_mhz"] = profile.parameters.clock_mhz;
-  json["l2"] = profile.cold_l2 ? "cold" : "warm";
-  json["hbm_limit_gb_per_s"] = Rounded(profile.parameters.hbm_read_gb_per_s);
-  json["l2_limit_gb_per_s"] = Rounded(profile.parameters.l2_gb_per_s);
-  Json& launches = json["launches"] = Json::array();
-  for (const LaunchProfile& launch : profile.launches) launches.push_back(Describe(launch));
-  return Dump(json, 1) + "\n";
+std::vector<std::string> Summary::Faults() const {
+  std::vector<std::string> faults;
+  for (const BriefFinding& finding : findings) {
+    if (finding.IsError()) faults.push_back(Describe(finding));
+  }
+  const bool has_errors = !faults.empty();
+  const auto first = std::find_if(launches.begin(), launches.end(),
+                                  [](const ListedLaunch& launch) { return launch.Failed(); });
+  if (first != launches.end()) {
+    faults.push_back(
+        fmt::format("launch {} ({}) failed{}", first->number, Printable(first->figures.kernel),
+                    all.failed > 1 ? fmt::format(", and so did {} more", all.failed - 1) : ""));
+  }
+  if (exit_code != 0 && !(exit_code == kFindingsExitCode && has_errors))
+    faults.push_back(fmt::format("the program ended with status {}", exit_code));
+  return faults;
 }
 
 Summary ReadSummary(std::filesystem::path path) {

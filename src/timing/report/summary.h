@@ -1,28 +1,32 @@
 // summary.json, read back.
 #pragma once
 
-#include <array>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "timing/record/recording.h"
+#include "timing/run/predict.h"
 
 namespace ascsim::timing {
 
 struct Summary {
-  struct Launch {
-    std::string kernel;
-    uint64_t blocks;
-    bool completed;
-    double task_us;
-    std::array<double, kUnitCount> busy_us;
-  };
-
   std::string soc;
+  std::string note;
   std::string conditions;  // The clock and the state of L2, where the file gives them.
-  bool calibrated;
-  std::vector<Launch> launches;
+  bool calibrated = true;
+  bool names_instances = false;  // Older profiles leave out a kernel's template arguments.
+  int exit_code = 0;
+  std::vector<BriefFinding> findings;
+  Totals all;
+  std::optional<Totals> chosen;
+  std::vector<std::pair<std::string, Totals>> kernels;
+  // With their numbers, kernels, blocks, times, bottlenecks and stored bytes,
+  // and whether they failed.
+  std::vector<ListedLaunch> launches;
+
+  // Why its times cannot be trusted, most telling first. Empty if they can.
+  std::vector<std::string> Faults() const;
 };
 
 // Takes a profile's folder or its summary. Throws std::runtime_error if it is missing, damaged or

@@ -1,7 +1,13 @@
 // The Chrome trace format, as Perfetto reads it. Launches follow one another with no gap.
 #include <fmt/format.h>
 
-#include "timing/report/label_table.h"
+#include <cmath>
+#include <map>
+
+#include "timing/report/json_writer.h"
+#include "timing/report/labels.h"
+#include "timing/report/pipes.h"
+#include "timing/report/reports.h"
 
 namespace ascsim::timing {
 namespace {
@@ -11,79 +17,99 @@ constexpr size_t kLargeTraceBytes = size_t{16} << 20;
 
 class TraceWriter {
  public:
-  void AddLaunch(const LaunchProfile& profile) {
-    const double start = std::exchange(now_us_, now_us_ + profile.TaskUs());
-    if (BeginSlice(0, 0, start, now_us_, JsonString(profile.launch.kernel)))
-      AppendAll(events, R"("blocks":)", profile.launch.blocks, "}}");
-    if (!profile.timeline) return;
+  explicit TraceWriter(const Profile& profile) {
+    text_.reserve(kLargeTraceBytes);
+    text_ += fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"note":{}}},"traceEvents":[)",
+                         JsonString(profile.Disclaimer()));
+    const std::string track = Track(1, 1);
+    Name("process", track, "launches (predicted)");
+    for (const ListedLaunch& launch : profile.launches) {
+      AddSlice(
+          track, launch.begin_us, launch.begin_us + launch.figures.task_us,
+          fmt::format(R"(,"name":{},"args":{{"launch":{},"blocks":{}}}}})",
+                      JsonString(launch.figures.kernel), launch.number, launch.figures.blocks));
+      if (launch.Detailed()) AddTimeline(*launch.profile, launch.begin_us);
+    }
+  }
+
+  std::string Finish() && { return std::move(text_ += "]}\n"); }
+
+ private:
+  static std::string Track(size_t process, size_t thread) {
+    return fmt::format(R"("pid":{},"tid":{})", process, thread);
+  }
+
+  // Names each core and pipe when it is first used.
+  const std::string& TrackOf(const LaunchProfile& profile, size_t core, const PipeInfo& pipe) {
+    const CoreKind kind = profile.launch.KindOf(core);
+    const size_t number = kind == CoreKind::kCube ? core - profile.launch.vector_cores : core;
+    const size_t process = 2 + number + (kind == CoreKind::kCube ? 1000 : 0);
+    // Perfetto expects threads to be numbered across processes.
+    const size_t thread = 100 * process + (&pipe - kPipes);
+    const auto [track, is_new] = tracks_.try_emplace(thread);
+    if (!is_new) return track->second;
+    track->second = Track(process, thread);
+    if (tracks_.try_emplace(100 * process + 99).second) {
+      Name("process", track->second,
+           fmt::format("{}core {} (predicted)", kind == CoreKind::kCube ? "cube " : "", number));
+    }
+    Name("thread", track->second, pipe.name());
+    return track->second;
+  }
+
+  void AddTimeline(const LaunchProfile& profile, double start) {
     LabelTable table(profile.launch);
-    for (size_t core = 0; core < profile.timeline->cores.size(); ++core) {
-      if (core == named_cores_) NameCore(named_cores_++);
-      for (int unit = 0; unit < kUnitCount; ++unit) {
-        for (const Slice& slice : profile.timeline->cores[core][unit]) {
-          const SliceLabel& label = table.labels[table.Find(slice)];
-          if (BeginSlice(core + 1, ThreadOf(core, unit), start + profile.Us(slice.begin),
-                         start + profile.Us(slice.end), label.name)) {
-            AppendAll(events, R"("code":)", label.code, R"(,"detail":)", label.detail, "}}");
+    std::vector<std::string> endings;  // For each label.
+    const auto& cores = profile.timeline.value().cores;
+    for (size_t core = 0; core < cores.size(); ++core) {
+      for (const PipeInfo& pipe : kPipes) {
+        const std::vector<Slice>& slices = cores[core][IndexOf(pipe.unit)];
+        if (slices.empty()) continue;
+        const std::string& track = TrackOf(profile, core, pipe);
+        for (const Slice& slice : slices) {
+          const size_t index = table.Find(slice);
+          if (const SliceLabel& label = table.labels[index]; index == endings.size()) {
+            endings.push_back(fmt::format(R"(,"name":{},"args":{{"code":{},"detail":{}}}}})",
+                                          label.name, label.code, label.detail));
           }
+          AddSlice(track, start + profile.Us(slice.begin), start + profile.Us(slice.end),
+                   endings[index]);
         }
       }
     }
   }
 
-  void Name(const char* what, size_t process, size_t thread, const std::string& name) {
-    fmt::format_to(std::back_inserter(events),
-                   R"({}{{"ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":"{}"}}}})",
-                   events.back() == '[' ? "\n" : ",\n", what, process + 1, thread + 1, name);
-  }
-
-  std::string events;
-
- private:
-  // Perfetto expects threads to be numbered across processes.
-  static size_t ThreadOf(size_t core, int unit) { return 100 * (core + 1) + unit; }
-
-  void NameCore(size_t core) {
-    Name("process", core + 1, ThreadOf(core, 0), fmt::format("core {} (predicted)", core));
-    for (int unit = 0; unit < kUnitCount; ++unit)
-      Name("thread", core + 1, ThreadOf(core, unit), kUnitNames[unit]);
+  void Name(const char* what, const std::string& track, const std::string& name) {
+    text_ += fmt::format(R"({}{{"ph":"M","name":"{}_name",{},"args":{{"name":"{}"}}}})",
+                         text_.back() == '[' ? "\n" : ",\n", what, track, name);
   }
 
   void AppendMicroseconds(int64_t ns) {
-    AppendAll(events, ns / 1000, ".", ns / 100 % 10, ns / 10 % 10, ns % 10);
+    AppendInteger(text_, ns / 1000);
+    const size_t point = text_.size();
+    AppendInteger(text_, 1000 + ns % 1000);
+    text_[point] = '.';
   }
 
-  // Writes up to the arguments. Both ends are rounded to nanoseconds, so that neighbours never
-  // overlap; false if that leaves nothing.
-  bool BeginSlice(size_t process, size_t thread, double begin_us, double end_us,
-                  const std::string& name) {
+  // Both ends are rounded to nanoseconds, so that neighbours never overlap.
+  void AddSlice(const std::string& track, double begin_us, double end_us,
+                const std::string& ending) {
     const int64_t begin = std::llround(begin_us * 1000);
     const int64_t length = std::llround(end_us * 1000) - begin;
-    if (length == 0) return false;
-    AppendAll(events, ",\n", R"({"ph":"X","name":)", name, R"(,"pid":)", process + 1, R"(,"tid":)",
-              thread + 1, R"(,"ts":)");
+    if (length == 0) return;
+    text_.append(",\n{\"ph\":\"X\",").append(track).append(R"(,"ts":)");
     AppendMicroseconds(begin);
-    events += R"(,"dur":)";
+    text_ += R"(,"dur":)";
     AppendMicroseconds(length);
-    events += R"(,"args":{)";
-    return true;
+    text_ += ending;
   }
 
-  double now_us_ = 0;
-  size_t named_cores_ = 0;
+  std::string text_;
+  std::map<size_t, std::string> tracks_;  // By thread.
 };
 
 }  // namespace
 
-std::string ChromeTrace(const Profile& profile) {
-  TraceWriter writer;
-  writer.events.reserve(kLargeTraceBytes);
-  AppendAll(writer.events, R"({"displayTimeUnit":"ns","otherData":{"note":)",
-            JsonString(profile.Disclaimer()), R"(},"traceEvents":[)");
-  writer.Name("process", 0, 0, "launches (predicted)");
-  for (const LaunchProfile& launch : profile.launches) writer.AddLaunch(launch);
-  writer.events += "]}\n";
-  return std::move(writer.events);
-}
+std::string ChromeTrace(const Profile& profile) { return TraceWriter(profile).Finish(); }
 
 }  // namespace ascsim::timing
