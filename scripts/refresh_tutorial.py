@@ -31,7 +31,8 @@ BLOCK = re.compile(
 PICTURE = re.compile(r"images/tutorial-([\w-]+)\.png")
 ONLY_THE_TIMELINE = """<style>
 body { visibility: hidden; }
-#timeline { visibility: visible; position: absolute; inset: 0; height: 100px; background: #fff; }
+#timeline { visibility: visible; position: absolute; inset: 0; height: 100px; max-height: none;
+            background: #fff; }
 </style></head>"""
 
 

@@ -121,5 +121,8 @@ def profile(
         result = Profile()
         try:
             yield result
+        except KeyboardInterrupt:
+            folder = None  # Half a run must not replace an earlier profile.
+            raise
         finally:
             result._end(runtime, folder)

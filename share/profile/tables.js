@@ -3,7 +3,7 @@
 
 // A column has a `key` to sort by, a `title`, a `cell` function and perhaps a `className`.
 // An order is a key, with a minus sign before it for the greatest first.
-function fillTable(table, columns, items, order, limit, reorder) {
+function fillTable(table, columns, items, order, isShown, reorder) {
   const [key, sign] = order.startsWith("-") ? [order.slice(1), -1] : [order, 1];
   const sorted = [...items].sort((a, b) => sign * ((a[key] > b[key]) - (a[key] < b[key])));
   const hadFocus = table.contains(document.activeElement) && document.activeElement.value;
@@ -17,7 +17,7 @@ function fillTable(table, columns, items, order, limit, reorder) {
     cell.append(button);
     return cell;
   }));
-  const rows = sorted.slice(0, limit).map((item) =>
+  const rows = sorted.filter(isShown).map((item) =>
     element("tr", "", ...columns.map((column) => element("td", column.className, ...[column.cell(item)].flat()))));
   table.replaceChildren(element("thead", "", head), element("tbody", "", ...rows));
   [...head.querySelectorAll("button")].find((button) => button.value === hadFocus)?.focus();
@@ -51,7 +51,7 @@ const LAUNCH_COLUMNS = [
 ];
 for (const launch of launches) launch.has_timeline = Boolean(detailsOf(launch).timeline);
 
-const ROWS_AT_A_TIME = 300;
+const ROWS_AT_A_TIME = 500;
 
 // `view` holds the address's parameters, and `change` sets one of them.
 function showRun(view, change) {
@@ -61,7 +61,7 @@ function showRun(view, change) {
   byId("run-notes").textContent = [
     count > launches.length && `This page lists ${launches.length} of them, including the slowest. The totals cover all.`,
     profile.unmeasured && `${profile.unmeasured}.`].filter(Boolean).join(" ");
-  fillTable(byId("kernels"), KERNEL_COLUMNS, profile.kernels, view.get("kernels") ?? "-total_us", Infinity,
+  fillTable(byId("kernels"), KERNEL_COLUMNS, profile.kernels, view.get("kernels") ?? "-total_us", () => true,
             (order) => change("kernels", order));
 
   const filter = view.get("filter") ?? "";
@@ -69,11 +69,15 @@ function showRun(view, change) {
   const matching = launches.filter((launch) => isName ? launch.kernel === filter :
     [launch.kernel, ...marksOf(launch)].some((text) => text.toLowerCase().includes(filter.toLowerCase())));
   const limit = Math.max(Number(view.get("rows")) || 0, ROWS_AT_A_TIME);
-  fillTable(byId("launches"), LAUNCH_COLUMNS, matching, view.get("sort") ?? "-task_us", limit,
+  // A failed launch is often the shortest, and must not fall off the end.
+  const marked = new Set(matching.filter((launch) => marksOf(launch).length > 0).slice(0, ROWS_AT_A_TIME));
+  const isShown = (launch, rank) => rank < limit || marked.has(launch);
+  fillTable(byId("launches"), LAUNCH_COLUMNS, matching, view.get("sort") ?? "-task_us", isShown,
             (order) => change("sort", order));
   if (byId("filter").value !== filter) byId("filter").value = filter;
   byId("filter").oninput = (event) => change("filter", event.target.value);
-  byId("shown").textContent = `Showing ${Math.min(limit, matching.length)} of ${launches.length}`;
-  byId("more").hidden = matching.length <= limit;
+  const shown = byId("launches").tBodies[0].rows.length;
+  byId("shown").textContent = `Showing ${shown} of ${launches.length}`;
+  byId("more").hidden = shown === matching.length;
   byId("more").onclick = () => change("rows", 2 * limit);
 }

@@ -245,6 +245,9 @@ def test_a_profile(kernels, tmp_path):
     assert first[:3] == ["scale", "8", f"{profile.launches[0]['task_us']:.2f}"]
     page = (tmp_path / "out" / "report.html").read_text()
     assert html.escape(page) in profile._repr_html_()
+    with pytest.raises(KeyboardInterrupt), ascsim.profile(tmp_path / "out"):
+        raise KeyboardInterrupt
+    assert (tmp_path / "out" / "report.html").read_text() == page
 
 
 def test_a_profile_survives_a_bad_folder(kernels):

@@ -47,6 +47,11 @@ class Timeline {
     if (slice.kind == Slice::Kind::kWait) return;
     if (last == nullptr || last->kind != Slice::Kind::kSummary ||
         slice.begin >= last->begin + summary_cycles_) {
+      // Short pauses belong to a summary, or its pipe would seem busier than it is.
+      if (last != nullptr && last->kind == Slice::Kind::kSummary &&
+          slice.begin < last->end + summary_cycles_) {
+        last->end = slice.begin;
+      }
       last = &slices.emplace_back(Slice{Slice::Kind::kSummary, slice.begin, 0, slice.action});
     }
     last->end = slice.end;

@@ -92,11 +92,18 @@ class Duel {
         failures.push_back(fmt::format(
             "{}: {} in A and {} in {}, so the work is not the same", Printable(pair.Name()),
             Count(before.launches, "launch", "launches"), after.launches, letter_));
-      } else if (!judge(pair.Name(), before.task_us, after.task_us) && !pair.launches.empty()) {
-        const LaunchPair& worst = pair.launches.front();
-        judge(fmt::format("{}, launch {}", pair.Name(), NumbersOf(worst)),
-              worst.first->figures.task_us, worst.second->figures.task_us);
+        continue;
       }
+      if (judge(pair.Name(), before.task_us, after.task_us)) continue;
+      if (!pair.launches.empty()) {
+        const LaunchPair& worst = pair.launches.front();
+        if (judge(fmt::format("{}, launch {}", pair.Name(), NumbersOf(worst)),
+                  worst.first->figures.task_us, worst.second->figures.task_us)) {
+          continue;
+        }
+      }
+      // It may come too late in a long run to have been paired.
+      judge(pair.Name() + ", its slowest launch", before.most_us, after.most_us);
     }
     if (pairs_.size() != 1) judge(all_.Name(), before_.all.task_us, after_.all.task_us);
     return failures;

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <future>
 
 #include "support/files.h"
@@ -13,9 +14,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int kOpeningBytes = 512;
+
 bool HoldsProfile(const fs::path& folder) {
+  if (!is_regular_file(folder / kSummaryFile)) return false;
+  // Parsing a long summary takes longer than making one, and its usual opening settles the matter.
+  std::string opening(kOpeningBytes, ' ');
+  std::ifstream(folder / kSummaryFile).read(opening.data(), kOpeningBytes);
+  if (opening.rfind(fmt::format("{{\n \"version\": {},\n \"soc\": ", kSummaryVersion), 0) == 0 &&
+      opening.find("\n \"clock_mhz\": ") != std::string::npos) {
+    return true;
+  }
   try {
-    return is_regular_file(folder / kSummaryFile) && !ReadSummary(folder).conditions.empty();
+    return !ReadSummary(folder).conditions.empty();
   } catch (const std::runtime_error&) {
     return false;
   }

@@ -13,6 +13,7 @@ void Merge(Totals& sum, const Totals& more) {
   sum.launches += more.launches;
   sum.failed += more.failed;
   sum.task_us += more.task_us;
+  sum.most_us = std::max(sum.most_us, more.most_us);
   for (int unit = 0; unit < kUnitCount; ++unit) sum.busy_us[unit] += more.busy_us[unit];
 }
 

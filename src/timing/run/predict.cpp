@@ -21,7 +21,7 @@ constexpr size_t kListedFindings = 50;  // Of each severity.
 constexpr size_t kListedRows = 10'000;
 constexpr size_t kLongestName = 300;
 // After so many steps, or their like in bytes, a copy of L2 costs little beside the replay.
-constexpr uint64_t kStepsPerCheckpoint = 100'000;
+constexpr uint64_t kStepsPerCheckpoint = 20'000;
 constexpr uint64_t kBytesPerStep = 4096;
 
 size_t Mix(size_t hash, size_t more) { return hash * 1'000'003 ^ more; }

@@ -6,7 +6,6 @@
 namespace ascsim::timing {
 namespace {
 
-constexpr size_t kFailedDetailed = 3;
 // The first launch of each kernel, and then the earliest, make up this number.
 constexpr size_t kDetailed = 32;
 
@@ -34,16 +33,17 @@ bool HasTwin(const std::vector<Candidate>& list, const Candidate& candidate) {
 void Shortlist::Consider(const Candidate& candidate, bool first_of_kernel) {
   const ListedLaunch& launch = candidate.launch;
   if (launch.chosen) KeepSlowest(chosen_, kChosenDetailed, candidate);
-  if (!HasTwin(slowest_, candidate)) KeepSlowest(slowest_, kSlowestDetailed, candidate);
-  if (launch.Failed() && !HasTwin(failed_, candidate))
-    KeepFirst(failed_, kFailedDetailed, candidate);
+  std::vector<Candidate>& slowest = launch.Failed() ? slowest_failed_ : slowest_sound_;
+  if (!HasTwin(slowest, candidate)) KeepSlowest(slowest, kSlowestDetailed, candidate);
+  if (launch.Failed()) KeepFirst(first_failed_, 1, candidate);
   if (first_of_kernel) KeepFirst(first_of_kernels_, kDetailed, candidate);
   if (!launch.like) KeepFirst(earliest_, kDetailed, candidate);
 }
 
 std::vector<Candidate> Shortlist::Finish() && {
   std::map<uint64_t, Candidate> picked;
-  for (std::vector<Candidate>* list : {&chosen_, &slowest_, &failed_}) {
+  for (std::vector<Candidate>* list :
+       {&chosen_, &slowest_sound_, &slowest_failed_, &first_failed_}) {
     for (Candidate& candidate : *list)
       picked.try_emplace(candidate.launch.number, candidate).first->second.favoured = true;
   }

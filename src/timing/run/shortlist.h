@@ -30,8 +30,9 @@ class Shortlist {
 
  private:
   std::vector<Candidate> chosen_;
-  std::vector<Candidate> slowest_;
-  std::vector<Candidate> failed_;
+  std::vector<Candidate> slowest_sound_;
+  std::vector<Candidate> slowest_failed_;
+  std::vector<Candidate> first_failed_;
   std::vector<Candidate> first_of_kernels_;
   std::vector<Candidate> earliest_;
 };
