@@ -235,8 +235,10 @@ void AddTuneCommand(CLI::App& app, const Command& program_arguments) {
       ->allow_extra_args(false);
   request->profiling.AddTo(*command, "Count only");
   request->profiling.with_checker = true;
-  command->add_flag("--with-checker,!--without-checker", request->profiling.with_checker,
-                    "Whether to look for races and unwritten data (default: with)");
+  command->add_flag("--with-checker")->group("");  // As for profile, but here it is the default.
+  command->add_flag_callback(
+      "--without-checker", [=] { request->profiling.with_checker = false; },
+      "Do not look for races and unwritten data");
   command->add_option("-j,--jobs", request->jobs, "Variants at a time (default: one a processor)")
       ->check(CLI::Range(1, 1024).description(""))
       ->type_name("N");

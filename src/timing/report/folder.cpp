@@ -44,27 +44,30 @@ FileSet FilesOf(const Profile& profile, const fs::path& folder, const fs::path& 
   return files;
 }
 
-// Prediction bounds how much there is of everything, but not how long names are. This drops the
-// last third of the launches that have no details, or else halves the timelines. False if there is
-// nothing left to drop.
-bool Shrink(Profile& profile) {
-  std::vector<ListedLaunch>& launches = profile.launches;
-  // Launches refer to earlier ones by index, so those that stay must not move.
-  size_t in_place = 0;
-  while (in_place < launches.size() && launches[in_place].number == in_place + 1) ++in_place;
-  const auto plain = [](const ListedLaunch& launch) { return !launch.Detailed(); };
-  if (std::any_of(launches.begin(), launches.end(), plain)) {
-    const size_t kept = std::min<size_t>(
-        in_place * 2 / 3,
-        launches.rend() - std::find_if(launches.rbegin(), launches.rend(), plain) - 1);
-    launches.erase(
-        std::remove_if(launches.begin() + static_cast<ptrdiff_t>(kept), launches.end(), plain),
-        launches.end());
-    for (ListedLaunch& launch : launches) {
-      if (launch.twin >= kept) launch.twin.reset();
-    }
-    return true;
+// Prediction bounds how much there is of everything, but not how long names are. Each of the next
+// three makes a profile smaller, or gives false if it has nothing left to drop.
+
+bool DropSpareLines(std::vector<ListedLaunch>& launches) {
+  bool dropped = false;
+  for (ListedLaunch& launch : launches) {
+    if (!launch.Detailed()) dropped |= std::exchange(launch.profile, nullptr) != nullptr;
   }
+  return dropped;
+}
+
+// Launches refer to earlier ones by index, so those that stay come first or have details.
+bool DropLateLaunches(std::vector<ListedLaunch>& launches) {
+  const auto is_plain = [](const ListedLaunch& launch) { return !launch.Detailed(); };
+  const auto end = launches.rend() - std::find_if(launches.rbegin(), launches.rend(), is_plain);
+  const auto kept = end * 2 / 3;
+  launches.erase(std::remove_if(launches.begin() + kept, launches.end(), is_plain), launches.end());
+  for (ListedLaunch& launch : launches) {
+    if (launch.twin >= static_cast<size_t>(kept)) launch.twin.reset();
+  }
+  return end != 0;
+}
+
+bool HalveDetails(std::vector<ListedLaunch>& launches) {
   bool shrunk = false;
   for (ListedLaunch& launch : launches) {
     LaunchProfile& details = *launch.profile;
@@ -104,7 +107,10 @@ FileSet FolderFiles(Profile& profile, const fs::path& folder, const fs::path& as
     FileSet files = FilesOf(profile, folder, assets);
     size_t bytes = 0;
     for (const auto& [path, contents] : files) bytes += contents.size();
-    if (bytes <= most_bytes || !Shrink(profile)) return files;
+    if (bytes <= most_bytes) return files;
+    std::vector<ListedLaunch>& launches = profile.launches;
+    if (!DropSpareLines(launches) && !DropLateLaunches(launches) && !HalveDetails(launches))
+      return files;
   }
 }
 

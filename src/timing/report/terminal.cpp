@@ -25,7 +25,9 @@ using Rows = std::vector<std::vector<std::string>>;
 std::string Time(double us) { return fmt::format("{:.2f}", us); }
 
 std::string Clipped(const std::string& kernel) {
-  return kernel.size() <= kNameWidth ? kernel : kernel.substr(0, kNameWidth - 3) + "...";
+  constexpr size_t kEnd = 12;  // Instances of a template often differ only there.
+  if (kernel.size() <= kNameWidth) return kernel;
+  return kernel.substr(0, kNameWidth - kEnd - 3) + "..." + kernel.substr(kernel.size() - kEnd);
 }
 
 std::string Rate(const Figures& figures, uint64_t bytes) {
