@@ -81,7 +81,8 @@ foreach(name continuous_vector infer_datatype_context infer_shape_context storag
         tiling_context)
   ascsim_header_aliases(exe_graph/runtime/${name}.h runtime/${name}.h)
 endforeach()
-ascsim_header_aliases(exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h)
+ascsim_header_aliases(exe_graph/runtime/tiling_context.h exe_graph/runtime/kernel_run_context.h
+  exe_graph/runtime/tiling_parse_context.h)
 ascsim_header_family(platform/platform_infos_def.h platform/platform_%.h info info_def)
 ascsim_header_aliases(platform/platform_infos_def.h
   experiment/platform/platform/platform_infos_def.h)

@@ -31,6 +31,7 @@ FILES = {
     """,
     "math/triple/op_api/aclnn_triple.h": "int aclnnTripleGetWorkspaceSize(float halfStep, ...);",
     "math/triple/op_host/arch35/tiling.cpp": "#error only for the 950",
+    "math/triple/op_host/triple_regbase.cpp": "#error only for the 950",
     "math/triple/op_host/triple_def.cpp": """
         #include "graph/operator_reg.h"
         #include "limits_of_ops.h"
@@ -62,8 +63,8 @@ FILES = {
         namespace ops {
         struct Triple : OpDef {
           explicit Triple(const char* name) : OpDef(name) {
-            Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
-            Output("y").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+            Input("x").DataType({ge::DT_FLOAT, ge::DT_INT32}).FormatList({ge::FORMAT_ND});
+            Output("y").Follow("x");
             Attr("half_step").Float();
             AICore().AddConfig("ascend910b");
           }
@@ -72,7 +73,8 @@ FILES = {
         IMPL_OP_OPTILING(Triple).Tiling(Tile);
         }
     """,
-    "common/src/op_host/same.cpp": "long Same(long length) { return length; }",
+    "common/src/op_host/same.cpp": "long Kept(long); long Same(long n) { return Kept(n); }",
+    "common/src/op_host/kept.cpp": "long Kept(long length) { return length; }",
     "common/src/op_host/unused.cpp": "#include <a header that ascsim lacks>",
     "math/triple/op_host/triple_infershape.cpp": """
         #include "register/op_impl_registry.h"
@@ -116,7 +118,8 @@ FILES = {
         int main(int, char** argv) {
           aclrtSetDevice(0);
           const int n = std::atoi(argv[1]), m = argv[2] != nullptr ? std::atoi(argv[2]) : n;
-          DeviceTensor<float> x(Ramp<float>(n), {n}, ACL_FLOAT), y(Ramp<float>(m), {m}, ACL_FLOAT);
+          const aclDataType type = std::getenv("INTEGERS") != nullptr ? ACL_INT32 : ACL_FLOAT;
+          DeviceTensor<float> x(Ramp<float>(n), {n}, type), y(Ramp<float>(m), {m}, type);
           uint64_t bytes;
           aclOpExecutor* executor;
           Require(aclnnTripleGetWorkspaceSize(x.handle, 1.5F, y.handle, &bytes, &executor));
@@ -148,7 +151,7 @@ def build_caller(folder, api, header):
 
 
 def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
-    command = [ASCSIM, "op", "build", "math/triple", "-o", "out", "--", "-O0"]
+    command = [ASCSIM, "op", "build", "math/triple", "-o", "out", "--dtype", "float", "--", "-O0"]
     built = call(*command, cwd=repository, check=True)
     assert "aclnn_triple.h: warning: hand-written aclnn functions are not built" in built.stderr
     assert "float halfStep," in (repository / "out/include/aclnn_triple.h").read_text()
@@ -167,6 +170,15 @@ def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
     refused = in_toolkit("./a.out 65", cwd=repository)
     assert "Triple: invalid shape of x: [65]; expected [64]" in refused.stderr
     assert refused.stdout == "failed: 561002\n"
+    left_out = in_toolkit("INTEGERS=1 ./a.out 8", cwd=repository)
+    assert "Triple was built without its kernels for DT_INT32" in left_out.stderr
+    assert left_out.stdout == "failed: 561003\n"
+
+
+def test_an_unknown_type_is_refused(repository):
+    command = [ASCSIM, "op", "build", "math/triple", "-o", "out", "--dtype", "DT_INT32,single"]
+    done = call(*command, cwd=repository)
+    assert done.returncode != 0 and "unknown type single" in done.stderr
 
 
 def test_a_missing_dependency_is_named(repository):

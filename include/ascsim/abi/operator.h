@@ -21,7 +21,7 @@ struct Kernel {
   const Element* elements;  // For each input, then each output.
   bool any_key;
   uint64_t key;
-  // Calls the kernel under the runtime's launch configuration.
+  // Calls the kernel under the runtime's launch configuration. Null if it was not built.
   void (*enter)(uint8_t* const* arguments);
 };
 

@@ -18,6 +18,7 @@ void AddBuild(CLI::App& parent, const Command& kernel_flags) {
     std::string soc;
     Command defines;
     Command includes;
+    std::vector<std::string> types;
     unsigned jobs = std::max(1U, std::thread::hardware_concurrency());
   };
   const auto options = std::make_shared<Options>();
@@ -30,6 +31,12 @@ void AddBuild(CLI::App& parent, const Command& kernel_flags) {
       ->required();
   command->add_option("--soc", options->soc, "The chip (default: one that AddConfig names)")
       ->type_name("CHIP");
+  command
+      ->add_option("--dtype", options->types,
+                   "Build only the kernels whose first input has this type")
+      ->type_name("TYPE")
+      ->allow_extra_args(false)
+      ->delimiter(',');
   command->add_option("-D", options->defines, "Define a macro")
       ->type_name("NAME[=VALUE]")
       ->allow_extra_args(false);
@@ -43,7 +50,7 @@ void AddBuild(CLI::App& parent, const Command& kernel_flags) {
       "Example:\n  ascsim op build AddCustom -o out && ascsim op install out");
   command->callback([=] {
     op::BuildRequest request{options->project, options->output, options->soc, options->jobs, {},
-                             kernel_flags};
+                             kernel_flags,     options->types};
     for (const std::string& each : options->defines)
       Append(request.preprocessor_flags, {"-D", each});
     for (const std::string& each : options->includes)

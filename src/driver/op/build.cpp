@@ -48,6 +48,7 @@ void WriteOutput(const fs::path& output, const fs::path& scratch, const Manifest
 
 Manifest Build(const BuildRequest& request) {
   const Chip* chosen = request.soc.empty() ? nullptr : &ChipOrFamily(request.soc);
+  const std::vector<ge::DataType> types = TypesNamed(request.types);
   const Project project(request.project);
   if (exists(request.output) && !is_directory(request.output))
     throw std::runtime_error(request.output.string() + " is a file, not a folder");
@@ -69,7 +70,7 @@ Manifest Build(const BuildRequest& request) {
   std::vector<KernelUnit> units;
   std::vector<std::string> exported;
   std::string glue = "#include \"ascsim/abi/operator.h\"\n";
-  for (const Model& model : ModelsOf(registry, chosen)) {
+  for (const Model& model : ModelsOf(registry, chosen, types)) {
     const KernelPlan plan = PlanKernels(project, registry, model, kernel_flags, scratch);
     units.insert(units.end(), plan.units.begin(), plan.units.end());
     const Interface api =

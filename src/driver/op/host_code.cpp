@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 
 #include "ascsim/op/definition.h"
 #include "support/files.h"
@@ -64,6 +65,34 @@ Paths Joined(Paths first, const Paths& second) {
   return first;
 }
 
+// The last part of each name in lines such as "undefined reference to `ops::Tile(long)'".
+std::set<std::string> MissingNames(std::string_view complaints) {
+  constexpr std::string_view kMark = "undefined reference to `";
+  std::set<std::string> names;
+  for (size_t at = 0; (at = complaints.find(kMark, at)) != std::string_view::npos;) {
+    at += kMark.size();
+    const std::string_view name = complaints.substr(at, complaints.find_first_of("(<['", at) - at);
+    names.emplace(name.substr(name.find_last_of(": ") + 1));
+  }
+  return names;
+}
+
+// Takes out the sources that name a function which the linker misses, or all if none does.
+Paths TakeLikelyHelpers(Paths& sources, const std::string& complaints) {
+  const std::set<std::string> names = MissingNames(complaints);
+  const auto unlikely = [&](const fs::path& source) {
+    const std::string text = ReadFile(source);
+    return std::none_of(names.begin(), names.end(), [&](const std::string& name) {
+      return text.find(name) != std::string::npos;
+    });
+  };
+  auto first = std::stable_partition(sources.begin(), sources.end(), unlikely);
+  if (first == sources.end()) first = sources.begin();
+  Paths taken(first, sources.end());
+  sources.erase(first, sources.end());
+  return taken;
+}
+
 }  // namespace
 
 HostCode LoadHostCode(const Project& project, const BuildRequest& request,
@@ -89,13 +118,16 @@ HostCode LoadHostCode(const Project& project, const BuildRequest& request,
   Paths helpers;
   const fs::path library = scratch / "probe.so";
   const auto objects = [&] { return Joined(Joined(required, inference), helpers); };
-  if (!TryLinkLibrary(objects(), library)) {
+  Transcript link = TryLinkLibrary(objects(), library);
+  while (link.status != 0 && !sources.helpers.empty()) {
     // From an archive, the linker takes only what is called.
-    MakeArchive(compile(sources.helpers, false), helpers.emplace_back(scratch / "helpers.a"));
-    if (!TryLinkLibrary(objects(), library)) {
-      inference.clear();
-      LinkLibrary(objects(), library, library.filename());
-    }
+    helpers = {scratch / "helpers.a"};
+    MakeArchive(compile(TakeLikelyHelpers(sources.helpers, link.output), false), helpers.front());
+    link = TryLinkLibrary(objects(), library);
+  }
+  if (link.status != 0) {
+    inference.clear();
+    LinkLibrary(objects(), library, library.filename());
   }
   if (inference.size() != sources.inference.size()) {
     fmt::print(stderr,

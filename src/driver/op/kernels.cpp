@@ -52,6 +52,10 @@ class Planner {
     std::map<std::string, std::vector<KernelEntry>> entries_by_text;
     for (size_t index = 0; index < model_.combinations.size(); ++index) {
       const Combination& combination = model_.combinations[index];
+      if (!model_.Builds(combination)) {
+        plan_.entries.push_back({index, std::nullopt, "nullptr"});
+        continue;
+      }
       const std::string text = Preprocess(combination);
       const KernelScan scan = Scan(text);
       // The scan sees neither the cube side nor the branches that a constant key opens, and they

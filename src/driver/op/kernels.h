@@ -14,7 +14,7 @@ namespace ascsim::op {
 struct KernelEntry {
   size_t combination;
   std::optional<uint64_t> key;  // Nothing stands for any key.
-  std::string symbol;
+  std::string symbol;           // "nullptr" for a combination that the build leaves out.
 };
 
 // One run of the compiler.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "ascsim/op/resolve.h"
 #include "driver/compile_options.h"
@@ -207,6 +208,16 @@ Model ModelOf(const Definition& definition, const Registry& registry, const Chip
   return model;
 }
 
+void RequireSomethingToBuild(const Model& model) {
+  std::set<std::string> taken;
+  for (const Combination& combination : model.combinations) {
+    if (model.Builds(combination)) return;
+    taken.insert(Describe(combination.front().first).name);
+  }
+  throw UsageError(fmt::format("--dtype leaves {} no kernel: its {} takes {}", model.name,
+                               model.parameters.front().name.GetString(), fmt::join(taken, ", ")));
+}
+
 }  // namespace
 
 void Refuse(const Definition& definition, const std::string& message) {
@@ -222,7 +233,30 @@ const Chip& ChipOrFamily(const std::string& name) {
   throw UsageError(fmt::format("unknown chip {}; the chips are {}", name, ChipNames()));
 }
 
-std::vector<Model> ModelsOf(const Registry& registry, const Chip* chosen) {
+bool Model::Builds(const Combination& combination) const {
+  return built_types.empty() ||
+         std::count(built_types.begin(), built_types.end(), combination.front().first) != 0;
+}
+
+std::vector<ge::DataType> TypesNamed(const std::vector<std::string>& names) {
+  std::vector<ge::DataType> types;
+  for (const std::string& name : names) {
+    const auto* found = std::find_if(std::begin(kElementTypes), std::end(kElementTypes),
+                                     [&](const ElementType& type) {
+                                       return strcasecmp(type.name, name.c_str()) == 0 ||
+                                              strcasecmp(type.name, ("DT_" + name).c_str()) == 0;
+                                     });
+    if (found == std::end(kElementTypes)) {
+      throw UsageError(fmt::format(
+          "unknown type {}; name it as the definition does, such as float16 for DT_FLOAT16", name));
+    }
+    types.push_back(found->value);
+  }
+  return types;
+}
+
+std::vector<Model> ModelsOf(const Registry& registry, const Chip* chosen,
+                            const std::vector<ge::DataType>& built_types) {
   std::vector<Definition> definitions;
   definitions.reserve(registry.operators.size());
   for (const auto define : registry.operators) definitions.push_back(define());
@@ -230,6 +264,8 @@ std::vector<Model> ModelsOf(const Registry& registry, const Chip* chosen) {
   std::vector<Model> models;
   for (const Definition& definition : definitions) {
     Model model = ModelOf(definition, registry, common);
+    model.built_types = built_types;
+    RequireSomethingToBuild(model);
     for (const Model& earlier : models) {
       if (earlier.entry != model.entry) continue;
       Refuse(definition, fmt::format("{}:{} already adds {}", earlier.definition.file,

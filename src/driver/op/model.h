@@ -22,10 +22,17 @@ struct Model {
   std::string config;
   std::vector<Parameter> parameters;  // The inputs, then the outputs.
   std::vector<Combination> combinations;
+  std::vector<ge::DataType> built_types{};  // Of the first parameter. None means all.
+
+  bool Builds(const Combination& combination) const;
 };
 
 // `chosen` is null if the definitions decide the chip. Throws SourceError for a bad definition.
-std::vector<Model> ModelsOf(const Registry& registry, const Chip* chosen);
+std::vector<Model> ModelsOf(const Registry& registry, const Chip* chosen,
+                            const std::vector<ge::DataType>& built_types);
+
+// Takes DT_FLOAT16 or float16, in any case. Throws UsageError.
+std::vector<ge::DataType> TypesNamed(const std::vector<std::string>& names);
 
 // By its name, or the first of a family such as ascend910b. Throws UsageError.
 const Chip& ChipOrFamily(const std::string& name);

@@ -46,6 +46,8 @@ struct BuildRequest {
   unsigned jobs;
   Command preprocessor_flags;  // For host and kernel.
   Command kernel_flags;
+  std::vector<std::string>
+      types{};  // Of the first parameter, in the kernels to build. None means all.
 };
 
 // Leaves the output folder as it was if the build fails.

@@ -112,7 +112,9 @@ Project::Project(const fs::path& folder)
 
 HostSources Project::FindHostSources() const {
   const bool top_only = cmake_.listed_host_folders == 1;
-  const auto infers = [](const fs::path& file) { return HasSuffix(file, "_infershape.cpp"); };
+  const auto infers = [](const fs::path& file) {
+    return file.filename().native().find("_infershape") != std::string::npos;
+  };
   HostSources sources;
   for (const fs::path& file : FilesIn(host_, in_repository())) {
     if (!IsSource(file) || (top_only && file.parent_path() != host_)) continue;

@@ -45,7 +45,7 @@ std::optional<fs::path> FindRepository(const fs::path& op) {
 
 bool IsForOtherChips(const fs::path& name) {
   const auto has = [&](const char* mark) { return name.native().find(mark) != std::string::npos; };
-  return has("arch35") || has("arch38") || has("ascend950");
+  return has("arch35") || has("arch38") || has("ascend950") || has("regbase");
 }
 
 Repository::Repository(fs::path root, const fs::path& op, const CMakeSettings& cmake)
@@ -91,7 +91,7 @@ Command Repository::HostFlags() const {
   for (const auto& [name, folder] : dependencies_) Append(flags, {"-I", folder / "op_host"});
   for (const char* common : kCommonFolders)
     Append(flags, {"-I", root_ / common, "-I", root_ / common / "op_host"});
-  Append(flags, {"-I", root_});
+  Append(flags, {"-I", root_, "-idirafter", root_ / "common/inc/op_api"});
   return flags;
 }
 

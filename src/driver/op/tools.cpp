@@ -72,8 +72,8 @@ void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library,
   Run(LinkCommand(objects, library, soname));
 }
 
-bool TryLinkLibrary(const std::vector<fs::path>& objects, const fs::path& library) {
-  return RunQuietly(LinkCommand(objects, library, library.filename())).status == 0;
+Transcript TryLinkLibrary(const std::vector<fs::path>& objects, const fs::path& library) {
+  return RunQuietly(LinkCommand(objects, library, library.filename()));
 }
 
 void RunInParallel(size_t count, unsigned jobs, const std::function<void(size_t)>& run) {

@@ -17,6 +17,7 @@ void CompileHost(const fs::path& source, const fs::path& object, const Command& 
 // The same, for a source that the build can do without. It prints nothing.
 bool TryCompileHost(const fs::path& source, const fs::path& object, const Command& flags);
 
+// Adds to the archive, if it exists.
 void MakeArchive(const std::vector<fs::path>& objects, const fs::path& archive);
 
 // Joins objects into one that shows only the `exported` symbols. Classes and inline functions of
@@ -26,7 +27,8 @@ void Seal(const std::vector<fs::path>& objects, const std::vector<std::string>& 
 
 void LinkLibrary(const std::vector<fs::path>& objects, const fs::path& library,
                  const std::string& soname);
-bool TryLinkLibrary(const std::vector<fs::path>& objects, const fs::path& library);
+// Prints nothing.
+Transcript TryLinkLibrary(const std::vector<fs::path>& objects, const fs::path& library);
 
 // Calls run(0) to run(count - 1) on up to `jobs` threads. After a failure it starts no more, and
 // throws the first.

@@ -93,6 +93,11 @@ const Kernel& FindKernel(const Operator& op, const Element* elements, uint64_t k
   std::vector<uint64_t> keys;
   for (const Kernel* kernel = op.kernels; kernel != op.kernels + op.kernel_count; ++kernel) {
     if (kernel->elements != elements) continue;
+    if (kernel->enter == nullptr) {
+      throw Error{ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
+                  fmt::format("{} was built without its kernels for {}; add that type to --dtype",
+                              op.name, Describe(static_cast<ge::DataType>(elements->type)).name)};
+    }
     if (kernel->any_key || kernel->key == key) return *kernel;
     keys.push_back(kernel->key);
   }
