@@ -155,6 +155,8 @@ Command Compiler::StepFlags(const Host& host, Language language) {
     Append(command, {"-std=gnu++17", "-fno-plt"});
     // A frame that is larger than the guard below a core's stack must not step over it.
     command.emplace_back("-fstack-clash-protection");
+    // A call through a function pointer is known by its return address, which a jump would lose.
+    command.emplace_back("-fno-optimize-sibling-calls");
     if (!host.compiler.is_clang) command.emplace_back("-fpermissive");
   }
   for (const std::string& flag : host.flags) {

@@ -19,6 +19,8 @@ ASCSIM_EXPORT Registers& CoreRegisters();
 ASCSIM_EXPORT void EnterAtomicMode(AtomicMode mode, DType type, Site site);
 // For inline code that can take no Site. It leads to a line only if there is debug information.
 ASCSIM_EXPORT Site SiteOfCaller();
+// The line of a call through a function pointer, or `own` if that is unknown or nothing observes.
+ASCSIM_EXPORT Site SiteOfIndirectCall(const void* return_address, Site own = {});
 
 // Results that stay in the vector unit live here, so that instructions can name them as operands.
 inline constexpr uint32_t kRegisterFileBytes = 1024;

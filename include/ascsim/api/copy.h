@@ -107,9 +107,10 @@ constexpr uint32_t AlignmentIn(Memory memory) {
 
 template <typename T>
 [[gnu::always_inline]] inline void IssueCopy(const View& dst, const View& src, const Bursts& bursts,
-                                             Site site) {
+                                             Site site, const char* caller = nullptr) {
   RequireSupport<Op::kDataCopy, T>();
   Instruction copy = BeginCopy(Op::kDataCopy, dst, src, site);
+  if (caller != nullptr) copy.caller = caller;
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, bursts.count, bursts.bytes, bursts.dst_stride,
                  AlignmentIn<T>(dst.memory));
   copy.AddBursts(src, kDTypeOf<T>, Use::kRead, bursts.count, bursts.bytes, bursts.src_stride,

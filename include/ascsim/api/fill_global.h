@@ -28,7 +28,7 @@ void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size,
   WaitFlag<HardEvent::V_MTE3>(event, site);
   for (uint64_t done = 0; done < size; done += step) {
     ascsim::IssueCopy<T>(gmWorkspaceAddr[done].view(), scratch.view(),
-                         {1, smaller(step, size - done) * sizeof(T), 0, 0}, site);
+                         {1, smaller(step, size - done) * sizeof(T), 0, 0}, site, "Fill");
   }
 }
 

@@ -24,6 +24,12 @@ Registers& CoreRegisters() {
 
 [[gnu::noinline]] Site SiteOfCaller() { return SiteAt(AddressOf(__builtin_return_address(0)) - 1); }
 
+Site SiteOfIndirectCall(const void* return_address, Site own) {
+  return OnCore([&](Engine& engine) {
+    return engine.observed() ? SiteOfInstruction(AddressOf(return_address) - 1, own) : own;
+  });
+}
+
 void EnterAtomicMode(AtomicMode mode, DType type, Site site) {
   OnCore([&](Engine& engine) {
     engine.registers.atomic_mode = mode;

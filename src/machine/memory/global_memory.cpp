@@ -25,6 +25,11 @@ std::string ShortName(Site site) {
   return fmt::format("{}:{}", slash != nullptr ? slash + 1 : site.file, site.line);
 }
 
+std::string DescribeBytes(int64_t first, uint64_t bytes) {
+  if (bytes == 0) return fmt::format("the empty range at byte {}", first);
+  return fmt::format("bytes {}..{}", first, static_cast<int64_t>(first + bytes - 1));
+}
+
 std::string Allocation::Describe() const {
   const std::string origin = allocated.line != 0 ? " from " + ShortName(allocated) : "";
   return fmt::format("the {}-byte {} allocation{}{}", requested_bytes, on_device ? "GM" : "host",
@@ -32,8 +37,8 @@ std::string Allocation::Describe() const {
 }
 
 std::string Allocation::Describe(Address first, uint64_t bytes) const {
-  return fmt::format("bytes {}..{} of {}", static_cast<int64_t>(first - begin),
-                     static_cast<int64_t>(first - begin + bytes - 1), Describe());
+  return fmt::format("{} of {}", DescribeBytes(static_cast<int64_t>(first - begin), bytes),
+                     Describe());
 }
 
 Mapping GlobalMemory::Map(uint64_t bytes) {

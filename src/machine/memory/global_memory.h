@@ -66,6 +66,8 @@ class GlobalMemory {
 
 // "add.asc:31", for naming things by where they came from.
 std::string ShortName(Site site);
+// "bytes 32..63", or "the empty range at byte 32".
+std::string DescribeBytes(int64_t first, uint64_t bytes);
 // For a site that is kept after the call which brought it.
 inline Site Lasting(Site site) {
   return site.line > 0 ? Site(Lasting(site.file), site.line) : site;

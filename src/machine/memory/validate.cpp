@@ -76,13 +76,13 @@ Finding ExplainLocal(const Core& core, const Touch& touch) {
             {core.Here(touch.site, touch.pipe, "")}};
   }
   const auto first = static_cast<int64_t>(touch.first - view.begin);
-  return {Rule::kOutOfBounds,
-          fmt::format("{} {} bytes {}..{} of a {}-byte {} buffer", touch.call, Verb(touch.use),
-                      first, first + static_cast<int64_t>(touch.bytes) - 1, view.end - view.begin,
-                      NameOf(view.memory)),
-          "InitBuffer takes bytes, while counts and offsets are in elements; check both",
-          {core.Here(touch.site, touch.pipe,
-                     "leaves " + core.Describe(view, view.begin, view.end - view.begin))}};
+  return {
+      Rule::kOutOfBounds,
+      fmt::format("{} {} {} of a {}-byte {} buffer", touch.call, Verb(touch.use),
+                  DescribeBytes(first, touch.bytes), view.end - view.begin, NameOf(view.memory)),
+      "InitBuffer takes bytes, while counts and offsets are in elements; check both",
+      {core.Here(touch.site, touch.pipe,
+                 "leaves " + core.Describe(view, view.begin, view.end - view.begin))}};
 }
 
 }  // namespace

@@ -151,10 +151,11 @@ std::vector<Place> Buffers::MapOf(ArenaId arena, Memory memory) const {
     while (last + 1 < buffers_ + buffer_slots_ && last[1].begin == last->end &&
            last[1].arena == arena && IsSameLine(last[1].declared, first->declared))
       ++last;
-    places.push_back(
-        core_.Here(first->declared, Pipe::kS,
-                   fmt::format("holds bytes {}..{}, in {} buffer{}", first->begin - base,
-                               last->end - base - 1, last - first + 1, last == first ? "" : "s")));
+    places.push_back(core_.Here(first->declared, Pipe::kS,
+                                fmt::format("holds {}, in {} buffer{}",
+                                            DescribeBytes(static_cast<int64_t>(first->begin - base),
+                                                          last->end - first->begin),
+                                            last - first + 1, last == first ? "" : "s")));
   }
   return places;
 }
@@ -274,10 +275,9 @@ int32_t* Buffers::FindUserTag(const View& tensor, Site site) {
 
 std::string Buffers::Describe(Memory memory, Address first, uint64_t bytes) const {
   const auto offset = static_cast<int64_t>(first - core_.memories.Begin(memory));
-  const auto last = static_cast<int64_t>(bytes) - 1;
   const Buffer* buffer = BufferAt(first);
   if (buffer == nullptr)
-    return fmt::format("bytes {}..{} of {}", offset, offset + last, NameOf(memory));
+    return fmt::format("{} of {}", DescribeBytes(offset, bytes), NameOf(memory));
   std::string name = "the TBuf";
   if (buffer->queue != 0) {
     const Queue& queue = queues_[buffer->queue % kSlots];
@@ -286,8 +286,9 @@ std::string Buffers::Describe(Memory memory, Address first, uint64_t bytes) cons
     name = fmt::format("buffer {} of the {} queue", index, PositionName(queue.memory, queue.route));
   }
   if (bytes == 0) return fmt::format("{} from {}", name, ShortName(buffer->declared));
-  return fmt::format("bytes {}..{} of {} from {}", first - buffer->begin,
-                     first - buffer->begin + last, name, ShortName(buffer->declared));
+  return fmt::format("{} of {} from {}",
+                     DescribeBytes(static_cast<int64_t>(first - buffer->begin), bytes), name,
+                     ShortName(buffer->declared));
 }
 
 std::string Buffers::AdviseOnRace(Address address, Route route) const {

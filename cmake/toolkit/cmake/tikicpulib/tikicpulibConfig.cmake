@@ -5,6 +5,7 @@ include("${_ascsim_twin}/../ASC/Targets.cmake")
 function(ascsim_add_twin_targets)
   # Kernels are written for the device compiler: see the same flags in the driver.
   set(options -fno-strict-aliasing -ffp-contract=off -fstack-clash-protection -Wno-unknown-pragmas
+      -fno-optimize-sibling-calls
       "$<$<COMPILE_LANGUAGE:CXX>:-includeascsim/twin_prelude.h>"
       "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpermissive>"
       "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-narrowing>"

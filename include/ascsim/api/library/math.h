@@ -4,10 +4,11 @@
 #include "ascsim/api/library/forms.h"
 
 // Kernels also pass these calls as function pointers. See ASCSIM_POINTER_FORM.
-#define ASCSIM_LIBRARY_POINTER_FORM(Name)                                              \
-  template <typename T, bool isReuseSource = false, typename Result, typename... Rest> \
-  Result Name(const LocalTensor<T>& dst, Rest... rest) {                               \
-    return Name<T, isReuseSource>(dst, rest..., ascsim::Site{});                       \
+#define ASCSIM_LIBRARY_POINTER_FORM(Name)                                                   \
+  template <typename T, bool isReuseSource = false, typename Result, typename... Rest>      \
+  [[gnu::noinline]] Result Name(const LocalTensor<T>& dst, Rest... rest) {                  \
+    return Name<T, isReuseSource>(dst, rest...,                                             \
+                                  ascsim::SiteOfIndirectCall(__builtin_return_address(0))); \
   }
 
 #define ASCSIM_REUSE (typename T, bool isReuseSource = false)

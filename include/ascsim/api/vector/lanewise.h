@@ -103,10 +103,10 @@ using IfScalarOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U>, bool>;
 
 // Kernels also pass operations as function pointers, whose types have no Site. This overload fits
 // any such type, and no call, since only a pointer's type gives Result.
-#define ASCSIM_POINTER_FORM(Name)                                        \
-  template <typename T, int&... none, typename Result, typename... Rest> \
-  Result Name(const LocalTensor<T>& dst, Rest... rest) {                 \
-    return Name(dst, rest...);                                           \
+#define ASCSIM_POINTER_FORM(Name)                                                       \
+  template <typename T, int&... none, typename Result, typename... Rest>                \
+  [[gnu::noinline]] Result Name(const LocalTensor<T>& dst, Rest... rest) {              \
+    return Name(dst, rest..., ascsim::SiteOfIndirectCall(__builtin_return_address(0))); \
   }
 
 // dst = op src
