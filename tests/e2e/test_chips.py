@@ -134,8 +134,9 @@ def test_what_a_chip_lacks_is_one_error(tmp_path, soc, body, message):
         ("Conv3dApi::Conv3D<int> c;", '#include "lib/conv/conv3d/conv3d_api.h"', "Conv3dApi is"),
         ("CheckLocalMemoryIA({0, 0, 8, false, false, false, true, false, false, true});", "",
          "CheckLocalMemoryIA is"),
+        ("turns = 1;", "__BLOCK_LOCAL__ __inline__ int turns;", "__BLOCK_LOCAL__ is"),
     ],
-    ids=["950", "groups", "convolution", "watchpoint"],
+    ids=["950", "groups", "convolution", "watchpoint", "variable of a core"],
 )
 def test_what_ascsim_lacks_is_one_error(tmp_path, body, outside, subject):
     assert f"{subject} not supported yet" in only_error(tmp_path, body, outside)
@@ -186,6 +187,18 @@ def test_the_spellings_of_public_kernels(tmp_path, compiler):
         __aicore__ void WithSix(Floats x) { op(x, x, 6, 2); }
         void (*unary)(Floats, Floats, const int32_t&) = Sqrt<float>;
         void (*masked)(Floats, Floats, Floats, uint64_t, uint8_t, const BinaryRepeatParams&) = Add;
+        static_assert(std::is_same_v<decltype(DataCopyPadExtParams{true, 0, 1, half(2)}),
+                                     DataCopyPadExtParams<half>>);
+        inline __gm__ struct OpSystemRunCfg g_opSystemRunCfg{0};
+        constexpr auto kOnly950 = QuantMode_t::QF322F16_PRE;
+        template <typename T>
+        __aicore__ int Copy(const LocalTensor<T>&, const LocalTensor<T>&, uint32_t n) { return n; }
+        template <typename Chip>
+        struct Unused {
+          __aicore__ Unused(LocalTensor<half> ub, LocalTensor<int32_t> l0c) {
+            DataCopy(ub, l0c, DataCopyParams(), DataCopyEnhancedParams());
+          }
+        };
     """
     body = """TQue<TPosition::VECIN, 1> queue;
               pipe.InitBuffer(queue, 1, 256);
@@ -196,6 +209,9 @@ def test_the_spellings_of_public_kernels(tmp_path, compiler):
               AscendCUtils::SetMask<float>(3);
               Duplicate<float, false>(x, 2.0F, MASK_PLACEHOLDER, 1, 1, 8);
               TRACE_STOP(1);
+              PRELOAD(Copy(x, x, 2));
+              ENABLE_DETERMINISTIC();
+              Barrier();
               WithSix<Adds>(x);
               masked(x, x, x, 2, 1, {});
               unary(x, x, 1);
@@ -211,6 +227,21 @@ def test_the_spellings_of_public_kernels(tmp_path, compiler):
     done = call(ASCSIM, "run", source, env={"ASCSIM_CXX": compiler}, check=True)
     assert done.stdout.startswith("4 16 2 1 56 ef 3c00 196608 ")
     assert "position=UB" in done.stdout
+
+
+def test_findings_name_calls_through_pointers_and_empty_ranges(tmp_path):
+    outside = """using Floats = const LocalTensor<float>&;
+        template <void (*op)(Floats, Floats, const int32_t&)>
+        [[gnu::noinline]] __aicore__ void Last(Floats x, const int32_t& count) { op(x, x, count); }
+        void (*library)(Floats, Floats) = Tanh<float>;"""
+    body = """LocalTensor<float> empty(TPosition::VECCALC, 1024, 0), x(TPosition::VECCALC, 2048, 8);
+              Duplicate(x, 1.0F, 8);
+              Last<Abs>(empty, 8);
+              library(x, x);"""
+    done = call(ASCSIM, "run", write_kernel(tmp_path, body, outside))
+    assert "{ op(x, x, count); }" in done.stderr and "| library(x, x);" in done.stderr
+    assert "leaves the empty range at byte 1024 of UB" in done.stderr
+    assert "include/ascsim" not in done.stderr
 
 
 def test_template_arguments_need_no_namespace(tmp_path):

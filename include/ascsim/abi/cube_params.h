@@ -14,7 +14,16 @@ enum QuantMode_t {
   QF322B8_PRE,
   VQF322B8_PRE,
   REQ8,
-  VREQ8
+  VREQ8,
+  // Only the 950 has these. Kernels for several chips name them.
+  QF322F16_PRE,
+  VQF322F16_PRE,
+  QF322BF16_PRE,
+  VQF322BF16_PRE,
+  QF322F32_PRE,
+  VQF322F32_PRE,
+  QS322BF16_PRE,
+  VQS322BF16_PRE
 };
 
 namespace AscendC {

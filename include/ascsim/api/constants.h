@@ -29,6 +29,7 @@ inline constexpr uint32_t ONE_BLK_HALF_NUM = 16;
 inline constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
 inline constexpr uint32_t ONE_REPEAT_HALF_SIZE = 128;
 inline constexpr uint32_t ONE_REPEAT_FLOAT_SIZE = 64;
+inline constexpr int32_t HALF_FACTOR = 2;
 inline constexpr int32_t BRCB_BROADCAST_NUMBER = 8;
 inline constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1;
 inline constexpr uint8_t DEFAULT_DATA_COPY_STRIDE = 0;

@@ -45,6 +45,8 @@ struct DataCopyPadExtParams {
   T paddingValue{};
   ascsim::GivenValues ascsim_given;
 };
+template <typename T>
+DataCopyPadExtParams(bool, ascsim::Passed, ascsim::Passed, T) -> DataCopyPadExtParams<T>;
 
 // The older form: its value is the element's bit pattern.
 struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {

@@ -71,11 +71,6 @@ template <typename Deferred = void>
 void ICachePreLoad(int64_t /*preFetchLen*/) {
   ASCSIM_REQUIRE(Deferred, kInstructionPreload, "ICachePreLoad");
 }
-// Not in the reference, but public kernels call it.
-template <typename Deferred = void>
-void PRELOAD(int64_t length) {
-  ICachePreLoad<Deferred>(length);
-}
 // 0 means that the preload has finished.
 template <typename Deferred = void>
 int64_t GetICachePreloadStatus() {
@@ -83,4 +78,18 @@ int64_t GetICachePreloadStatus() {
   return 0;
 }
 
+// Not in the reference, like all that follows, but public kernels use it. A barrier for the
+// compiler changes nothing here, and the empty pack ranks it below the user's own function.
+template <typename... None>
+std::enable_if_t<sizeof...(None) == 0> Barrier(None... /*none*/) {}
+
 }  // namespace AscendC
+
+#ifndef PRELOAD
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
+#endif
+
+// With this, a kernel tells the chip's runtime where addresses that bypass L2 start.
+struct OpSystemRunCfg {
+  uint64_t l2Cacheoffset;
+};

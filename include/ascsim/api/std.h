@@ -80,6 +80,9 @@ constexpr T(max)(const T& src0, const U& src1) {
 template <typename T, typename U>
 struct IsSameType : std::is_same<T, U> {};
 
+using TrueType = std::true_type;
+using FalseType = std::false_type;
+
 template <bool condition, typename IfTrue, typename IfFalse>
 struct Conditional : std::conditional<condition, IfTrue, IfFalse> {};
 

@@ -71,6 +71,12 @@ inline void MetricsProfStop() {}
 #define TRACE_START(...)
 #define TRACE_STOP(...)
 
+// Results never depend on timing here, and printing needs no buffer.
+#ifndef ENABLE_DETERMINISTIC
+#define ENABLE_DETERMINISTIC()
+#endif
+inline void InitDump(bool /*mixFlag*/, uint32_t /*gmLen*/) {}
+
 enum class EngineType : uint8_t { AIC = AscendC::AIC, AIV = AscendC::AIV };
 
 template <EngineType engine, auto function, typename... Args>

@@ -136,6 +136,13 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadDa
       site);
 }
 
+// What LoadData calls in the vendor's headers, where its convolutions have found it.
+template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG>
+void LoadDataImpl(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                  const LoadData3DParamsV2<T>& params, ascsim::Site site = {}) {
+  LoadData<T, config>(dst, src, params, site);
+}
+
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params, ascsim::Site site = {}) {

@@ -45,6 +45,13 @@ void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor
                    &bias.view(), params, site);
 }
 
+// What Mmad calls in the vendor's headers, where its convolutions have found it.
+template <typename T, typename U, typename S>
+void MmadImpl(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
+              const MmadParams& params, ascsim::Site site = {}) {
+  Mmad(dst, fm, filter, params, site);
+}
+
 template <typename T = int32_t, typename U = int8_t>
 void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm,
                     const LocalTensor<U>& filter, const MmadParams& params,

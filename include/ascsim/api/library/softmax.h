@@ -6,6 +6,11 @@
 
 namespace AscendC {
 
+// Not in the reference, but public kernels name it.
+struct ReduceLastND {
+  uint32_t originalSrcM, originalSrcK, srcM, srcK, dstM, dstK;
+};
+
 struct SoftMaxShapeInfo {
   uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0;
 };

@@ -167,8 +167,8 @@ class Facade {
 
   // ascsim's own.
   Object object{{kOperandTypeOf<A>, kOperandTypeOf<B>, kOperandTypeOf<C>, kOperandTypeOf<Bias>,
-                 kConstant.cfg, Policy<config>::kTriangle, kIsSparse<B>, served,
-                 CopierOf<Callbacks::CopyA1Ptr>(), CopierOf<Callbacks::CopyB1Ptr>()}};
+                 kConstant.cfg, Policy<config, Facade, A, B, C, Bias>::kTriangle, kIsSparse<B>,
+                 served, CopierOf<Callbacks::CopyA1Ptr>(), CopierOf<Callbacks::CopyB1Ptr>()}};
 
  private:
   template <typename T>
@@ -209,6 +209,10 @@ class Registration {
     Add(matmul);
     matmul.Init(tiling, nullptr, site_);
     if constexpr (sizeof...(Rest) != 0) Add(rest...);
+  }
+  template <typename Matmul, typename Void, typename... Rest>
+  std::enable_if_t<std::is_void_v<Void>> Add(Matmul& matmul, Void* tiling, Rest&&... rest) {
+    Add(matmul, static_cast<const TCubeTiling*>(tiling), rest...);
   }
 
   Site site_;

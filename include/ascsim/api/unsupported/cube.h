@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "ascsim/api/copy.h"
 #include "ascsim/api/unsupported/refusal.h"
 
 namespace AscendC {
@@ -26,18 +27,27 @@ void LoadData(const Dst& /*dst*/, const Src& /*src*/, const Params& /*params*/) 
   ascsim::RefuseCubeUnit<Dst>();
 }
 
+// From L0C to UB, with a change of type, as on the chips whose cores have both.
+template <typename T, typename U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
+void DataCopy(const LocalTensor<T>& /*dst*/, const LocalTensor<U>& /*src*/,
+              const DataCopyParams& /*params*/, const DataCopyEnhancedParams& /*enhancedParams*/) {
+  ascsim::RefuseCubeUnit<T>();
+}
+
 }  // namespace AscendC
 
 // No kernel would define these names for itself.
 #define BroadCastVecToMM ASCSIM_NOT_YET(BroadCastVecToMM)
 #define CreateCubeResGroup ASCSIM_NOT_YET(CreateCubeResGroup)
 #define CubeResGroupHandle ASCSIM_NOT_YET(CubeResGroupHandle)
+#define DataCopyOutParams ASCSIM_NOT_YET(DataCopyOutParams)
 #define FixpipeParamsM300 ASCSIM_NOT_YET(FixpipeParamsM300)
 #define KfcWorkspace ASCSIM_NOT_YET(KfcWorkspace)
 #define LoadData3DParamsV1 ASCSIM_NOT_YET(LoadData3DParamsV1)
 #define LoadDataUnzip ASCSIM_NOT_YET(LoadDataUnzip)
 #define LoadImageToLocal ASCSIM_NOT_YET(LoadImageToLocal)
 #define LoadUnzipIndex ASCSIM_NOT_YET(LoadUnzipIndex)
+#define MATMUL_USE_MODULE ASCSIM_NOT_YET(MATMUL_USE_MODULE)
 #define SetAippFunctions ASCSIM_NOT_YET(SetAippFunctions)
 
 // The namespaces of the library's 3D convolutions.

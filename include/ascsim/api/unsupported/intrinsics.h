@@ -1,4 +1,4 @@
-// The debugger's watchpoints. See refusal.h.
+// The debugger's watchpoints, and built-in names of the device compiler. See refusal.h.
 #pragma once
 
 #include "ascsim/api/unsupported/refusal.h"
@@ -12,3 +12,6 @@ struct CheckLocalMemoryIAParam {
 ASCSIM_STUB(RefuseWatchpoint, CheckLocalMemoryIA, typename T = void)
 
 }  // namespace AscendC
+
+#define __BLOCK_LOCAL__ ASCSIM_NOT_YET(__BLOCK_LOCAL__)
+#define get_para_base ASCSIM_NOT_YET(get_para_base)

@@ -123,8 +123,11 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::MaskArgu
       repeatParams, site);
 }
 
-template <typename T, bool isSetMask = true>
-void Copy(const LocalTensor<T>& /*dst*/, const LocalTensor<T>& /*src*/, uint32_t /*count*/) {
+// The empty pack ranks this below the function that kernels define in its place.
+template <typename T, bool isSetMask = true, typename... None>
+std::enable_if_t<sizeof...(None) == 0> Copy(const LocalTensor<T>& /*dst*/,
+                                            const LocalTensor<T>& /*src*/, uint32_t /*count*/,
+                                            None... /*none*/) {
   static_assert(sizeof(T) == 0, "Copy has no count form on " ASCSIM_CHIP_LABEL "; use DataCopy");
 }
 
