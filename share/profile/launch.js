@@ -5,25 +5,29 @@ const timeline = new Timeline((place) => sourceView.choose(place));
 
 function showNeighbours(launch, tableAddress) {
   const at = launches.indexOf(launch);
-  const [previous, next] = [launches[at - 1], launches[at + 1]];
+  const step = (rel, other, text) =>
+    other ? Object.assign(launchLink(other.launch, text(other.launch)), {rel}) : "";
   document.querySelector("nav").replaceChildren(...launches.length === 1 ? [] : [
     link(tableAddress, "All launches"),
-    previous ? Object.assign(launchLink(previous.launch, `← launch ${previous.launch}`), {rel: "prev"}) : "",
-    next ? Object.assign(launchLink(next.launch, `launch ${next.launch} →`), {rel: "next"}) : ""]);
+    step("prev", launches[at - 1], (number) => `← launch ${number}`),
+    step("next", launches[at + 1], (number) => `launch ${number} →`)]);
 }
 
 function showFacts(launch, details) {
   const rate = (bytes) => `${rounded(bytes / launch.task_us / 1e3)} GB/s`;
   const fact = (...parts) => element("p", "", ...parts);
+  const caution = (...parts) => element("p", "caution", ...parts);
+  const linkTo = (place) => sourceView.linkTo(place);
   const wait = details.longest_wait;
   const doubt = !launch.completed ? ", until the kernel failed" : launch.ok ? "" : ", with an error";
   byId("time").textContent = `${duration(launch.task_us)} predicted${doubt}`;
   byId("facts").replaceChildren(
     ...(launch.findings ?? []).map((index) =>
-      element("p", "caution", ...describeFinding(profile.findings[index], (at) => sourceView.linkTo(at)))),
-    launch.unmeasured ? element("p", "caution", `${launch.unmeasured}.`) : "",
+      caution(...describeFinding(profile.findings[index], linkTo))),
+    launch.unmeasured ? caution(`${launch.unmeasured}.`) : "",
     fact(`Bottleneck: ${typeset(details.explanation)}.`),
-    wait ? fact(`Longest wait: ${duration(wait.waiting_us)} at `, sourceView.linkTo(wait), `. ${wait.why}.`) : "",
+    wait ? fact(`Longest wait: ${duration(wait.waiting_us)} at `, linkTo(wait),
+                `. ${wait.why}.`) : "",
     fact(`GM ${rate(launch.loaded_bytes + launch.stored_bytes)}; HBM ${rate(launch.hbm_bytes)} of ` +
          `${rounded(profile.hbm_limit_gb_per_s)}; ${percent(launch.l2_hit_rate)} of reads hit L2.`),
     fact(`${duration(launch.start_us)} pass before the last core starts.`));
@@ -56,20 +60,22 @@ function showTimeline(launch, details) {
   const note = byId("timeline-note");
   byId("timeline-parts").hidden = !details.timeline;
   if (!details.timeline) {
-    note.replaceChildren("A profile has room for the timeline and advice of only some launches. To get this " +
-      "one's, profile again with ", element("code", "", `--launch ${launch.launch}`), ".");
+    note.replaceChildren("A profile has room for the timeline and advice of only some launches. " +
+      "To get this one's, profile again with ", element("code", "", `--launch ${launch.launch}`), ".");
     return;
   }
   note.replaceChildren(...details === launch ? [] :
-    ["This is the timeline of ", launchLink(details.launch), ", which does the same work in the same time."]);
+    ["This is the timeline of ", launchLink(details.launch),
+     ", which does the same work in the same time."]);
   timeline.show(details.timeline, launch.task_us);
 }
 
 function showLaunch(launch, tableAddress) {
   const details = detailsOf(launch);
   document.title = `Launch ${launch.launch}, ${launch.kernel}: ascsim profile`;
-  byId("title").replaceChildren(`Launch ${launch.launch}: ${launch.kernel}, ${counted(launch.blocks, "block")}`,
-                                ...showMarks(marksOf(launch)));
+  byId("title").replaceChildren(
+    `Launch ${launch.launch}: ${launch.kernel}, ${counted(launch.blocks, "block")}`,
+    ...showMarks(marksOf(launch)));
   showNeighbours(launch, tableAddress);
   sourceView.show(details);
   showFacts(launch, details);

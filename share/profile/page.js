@@ -26,7 +26,8 @@ function showProblems() {
   const isSpoilt = hasError || hasCrashed || failed.length > 0;
   Object.assign(byId("problems"), {hidden: items.length === 0, className: isSpoilt ? "failed" : ""});
   byId("problems").replaceChildren(
-    element("h2", "", isSpoilt ? "This run failed, so its times cannot be trusted" : "This run has warnings"),
+    element("h2", "",
+            isSpoilt ? "This run failed, so its times cannot be trusted" : "This run has warnings"),
     element("ul", "", ...items.map((parts) => element("li", "", ...parts))));
 }
 

@@ -22,7 +22,8 @@ function roofline(launch) {
   const decades = (values) =>
     [Math.floor(Math.log10(Math.min(...values) / 2)), Math.ceil(Math.log10(Math.max(...values) * 1.5))];
   const [left, right] = decades(units.flatMap((unit) => [unit.intensity, unit.peak / slope]));
-  const [bottom, top] = decades([slope * 10 ** left * 2, ...units.flatMap((unit) => [unit.rate, unit.peak])]);
+  const [bottom, top] =
+    decades([slope * 10 ** left * 2, ...units.flatMap((unit) => [unit.rate, unit.peak])]);
   const x = (value) => 62 + (Math.log10(value) - left) / (right - left) * 400;
   const y = (value) => 215 - (Math.log10(value) - bottom) / (top - bottom) * 205;
   const text = (atX, atY, anchor, words, more = {}) =>
@@ -54,9 +55,9 @@ function roofline(launch) {
     chart.append(line([x(peak / slope), y(peak), 462, y(peak)], colour, 2),
                  shape("circle", {cx: x(intensity), cy: y(rate), r: 5, fill: colour}));
     const roof = Math.min(peak, slope * intensity);
-    return legend(colour, "●", `The ${name} units do ${rounded(rate, 3)} Gop/s, ${percent(rate / roof)} of ` +
-      `the roof above the dot. Their peak is ${rounded(peak, 3)} Gop/s.`);
+    return legend(colour, "●", `The ${name} units do ${rounded(rate, 3)} Gop/s, ` +
+      `${percent(rate / roof)} of the roof above the dot. Their peak is ${rounded(peak, 3)} Gop/s.`);
   });
-  return [chart, ...legends,
-          legend("var(--MTE2)", "╱", `L2 and HBM allow ${rounded(slope, 3)} GB/s, as this launch uses them.`)];
+  const allowed = `L2 and HBM allow ${rounded(slope, 3)} GB/s, as this launch uses them.`;
+  return [chart, ...legends, legend("var(--MTE2)", "╱", allowed)];
 }

@@ -17,8 +17,8 @@ function fillTable(table, columns, items, order, isShown, reorder) {
     cell.append(button);
     return cell;
   }));
-  const rows = sorted.filter(isShown).map((item) =>
-    element("tr", "", ...columns.map((column) => element("td", column.className, ...[column.cell(item)].flat()))));
+  const rows = sorted.filter(isShown).map((item) => element("tr", "",
+    ...columns.map((column) => element("td", column.className, ...[column.cell(item)].flat()))));
   table.replaceChildren(element("thead", "", head), element("tbody", "", ...rows));
   [...head.querySelectorAll("button")].find((button) => button.value === hadFocus)?.focus();
 }
@@ -29,7 +29,7 @@ const timeColumn = (key, title, className) =>
 const KERNEL_COLUMNS = [
   {key: "kernel", title: "kernel", className: "text name", cell: (kernel) => [
     link(`#${new URLSearchParams({filter: kernel.kernel})}`, kernel.kernel),
-    ...kernel.failed_count ? [" ", element("span", "mark failed", `${kernel.failed_count} failed`)] : []]},
+    " ", kernel.failed_count ? element("span", "mark failed", `${kernel.failed_count} failed`) : ""]},
   {key: "launch_count", title: "launches", greatestFirst: true, cell: (kernel) => kernel.launch_count},
   timeColumn("total_us", "total"),
   {className: "meter wide", cell: (kernel) => bar(kernel.total_us / profile.all.total_us, "MTE2")},
@@ -41,11 +41,13 @@ const LAUNCH_COLUMNS = [
   {key: "launch", title: "launch", cell: (launch) => launchLink(launch.launch, launch.launch)},
   {key: "kernel", title: "kernel", className: "text name",
    cell: (launch) => [launch.kernel, ...showMarks(marksOf(launch))]},
-  {key: "blocks", title: "blocks", className: "wide", greatestFirst: true, cell: (launch) => launch.blocks},
+  {key: "blocks", title: "blocks", className: "wide", greatestFirst: true,
+   cell: (launch) => launch.blocks},
   timeColumn("task_us", "time"),
   {className: "meter wide", cell: (launch) => bar(launch.task_us / profile.all.most_us, "MTE2")},
   {key: "bottleneck", title: "bottleneck", className: "text", cell: (launch) => launch.bottleneck},
-  {key: "l2_hit_rate", title: "L2 hits", className: "wide", cell: (launch) => percent(launch.l2_hit_rate)},
+  {key: "l2_hit_rate", title: "L2 hits", className: "wide",
+   cell: (launch) => percent(launch.l2_hit_rate)},
   {key: "has_timeline", title: "timeline", className: "text wide", greatestFirst: true,
    cell: (launch) => launch.has_timeline ? "yes" : ""},
 ];
@@ -57,20 +59,24 @@ const ROWS_AT_A_TIME = 500;
 function showRun(view, change) {
   const {launch_count: count, total_us: total} = profile.all;
   document.title = `${counted(count, "launch", "launches")}: ascsim profile`;
-  byId("total").textContent = `${counted(count, "launch", "launches")}: ${duration(total)} predicted in all`;
+  byId("total").textContent =
+    `${counted(count, "launch", "launches")}: ${duration(total)} predicted in all`;
   byId("run-notes").textContent = [
-    count > launches.length && `This page lists ${launches.length} of them, including the slowest. The totals cover all.`,
+    count > launches.length &&
+      `This page lists ${launches.length} of them, including the slowest. The totals cover all.`,
     profile.unmeasured && `${profile.unmeasured}.`].filter(Boolean).join(" ");
-  fillTable(byId("kernels"), KERNEL_COLUMNS, profile.kernels, view.get("kernels") ?? "-total_us", () => true,
-            (order) => change("kernels", order));
+  fillTable(byId("kernels"), KERNEL_COLUMNS, profile.kernels, view.get("kernels") ?? "-total_us",
+            () => true, (order) => change("kernels", order));
 
   const filter = view.get("filter") ?? "";
   const isName = profile.kernels.some(({kernel}) => kernel === filter);
+  const fits = (text) => text.toLowerCase().includes(filter.toLowerCase());
   const matching = launches.filter((launch) => isName ? launch.kernel === filter :
-    [launch.kernel, ...marksOf(launch)].some((text) => text.toLowerCase().includes(filter.toLowerCase())));
+    [launch.kernel, ...marksOf(launch)].some(fits));
   const limit = Math.max(Number(view.get("rows")) || 0, ROWS_AT_A_TIME);
   // A failed launch is often the shortest, and must not fall off the end.
-  const marked = new Set(matching.filter((launch) => marksOf(launch).length > 0).slice(0, ROWS_AT_A_TIME));
+  const marked =
+    new Set(matching.filter((launch) => marksOf(launch).length > 0).slice(0, ROWS_AT_A_TIME));
   const isShown = (launch, rank) => rank < limit || marked.has(launch);
   fillTable(byId("launches"), LAUNCH_COLUMNS, matching, view.get("sort") ?? "-task_us", isShown,
             (order) => change("sort", order));

@@ -128,7 +128,8 @@ class Timeline {
   }
 
   describe(slice) {
-    return [`${slice.name}: ${duration(slice.end - slice.begin)}`, slice.detail, slice.code].filter(Boolean);
+    const title = `${slice.name}: ${duration(slice.end - slice.begin)}`;
+    return [title, slice.detail, slice.code].filter(Boolean);
   }
 
   choose(slice) {
@@ -148,13 +149,15 @@ class Timeline {
     if (event.altKey || event.ctrlKey || event.metaKey) return;  // The browser's own, such as Back.
     const {chosen, row} = this;
     const busyRows = this.rows.filter((each) => each.numbers.length > 0);
-    const enter = (other) => other && this.choose(this.sliceFrom(other, chosen ? this.focus : this.begin));
+    const enter = (other) =>
+      other && this.choose(this.sliceFrom(other, chosen ? this.focus : this.begin));
     const start = () => enter(busyRows.find((each) => each.y >= row.y));
     const sideways = (step) => {
       if (event.shiftKey) return this.look(this.begin + step * this.span / 5, this.span);
       return chosen ? this.choose(this.slice(row, chosen.index + step)) : start();
     };
     const down = (step) => chosen ? enter(busyRows[busyRows.indexOf(row) + step]) : start();
+    const earlierCore = busyRows.findLast((each) => each.core < row.core)?.core;
     const action = {
       "+": () => this.zoom(0.5),
       "=": () => this.zoom(0.5),
@@ -163,7 +166,7 @@ class Timeline {
       ArrowRight: () => sideways(1),
       ArrowUp: () => down(-1),
       ArrowDown: () => down(1),
-      PageUp: () => enter(busyRows.find((each) => each.core === busyRows.findLast((other) => other.core < row.core)?.core)),
+      PageUp: () => enter(busyRows.find((each) => each.core === earlierCore)),
       PageDown: () => enter(busyRows.find((each) => each.core > row.core)),
       Home: () => this.choose(this.slice(row, 0)),
       End: () => this.choose(this.sliceFrom(row, Infinity)),
