@@ -39,8 +39,9 @@ std::string Doubts(const std::vector<TuningRun>& runs, const TuningRun& best) {
   std::string text;
   for (size_t name = 0; name < best.values.size(); ++name) {
     if (!HasNoEffect(runs, name)) continue;
-    text += fmt::format("note: {} makes no difference; check that the program uses it\n",
-                        Printable(best.values[name].first));
+    text += fmt::format(
+        "note: {} makes no difference here; if it should, check that the program uses it\n",
+        Printable(best.values[name].first));
   }
   if (!best.unmeasured_note.empty()) text += "note: in the best, " + best.unmeasured_note + "\n";
   uint64_t most = 0;

@@ -7,14 +7,22 @@
 #include "custom_ops/host/input_plan.h"
 #include "custom_ops/types.h"
 
+// A build may set these, to try other values.
+#ifndef ADD_TILE_KIB
+#define ADD_TILE_KIB 32
+#endif
+#ifndef ADD_CORE_COST_BYTES
+#define ADD_CORE_COST_BYTES 2048
+#endif
+
 namespace custom_ops {
 namespace {
 
 constexpr uint32_t kBankBytes = 64 * kKib;
 // Of z. Longer copies are no faster.
-constexpr uint32_t kLargestTileBytes = 32 * kKib;
+constexpr uint32_t kLargestTileBytes = ADD_TILE_KIB * kKib;
 // A core works through about this much of z in the time that starting one more core takes.
-constexpr uint32_t kCoreCostBytes = 2 * kKib;
+constexpr uint32_t kCoreCostBytes = ADD_CORE_COST_BYTES;
 // Below this, a tile's calls cost more than its copies.
 constexpr uint32_t kShortTileBytes = 2 * kKib;
 // A tile's queue calls, and the wait for its first bytes.
