@@ -244,6 +244,17 @@ def test_findings_name_calls_through_pointers_and_empty_ranges(tmp_path):
     assert "include/ascsim" not in done.stderr
 
 
+def test_two_fills_of_gm_race_only_if_their_values_differ(tmp_path):
+    body = """g.SetGlobalBuffer(rows);
+              InitOutput(g, 16, 0);
+              InitOutput(g[16], 16, 0);
+              InitOutput(g[32], 16, 1);"""
+    source = write_kernel(tmp_path, body, "__gm__ half rows[48];")
+    done = call(ASCSIM, "run", "--cce-auto-sync=off", source)
+    last = source.read_text().splitlines().index("              InitOutput(g[32], 16, 1);") + 1
+    assert set(re.findall(r":(\d+): error: .*\[(.*)\]", done.stderr)) == {(str(last), "pipe-race")}
+
+
 def test_template_arguments_need_no_namespace(tmp_path):
     source = tmp_path / "sum.asc"
     source.write_text(

@@ -2,10 +2,22 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "ascsim/api/copy.h"
 #include "ascsim/api/elementwise.h"
 #include "ascsim/api/pipe.h"
+
+namespace ascsim {
+
+template <AscendC::HardEvent route>
+void PassFlag(Site site) {
+  const AscendC::TEventID event = GetTPipePtr()->FetchEventID(route, site);
+  AscendC::SetFlag<route>(event, site);
+  AscendC::WaitFlag<route>(event, site);
+}
+
+}  // namespace ascsim
 
 namespace AscendC {
 
@@ -22,10 +34,12 @@ void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size,
   const auto smaller = [](uint64_t a, uint64_t b) { return a < b ? a : b; };
   const uint64_t step =
       smaller(size, smaller(scratch.GetSize(), MAX_REPEAT_TIMES * ONE_BLK_SIZE / sizeof(T)));
+  // The reference asks for flags between two calls only if their values differ.
+  const uint64_t word = ascsim::ScalarBits(value) * (sizeof(T) == 2 ? 0x10001 : 1);
+  if (std::exchange(GetTPipePtr()->ascsim_filled_with, word) == word)
+    ascsim::PassFlag<HardEvent::MTE3_V>(site);
   Duplicate(scratch, value, static_cast<int32_t>(step), site);
-  const TEventID event = GetTPipePtr()->FetchEventID(HardEvent::V_MTE3, site);
-  SetFlag<HardEvent::V_MTE3>(event, site);
-  WaitFlag<HardEvent::V_MTE3>(event, site);
+  ascsim::PassFlag<HardEvent::V_MTE3>(site);
   for (uint64_t done = 0; done < size; done += step) {
     ascsim::IssueCopy<T>(gmWorkspaceAddr[done].view(), scratch.view(),
                          {1, smaller(step, size - done) * sizeof(T), 0, 0}, site, "Fill");
