@@ -64,7 +64,8 @@ ascsim_header_aliases(kernel_operator.h
   lib/sigmoid/kernel_operator_sigmoid_intf.h quantization/ascend_dequant_utils.h)
 ascsim_header_aliases(lib/matmul_intf.h
   lib/matmul/matmul_intf.h lib/matrix/matmul/matmul.h lib/matrix/matmul/tiling.h)
-ascsim_header_aliases(tiling/tiling_api.h lib/matmul/bmm_tiling.h lib/matmul/matmul_tiling.h)
+ascsim_header_aliases(tiling/tiling_api.h lib/matmul/bmm_tiling.h lib/matmul/matmul_tiling.h
+  tiling/broadcast/broadcast_tiling.h)
 # What is not supported yet, so that its first use says so.
 ascsim_header_aliases(kernel_operator.h lib/hccl/hccl.h adv_api/hccl/hccl.h)
 ascsim_header_family(kernel_operator.h lib/conv/conv3d/conv3d_%.h api tiling)
@@ -73,7 +74,8 @@ ascsim_header_family(kernel_operator.h lib/conv_backprop/conv3d_bp_%.h
 
 # Operators' host code.
 ascsim_header_aliases(ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)
-ascsim_header_aliases(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
+ascsim_header_aliases(tiling/platform/platform_ascendc.h platform/platform_ascendc.h
+  aclnn/opdev/platform.h)
 ascsim_header_aliases(graph/types.h graph/ge_error_codes.h
   register/register_types.h)
 ascsim_header_aliases(graph/tensor.h graph/operator.h)
@@ -90,7 +92,7 @@ ascsim_header_family(runtime/base.h runtime/%.h dev rt rt_external_base rt_ffts 
 
 # The helpers of the vendor's operator repositories.
 ascsim_header_aliases(log/log.h base/err_msg.h err_mgr.h log/error_code.h op_common/log/log.h
-  op_common/op_host/util/opbase_export.h)
+  aclnn/opdev/op_log.h op_common/op_host/util/opbase_export.h)
 ascsim_header_family(log/log.h %/error_manager.h
   error_manager common/util/error_manager experiment/metadef/common/util/error_manager)
 ascsim_header_aliases(toolchain/slog.h slog.h alog_pub.h base/alog_pub.h base/dlog_pub.h)

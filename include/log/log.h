@@ -19,6 +19,8 @@
 #include "securec.h"
 #include "toolchain/slog.h"
 
+using std::string;  // Programs rely on this too.
+
 namespace Ops {
 namespace Base {
 

@@ -10,7 +10,13 @@ FILES = {
     "build.sh": "",
     "common/inc/limits_of_ops.h": "constexpr int kMostElements = 64;",
     "common/inc/op_kernel/factor.h": "constexpr float kFactor = 3;",
-    "base/rows/op_host/CMakeLists.txt": "add_modules_sources(OPTYPE rows DEPENDENCIES triple)",
+    "base/rows/op_host/CMakeLists.txt": """
+        if(BUILD_OPEN_PROJECT)
+          set(rows_depends math/triple base/units CACHE INTERNAL "What rows needs")
+        endif()
+        add_modules_sources(OPTYPE rows DEPENDENCIES triple)
+    """,
+    "base/units/op_kernel/one.h": "constexpr float kOne = 1;",
     "base/rows/op_host/rows.h": "#include <cstdint>\nint64_t WholeBlocks(int64_t floats);",
     "base/rows/op_host/rows.cpp": """
         #include "op_common/op_host/util/platform_util.h"
@@ -22,6 +28,7 @@ FILES = {
     """,
     "base/rows/op_kernel/scale.h": """
         #include "../inc/factor.h"
+        #include "../units/one.h"
         inline void Scale(AscendC::LocalTensor<float> x, int n) { Muls(x, x, kFactor, n); }
     """,
     "math/triple/CMakeLists.txt": """
@@ -31,8 +38,10 @@ FILES = {
     """,
     "math/triple/op_api/aclnn_triple.h": "int aclnnTripleGetWorkspaceSize(float halfStep, ...);",
     "math/triple/op_host/arch35/tiling.cpp": "#error only for the 950",
+    "math/triple/op_host/fallback_triple.cpp": "#error only for graphs",
     "math/triple/op_host/triple_regbase.cpp": "#error only for the 950",
     "math/triple/op_host/triple_def.cpp": """
+        #include "ascendc/host_api/tiling/template_argument.h"
         #include "graph/operator_reg.h"
         #include "limits_of_ops.h"
         #include "log/log.h"
@@ -43,6 +52,8 @@ FILES = {
         #include "rows.h"
         #include "toolchain/slog.h"
         REG_OP(Triple).INPUT(x, TensorType({DT_FLOAT})).ATTR(k, Int, 1).OP_END_FACTORY_REG(Triple)
+        ASCENDC_TPL_ARGS_DECL(Triple, ASCENDC_TPL_BOOL_DECL(onlyOn950, 0, 1));
+        ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(onlyOn950, 1)));
         BEGIN_TILING_DATA_DEF(Count)
         TILING_DATA_FIELD_DEF(int64_t, floats)
         END_TILING_DATA_DEF
@@ -52,7 +63,8 @@ FILES = {
           OP_CHECK_IF(shape[0] > kMostElements,
                       OP_LOGE_FOR_INVALID_SHAPE(context, "x", Ops::Base::ToString(shape), "[64]"),
                       return ge::GRAPH_FAILED);
-          OP_LOGD(context->GetNodeName(), "%u cores", context->GetPlatformInfo()->GetCoreNum());
+          const string name = context->GetNodeName();
+          OP_LOGD(name, "%u cores", context->GetPlatformInfo()->GetCoreNum());
           dlog_info(OP, "step %g", *context->GetAttrs()->GetFloat(0));
           Count count;
           count.SetDataPtr(context->GetRawTilingData()->GetData());
@@ -160,7 +172,7 @@ def test_an_operator_gets_its_dependencies_helpers_and_flags(repository):
     assert done.stdout.split()[1:] == [str(9 * value) for value in range(8)]
     # With automatic synchronisation, the two Muls would need no barrier.
     assert "[pipe-race]" in done.stderr and "[DEBUG]" not in done.stderr
-    assert f"{repository}/base/rows/op_kernel/scale.h:3:" in done.stderr
+    assert f"{repository}/base/rows/op_kernel/scale.h:4:" in done.stderr
     assert "infers" not in done.stderr
     inferred = in_toolkit("./a.out 16 24", cwd=repository).stderr
     assert "warning: Triple infers the shape [16] for y, but the caller gives [24]" in inferred
@@ -202,8 +214,8 @@ npu_op_package_add(acme LIBRARY tiling kernels)
 
 
 def test_a_package_builds_and_installs_by_its_own_commands(repository):
-    for name, folder in {"triple": "math/triple", "rows": "base/rows", "inc": "common/inc"}.items():
-        shutil.copytree(repository / folder / "op_kernel", repository / "kernels" / name)
+    for folder in map(Path, ["math/triple", "base/rows", "base/units", "common/inc"]):
+        shutil.copytree(repository / folder / "op_kernel", repository / "kernels" / folder.name)
     (repository / "CMakeLists.txt").write_text(PACKAGE)
     in_toolkit(
         "cmake -B 'my build' && cmake --build 'my build' -t package && 'my build'/custom_opp_*.run",

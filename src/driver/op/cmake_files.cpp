@@ -115,18 +115,27 @@ Reading Read(const fs::path& project, const Variables& preset) {
   return parts;
 }
 
-void AddRepositoryCalls(const std::string& trace, CMakeSettings& settings) {
+void AddRepositoryCalls(const fs::path& project, const std::string& trace,
+                        CMakeSettings& settings) {
   std::istringstream lines(trace);
   for (std::string line; std::getline(lines, line);) {
     const Json call = Json::parse(line, nullptr, false);
     const std::string name = call.is_object() ? call.value("cmd", "") : "";
     const bool adds_kernel = name == "add_kernel_sources";
-    if (!adds_kernel && !IsAnyOf(name, {"add_modules_sources", "add_all_modules_sources"}))
+    if (!adds_kernel && !IsAnyOf(name, {"set", "add_modules_sources", "add_all_modules_sources"}))
       continue;
-    Command& words = (adds_kernel ? settings.kernel_sources : settings.modules).emplace_back();
+    Command words;
     for (const Json& argument : call.at("args")) {
       std::istringstream list(argument.get<std::string>());
       for (std::string word; std::getline(list, word, ';');) words.push_back(word);
+    }
+    if (name != "set") {
+      (adds_kernel ? settings.kernel_sources : settings.modules).push_back(words);
+    } else if (!words.empty() && words.front() == project.filename().string() + "_depends") {
+      // The way of ops-transformer.
+      words.erase(std::find(words.begin(), words.end(), "CACHE"), words.end());
+      words.front() = "DEPENDENCIES";
+      settings.modules.push_back(words);
     }
   }
 }
@@ -139,8 +148,10 @@ CMakeSettings ReadCMakeFiles(const fs::path& project, bool in_repository) {
       !exists(project / "op_host/CMakeLists.txt")) {
     return settings;
   }
+  // The top file of ops-transformer sets this, and its operators give their flags only then.
+  if (in_repository) settings.preset.emplace("BUILD_OPEN_PROJECT", "ON");
   const Reading reading = Read(project, settings.preset);
-  if (in_repository) AddRepositoryCalls(reading.trace, settings);
+  if (in_repository) AddRepositoryCalls(project, reading.trace, settings);
   std::istringstream calls(reading.calls);
   for (std::string call; std::getline(calls, call, kEndOfCall);) {
     std::istringstream words(call);

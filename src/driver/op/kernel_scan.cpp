@@ -81,6 +81,7 @@ KernelScan ScanKernel(const std::string& preprocessed, const std::string& file,
         fmt::format("{}:1: error: there is no kernel named {}, the operator's name in snake case",
                     file, entry));
   }
+  scan.is_template = IsTemplate(source, kernel);
   for (const ascsim::Parameter& each : ParametersOf(source, kernel)) {
     scan.parameters.push_back(each.name.empty() ? fmt::format("argument_{}", scan.parameters.size())
                                                 : each.name);

@@ -15,6 +15,7 @@ struct KernelScan {
   bool has_symbolic_keys = false;       // unless only the compiler can work one out.
   std::string default_kind;             // From KERNEL_TASK_TYPE_DEFAULT, if any.
   std::map<uint64_t, std::string> kinds;
+  bool is_template = false;
   std::string tiling_struct;  // From REGISTER_TILING_DEFAULT, if any.
 };
 

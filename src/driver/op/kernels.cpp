@@ -106,10 +106,13 @@ class Planner {
 
   std::vector<Variant> VariantsOf(const KernelScan& scan) const {
     std::vector<Variant> variants;
-    for (const TemplateInstance& each : instances_)
-      variants.push_back(
-          {each.key, each.kind.empty() ? scan.default_kind : each.kind, each.arguments});
-    if (!variants.empty()) return variants;
+    // The host may declare template arguments for another chip's kernel.
+    if (scan.is_template && !instances_.empty()) {
+      for (const TemplateInstance& each : instances_)
+        variants.push_back(
+            {each.key, each.kind.empty() ? scan.default_kind : each.kind, each.arguments});
+      return variants;
+    }
     if (scan.has_symbolic_keys && constant_keys_) {
       Refuse(model_.definition,
              "its kernel uses the tiling key as a constant, so each TILING_KEY_IS needs a number");

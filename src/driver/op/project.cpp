@@ -23,13 +23,18 @@ bool HasSuffix(const fs::path& file, std::string_view suffix) {
   return name.size() >= suffix.size() && name.substr(name.size() - suffix.size()) == suffix;
 }
 
-// In a fixed order, without tests, hand-written aclnn wrappers or what editors leave behind.
+bool ServesGraphs(const fs::path& file) {
+  return IsSource(file) && file.filename().native().find("fallback") != std::string::npos;
+}
+
+// In a fixed order, without tests, hand-written aclnn wrappers, the fallbacks of graphs, or what
+// editors leave behind.
 std::vector<fs::path> FilesIn(const fs::path& folder, bool in_repository) {
   std::vector<fs::path> files;
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
     const std::string name = entry->path().filename();
     if (name.front() == '.' || name == "op_api" || name == "testcases" || name == "tests" ||
-        (in_repository && IsForOtherChips(name))) {
+        (in_repository && (IsForOtherChips(name) || ServesGraphs(entry->path())))) {
       entry.disable_recursion_pending();
     } else if (entry->is_regular_file()) {
       files.push_back(entry->path());

@@ -56,15 +56,16 @@ Repository::Repository(fs::path root, const fs::path& op, const CMakeSettings& c
 void Repository::AddDependencies(const fs::path& op, const CMakeSettings& cmake) {
   for (const Command& arguments : cmake.modules) {
     for (const std::string& name : ValuesOf(arguments, "DEPENDENCIES")) {
-      if (name == op_.filename() || dependencies_.count(name) != 0) continue;
+      if (name == op_.filename() || root_ / name == op_ || dependencies_.count(name) != 0) continue;
       const fs::path folder = dependencies_[name] = FindFolder(op, name);
       AddDependencies(folder, ReadCMakeFiles(folder, true));
     }
   }
 }
 
-// Operators lie in groups, and the nearest group wins.
+// A name is a path from the root, or that of an operator in the nearest group that has one.
 fs::path Repository::FindFolder(const fs::path& op, const std::string& name) const {
+  if (fs::path(name).has_parent_path() && is_directory(root_ / name)) return root_ / name;
   for (fs::path above = op; above != root_;) {
     above = above.parent_path();
     std::vector<fs::path> groups(fs::directory_iterator(above), {});
