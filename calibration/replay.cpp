@@ -1,7 +1,8 @@
 // Replays recordings under trial parameters, so that a fit never runs a kernel twice.
 //
-// Each line of input is a quoted recording folder, then every parameter and clock_mhz as "NAME
-// VALUE". The answer is one line: each launch's task, S, V, MTE2 and MTE3 time in microseconds.
+// Each line of input is a quoted recording folder, then every parameter, clock_mhz and hbm_share as
+// "NAME VALUE". The answer is one line, with each launch's figures in the order of FIGURES in
+// rows.py.
 #include "timing/model/replay.h"
 
 #include <iomanip>
@@ -16,16 +17,32 @@ std::vector<Record> Load(const std::string& folder) {
   std::vector<Record> records;
   RecordingReader reader(folder);
   while (std::optional<Record> record = reader.Next()) records.push_back(std::move(*record));
+  if (records.empty()) throw std::runtime_error(folder + " holds no launch");
   return records;
 }
 
 Parameters ReadParameters(std::istream& words) {
   Parameters parameters;
   for (std::string name; words >> name;) {
-    double* value = name == "clock_mhz" ? &parameters.clock_mhz : parameters.Find(name);
+    double* value = parameters.Find(name);
     if (value == nullptr || !(words >> *value)) throw std::runtime_error("bad parameter " + name);
   }
   return parameters;
+}
+
+std::vector<double> CyclesOf(const Outcome& outcome) {
+  double slowest_cube = 0;
+  for (const CoreTimes& core : outcome.cores) {
+    if (core.kind == CoreKind::kCube) slowest_cube = std::max(slowest_cube, core.end - core.begin);
+  }
+  std::vector<double> cycles = {outcome.cycles, slowest_cube};
+  for (const Unit unit : {Unit::kVector, Unit::kCube, Unit::kMte1, Unit::kFixpipe})
+    cycles.push_back(outcome.MeanBusy(unit));
+  for (const Unit unit : {Unit::kScalar, Unit::kLoad, Unit::kStore})
+    cycles.push_back(outcome.MeanBusy(unit, CoreKind::kVector));
+  for (const Unit unit : {Unit::kScalar, Unit::kLoad})
+    cycles.push_back(outcome.MeanBusy(unit, CoreKind::kCube));
+  return cycles;
 }
 
 void Serve() {
@@ -34,15 +51,14 @@ void Serve() {
     std::istringstream words(line);
     std::string folder;
     words >> std::quoted(folder);
-    const Parameters parameters = ReadParameters(words);
+    Parameters parameters = ReadParameters(words);
     if (recordings.count(folder) == 0) recordings[folder] = Load(folder);
+    parameters.ScaleTo(*recordings[folder].front().launch.chip);
     L2Cache l2;
     for (const Record& record : recordings[folder]) {
       l2.Prepare(record, false);
-      const Outcome outcome = Replay(record.launch, parameters, l2);
-      std::cout << std::setprecision(10) << outcome.cycles / parameters.clock_mhz << ' ';
-      for (int unit = 0; unit <= IndexOf(Unit::kStore); ++unit)
-        std::cout << outcome.MeanBusy(static_cast<Unit>(unit)) / parameters.clock_mhz << ' ';
+      for (const double cycles : CyclesOf(Replay(record.launch, parameters, l2)))
+        std::cout << std::setprecision(10) << cycles / parameters.clock_mhz << ' ';
     }
     std::cout << std::endl;
   }

@@ -7,7 +7,7 @@ add_subdirectory(../../ops/add add)
 add_executable(launches launches.asc)
 target_link_libraries(launches PRIVATE custom_add)
 
-add_executable(rows ../../calibration/kernels/rows.asc)
+add_executable(rows ../../calibration/kernels/vector.asc)
 
 add_executable(on_cpu on_cpu.cpp)
 target_compile_options(on_cpu PRIVATE -O2 -march=native)

@@ -41,7 +41,7 @@ def predict(folder: Path, launches: List[str]) -> List[float]:
 def vendors_best(folder: Path) -> float:
     with open(ROOT / "calibration" / "measurements.tsv", encoding="utf-8") as file:
         row = next(row for row in csv.DictReader(file, delimiter="\t") if row["id"] == "add6")
-    (seconds,) = profile(folder, folder / "rows", row["family"], *row["arguments"].split())
+    (seconds,) = profile(folder, folder / "rows", *row["command"].split()[1:])
     return seconds
 
 

@@ -3,39 +3,16 @@
 
 #include "common.h"
 
-enum class ReadOrder : uint32_t { kOwnBand, kAllBands, kAllBandsRotated };
-
-struct ReadShape {
-  uint32_t rows, columns, tile_rows, tile_columns;
-  uint32_t slices, passes;  // Each slice of columns is read so many times before the next.
-  ReadOrder order;          // Reading all bands also bypasses L2.
-};
-
 // Every load lands in one buffer, unordered: only the time matters.
 __global__ __vector__ void read_matrix(GM_ADDR gm, ReadShape shape) {
-  const bool shared = shape.order != ReadOrder::kOwnBand;
-  const GlobalTensor<half> matrix = Global<half>(gm, shared);
+  const GlobalTensor<half> matrix = Global<half>(gm, shape.order != ReadOrder::kOwnBand);
   const LocalTensor<half> tile = Local<half>(0, shape.tile_rows * shape.tile_columns);
-  const uint32_t cores = GetBlockNum();
-  const uint32_t band_rows = shape.rows / cores;
-  const auto read = [&](uint32_t band, uint32_t left, uint32_t right) {
-    for (uint32_t row = band * band_rows; row < (band + 1) * band_rows; row += shape.tile_rows) {
-      for (uint32_t column = left; column < right; column += shape.tile_columns) {
-        const uint32_t width = Least(shape.tile_columns, right - column);
-        DataCopyPad(tile, matrix[row * shape.columns + column],
-                    DataCopyExtParams(shape.tile_rows, width * sizeof(half),
-                                      (shape.columns - width) * sizeof(half), 0, 0),
-                    {});
-      }
-    }
-  };
-  const uint32_t first_band = shape.order == ReadOrder::kAllBands ? 0 : GetBlockIdx();
-  const uint32_t width = shape.columns / shape.slices;
-  for (uint32_t round = 0; round < shape.slices * shape.passes; ++round) {
-    const uint32_t left = round / shape.passes * width;
-    for (uint32_t band = 0; band < (shared ? cores : 1); ++band)
-      read((first_band + band) % cores, left, left + width);
-  }
+  ForEachTile(shape, [&](uint32_t offset, uint32_t width) {
+    DataCopyPad(tile, matrix[offset],
+                DataCopyExtParams(shape.tile_rows, width * sizeof(half),
+                                  (shape.columns - width) * sizeof(half), 0, 0),
+                {});
+  });
 }
 
 __global__ __vector__ void add_in_banks(uint32_t src0, uint32_t src1, uint32_t dst,

@@ -29,11 +29,14 @@ __global__ __vector__ void add_rows(GM_ADDR x_gm, GM_ADDR y_gm, GM_ADDR z_gm, Ad
     DataCopy(x_tile, x[at], count);
     DataCopy(y_tile, y[at], count);
     stages.BeginCompute();
-    for (uint32_t i = 0; shape.scalar_loop && i < count; ++i) {
-      z_tile.SetValue(
-          i, static_cast<float>(x_tile.GetValue(i)) + static_cast<float>(y_tile.GetValue(i)));
+    if (shape.scalar_loop) {
+      for (uint32_t i = 0; i < count; ++i) {
+        z_tile.SetValue(
+            i, static_cast<float>(x_tile.GetValue(i)) + static_cast<float>(y_tile.GetValue(i)));
+      }
+    } else {
+      Add(z_tile, x_tile, y_tile, count);
     }
-    if (!shape.scalar_loop) Add(z_tile, x_tile, y_tile, count);
     stages.BeginStore();
     DataCopy(z[at], z_tile, count);
     stages.End();

@@ -6,6 +6,7 @@
 #include "ascsim/abi/flows.h"
 #include "ascsim/abi/launch.h"
 #include "ascsim/abi/print.h"
+#include "ascsim/abi/scalar_work.h"
 #include "ascsim/abi/sides.h"
 #include "ascsim/api/qualifiers.h"
 

@@ -73,14 +73,9 @@ double LaunchProfile::UnmeasuredShare() const {
 
 std::string LaunchProfile::UnmeasuredNote() const {
   if (UnmeasuredShare() < kMuchUnmeasured) return "";
-  std::map<std::string_view, double> busy;
-  for (size_t i = 0; i < launch.actions.size(); ++i) {
-    if (launch.actions[i].unmeasured) busy[launch.actions[i].Name()] += outcome.actions[i].busy;
-  }
-  const auto most = std::max_element(
-      busy.begin(), busy.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  const auto most = std::max_element(outcome.guesses.begin(), outcome.guesses.end());
   return fmt::format("{:.0f}% of this time rests on costs that no measurement backs, chiefly {}",
-                     100 * UnmeasuredShare(), most->first);
+                     100 * UnmeasuredShare(), kGuessNames[most - outcome.guesses.begin()]);
 }
 
 double LaunchProfile::L2HitRate() const {

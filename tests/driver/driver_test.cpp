@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "driver/compile_options.h"
 #include "driver/msprof.h"
@@ -44,6 +45,36 @@ TEST(Rewriter, LeavesLookalikesAlone) {
         "R\"(\n#pragma unroll\n)\"", "\"open", "R\"", "/*", ")]}", ""}) {
     EXPECT_EQ(Rewrite(text, {}).text, text);
   }
+}
+
+TEST(Rewriter, CountsTheOperatorsOfEachBlock) {
+  // Wn and Tn stand for the calls that count n operations of a block, and of a loop's turn.
+  const std::pair<const char*, const char*> bodies[] = {
+      {"x = a * b + c[i];", "W3 x = a * b + c[i];"},
+      {"A<B<int>, 2 * N> x = 4 * kWidth; float* p = &y;", nullptr},
+      {"constexpr int n = a + b; using T = A<a + b>;", nullptr},
+      {"for (i = 0; i < n; ++i) x += i;", "for (i = 0; i < n; ++i) { T4 x += i; }"},
+      {"while (x) for (;;) if (a) b++; else c--;",
+       "while (x) { T1 for (;;) { T2 if (a) { W1 b++; } else { W1 c--; } } }"},
+      {"if (a) {} else if (b == c) [[likely]] { d /= 2; }",
+       "W3 if (a) {} else if (b == c) [[likely]] { W1 d /= 2; }"},
+      {"if constexpr (a > b) return x << 1;", "if constexpr (a > b) { W1 return x << 1; }"},
+      {"do x--; while (x); do { f(); } while (0);",
+       "do { T3 x--; } while (x); do { f(); } while (0);"},
+      {"switch (k) { case 1: a++; default: { b++; } }",
+       "W1 switch (k) { case 1: a++; default: { W1 b++; } }"},
+      {"f([&](int i) { return i % n; }, T{1});", "f([&](int i) { W1 return i % n; }, T{1});"},
+  };
+  for (const auto& [body, counted] : bodies) {
+    std::string expected = "void f() {" + std::string(counted != nullptr ? counted : body) + "}";
+    expected = std::regex_replace(expected, std::regex(R"(W(\d))"), "::ascsim::CountWork($1);");
+    expected = std::regex_replace(expected, std::regex(R"(T(\d))"), "::ascsim::CountTurn($1);");
+    EXPECT_EQ(Squeezed(fmt::format("__ascsim_device__ void f() {{ {} }}", body)),
+              Squeezed(expected));
+  }
+  for (const char* uncounted :
+       {"void host() { a++; }", "__ascsim_device__ constexpr int f() { a++; }"})
+    EXPECT_THAT(Squeezed(uncounted), Not(HasSubstr("Count")));
 }
 
 TEST(Rewriter, FindsTheWholeCallee) {
@@ -112,7 +143,7 @@ TEST(Rewriter, NamesTheUsersLineInErrors) {
 TEST(Rewriter, RedirectsPrintfOnlyInDeviceCode) {
   EXPECT_EQ(
       Squeezed("__ascsim_device__ A() : a{1}, b(2) { x?y:printf(s); o.printf(s); } printf(s);"),
-      "A():a{1},b(2){x?y:::ascsim::Printf(s);o.printf(s);}printf(s);");
+      "A():a{1},b(2){::ascsim::CountWork(1);x?y:::ascsim::Printf(s);o.printf(s);}printf(s);");
 }
 
 TEST(Rewriter, KnowsTheCompilersOwnSpellingOfDeviceCode) {
@@ -283,9 +314,11 @@ TEST(Rewriter, CapturesEveryNamedParameterForBothSides) {
 
 TEST(Rewriter, NotesClockOnlyWhereDeviceCodeCallsIt) {
   for (const std::string call : {"clock()", "::clock()", "std::clock()", "::std::clock()"}) {
-    EXPECT_EQ(Squeezed(fmt::format(
-                  "__ascsim_device__ __ascsim_device__ f() {{ return {0}-t; }} {0}", call)),
-              fmt::format("f(){{return(::ascsim::NoteClockRead(),{0})-t;}}{0}", call));
+    EXPECT_EQ(
+        Squeezed(
+            fmt::format("__ascsim_device__ __ascsim_device__ f() {{ return {0}-t; }} {0}", call)),
+        fmt::format("f(){{::ascsim::CountWork(1);return(::ascsim::NoteClockRead(),{0})-t;}}{0}",
+                    call));
   }
   for (const std::string other :
        {"t.clock();", "T::clock();", "T<1>::clock();", "long clock();", "clock(1);"})

@@ -12,37 +12,74 @@ from profile_support import build_once, summary_in
 sys.path.append(str(ROOT / "calibration"))
 from rows import load_rows  # noqa: E402
 
-MANUAL = (ROOT / "docs" / "timing.md").read_text()
+MANUAL = (ROOT / "docs" / "time-model.md").read_text()
+ROWS = {row.name: row for row in load_rows()}
 # These repeat what others show, at several times the cost.
 COSTLY = {"add3b", "copy1", "copy2", "copy5", "copy7", "nd2nz2", "pto_add_buf1", "pto_add_buf2"}
+OF_OTHER_SETS = (
+    "tq1 tq128 tq4096 tq1024_one polar256k polar4m polar8m complex_half "
+    "mm1 basic1 qgmm2 l1copy2 l1copy3 unit1"
+)
 
 
 def table_in(path):
     return {row["id"]: row for row in csv.DictReader(path.read_text().splitlines(), delimiter="\t")}
 
 
-def test_predictions_match_published_figures(tmp_path_factory, tmp_path):
-    program = build_once(ROOT / "calibration" / "kernels" / "rows.asc", tmp_path_factory)
-    rows = [row for row in load_rows() if row.name not in COSTLY]
-    table = table_in(ROOT / "docs" / "timing.tsv")
-    predicted, errors = {}, {}
-    for row in rows:
+@pytest.fixture(name="predict")
+def predict_fixture(tmp_path_factory, tmp_path):
+    def predict(row, *more_arguments):
+        source = ROOT / "calibration" / "kernels" / f"{row.program}.asc"
+        command = [build_once(source, tmp_path_factory), "--", *row.arguments, *more_arguments]
         chip = ["--soc", row.soc, "--clock-mhz", row.clock_mhz]
-        arguments = ["--", row.family, *row.arguments]
-        call(ASCSIM, "profile", *chip, "-o", tmp_path, program, *arguments, check=True)
-        launch = summary_in(tmp_path)["launches"][-1]
-        predicted[row.name], errors[row.name] = launch[row.judged], abs(row.error(launch))
-        documented = float(table[row.name]["predicted_us"])
-        assert documented == pytest.approx(launch[row.judged], abs=0.006)
+        call(ASCSIM, "profile", *chip, "-o", tmp_path, *command, check=True)
+        launches = summary_in(tmp_path)["launches"]
+        return sum(weight * launch[row.judged] for weight, launch in zip(row.launches, launches))
 
+    return predict
+
+
+def assert_same_order(rows, predicted):
+    for slower in rows:
+        for faster in rows:
+            if slower.published["task_us"] > 1.05 * faster.published["task_us"]:
+                assert predicted[slower.name] > predicted[faster.name], (slower.name, faster.name)
+
+
+def test_predictions_match_published_figures(predict):
+    streaming = [row.name for row in ROWS.values() if row.group == "streaming"]
+    names = [name for name in streaming if name not in COSTLY] + OF_OTHER_SETS.split()
+    rows = [ROWS[name] for name in names]
+    table = table_in(ROOT / "docs" / "timing.tsv")
+    predicted = {row.name: predict(row) for row in rows}
+    for row in rows:
+        documented = float(table[row.name]["predicted_us"])
+        assert documented == pytest.approx(predicted[row.name], abs=0.006 * sum(row.launches))
+
+    errors = {row.name: abs(row.error({row.judged: predicted[row.name]})) for row in rows}
     assert statistics.median(errors.values()) <= 0.05
     assert {name: error for name, error in errors.items() if error > 0.25} == {}
     steps = [row for row in rows if row.family == "add"]
     assert len(steps) == 7 and all(errors[row.name] <= 0.15 for row in steps)
-    for slower in steps:
-        for faster in steps:
-            if slower.published["task_us"] > 1.05 * faster.published["task_us"]:
-                assert predicted[slower.name] > predicted[faster.name]
+    assert_same_order(steps, predicted)
+
+
+def test_the_matmul_steps_keep_their_order(predict):
+    steps = [row for row in ROWS.values() if row.family == "matmul"]
+    assert len(steps) == 9
+    assert_same_order(steps, {row.name: predict(row, "k=2048") for row in steps})
+
+
+def test_the_manual_sums_up_the_table():
+    table = table_in(ROOT / "docs" / "timing.tsv")
+    assert list(table) == list(ROWS)
+    for group in {row.group for row in ROWS.values()}:
+        rows = [row for row in table.values() if row["set"] == group]
+        held_out = [abs(float(row["held_out_error"].rstrip("%"))) for row in rows]
+        (line,) = re.findall(rf"^\| `{group}` \|.*", MANUAL, re.M)
+        count, _, median, worst = (float(cell.strip(" %")) for cell in line.split("|")[3:7])
+        assert (count, worst) == (len(rows), max(held_out))
+        assert median == pytest.approx(statistics.median(held_out), abs=0.75)
 
 
 def test_the_refit_learns_from_one_family_what_another_needs(tmp_path):

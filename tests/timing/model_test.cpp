@@ -4,9 +4,11 @@
 
 #include <filesystem>
 
+#include "ascsim/abi/scalar_work.h"
 #include "host/device.h"
 #include "support/simulator.h"
 #include "timing/advice/rewrites.h"
+#include "timing/model/stall.h"
 #include "timing/report/reports.h"
 
 namespace ascsim::timing {
@@ -32,6 +34,8 @@ Parameters RoundParameters() {
   p.bank_collision_cycles = 0.5;
   p.scalar_access_cycles = 7;
   p.load_bytes_per_cycle = p.store_bytes_per_cycle = 64;
+  p.cube_load_bytes_per_cycle = p.fixpipe_bytes_per_cycle = 128;
+  p.l2_least_share = 1;
   p.l2_latency_ns = kL2Latency;
   p.hbm_latency_ns = kHbmLatency;
   p.l2_gb_per_s = p.hbm_read_gb_per_s = p.hbm_write_gb_per_s = 1e15;
@@ -52,8 +56,9 @@ class ModelTest : public ::testing::Test {
 
   AscendC::GlobalTensor<float> Gm(uint32_t at = 0) const { return gm_->Tensor()[at]; }
 
-  RecordedLaunch Record(uint32_t blocks, const std::function<void()>& kernel) {
-    EXPECT_EQ(simulator_.Run(blocks, kernel), ACL_SUCCESS);
+  RecordedLaunch Record(uint32_t blocks, const std::function<void()>& kernel,
+                        KernelKind kind = KernelKind::kVector) {
+    EXPECT_EQ(simulator_.Run(kind, blocks, kernel), ACL_SUCCESS);
     RecordedLaunch last;
     RecordingReader reader(folder_);
     while (auto record = reader.Next()) last = std::move(record->launch);
@@ -97,6 +102,139 @@ TEST_F(ModelTest, VectorTimeFollowsRateAndBanks) {
   EXPECT_CYCLES(
       Cycles([&] { AscendC::WholeReduceSum(Ub<float>(8192, 8), in_place(), 64, 4, 1, 1, 8); }),
       50 + 4 * 7);
+}
+
+TEST_F(ModelTest, GathersAndWholeReductionsFollowTheReference) {
+  EXPECT_CYCLES(Cycles([] {
+                  AscendC::Duplicate(Ub<uint32_t>(8192, 640), 0U, 640);
+                  AscendC::Gather(Ub<float>(16384, 640), Ub<float>(0, 640), Ub<uint32_t>(8192, 640),
+                                  0, 640);
+                }),
+                2 * kStartup + 10 + 640 / 5.0);
+  parameters_.barrier_cycles = 13;
+  // 64 repeats leave 128 values and indices. Those take 2 repeats, and what they leave takes 1.
+  EXPECT_CYCLES(Cycles([] {
+                  AscendC::ReduceMax(Ub<float>(32768, 8), Ub<float>(0, 4096), Ub<float>(16384, 512),
+                                     4096);
+                }),
+                3 * 50 + 2 * 13 + (64 + 2 + 1) * 7);
+}
+
+TEST_F(ModelTest, ABarrierCostsOnlyAfterWork) {
+  parameters_.barrier_cycles = 13;
+  EXPECT_CYCLES(Cycles([] {
+                  for (int i = 0; i < 5; ++i) {
+                    AscendC::PipeBarrier<PIPE_V>();
+                    AscendC::PipeBarrier<PIPE_V>();
+                    AscendC::Duplicate(Ub<float>(0, 64), 1.0F, 64);
+                  }
+                }),
+                5 * (kStartup + 1) + 4 * 13);
+}
+
+TEST_F(ModelTest, EachCallIsFetchedOnce) {
+  parameters_.fetch_ns = 1000;
+  const auto two_calls = [] {
+    for (int i = 0; i < 3; ++i) {
+      AscendC::Duplicate(Ub<float>(i * 256, 64), 1.0F, 64);
+      AscendC::Duplicate(Ub<float>(i * 256, 64), 2.0F, 64);
+    }
+  };
+  EXPECT_CYCLES(Cycles(two_calls), 2 * 1000 + 5 * (kStartup + 1));
+}
+
+TEST_F(ModelTest, ARunOfScalarLoadsWaitsOnce) {
+  parameters_.scalar_load_latency_cycles = 100;
+  parameters_.scalar_operation_cycles = 2;
+  const auto unrolled = [&](uint32_t loads) {
+    return Cycles([=] {
+      for (uint32_t i = 0; i < 40; ++i) {
+        if (i % loads == 0) CountTurn(3);
+        Ub<float>(0, 64).GetValue(i);
+      }
+    });
+  };
+  EXPECT_CYCLES(unrolled(1), 40 * 7 + 40 * (100 + 3 * 2));
+  EXPECT_CYCLES(unrolled(4), 40 * 7 + 10 * (100 + 3 * 2));
+}
+
+TEST_F(ModelTest, OnlyGuessesThatHoldUpTheLaunchCount) {
+  parameters_.scalar_operation_cycles = 1;
+  const auto guessed = [&](uint32_t beside_it) {
+    const RecordedLaunch launch = Record(1, [=] {
+      CountWork(30);
+      AscendC::Duplicate(Ub<float>(0, 6400), 1.0F, 6400);
+      CountWork(beside_it);
+    });
+    return Replay(launch, parameters_, l2_).unmeasured_cycles;
+  };
+  EXPECT_CYCLES(guessed(50), 30);
+  EXPECT_CYCLES(guessed(500), 530);
+}
+
+TEST_F(ModelTest, TheCubesPipesFollowOneAnother) {
+  using AscendC::LocalTensor;
+  using AscendC::TPosition;
+  parameters_.nz_row_cycles = 3;
+  parameters_.l0_load_latency_cycles = 40;
+  parameters_.mmad_gap_cycles = 5;
+  parameters_.mmad_latency_cycles = 60;
+  const auto product = [&](uint8_t unit_flag) {
+    return Record(
+        1,
+        [=] {
+          const LocalTensor<float> l1(TPosition::A1, 0, 4096), sums(TPosition::CO1, 0, 4096);
+          const LocalTensor<float> a(TPosition::A2, 0, 4096), b(TPosition::B2, 0, 4096);
+          AscendC::DataCopy(l1, Gm(), AscendC::Nd2NzParams(1, 64, 64, 0, 128, 64, 1, 0));
+          Order<HardEvent::MTE2_MTE1>();
+          for (const auto& l0 : {a, b})
+            AscendC::LoadData(l0, l1, AscendC::LoadData2DParams(0, 32, 1, 0, 0, false, 0));
+          Order<HardEvent::MTE1_M>();
+          AscendC::MmadParams mmad;
+          mmad.m = mmad.n = mmad.k = 64;
+          mmad.unitFlag = unit_flag;
+          AscendC::Mmad(sums, a, b, mmad);
+          if (unit_flag == 0) Order<HardEvent::M_FIX>();
+          AscendC::FixpipeParamsV220 store(64, 64, 64, 64, false);
+          store.unitFlag = unit_flag;
+          AscendC::Fixpipe(Gm(65536), sums, store);
+        },
+        KernelKind::kCube);
+  };
+  const double until_mmad =
+      (16384 / 128.0 + 64 * 3 + kHbmLatency) + (16384 / 256.0 + 16384 / 128.0 + 40);
+  const double mmad = 4 * 4 * 16 + 5;  // A cycle does 16 x 16 x 4 floats.
+  const double store = 16384 / 128.0 + kL2Latency;
+  const Outcome outcome = Replay(product(0), parameters_, l2_);
+  EXPECT_CYCLES(outcome.cycles, until_mmad + mmad + 60 + store);
+  EXPECT_CYCLES(outcome.MeanBusy(Unit::kCube), mmad + 60);
+  // With unit flags the store runs beside the product, which here is the longer.
+  l2_ = L2Cache(1 << 24);
+  EXPECT_CYCLES(Cycles(product(3)), until_mmad + mmad + 60);
+}
+
+TEST(L2CacheTest, HitsFadeAsTheWorkingSetGrows) {
+  constexpr uint64_t kLines = 1 << 16;
+  const auto hit_rate = [](double share) {
+    L2Cache l2(kLines * kLineBytes);
+    l2.Divide(0.6);
+    const auto lines = static_cast<uint64_t>(share * kLines);
+    l2.Fill(0, lines, 1, false);
+    return 1 - static_cast<double>(l2.Fill(0, lines, 1, false).missed_sectors) / lines;
+  };
+  // The parts that overflow lose all their hits, and their room is spread evenly from 0.6 to 1.
+  for (const double share : {0.55, 0.7, 0.8, 0.9, 1.05})
+    EXPECT_NEAR(hit_rate(share), std::clamp((1 - share) / 0.4, 0.0, 1.0), 0.06) << share;
+}
+
+TEST_F(ModelTest, TheLongestStallNamesWhatItWaitsFor) {
+  const RecordedLaunch launch = Record(1, [&] { Loop(8); });
+  const std::optional<Stall> stall = FindLongestStall(launch, Replay(launch, parameters_, l2_));
+  ASSERT_TRUE(stall.has_value());
+  EXPECT_EQ(stall.value().unit, Unit::kVector);
+  EXPECT_CYCLES(stall.value().cycles, 8 * (32 + kHbmLatency));
+  EXPECT_THAT(stall.value().explanation, HasSubstr("V waits here for DataCopy at model_test.cpp:"));
+  EXPECT_THAT(stall.value().explanation, HasSubstr("to bring its data"));
 }
 
 TEST_F(ModelTest, QueuedCopiesShareOneLatencyAndL2Remembers) {
@@ -182,11 +320,11 @@ TEST_F(ModelTest, CoresTakeTurnsAtOneLine) {
 }
 
 TEST_F(ModelTest, EvictedResultsAreWrittenBack) {
-  l2_ = L2Cache(8192);
+  l2_ = L2Cache(1 << 18);
   const RecordedLaunch launch = Record(1, [&] {
     AscendC::DataCopy(Gm(), Ub<float>(0, 1024), 1024);
     AscendC::PipeBarrier<PIPE_ALL>();
-    AscendC::DataCopy(Ub<float>(0, 8192), Gm(8192), 8192);
+    for (uint32_t i = 1; i < 32; ++i) AscendC::DataCopy(Ub<float>(0, 8192), Gm(i * 8192), 8192);
   });
   EXPECT_EQ(Replay(launch, parameters_, l2_).traffic.hbm_written_bytes, 4096U);
 }
@@ -211,11 +349,11 @@ TEST_F(ModelTest, BlocksBeyondTheCoresRunAfterwards) {
 
 TEST_F(ModelTest, RewritesMoveTheSameBytes) {
   const RecordedLaunch launch = Record(3, [&] { Loop(7); });
-  for (const auto& rewrite :
-       {DoubleBuffer(launch), Retile(launch, 3, 4), Retile(launch, 48, 1), Retile(launch, 2, 1)}) {
-    ASSERT_TRUE(rewrite.has_value());
+  for (const RecordedLaunch& changed :
+       {DoubleBuffer(launch).value().launch, Prefetch(launch), Retile(launch, 3, 4).value().launch,
+        Retile(launch, 48, 1).value().launch, Retile(launch, 2, 1).value().launch}) {
     L2Cache cold(1 << 24);
-    const Traffic traffic = Replay(rewrite->launch, parameters_, cold).traffic;
+    const Traffic traffic = Replay(changed, parameters_, cold).traffic;
     EXPECT_EQ(traffic.loaded_bytes, 3 * 7 * 2048U);
     EXPECT_EQ(traffic.hit_bytes, 0U);
   }

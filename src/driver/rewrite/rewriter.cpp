@@ -11,6 +11,7 @@
 #include "driver/rewrite/launches.h"
 #include "driver/rewrite/pointers.h"
 #include "driver/rewrite/tables.h"
+#include "driver/rewrite/work_counter.h"
 
 namespace ascsim {
 namespace {
@@ -60,12 +61,18 @@ class Rewriter {
                       : result.has_cube_side || result.needs_watched_side ? Side::kMain
                                                                           : Side::kOnly;
     PlaceTablesInGlobalMemory(source_, side);
+    WorkCounter counter(source_, options_.watched);
+    // Where there is a watched side, that is the one which a profile runs.
+    if (options_.watched || !result.needs_watched_side) {
+      for (const Function& function : device_functions_) counter.CountInside(function);
+    }
     for (const Function& kernel : kernels_) {
       const std::vector<Parameter> parameters = ParametersOf(source_, kernel);
       WrapKernel(kernel, parameters, side);
       if (options_.launchers && side != Side::kExtra && CanHaveLauncher(kernel))
         result.launchers.push_back(DefineLauncher(kernel, parameters));
     }
+    counter.CountEntries();
     if (cube_code_ != Source::kNone && options_.splits_cores && !result.has_cube_side &&
         kinds_.empty() && !kernels_.empty()) {
       result.warnings.push_back(

@@ -42,6 +42,18 @@ uint64_t PackedBytes(const Object& object, uint64_t rows, uint64_t columns) {
                                                             : PackedPitch(object, rows, columns)));
 }
 
+MatmulWork& ScalarWorkOf(const Object& object) {
+  scalar_work.matmul.constant_tiling = object.traits.config.basicM != 0;
+  return scalar_work.matmul;
+}
+
+void CountStep(const Job& job) {
+  const MatmulConfig& config = job.object.traits.config;
+  MatmulWork& work = ScalarWorkOf(job.object);
+  work.continues = job.first_step != 0;
+  ++(config.doMultiDataLoad || config.doSpecialMDL ? work.mdl_steps : work.norm_steps);
+}
+
 void Order(Route route, Site site) {
   const int32_t id = FindEventId(route, false, site);
   SetEvent(route, id, site);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ascsim/abi/matmul.h"
+#include "ascsim/abi/scalar_work.h"
 #include "machine/cube_state.h"
 
 namespace ascsim::matmul {
@@ -63,6 +64,10 @@ inline bool HasBuffer(const View& view) { return view.address != 0; }
 
 // Issues the job's instructions on this cube core, above the first `l1_taken` bytes of L1.
 void Run(const Job& job, uint64_t l1_taken = 0);
+
+// Where to tell the time model what the vendor's Matmul would do on the scalar unit.
+MatmulWork& ScalarWorkOf(const Object& object);
+void CountStep(const Job& job);
 
 // A flag and its wait: `route.to` goes on once `route.from` has finished its work so far.
 void Order(Route route, Site site);

@@ -252,6 +252,7 @@ uint32_t Send(const Job& job) {
   Request request{Request::Kind::kJob, job, {}};
   for (View* view : {&request.job.a.view, &request.job.b.view, &request.job.c.view})
     *view = AsOffset(*view);
+  CountStep(job);
   return Post(request);
 }
 
@@ -300,6 +301,7 @@ bool Register(Object* const* objects, int count, Address workspace, Site site) {
   }
   RequireWorkspace(workspace, site);
   UseFlagIds(FlagUser::kMatmul, 0, 2 * count - 1, site);
+  ++ScalarWorkOf(*objects[0]).server_starts;
   if (on_cube) {
     Server(objects, site).Run();
   } else {

@@ -134,6 +134,7 @@ TCubeTiling MergeTilings(const TCubeTiling& constant, const TCubeTiling* from_ho
 void Init(Object& object, const TCubeTiling& tiling, Site site) {
   object.tiling = tiling;
   object.computed = 0;
+  ++ScalarWorkOf(object).starts;
   OnCore([&](Engine& engine) { Rules(engine, object, site).Check(); });
 }
 

@@ -147,6 +147,7 @@ class Worker {
   void Compute(const View& sums, const Step& step) {
     const bool sparse = object_.traits.sparse;
     for (int32_t k = step.first_k; k < step.end_k; ++k) {
+      CountStep(job_);
       AscendC::MmadParams params;
       params.m = ComputedRows(step);
       params.n = b_.PaddedLines(Columns(step));

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <new>
 
+#include "ascsim/abi/scalar_work.h"
 #include "machine/core.h"
 #include "machine/schedule/endings.h"
 #include "machine/schedule/shared_state.h"
@@ -109,7 +110,9 @@ bool Runner::Resume(uint32_t phase, bool probing) {
 void Runner::Pause() {
   core_.Publish();
   ++pauses_in_call_;
+  const ScalarWork uncollected = std::exchange(scalar_work, {});  // Fibers share it.
   fiber_.Pause();
+  scalar_work = uncollected;
   if (cancelled_) Abandon(Ending::kCancelled);
 }
 

@@ -1,8 +1,9 @@
 // The longest block serves as a pattern for the kernel. An iteration starts wherever its first
-// load comes round again, and the copies of all blocks' iterations are dealt out anew.
+// stream of data comes round again, and the copies of all blocks' iterations are dealt out anew.
 #include <algorithm>
 #include <map>
 
+#include "timing/advice/buffers.h"
 #include "timing/advice/rewrites.h"
 
 namespace ascsim::timing {
@@ -17,9 +18,9 @@ struct Block {
 
 std::vector<Block> ListBlocks(const RecordedLaunch& launch) {
   std::map<uint64_t, Block> by_index;
-  for (const std::vector<Step>& steps : launch.cores) {
+  for (size_t core = 0; core < launch.vector_cores; ++core) {
     Block* open = nullptr;
-    for (const Step& step : steps) {
+    for (const Step& step : launch.cores[core]) {
       if (launch.actions[step.action].kind == Kind::kBeginBlock) {
         open = &by_index[step.value];
         open->begin = &step;
@@ -33,55 +34,66 @@ std::vector<Block> ListBlocks(const RecordedLaunch& launch) {
   return blocks;
 }
 
+// Whether it belongs to the calculation on a tile, rather than to bringing the tile in or out.
+bool Calculates(const Action& action) {
+  const auto inside = [](Unit unit) { return unit == Unit::kVector || unit == Unit::kScalar; };
+  if (action.kind == Kind::kSet || action.kind == Kind::kWait)
+    return action.unit == Unit::kScalar || action.peer == Unit::kScalar;
+  return inside(action.unit) && action.kind != Kind::kDrainAll && action.kind != Kind::kBeginBlock;
+}
+
 class Retiler {
  public:
-  explicit Retiler(const RecordedLaunch& launch) : launch_(launch), blocks_(ListBlocks(launch)) {}
+  explicit Retiler(const RecordedLaunch& launch)
+      : launch_(launch), buffers_(launch), blocks_(ListBlocks(launch)) {}
 
-  std::optional<Rewrite> Run(uint32_t cores, uint32_t factor) {
+  std::optional<Retiling> Run(uint32_t cores, uint32_t factor) {
     if (!FindLoop()) return std::nullopt;
     const uint64_t iterations = copies_[leader_].size();
     if (factor > 1 && (iterations < uint64_t{cores} * factor || !TilesAdjoin()))
       return std::nullopt;
     cores = static_cast<uint32_t>(std::min<uint64_t>(cores, iterations));
-    changed_ = {launch_.kernel, launch_.chip, cores, 1, true, launch_.lines, launch_.actions, {}};
-    changed_.vector_cores = cores;
+    changed_.chip = launch_.chip;
+    changed_.blocks = changed_.vector_cores = cores;
+    changed_.actions = launch_.actions;
     for (uint32_t core = 0; core < cores; ++core) {
       changed_.cores.push_back(
           Deal(core, iterations * core / cores, iterations * (core + 1) / cores, factor));
     }
-    return Rewrite{std::move(changed_), leader_ / kUnitCount};
+    return Retiling{{std::move(changed_), ActionOf(*copies_[leader_].front()).line}, by_rows_};
   }
 
  private:
   const Action& ActionOf(const Step& step) const { return launch_.actions[step.action]; }
-  // Tells the copies in the source apart.
-  static uint32_t PlaceOf(const Action& copy) {
-    return copy.line * kUnitCount + IndexOf(copy.unit);
-  }
   bool Leads(const Step& step) const {
-    return ActionOf(step).Copies() && PlaceOf(ActionOf(step)) == leader_;
+    return ActionOf(step).Copies() && buffers_.StreamOf(step) == leader_;
   }
 
   bool FindLoop() {
-    const auto meets = [](const Action& action) { return action.kind == Kind::kAwait; };
-    if (blocks_.empty() || std::any_of(launch_.actions.begin(), launch_.actions.end(), meets))
+    const auto ties_cores = [](const Action& action) {
+      return action.kind == Kind::kAwait ||
+             (action.core == CoreKind::kCube && action.IsInstruction());
+    };
+    if (blocks_.empty() || std::any_of(launch_.actions.begin(), launch_.actions.end(), ties_cores))
       return false;
     pattern_ = *std::max_element(blocks_.begin(), blocks_.end(), [](Block a, Block b) {
       return a.end - a.begin < b.end - b.begin;
     });
-    std::vector<uint32_t> order;
-    std::map<uint32_t, uint64_t> counts;
+    std::vector<Stream> order;
+    std::map<Stream, uint64_t> counts;
     for (const Step* step = pattern_.begin; step != pattern_.end; ++step) {
-      if (ActionOf(*step).Copies() && counts[PlaceOf(ActionOf(*step))]++ == 0)
-        order.push_back(PlaceOf(ActionOf(*step)));
+      const Op op = ActionOf(*step).op;
+      by_rows_ |= op == Op::kReduceSum || op == Op::kReduceMax || op == Op::kReduceMin;
+      if (ActionOf(*step).Copies() && counts[buffers_.StreamOf(*step)]++ == 0)
+        order.push_back(buffers_.StreamOf(*step));
     }
     if (order.empty()) return false;
     const auto repeated =
-        std::find_if(order.begin(), order.end(), [&](uint32_t place) { return counts[place] > 1; });
+        std::find_if(order.begin(), order.end(), [&](Stream stream) { return counts[stream] > 1; });
     leader_ = repeated != order.end() ? *repeated : order.front();
     for (const Block& block : blocks_) {
       for (const Step* step = block.begin; step != block.end; ++step) {
-        if (ActionOf(*step).Copies()) copies_[PlaceOf(ActionOf(*step))].push_back(step);
+        if (ActionOf(*step).Copies()) copies_[buffers_.StreamOf(*step)].push_back(step);
       }
     }
     return true;
@@ -92,19 +104,19 @@ class Retiler {
     const std::vector<const Step*>& copies = copies_[leader_];
     size_t adjoining = 0;
     for (size_t i = 1; i < copies.size(); ++i) {
-      if (copies[i]->value == copies[i - 1]->value + ActionOf(*copies[i - 1]).burst_bytes)
-        ++adjoining;
+      Action earlier = ActionOf(*copies[i - 1]);
+      if (Widen(earlier, copies[i]->value - copies[i - 1]->value, 2)) ++adjoining;
     }
     return adjoining * 2 >= copies.size();
   }
 
-  uint32_t Scaled(uint32_t index, uint64_t factor) {
-    const Action& original = launch_.actions[index];
-    if (factor == 1 || (!original.Copies() && original.kind != Kind::kCompute)) return index;
+  // `distance` is from a copy to the next of its stream.
+  uint32_t Scaled(uint32_t index, uint32_t factor, uint64_t distance = 0) {
+    if (factor == 1) return index;
     const auto [known, is_new] = scaled_.try_emplace({index, factor}, changed_.actions.size());
     if (is_new) {
-      Action action = original;
-      action.burst_bytes *= factor;
+      Action action = launch_.actions[index];
+      if (!Widen(action, distance, factor)) action.burst_bytes *= factor;
       action.cycles *= factor;
       action.conflict_cycles *= factor;
       action.collisions *= factor;
@@ -113,35 +125,65 @@ class Retiler {
     return known->second;
   }
 
+  // The copy that takes the place of `from` in iteration `current`, where it is the `nth`.
+  Step DealCopy(const Step& from, uint64_t current, uint64_t nth, uint32_t joined) {
+    const std::vector<const Step*>& copies = copies_[buffers_.StreamOf(from)];
+    const size_t last = copies.size() - 1;
+    const size_t at = std::min(current * copies.size() / copies_[leader_].size() + nth, last);
+    const Step& dealt = *copies[at];
+    const uint64_t distance = copies[std::min(at + 1, last)]->value - dealt.value;
+    return {Scaled(dealt.action, joined, distance), from.wakes, dealt.allocation, dealt.value};
+  }
+
+  // Goes through the calculation that ends `steps` again, for each further row.
+  void RepeatCalculation(std::vector<Step>& steps, size_t first, uint32_t rows) const {
+    const size_t end = steps.size();
+    for (uint32_t row = 1; row < rows; ++row) {
+      for (size_t i = first; i < end; ++i) {
+        const Step step = steps[i];
+        const Action& action = ActionOf(step);
+        const bool awaits_copy = action.kind == Kind::kFollow && action.peer != Unit::kVector;
+        if (!awaits_copy) steps.push_back(step);
+      }
+    }
+  }
+
   // The steps of a core that does iterations `next` to `end`.
   std::vector<Step> Deal(uint32_t core, uint64_t next, uint64_t end, uint32_t factor) {
-    const uint64_t iterations = copies_[leader_].size();
     std::vector<Step> steps;
-    std::map<uint32_t, uint64_t> seen;  // Copies of each place in this iteration.
+    std::map<Stream, uint64_t> seen;  // Copies of each stream in this iteration.
     while (next < end) {
-      steps.push_back({pattern_.begin->action, 0, core});
+      steps.push_back({pattern_.begin->action, 0, 0, core});
       uint64_t current = 0;
-      uint64_t joined = 0;  // 0 before the loop.
+      uint32_t joined = 0;  // 0 before the loop.
+      size_t calculation = steps.size();
       for (const Step* from = pattern_.begin + 1; from != pattern_.end - 1; ++from) {
+        const Action& action = ActionOf(*from);
+        if (by_rows_ && Calculates(action)) {
+          steps.push_back(*from);
+          continue;
+        }
+        const auto computes = [&](const Step& step) {
+          return ActionOf(step).kind == Kind::kCompute;
+        };
+        if (by_rows_ &&
+            std::any_of(steps.begin() + static_cast<ptrdiff_t>(calculation), steps.end(), computes))
+          RepeatCalculation(steps, calculation, joined);
         if (Leads(*from)) {
           if (next == end) break;
           current = next;
-          joined = std::min<uint64_t>(factor, end - next);
+          joined = static_cast<uint32_t>(std::min<uint64_t>(factor, end - next));
           next += joined;
           seen.clear();
         }
-        Step& step = steps.emplace_back(*from);
-        if (joined == 0) continue;
-        const Action& action = ActionOf(*from);
-        if (action.kind == Kind::kScalar) step.value *= joined;
-        if (action.Copies()) {
-          const std::vector<const Step*>& copies = copies_[PlaceOf(action)];
-          const uint64_t at = current * copies.size() / iterations + seen[PlaceOf(action)]++;
-          const Step& dealt = *copies[std::min<uint64_t>(at, copies.size() - 1)];
-          step.action = dealt.action;
-          step.value = dealt.value;
-        }
-        step.action = Scaled(step.action, joined);
+        Step step = *from;
+        if (joined != 0 && action.Copies())
+          step = DealCopy(*from, current, seen[buffers_.StreamOf(*from)]++, joined);
+        if (joined != 0 && action.kind == Kind::kCompute) step.action = Scaled(step.action, joined);
+        if (joined != 0 && action.kind == Kind::kScalar && action.job != ScalarJob::kArithmetic)
+          step.value *= joined;
+        steps.push_back(step);
+        calculation = steps.size();
       }
       steps.push_back(*(pattern_.end - 1));
     }
@@ -149,17 +191,19 @@ class Retiler {
   }
 
   const RecordedLaunch& launch_;
+  BufferMap buffers_;
   std::vector<Block> blocks_;
   Block pattern_{};
-  uint32_t leader_ = 0;
-  std::map<uint32_t, std::vector<const Step*>> copies_;  // By place, in order of blocks.
-  std::map<std::pair<uint32_t, uint64_t>, uint32_t> scaled_;
+  Stream leader_ = 0;
+  bool by_rows_ = false;
+  std::map<Stream, std::vector<const Step*>> copies_;  // In order of blocks.
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> scaled_;
   RecordedLaunch changed_;
 };
 
 }  // namespace
 
-std::optional<Rewrite> Retile(const RecordedLaunch& launch, uint32_t cores, uint32_t factor) {
+std::optional<Retiling> Retile(const RecordedLaunch& launch, uint32_t cores, uint32_t factor) {
   return Retiler(launch).Run(cores, factor);
 }
 

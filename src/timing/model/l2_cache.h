@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <deque>
 #include <utility>
 #include <vector>
 
@@ -24,10 +26,13 @@ class LineTable {
   template <typename Visit>
   [[gnu::always_inline]] void ForEach(uint64_t first, uint64_t count, Visit visit) {
     for (uint64_t line = first; line < first + count;) {
-      if (!Has(line)) AddPage(line / kPageLines);
       const uint64_t end = std::min(first + count, (line | (kPageLines - 1)) + 1);
-      for (T* value = &Existing(line); line < end; ++line) visit(line, *value++);
+      for (T* value = &At(line); line < end; ++line) visit(line, *value++);
     }
+  }
+  T& At(uint64_t line) {
+    if (!Has(line)) AddPage(line / kPageLines);
+    return Existing(line);
   }
   T& Existing(uint64_t line) { return pages_[line / kPageLines][line % kPageLines]; }
   // False if the line's page is still all zero.
@@ -44,10 +49,15 @@ class LineTable {
   std::vector<std::vector<T>> pages_;
 };
 
-// Fully associative and write-back. The line that came first leaves first.
+// Write-back, and made of parts that each take some of all addresses. Within a part, the line that
+// came first leaves first. The parts have room for unequal shares, so a working set that outgrows
+// L2 loses its hits gradually.
 class L2Cache {
  public:
   explicit L2Cache(uint64_t bytes = 0) : capacity_(bytes / kLineBytes) {}
+
+  // The parts can use from `least_share` to all of their room. Only the first call counts.
+  void Divide(double least_share);
 
   struct Effect {
     uint64_t missed_sectors = 0;
@@ -58,20 +68,22 @@ class L2Cache {
   static uint32_t CountSectors(uint32_t mask) { return 0x4332'3221'3221'2110 >> mask * 4 & 7; }
 
   // Accesses the same sectors of `count` lines, and keeps them.
-  Effect Fill(uint64_t first, uint64_t count, uint32_t sectors, bool writes) {
+  [[gnu::always_inline]] Effect Fill(uint64_t first, uint64_t count, uint32_t sectors,
+                                     bool writes) {
     Effect effect;
-    order_.reserve(capacity_);
     const uint32_t added = kResident | sectors | (writes ? sectors << kDirtyShift : 0);
-    lines_.ForEach(first, count, [&](uint64_t line, uint16_t& state) {
-      const uint32_t before = std::exchange(state, state | added);
-      effect.missed_sectors += CountSectors(sectors & ~before);
-      if ((before & kResident) != 0) return;
-      if (order_.size() < capacity_) return order_.push_back(line);
-      const uint32_t evicted = std::exchange(lines_.Existing(order_[oldest_]), 0);
-      effect.written_back_sectors += CountSectors(evicted >> kDirtyShift & kSectorMask);
-      order_[oldest_] = line;
-      if (++oldest_ == capacity_) oldest_ = 0;
-    });
+    for (uint64_t line = first; line < first + count;) {
+      const uint64_t lines = std::min(first + count, (line | (kStripeLines - 1)) + 1) - line;
+      const uint16_t* states = &lines_.At(line);
+      uint32_t in_all = added;
+      uint32_t in_any = 0;
+      for (uint64_t i = 0; i < lines; ++i) {
+        in_all &= states[i];
+        in_any |= states[i];
+      }
+      if (in_all != added) FillStripe({line, lines}, added, in_any == 0, effect);
+      line += lines;
+    }
     return effect;
   }
 
@@ -86,19 +98,7 @@ class L2Cache {
   }
 
   // Brings it to the state that the record's launch starts from.
-  void Prepare(const Record& record, bool cold) {
-    if (cold || record.first_of_process) *this = L2Cache(record.launch.chip->l2_bytes);
-    for (const Range& range : record.replaced) {
-      const uint64_t end = range.address + range.bytes;
-      for (uint64_t line = range.address / kLineBytes; line * kLineBytes < end; ++line) {
-        if (lines_.Has(line)) {
-          lines_.Existing(line) &= kResident;
-        } else {
-          line |= LineTable<uint16_t>::kPageLines - 1;
-        }
-      }
-    }
-  }
+  void Prepare(const Record& record, bool cold);
 
  private:
   // A line's state: the sectors that it holds, those that are dirty, and whether it takes up room.
@@ -106,10 +106,27 @@ class L2Cache {
   static constexpr uint32_t kDirtyShift = 4;
   static constexpr uint32_t kResident = 0x100;
 
+  static constexpr int kPartBits = 5;
+  static constexpr size_t kParts = size_t{1} << kPartBits;
+  static constexpr uint64_t kStripeLines = 16;  // So many neighbours lie in one part.
+
+  // Neighbouring lines of one stripe.
+  struct Run {
+    uint64_t first;
+    uint64_t count;
+  };
+  struct Part {
+    uint64_t room = 0;
+    uint64_t held = 0;
+    std::deque<Run> order;  // Oldest first.
+  };
+
+  void FillStripe(Run run, uint32_t added, bool all_absent, Effect& effect);
+  void Admit(Run run, Effect& effect);
+
   uint64_t capacity_;
   LineTable<uint16_t> lines_;
-  std::vector<uint64_t> order_;  // A ring of the resident lines.
-  uint64_t oldest_ = 0;
+  std::array<Part, kParts> parts_;
 };
 
 }  // namespace ascsim::timing

@@ -23,11 +23,14 @@ MemorySystem::MemorySystem(const Parameters& parameters, L2Cache& l2, bool align
       loaded_latency_(parameters.CyclesOfNs(parameters.hbm_loaded_latency_ns)),
       l2_cycles_per_byte_(parameters.CyclesPerByte(parameters.l2_gb_per_s)),
       read_cycles_per_byte_(parameters.CyclesPerByte(parameters.hbm_read_gb_per_s)),
-      write_cycles_per_byte_(parameters.CyclesPerByte(parameters.hbm_write_gb_per_s)) {}
+      write_cycles_per_byte_(parameters.CyclesPerByte(parameters.hbm_write_gb_per_s)) {
+  l2.Divide(parameters.l2_least_share);
+}
 
 // A run of lines that the piece has the same sectors of.
-inline void MemorySystem::TouchLines(const Action& action, uint64_t first, uint64_t count,
-                                     uint32_t sectors, Piece& piece) {
+[[gnu::always_inline]] inline void MemorySystem::TouchLines(const Action& action, uint64_t first,
+                                                            uint64_t count, uint32_t sectors,
+                                                            Piece& piece) {
   const bool stores = action.kind == Action::Kind::kStore;
   const L2Cache::Effect effect = action.bypasses_l2 ? l2_.Pass(first, count, sectors, stores)
                                                     : l2_.Fill(first, count, sectors, stores);
@@ -36,48 +39,64 @@ inline void MemorySystem::TouchLines(const Action& action, uint64_t first, uint6
   piece.written_back_bytes += effect.written_back_sectors * kSectorBytes;
 }
 
-inline void MemorySystem::Touch(const Action& action, uint64_t begin, uint64_t end, Piece& piece) {
+inline void MemorySystem::Touch(const Action& action, uint64_t begin, uint64_t bytes,
+                                uint32_t bursts, Piece& piece) {
   constexpr uint32_t kAll = (1U << kLineBytes / kSectorBytes) - 1;
-  const uint64_t first = begin / kLineBytes;
-  const uint64_t last = (end - 1) / kLineBytes;
+  const uint64_t end = begin + bytes;
+  const uint64_t lines = (end - 1) / kLineBytes - begin / kLineBytes + 1;
   const uint32_t head = kAll << begin % kLineBytes / kSectorBytes & kAll;
   const uint32_t tail = (2U << (end - 1) % kLineBytes / kSectorBytes) - 1;
-  if (first == last) return TouchLines(action, first, 1, head & tail, piece);
-  if ((head & tail) == kAll) return TouchLines(action, first, last - first + 1, kAll, piece);
-  TouchLines(action, first, 1, head, piece);
-  TouchLines(action, first + 1, last - first - 1, kAll, piece);
-  TouchLines(action, last, 1, tail, piece);
+  for (uint64_t i = 0, first = begin / kLineBytes; i < bursts;
+       ++i, first += action.stride / kLineBytes) {
+    if (lines == 1 || (head & tail) == kAll) {
+      TouchLines(action, first, lines, head & tail, piece);
+      continue;
+    }
+    TouchLines(action, first, 1, head, piece);
+    TouchLines(action, first + 1, lines - 2, kAll, piece);
+    TouchLines(action, first + lines - 1, 1, tail, piece);
+  }
+}
+
+// Takes `count` bursts at once, which all lie alike in their lines, or a part of one burst.
+inline void MemorySystem::TakeBursts(Transfer& transfer, uint64_t bytes, uint32_t count,
+                                     Piece& piece) {
+  const Action& action = *transfer.action;
+  const bool stores = action.kind == Action::Kind::kStore;
+  const uint64_t length = action.burst_bytes;
+  const uint64_t start = transfer.address + transfer.burst * action.stride;
+  const uint64_t rounded = RoundUp(bytes, kSectorBytes);
+  const bool straddles = start % kLineBytes + length > RoundUp(length, kLineBytes);
+  const bool takes_lines = (stores || action.bypasses_l2) && !(aligned_ && straddles);
+  Touch(action, start + transfer.offset, bytes, count, piece);
+  for (uint64_t i = 0; takes_lines && i < count; ++i)
+    taken_.push_back({start + transfer.offset + i * action.stride, bytes});
+  piece.rounded_bytes += count * rounded;
+  piece.charged_bytes += count * (action.bypasses_l2 && bytes == length
+                                      ? std::max<double>(rounded, parameters_.uncached_burst_bytes)
+                                      : static_cast<double>(rounded));
+  // A burst that reaches into one line more than its length needs pays for that request.
+  if (straddles && !aligned_ && transfer.offset == 0) {
+    const uint64_t extra = count * std::min(RoundUp(length, kSectorBytes), kLineBytes);
+    transfer.straddled_bytes += extra;
+    piece.charged_bytes += static_cast<double>(extra);
+  }
+  (stores ? traffic_.stored_bytes : traffic_.loaded_bytes) += count * bytes;
+  transfer.offset += bytes;
+  if (transfer.offset < length) return;
+  transfer.offset = 0;
+  transfer.burst += count;
 }
 
 void MemorySystem::Gather(Transfer& transfer, Piece& piece) {
   const Action& action = *transfer.action;
-  const bool stores = action.kind == Action::Kind::kStore;
-  const uint64_t length = action.burst_bytes;
-  for (uint64_t room = kPieceBytes; room != 0 && !transfer.Done();) {
-    const uint64_t start = transfer.address + transfer.burst * action.stride;
-    const uint64_t begin = start + transfer.offset;
-    const uint64_t bytes = std::min(room, length - transfer.offset);
-    const uint64_t rounded = RoundUp(bytes, kSectorBytes);
-    const bool straddles = start % kLineBytes + length > RoundUp(length, kLineBytes);
-    Touch(action, begin, begin + bytes, piece);
-    if ((stores || action.bypasses_l2) && !(aligned_ && straddles))
-      taken_.push_back({begin, bytes});
-    piece.rounded_bytes += rounded;
-    piece.charged_bytes += action.bypasses_l2 && bytes == length
-                               ? std::max<double>(rounded, parameters_.uncached_burst_bytes)
-                               : static_cast<double>(rounded);
-    // A burst that reaches into one line more than its length needs pays for that request.
-    if (straddles && !aligned_ && transfer.offset == 0) {
-      const uint64_t extra = std::min(RoundUp(length, kSectorBytes), kLineBytes);
-      transfer.straddled_bytes += extra;
-      piece.charged_bytes += static_cast<double>(extra);
-    }
-    (stores ? traffic_.stored_bytes : traffic_.loaded_bytes) += bytes;
-    room -= rounded;
-    transfer.offset += bytes;
-    if (transfer.offset < length) continue;
-    transfer.offset = 0;
-    ++transfer.burst;
+  while (piece.rounded_bytes < kPieceBytes && !transfer.Done()) {
+    const uint64_t room = kPieceBytes - piece.rounded_bytes;
+    const uint64_t bytes = std::min(room, action.burst_bytes - transfer.offset);
+    const uint64_t left = action.bursts - transfer.burst;
+    const bool alike = left > 1 && bytes == action.burst_bytes && action.stride % kLineBytes == 0;
+    TakeBursts(transfer, bytes, alike ? std::min(left, room / RoundUp(bytes, kSectorBytes)) : 1,
+               piece);
   }
 }
 
@@ -133,9 +152,10 @@ void MemorySystem::Serve(Transfer& transfer, uint32_t core) {
   const Action& action = *transfer.action;
   const bool stores = action.kind == Action::Kind::kStore;
   const double now = transfer.next;
+  const uint32_t first_burst = transfer.burst;
   Piece piece;
   Gather(transfer, piece);
-  if (!stores) piece.charged_bytes *= 1 + ContendedShare(core, now);
+  if (!stores && action.bypasses_l2) piece.charged_bytes *= 1 + ContendedShare(core, now);
 
   const bool writes_through = stores && action.bypasses_l2;
   const double missed = piece.charged_bytes *
@@ -145,8 +165,8 @@ void MemorySystem::Serve(Transfer& transfer, uint32_t core) {
       writes_through ? piece.charged_bytes : static_cast<double>(piece.written_back_bytes);
   const double l2_cycles = piece.charged_bytes * l2_cycles_per_byte_;
   const double hbm_cycles = missed * read_cycles_per_byte_ + written * write_cycles_per_byte_;
-  const double port_cycles = piece.charged_bytes / (stores ? parameters_.store_bytes_per_cycle
-                                                           : parameters_.load_bytes_per_cycle);
+  const double port_cycles = piece.charged_bytes * transfer.port_cycles_per_byte +
+                             (transfer.burst - first_burst) * transfer.port_cycles_per_burst;
   l2_free_ = std::max(l2_free_, now) + l2_cycles;
   transfer.next = std::max(now + port_cycles, l2_free_);
   double latency = l2_latency_;

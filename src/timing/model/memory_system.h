@@ -9,10 +9,12 @@ namespace ascsim::timing {
 // A copy in progress. Times are in cycles.
 struct Transfer {
   const Action* action = nullptr;
+  double port_cycles_per_byte = 0;
+  double port_cycles_per_burst = 0;
   uint64_t address = 0;
+  double next = 0;  // When its next piece, or the pipe's next copy, can start.
   uint32_t burst = 0;
   uint64_t offset = 0;  // Within the burst.
-  double next = 0;      // When its next piece, or the pipe's next copy, can start.
   double arrival = 0;   // When all pieces so far are complete.
   uint64_t straddled_bytes = 0;
 
@@ -48,7 +50,8 @@ class MemorySystem {
   };
 
   void Gather(Transfer& transfer, Piece& piece);
-  void Touch(const Action& action, uint64_t begin, uint64_t end, Piece& piece);
+  void TakeBursts(Transfer& transfer, uint64_t bytes, uint32_t count, Piece& piece);
+  void Touch(const Action& action, uint64_t begin, uint64_t bytes, uint32_t bursts, Piece& piece);
   void TouchLines(const Action& action, uint64_t first, uint64_t count, uint32_t sectors,
                   Piece& piece);
   template <typename HoldUntil>

@@ -3,73 +3,18 @@
 #include "timing/model/replay.h"
 
 #include <algorithm>
-#include <map>
-#include <queue>
+
+#include "timing/model/event_queue.h"
+#include "timing/model/prices.h"
+#include "timing/model/timed_core.h"
 
 namespace ascsim::timing {
 namespace {
 
 using Kind = Action::Kind;
 
-// How far the scalar unit can run ahead of a pipe. Assumed: no figure is published.
-constexpr uint32_t kQueueDepth = 32;
-
-// When something completed, and what.
-struct Completion {
-  double time = 0;
-  uint32_t action = kNoAction;
-};
-
-class Flag {
- public:
-  bool raised() const { return taken_ < sets_.size(); }
-  void Raise(Completion set) { sets_.push_back(set); }
-  Completion Lower() {
-    const Completion set = sets_[taken_++];
-    if (!raised()) Clear();
-    return set;
-  }
-  void Clear() {
-    sets_.clear();
-    taken_ = 0;
-  }
-
- private:
-  std::vector<Completion> sets_;
-  size_t taken_ = 0;
-};
-
-struct PipeState {
-  struct Slot {
-    const Step* step = nullptr;
-    double time = 0;  // When the step was issued; once it has run, when the slot came free.
-  };
-
-  double ready = 0;    // When it can start its next step.
-  Completion done;     // The end of all its work so far.
-  double covered = 0;  // The end of its last slice.
-  bool transferring = false;
-  double transfer_start = 0;
-  Transfer transfer;
-  uint64_t head = 0;
-  uint64_t tail = 0;
-  Slot queue[kQueueDepth];
-};
-
-struct TimedCore {
-  uint32_t index = 0;
-  const Step* next = nullptr;
-  const Step* end = nullptr;
-  const Step* end_of_work = nullptr;
-  bool has_queues = false;
-  std::array<PipeState, kUnitCount> pipes;
-  std::vector<Flag> flags;
-
-  PipeState& operator[](Unit unit) { return pipes[IndexOf(unit)]; }
-};
-
 struct ChannelState {
-  std::vector<double> signals;  // Sorted.
+  std::vector<Completion> signals;  // Sorted.
   std::vector<uint32_t> waiting_cores;
 };
 
@@ -79,56 +24,65 @@ class Replayer {
            const ReplayOptions& options)
       : launch_(launch),
         parameters_(parameters),
+        list_(launch, parameters),
         timeline_(options.timeline),
         memory_(parameters, l2, options.aligned),
-        cores_(launch.cores.size()) {
+        cores_(launch.cores.size()),
+        votes_(launch.actions.size()) {
     outcome_.cores.resize(cores_.size());
     outcome_.actions.resize(launch.actions.size());
-    std::map<uint16_t, uint32_t> slots;
-    for (const Action& action : launch.actions)
-      flag_slots_.push_back(kWakeSlots + slots.emplace(action.flag, slots.size()).first->second);
+    const auto works = [&](const Step& step) {
+      return ActionOf(step).IsInstruction() || ActionOf(step).AccessesElements();
+    };
     for (uint32_t i = 0; i < cores_.size(); ++i) {
-      cores_[i].index = i;
+      const std::vector<Step>& steps = launch.cores[i];
+      TimedCore& core = cores_[i];
+      core.index = i;
+      core.next = steps.data();
+      core.end = core.next + steps.size();
+      core.end_of_work =
+          core.next + (steps.rend() - std::find_if(steps.rbegin(), steps.rend(), works));
+      core.flags.resize(list_.flags);
+      core.fetched.resize(list_.codes);
       outcome_.cores[i].kind = launch.KindOf(i);
-      cores_[i].next = launch.cores[i].data();
-      cores_[i].end = cores_[i].next + launch.cores[i].size();
-      const auto works = [&](const Step& step) {
-        return ActionOf(step).kind == Kind::kCompute || ActionOf(step).Transfers();
-      };
-      cores_[i].end_of_work =
-          launch.cores[i].data() +
-          (launch.cores[i].rend() -
-           std::find_if(launch.cores[i].rbegin(), launch.cores[i].rend(), works));
-      cores_[i].flags.resize(kWakeSlots + slots.size());
     }
   }
 
   Outcome Run() && {
     for (TimedCore& core : cores_) Advance(core);
     while (!events_.empty() || !woken_.empty()) {
-      for (const uint32_t core : std::exchange(woken_, {})) Advance(cores_[core]);
-      if (!woken_.empty() || events_.empty()) continue;
-      const uint32_t pipe = events_.top().second;
-      events_.pop();
+      if (!woken_.empty()) {
+        for (const uint32_t core : std::exchange(woken_, {})) Advance(cores_[core]);
+        continue;
+      }
+      const uint32_t pipe = events_.Pop();
       ContinueTransfer(cores_[pipe / kUnitCount], static_cast<Unit>(pipe % kUnitCount));
     }
+    Time last;
     for (const TimedCore& core : cores_) {
-      double& end = outcome_.cores[core.index].end;
+      Time end;
       for (const PipeState& pipe : core.pipes) end = std::max({end, pipe.ready, pipe.done.time});
-      outcome_.cycles = std::max(outcome_.cycles, end);
+      outcome_.cores[core.index].end = end.at;
+      outcome_.stuck |= core.next != core.end;
+      last = std::max(last, end);
     }
+    outcome_.cycles = last.at;
+    outcome_.unmeasured_cycles = last.guessed;
     outcome_.traffic = memory_.traffic();
     return std::move(outcome_);
   }
 
  private:
-  using Event = std::pair<double, uint32_t>;  // Time, and pipe among those of all cores.
-  static constexpr uint32_t kWakeSlots = kUnitCount * kUnitCount;
-
   const Action& ActionOf(const Step& step) const { return launch_.actions[step.action]; }
+  const Price& PriceOf(const Step& step) const { return list_.prices[step.action]; }
+
+  Time After(const Time& time, double cycles, Guess guess) {
+    if (guess != Guess::kNone) outcome_.guesses[static_cast<int>(guess)] += cycles;
+    return time.After(cycles, guess);
+  }
 
   // Accounts for the part of a slice that the pipe's earlier slices do not cover.
-  void Account(TimedCore& core, Unit unit, Slice slice) {
+  [[gnu::always_inline]] void Account(TimedCore& core, Unit unit, Slice slice) {
     double& covered = core[unit].covered;
     slice.begin = std::max(slice.begin, covered);
     if (slice.end <= slice.begin) return;
@@ -140,47 +94,65 @@ class Replayer {
     } else {
       outcome_.actions[slice.action].busy += cycles;
       outcome_.cores[core.index].busy[IndexOf(unit)] += cycles;
-      if (launch_.actions[slice.action].unmeasured)
-        outcome_.unmeasured_cycles += cycles / static_cast<double>(cores_.size());
     }
     if (timeline_ != nullptr) timeline_->Add(core.index, unit, slice);
   }
 
-  void Complete(TimedCore& core, const Step& step, double begin, double end) {
-    const Unit unit = ActionOf(step).unit;
-    Completion& done = core[unit].done;
-    Account(core, unit, {Slice::Kind::kWork, begin, end, step.action});
-    done = {std::max(done.time, end), step.action};
-    for (int follower = 0; step.wakes >> follower != 0; ++follower) {
-      if ((step.wakes >> follower & 1) != 0)
-        core.flags[IndexOf(unit) * kUnitCount + follower].Raise(done);
-    }
+  // Ends the work that the step's pipe has begun.
+  void Complete(TimedCore& core, const Step& step, const Time& end) {
+    const Unit unit = PriceOf(step).unit;
+    PipeState& pipe = core[unit];
+    Account(core, unit, {Slice::Kind::kWork, pipe.begun.at, end.at, step.action});
+    pipe.done = {std::max(pipe.done.time, end), step.action};
+    for (uint32_t left = step.wakes; left != 0; left &= left - 1)
+      core.flags[WakeFlag(unit, __builtin_ctz(left))].Raise(pipe.done);
+    core.runnable |= step.wakes;
   }
 
   void Work(TimedCore& core, const Step& step, double cycles) {
-    double& ready = core[ActionOf(step).unit].ready;
-    Complete(core, step, ready, ready + cycles);
-    ready += cycles;
+    const Price& price = PriceOf(step);
+    PipeState& pipe = core[price.unit];
+    pipe.begun = pipe.ready;
+    pipe.ready = After(pipe.ready, cycles, price.guess);
+    Complete(core, step, pipe.ready.After(price.latency));
   }
 
-  void Stall(TimedCore& core, const Step& step, Completion until) {
-    const Unit unit = ActionOf(step).unit;
-    double& ready = core[unit].ready;
-    if (ActionTimes& times = outcome_.actions[step.action];
-        &step < core.end_of_work && until.time > ready) {
-      times.holding_up += until.time - ready;
-      times.cause = until.action;
-    }
-    Account(core, unit, {Slice::Kind::kWait, ready, until.time, step.action, until.action});
-    ready = std::max(ready, until.time);
+  // Finds the cause of most of an action's waiting, if one has the majority.
+  void Vote(uint32_t action, uint32_t cause, double cycles) {
+    ActionTimes& times = outcome_.actions[action];
+    double& lead = votes_[action];
+    times.holding_up += cycles;
+    lead += cause == times.cause ? cycles : -cycles;
+    if (lead >= 0) return;
+    times.cause = cause;
+    lead = -lead;
   }
 
-  void ChargeIssue(TimedCore& core, const Step& step) {
-    const Action& action = ActionOf(step);
-    double cycles = action.from_queue ? parameters_.queue_call_cycles : parameters_.issue_cycles;
-    if (action.from_queue && !std::exchange(core.has_queues, true))
+  void Stall(TimedCore& core, const Step& step, const Completion& until) {
+    const Unit unit = PriceOf(step).unit;
+    Time& ready = core[unit].ready;
+    if (until.time.at <= ready.at) return;
+    const double idle = until.time.at - std::max(ready.at, core[unit].covered);
+    if (idle > 0 && &step < core.end_of_work) Vote(step.action, until.action, idle);
+    Account(core, unit, {Slice::Kind::kWait, ready.at, until.time.at, step.action, until.action});
+    ready = until.time;
+  }
+
+  // What it costs that the core has not run this code before.
+  static double Fetch(TimedCore& core, const Price& price) {
+    if (price.fetch == 0 || core.fetched[price.code]) return 0;
+    core.fetched[price.code] = true;
+    return price.fetch;
+  }
+
+  [[gnu::always_inline]] void ChargeIssue(TimedCore& core, const Step& step) {
+    const Price& price = PriceOf(step);
+    double cycles = price.issue + Fetch(core, price);
+    if (!core.has_queues && ActionOf(step).from_queue) {
+      core.has_queues = true;
       cycles += parameters_.queue_setup_cycles;
-    double& ready = core[Unit::kScalar].ready;
+    }
+    double& ready = core[Unit::kScalar].ready.at;
     Account(core, Unit::kScalar, {Slice::Kind::kIssue, ready, ready + cycles, step.action});
     ready += cycles;
   }
@@ -189,39 +161,65 @@ class Replayer {
     const double interval = parameters_.CyclesOfNs(parameters_.block_start_ns);
     const double dispatched =
         parameters_.CyclesOfNs(parameters_.launch_ns) + interval * static_cast<double>(block + 1);
-    double& ready = core[Unit::kScalar].ready;
-    if (ready == 0) outcome_.cores[core.index].begin = dispatched;
-    ready = std::max(ready + interval, dispatched);
+    Time& ready = core[Unit::kScalar].ready;
+    if (ready.at == 0) {
+      outcome_.cores[core.index].begin = ready.at = dispatched;
+    } else {
+      ready = After(ready, std::max(interval, dispatched - ready.at), Guess::kLaterBlock);
+    }
     core.has_queues = false;
     for (Flag& flag : core.flags) flag.Clear();
   }
 
-  bool Wait(TimedCore& core, const Step& step, Flag& flag) {
-    if (!flag.raised()) return false;
-    Stall(core, step, flag.Lower());
-    return true;
+  void Set(TimedCore& core, const Step& step) {
+    const Action& action = ActionOf(step);
+    const PipeState& pipe = core[action.unit];
+    Time time = std::max(pipe.ready, pipe.done.time);
+    // Unit flags pass sums on as they come, and their room back as it is read.
+    if ((action.flag & Action::kUnitFlag) != 0) {
+      time = action.unit == Unit::kCube ? pipe.begun.After(parameters_.mmad_latency_cycles)
+                                        : pipe.ready;
+    }
+    core.flags[PriceOf(step).flag].Raise({time, pipe.done.action});
+    core.runnable |= 1U << IndexOf(action.peer);
+  }
+
+  void Drain(TimedCore& core, const Step& step) {
+    const Price& price = PriceOf(step);
+    PipeState& pipe = core[price.unit];
+    Stall(core, step, pipe.done);
+    // A pipe that has been idle for long has nothing left to drain.
+    const Time end = std::max(pipe.ready, pipe.done.time.After(price.cycles));
+    Account(core, price.unit, {Slice::Kind::kWork, pipe.ready.at, end.at, step.action});
+    pipe.ready = end;
   }
 
   bool DrainAll(TimedCore& core, const Step& step) {
     Completion last;
     for (const PipeState& pipe : core.pipes) {
       if (pipe.head != pipe.tail) return false;
-      if (pipe.done.time > last.time) last = pipe.done;
+      last = std::max(last, pipe.done);
     }
     Stall(core, step, last);
     return true;
   }
 
-  void Signal(uint32_t index, double time) {
-    ChannelState& channel = channels_[index];
-    channel.signals.insert(std::upper_bound(channel.signals.begin(), channel.signals.end(), time),
-                           time);
+  ChannelState& ChannelOf(const Step& step) {
+    const auto index = static_cast<uint32_t>(step.value);
+    if (index >= channels_.size()) channels_.resize(index + 1);
+    return channels_[index];
+  }
+
+  void Signal(const PipeState& pipe, ChannelState& channel) {
+    const Completion sent{std::max(pipe.ready, pipe.done.time), pipe.done.action};
+    channel.signals.insert(std::upper_bound(channel.signals.begin(), channel.signals.end(), sent),
+                           sent);
     woken_.insert(woken_.end(), channel.waiting_cores.begin(), channel.waiting_cores.end());
     channel.waiting_cores.clear();
   }
 
   bool Await(TimedCore& core, const Step& step) {
-    ChannelState& channel = channels_[static_cast<uint32_t>(step.value)];
+    ChannelState& channel = ChannelOf(step);
     const uint64_t needed = step.value >> 32;
     std::vector<uint32_t>& waiting = channel.waiting_cores;
     if (channel.signals.size() < needed) {
@@ -229,19 +227,22 @@ class Replayer {
         waiting.push_back(core.index);
       return false;
     }
+    if (needed == 0) return true;
     // News of another core is taken to travel as fast as data from L2.
-    const double latency = parameters_.CyclesOfNs(parameters_.l2_latency_ns);
-    if (needed != 0) Stall(core, step, {channel.signals[needed - 1] + latency});
+    const Completion& sent = channel.signals[needed - 1];
+    Stall(core, step,
+          {After(sent.time, parameters_.CyclesOfNs(parameters_.l2_latency_ns), Guess::kCrossCore),
+           sent.action});
     return true;
   }
 
   void BeginTransfer(TimedCore& core, const Step& step) {
-    const Action& action = ActionOf(step);
-    PipeState& pipe = core[action.unit];
+    const Price& price = PriceOf(step);
+    PipeState& pipe = core[price.unit];
     pipe.transferring = true;
-    pipe.transfer_start = pipe.ready;
-    pipe.transfer = {&action, step.value, 0, 0, pipe.ready};
-    events_.emplace(pipe.ready, core.index * kUnitCount + IndexOf(action.unit));
+    pipe.begun = pipe.ready;
+    pipe.transfer = {&ActionOf(step), price.per_byte, price.per_burst, step.value, pipe.ready.at};
+    events_.Push(pipe.ready.at, core.index * kUnitCount + IndexOf(price.unit));
   }
 
   void ContinueTransfer(TimedCore& core, Unit unit) {
@@ -249,57 +250,56 @@ class Replayer {
     Transfer& transfer = pipe.transfer;
     memory_.Serve(transfer, core.index);
     if (!transfer.Done())
-      return events_.emplace(transfer.next, core.index * kUnitCount + IndexOf(unit));
+      return events_.Push(transfer.next, core.index * kUnitCount + IndexOf(unit));
     const bool scalar = unit == Unit::kScalar;
     const Step& step = scalar ? *core.next : *pipe.queue[pipe.head % kQueueDepth].step;
+    const Price& price = PriceOf(step);
+    const Time arrival = After(pipe.begun, transfer.arrival - pipe.begun.at, price.guess);
     // A copy pipe starts its next copy while this one is still in flight.
-    pipe.ready = scalar ? transfer.arrival
-                        : std::max(transfer.next, pipe.transfer_start + parameters_.startup_cycles);
+    pipe.ready = scalar ? arrival
+                        : pipe.begun.After(std::max(transfer.next - pipe.begun.at, price.cycles),
+                                           price.guess);
     pipe.transferring = false;
-    Complete(core, step, pipe.transfer_start, std::max(transfer.arrival, pipe.ready));
+    Complete(core, step, std::max(arrival, pipe.ready));
     outcome_.actions[step.action].straddled_bytes += transfer.straddled_bytes;
     outcome_.cores[core.index].bytes[IndexOf(unit)] += transfer.action->Bytes();
     Retire(core, step);
+    core.runnable |= 1U << IndexOf(unit);
     Advance(core);
   }
 
   // False if the step cannot end yet.
-  bool Execute(TimedCore& core, const Step& step) {
-    const Action& action = ActionOf(step);
-    PipeState& pipe = core[action.unit];
-    const Completion so_far{std::max(pipe.ready, pipe.done.time), pipe.done.action};
-    switch (action.kind) {
+  [[gnu::always_inline]] bool Execute(TimedCore& core, const Step& step) {
+    const Price& price = PriceOf(step);
+    switch (price.kind) {
       case Kind::kBeginBlock:
         BeginBlock(core, step.value);
         break;
       case Kind::kCompute:
-        Work(core, step,
-             (action.reduces ? parameters_.reduction_startup_cycles : parameters_.startup_cycles) +
-                 static_cast<double>(action.cycles + action.conflict_cycles) +
-                 action.collisions * parameters_.bank_collision_cycles);
+        Work(core, step, price.cycles);
         break;
       case Kind::kLoad:
       case Kind::kStore:
         BeginTransfer(core, step);
         return false;
       case Kind::kScalar:
-        Work(core, step, static_cast<double>(step.value) * parameters_.scalar_access_cycles);
+        Work(core, step, static_cast<double>(step.value) * price.cycles + Fetch(core, price));
         break;
       case Kind::kSet:
-        core.flags[flag_slots_[step.action]].Raise(so_far);
+        Set(core, step);
         break;
       case Kind::kWait:
-        return Wait(core, step, core.flags[flag_slots_[step.action]]);
       case Kind::kFollow:
-        return Wait(core, step,
-                    core.flags[IndexOf(action.peer) * kUnitCount + IndexOf(action.unit)]);
+        if (!core.flags[price.flag].raised()) return false;
+        Stall(core, step, core.flags[price.flag].Lower());
+        break;
       case Kind::kDrain:
-        Stall(core, step, pipe.done);
+        Drain(core, step);
         break;
       case Kind::kDrainAll:
         return DrainAll(core, step);
       case Kind::kSignal:
-        Signal(static_cast<uint32_t>(step.value), so_far.time);
+        Signal(core[price.unit], ChannelOf(step));
         break;
       case Kind::kAwait:
         return Await(core, step);
@@ -309,15 +309,17 @@ class Replayer {
     return true;
   }
 
-  void Retire(TimedCore& core, const Step& step) {
-    const Action& action = ActionOf(step);
-    outcome_.actions[step.action].calls += action.kind == Kind::kScalar ? step.value : 1;
-    PipeState& pipe = core[action.unit];
-    if (action.unit != Unit::kScalar) {
+  [[gnu::always_inline]] void Retire(TimedCore& core, const Step& step) {
+    const Price& price = PriceOf(step);
+    outcome_.actions[step.action].calls += price.kind != Kind::kScalar         ? 1
+                                           : ActionOf(step).AccessesElements() ? step.value
+                                                                               : 0;
+    PipeState& pipe = core[price.unit];
+    if (price.unit != Unit::kScalar) {
       pipe.queue[pipe.head++ % kQueueDepth].time = pipe.ready;
       return;
     }
-    if (action.kind != Kind::kScalar && !action.Transfers()) ChargeIssue(core, step);
+    if (price.issue != 0) ChargeIssue(core, step);
     ++core.next;
   }
 
@@ -326,13 +328,15 @@ class Replayer {
     PipeState& scalar = core[Unit::kScalar];
     while (core.next != core.end && !scalar.transferring) {
       const Step& step = *core.next;
-      PipeState& pipe = core[ActionOf(step).unit];
-      if (&pipe == &scalar) {
+      const Unit unit = PriceOf(step).unit;
+      if (unit == Unit::kScalar) {
         if (!Execute(core, step)) return;
         Retire(core, step);
         continue;
       }
+      PipeState& pipe = core[unit];
       if (pipe.tail - pipe.head == kQueueDepth) return;
+      if (pipe.tail == pipe.head) core.runnable |= 1U << IndexOf(unit);
       PipeState::Slot& slot = pipe.queue[pipe.tail++ % kQueueDepth];
       scalar.ready = std::max(scalar.ready, slot.time);
       ChargeIssue(core, step);
@@ -340,36 +344,36 @@ class Replayer {
     }
   }
 
-  // True if any step ran.
-  bool RunPipe(TimedCore& core, PipeState& pipe) {
-    const uint64_t first = pipe.head;
+  void RunPipe(TimedCore& core, PipeState& pipe) {
     while (pipe.head != pipe.tail && !pipe.transferring) {
       const PipeState::Slot& slot = pipe.queue[pipe.head % kQueueDepth];
       pipe.ready = std::max(pipe.ready, slot.time);
-      if (!Execute(core, *slot.step)) break;
+      if (!Execute(core, *slot.step)) return;
       Retire(core, *slot.step);
     }
-    return pipe.head != first;
   }
 
   void Advance(TimedCore& core) {
-    for (bool moved = true; moved;) {
-      RunScalar(core);
-      moved = false;
-      for (const Unit unit : UnitsOf(launch_.KindOf(core.index)))
-        moved = RunPipe(core, core[unit]) || moved;
+    constexpr uint32_t kOtherPipes = ~(1U << IndexOf(Unit::kScalar));
+    for (RunScalar(core); (core.runnable &= kOtherPipes) != 0; RunScalar(core)) {
+      while ((core.runnable &= kOtherPipes) != 0) {
+        const int unit = __builtin_ctz(core.runnable);
+        core.runnable &= core.runnable - 1;
+        RunPipe(core, core.pipes[unit]);
+      }
     }
   }
 
   const RecordedLaunch& launch_;
   const Parameters& parameters_;
+  PriceList list_;
   Timeline* timeline_;
   MemorySystem memory_;
   std::vector<TimedCore> cores_;
-  std::vector<uint32_t> flag_slots_;  // For each action.
-  std::map<uint32_t, ChannelState> channels_;
+  std::vector<double> votes_;  // For each action, how far the cause of its waits is in the lead.
+  std::vector<ChannelState> channels_;
   std::vector<uint32_t> woken_;
-  std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
+  EventQueue events_;  // Of pipes, numbered across all cores.
   Outcome outcome_;
 };
 

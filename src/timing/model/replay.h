@@ -32,7 +32,9 @@ struct ActionTimes {
 struct Outcome {
   double cycles = 0;
   double unmeasured_cycles = 0;  // Of `cycles`, those that no published measurement backs.
-  uint64_t slices = 0;           // How many a complete timeline would hold, at most.
+  std::array<double, kGuessCount> guesses{};  // Such cycles of all cores, by what is guessed.
+  bool stuck = false;                         // A core waits for something that never comes.
+  uint64_t slices = 0;                        // How many a complete timeline would hold, at most.
   std::vector<CoreTimes> cores;
   std::vector<ActionTimes> actions;
   Traffic traffic;

@@ -4,41 +4,18 @@
 #include <array>
 #include <map>
 #include <optional>
-#include <unordered_map>
-#include <vector>
 
 #include "machine/core.h"
 #include "machine/visibility/auto_sync.h"
-#include "timing/record/recording.h"
+#include "timing/record/device_addresses.h"
+#include "timing/record/scalar_tallies.h"
 
 namespace ascsim::timing {
 
-// Gives GM addresses that do not depend on where the host put an allocation.
-class DeviceAddresses {
- public:
-  void Add(const Allocation& allocation);
-  void Remove(const Allocation& allocation) { placed_.erase(allocation.begin); }
-  // Nothing for an address outside device memory.
-  std::optional<uint64_t> Find(Address address) const;
-
- private:
-  std::map<Address, Range> placed_;
-  uint64_t next_ = 0;
-};
-
-// Indexes here are the core's own, until the recorder merges the cores.
-struct CoreRecord {
-  std::vector<Step> steps;
-  std::vector<Action> actions;
-  std::vector<Site> sites;  // Of each action.
-  std::vector<Channel> channels;
-  bool completed = true;
-  bool idle = true;  // Its tasks made no call that takes time.
-};
-
 class CoreRecorder {
  public:
-  CoreRecorder(const Core& core, const DeviceAddresses& addresses);
+  CoreRecorder(const Core& core, const DeviceAddresses& addresses)
+      : core_(core), addresses_(addresses), record_(core.task().kind) {}
 
   // Begins the core's next task. The observer refers to this recorder.
   std::unique_ptr<TaskObserver> Watch();
@@ -52,42 +29,37 @@ class CoreRecorder {
     uint64_t key;
     size_t first_step;
   };
-  // Scalar accesses of one line that are not yet a step.
-  struct Tally {
-    Site site;
-    uint64_t count;
-  };
-  using Key = std::vector<uint64_t>;
-  struct KeyHash {
-    size_t operator()(const Key& key) const;
-  };
 
   void OnInstruction(const Instruction& instruction, const Footprint& footprint, Work work);
   void OnScalar(const ScalarEvent& event);
   void OnLook(const Look& look);
   void OnSync(const SyncEvent& event);
+  void OnEnd(size_t first_step, bool completed);
 
-  template <typename Fill>
-  void Emit(Site site, uint64_t value, Fill fill);
+  uint8_t NextOrdinal(const Instruction& instruction);
+  bool IsStillInL1(const Step& load);
+  bool JoinsLastLoad(uint32_t action, Site site);
   void EmitEvent(Action::Kind kind, Unit unit, Site site, uint64_t value = 0,
                  Unit peer = Unit::kScalar, uint16_t flag = 0, bool from_queue = false);
-  void EmitTallies();
-  void DescribeOperands(const Instruction& instruction, const Footprint& footprint, Action& action);
-  void Follow(Pipe pipe, uint32_t sequence, Site site);
+  void Follow(Unit unit, uint32_t sequence, Site site);
   bool StandsAlone(size_t first_step) const;
   void Drain(Pipe pipe, Site site);
   uint64_t IndexOfChannel(Channel channel);
 
   const Core& core_;
-  Address ub_begin_;
   const DeviceAddresses& addresses_;
   CoreRecord record_;
-  Key key_;
-  std::unordered_map<Key, uint32_t, KeyHash> known_;
-  std::vector<Tally> tallies_;
+  ScalarTallies tallies_{record_};
   // The steps of each pipe's latest instructions, by sequence number, as a ring.
   std::array<std::array<size_t, AutoSync::kDepth>, kUnitCount> steps_of_work_{};
   std::optional<Turn> turn_;
+  std::map<LocalAddress, Step> loads_of_matmul_;  // The latest to each place in L1.
+  Site library_site_ =
+      kNoSite;  // Of the library call that issued the last instruction, if one did.
+  uint8_t ordinal_ = 0;
+  // Whether a barrier on the pipe would be one that the chip executes.
+  std::array<bool, kUnitCount> needs_barrier_{};
+  bool checkers_barrier_ = false;
 };
 
 }  // namespace ascsim::timing

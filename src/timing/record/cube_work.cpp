@@ -36,6 +36,8 @@ void MeasureProduct(const Instruction& mmad, bool hf32, Action& action) {
   const uint64_t passes = a.type == DType::kFloat && !hf32 ? 2 : 1;
   const uint64_t per_fractal = uint64_t{2} * kFractalRows * kFractalRows * FractalWidth(a.type) *
                                (mmad.op == Op::kMmadWithSparse ? 2 : 1);
+  action.rows = static_cast<uint16_t>(a.bursts * kFractalRows);
+  action.columns = static_cast<uint16_t>(strips * kFractalRows);
   action.cycles = fractals * passes;
   action.elements = fractals * per_fractal;
   action.lanes = static_cast<uint32_t>(per_fractal / passes);
@@ -56,7 +58,12 @@ void MeasureCubeWork(const Instruction& instruction, const Footprint& footprint,
   const Memory to = instruction.operands[0].view.memory;
   action.cycles =
       DivideUp(bytes, moves_sums ? kSumsPerCycle * sizeof(float) : BytesPerCycleInto(to));
-  action.unmeasured = to != Memory::kL0A && to != Memory::kL0B;
+  if (to != Memory::kL0A && to != Memory::kL0B) action.guess = Guess::kCubeCopy;
+}
+
+bool OrdersItself(const Action& product) {
+  constexpr uint32_t kSelfOrderingTiles = 10;
+  return (product.rows / kFractalRows) * (product.columns / kFractalRows) >= kSelfOrderingTiles;
 }
 
 }  // namespace ascsim::timing

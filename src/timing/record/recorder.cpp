@@ -125,7 +125,7 @@ class Recorder final : public RunObserver {
 
  private:
   void Replace(Address address, uint64_t bytes) {
-    if (const auto placed = addresses_.Find(address)) replaced_.push_back({*placed, bytes});
+    if (const auto placed = addresses_.Find(address)) replaced_.push_back({placed->address, bytes});
   }
 
   std::string folder_;

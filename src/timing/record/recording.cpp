@@ -73,30 +73,6 @@ void Exchange(Stream stream, AnyRecord& record, Name& chip) {
 
 }  // namespace
 
-const char* Action::Name() const {
-  if (kind == Kind::kCompute || Copies()) return InfoOf(op).name;
-  switch (kind) {
-    case Kind::kLoad:
-    case Kind::kStore:
-      return "GM access";
-    case Kind::kScalar:
-      return "GetValue/SetValue";
-    case Kind::kSet:
-    case Kind::kWait:
-      return from_queue ? "queue" : "flag";
-    case Kind::kFollow:
-      return "auto-sync";
-    case Kind::kDrain:
-    case Kind::kDrainAll:
-      return "barrier";
-    case Kind::kSignal:
-    case Kind::kAwait:
-      return "cross-core sync";
-    default:
-      return "issue";
-  }
-}
-
 LaunchId RecordingWriter::Append(const Record& record) {
   for (int number = 0; process_ != getpid(); ++number) {
     path_ = FileName(folder_, number);

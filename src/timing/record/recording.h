@@ -10,69 +10,16 @@
 #include <string>
 #include <vector>
 
-#include "ascsim/isa/operations.h"
 #include "machine/chip.h"
+#include "timing/record/action.h"
 #include "timing/record/provenance.h"
-#include "timing/record/units.h"
 
 namespace ascsim::timing {
 
-inline constexpr int kTrackedOperands = 4;
-
-// What an instruction or event is, apart from its GM address. A loop repeats a few of these.
-struct Action {
-  enum class Kind : uint8_t {
-    kBeginBlock,  // The step's value is the block's index.
-    kCompute,
-    kLoad,    // The value is the GM address. On the scalar unit, a miss of the data cache.
-    kStore,   // Likewise.
-    kScalar,  // The value counts GetValue and SetValue calls.
-    kSet,
-    kWait,
-    kFollow,  // Waits for the next step of `peer` that wakes this unit.
-    kDrain,
-    kDrainAll,
-    kSignal,  // The value is the channel.
-    kAwait,   // The value is the channel, plus the number of signals shifted up by 32.
-    kIdle,    // Costs its issue and does nothing.
-  };
-
-  uint64_t burst_bytes = 0;
-  uint64_t stride = 0;
-  uint64_t elements = 0;         // That it works on; for a product, operations.
-  uint64_t cycles = 0;           // At the documented rate.
-  uint64_t conflict_cycles = 0;  // More, since blocks of a repeat share a bank group.
-  uint32_t collisions = 0;       // Repeats that read a bank while the last one is written to it.
-  uint32_t bursts = 0;
-  uint32_t line = 0;                   // Index into the launch's lines.
-  uint32_t ub[kTrackedOperands] = {};  // Where the UB operands start.
-  uint32_t ub_end = 0;                 // Where the highest ends.
-  uint32_t lanes = 0;                  // How many of them its pipe can do in a cycle.
-  Op op{};
-  uint16_t flag = 0;     // Route and id.
-  uint8_t ub_reads = 0;  // A bit for each of `ub`.
-  uint8_t ub_writes = 0;
-  Kind kind = Kind::kIdle;
-  Unit unit = Unit::kScalar;
-  Unit peer = Unit::kScalar;  // The other end of a flag.
-  bool reduces = false;
-  bool bypasses_l2 = false;
-  bool from_queue = false;
-  bool unmeasured = false;  // No published measurement backs its cost.
-  CoreKind core = CoreKind::kVector;
-  uint8_t unused[2] = {};
-  uint32_t unused_too = 0;
-
-  bool Transfers() const { return kind == Kind::kLoad || kind == Kind::kStore; }
-  bool Copies() const { return Transfers() && unit != Unit::kScalar; }
-  uint64_t Bytes() const { return burst_bytes * bursts; }
-  const char* Name() const;
-};
-static_assert(std::has_unique_object_representations_v<Action>, "actions compare as bytes");
-
 struct Step {
   uint32_t action;
-  uint32_t wakes;  // A bit for each unit that follows this step.
+  uint16_t wakes;       // A bit for each unit that follows this step.
+  uint16_t allocation;  // Tells apart the allocations that a copy's address can lie in.
   uint64_t value;
 };
 

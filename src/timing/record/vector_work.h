@@ -1,13 +1,12 @@
-// How many cycles the vector unit spends on an instruction's repeats, and what UB's banks add.
+// How many cycles the vector unit spends on an instruction's repeats.
 #pragma once
 
 #include "machine/footprint.h"
-#include "timing/record/recording.h"
+#include "timing/record/action.h"
 
 namespace ascsim::timing {
 
-// Fills in the action's elements, lanes, cycles, conflicts and collisions.
-void MeasureVectorWork(const Instruction& instruction, const Footprint& footprint, Address ub_begin,
-                       Action& action);
+// Fills in the action's work and its bank conflicts. Its operands must have been placed.
+void MeasureVectorWork(const Instruction& instruction, const Footprint& footprint, Action& action);
 
 }  // namespace ascsim::timing

@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include "timing/advice/buffers.h"
+#include "timing/advice/rewrites.h"
+#include "timing/advice/trials.h"
+
+namespace ascsim::timing {
+namespace {
+
+constexpr const char* kLoadEarly = "start each tile's loads before the calculation on the last";
+
+// While the scalar unit waits for a result, it cannot issue the next tile's loads.
+Subject::Culprit BlameScalarWaits(const Subject& subject) {
+  return subject.Blame([](const Action& action, const ActionTimes& times) {
+    return action.unit == Unit::kScalar && action.peer == Unit::kVector ? times.holding_up : 0;
+  });
+}
+
+Advice AdviseDoubling(const Subject& subject, const Doubling& doubling) {
+  const RecordedLaunch& launch = subject.launch;
+  std::vector<const char*> names;
+  for (const Memory memory : doubling.memories) names.push_back(NameOf(memory));
+  const bool in_ub = doubling.memories.front() == Memory::kUb;
+  const bool by_matmul = std::any_of(launch.actions.begin(), launch.actions.end(),
+                                     [](const Action& action) { return action.in_matmul; });
+  std::string fix = fmt::format(
+      "use two buffers{}, {}",
+      in_ub && names.size() == 1 ? "" : fmt::format(" in {}", fmt::join(names, ", ")),
+      by_matmul && !in_ub
+          ? "with depthA1 and depthB1 twice their steps, and dbL0A, dbL0B and dbL0C of 2"
+          : "as in InitBuffer(queue, 2, bytes), and no barrier between the stages");
+  if (in_ub && UsedBytes(launch, Memory::kUb) * 2 > launch.chip->BytesOf(Memory::kUb))
+    fix += "; UB may then need smaller tiles";
+  return {"single-buffer", "this copy has one buffer, so copying and computing take turns", fix,
+          doubling.line, subject.Price(doubling.launch)};
+}
+
+}  // namespace
+
+std::optional<Advice> TryOverlapping(const Subject& subject) {
+  const Subject::Culprit waits = BlameScalarWaits(subject);
+  const bool may_load_late = subject.Gains(subject.outcome.cycles - waits.total);
+  if (std::optional<Doubling> doubling = DoubleBuffer(subject.launch)) {
+    Advice advice = AdviseDoubling(subject, *doubling);
+    if (!may_load_late) return advice;
+    const double early = subject.Price(Prefetch(std::move(doubling->launch)));
+    if (early * kWorthwhile > advice.cycles) return advice;
+    advice.fix += fmt::format("; and {}", kLoadEarly);
+    advice.cycles = early;
+    return advice;
+  }
+  if (!may_load_late) return std::nullopt;
+  return Advice{"late-load",
+                "the scalar unit waits for a result here, so the next tile's loads start late",
+                fmt::format("{}, in queues of depth 2", kLoadEarly), waits.line,
+                subject.Price(Prefetch(subject.launch))};
+}
+
+std::optional<Advice> TryAligning(const Subject& subject) {
+  const Subject::Culprit culprit =
+      subject.Blame([](const Action&, const ActionTimes& times) { return times.straddled_bytes; });
+  if (culprit.total == 0) return std::nullopt;
+  return Advice{"misaligned-bursts",
+                "bursts straddle 512-byte lines of GM, which costs extra requests",
+                "make block offsets, tile lengths and row pitches multiples of 512 bytes",
+                culprit.line, subject.Try(subject.launch, {true}).cycles};
+}
+
+std::optional<Advice> TryBypassingL2(const Subject& subject) {
+  if (subject.outcome.traffic.hbm_written_bytes == 0) return std::nullopt;
+  const std::optional<Rewrite> rewrite = BypassL2(subject.launch);
+  if (!rewrite) return std::nullopt;
+  return Advice{"l2-bypass", "inputs that are read once push results out of L2",
+                "call SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE) on those inputs", rewrite->line,
+                subject.Price(rewrite->launch)};
+}
+
+}  // namespace ascsim::timing

@@ -1,0 +1,305 @@
+#include "timing/advice/products.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "timing/advice/buffers.h"
+
+namespace ascsim::timing {
+namespace {
+
+using Kind = Action::Kind;
+
+constexpr size_t IndexOf(Factor factor) { return static_cast<size_t>(factor); }
+
+std::optional<Factor> FactorWrittenBy(const Action& action) {
+  if (action.operands[0].In(Memory::kL0A)) return Factor::kA;
+  if (action.operands[0].In(Memory::kL0B)) return Factor::kB;
+  return std::nullopt;
+}
+
+bool Meets(const Action& action) {
+  return action.kind == Kind::kSignal || action.kind == Kind::kAwait;
+}
+
+// Takes a load out of its queue: the four flags around it stay, but cost no queue calls.
+class QueueSparer {
+ public:
+  explicit QueueSparer(RecordedLaunch& launch) : launch_(launch) {}
+
+  void Spare(std::vector<Step>& steps, size_t load) {
+    if (!launch_.actions[steps[load + 1].action].from_queue) return;
+    MakePlain(steps[load - 1]);
+    size_t at = load;
+    for (const auto& [kind, unit] : {std::pair(Kind::kSet, Unit::kLoad),
+                                     {Kind::kWait, Unit::kMte1},
+                                     {Kind::kSet, Unit::kMte1}}) {
+      for (; at < steps.size(); ++at) {
+        const Action& action = launch_.actions[steps[at].action];
+        if (action.kind != kind || action.unit != unit || action.peer == Unit::kCube) continue;
+        MakePlain(steps[at]);
+        break;
+      }
+    }
+  }
+
+ private:
+  void MakePlain(Step& step) {
+    Action plain = launch_.actions[step.action];
+    if (!std::exchange(plain.from_queue, false)) return;
+    const auto [known, is_new] = plain_.try_emplace(step.action, launch_.actions.size());
+    if (is_new) launch_.Add(plain);
+    step.action = known->second;
+  }
+
+  RecordedLaunch& launch_;
+  std::map<uint32_t, uint32_t> plain_;
+};
+
+}  // namespace
+
+Products::Products(const RecordedLaunch& launch) : launch_(launch) {
+  std::vector<uint64_t> cycles(launch.actions.size());
+  for (size_t core = launch.vector_cores; core < launch.cores.size(); ++core) {
+    cores_.push_back(Follow(launch.cores[core]));
+    for (const Step& step : launch.cores[core]) {
+      const Action& action = launch.actions[step.action];
+      if (action.unit == Unit::kCube) cycles[step.action] += action.cycles;
+    }
+  }
+  const auto most = std::max_element(cycles.begin(), cycles.end());
+  if (most != cycles.end() && *most != 0) typical_ = &launch.actions[most - cycles.begin()];
+}
+
+// A load belongs to the factor and the tile that first take data from where it has put them.
+Products::CubeCore Products::Follow(const std::vector<Step>& steps) {
+  CubeCore core;
+  core.purposes.resize(steps.size());
+  std::vector<size_t> unread;  // Loads into L1.
+  Tile open;
+  bool has_sums = false;
+  const auto assign = [&](size_t load, Factor factor) {
+    core.purposes[load] = {static_cast<uint32_t>(core.tiles.size()), factor};
+    const Step*& first = open.first_load[IndexOf(factor)];
+    if (first == nullptr) first = &steps[load];
+  };
+  for (size_t at = 0; at < steps.size(); ++at) {
+    const Action& action = launch_.actions[steps[at].action];
+    core.meetings += Meets(action) ? 1 : 0;
+    if (!action.IsInstruction()) continue;
+    core.purposes[at].tile = static_cast<uint32_t>(core.tiles.size());
+    const std::optional<Factor> factor = FactorWrittenBy(action);
+    if (action.kind == Kind::kLoad) {
+      factor ? assign(at, *factor) : unread.push_back(at);
+    } else if (action.unit == Unit::kMte1) {
+      const LocalOperand& source = action.operands[1];
+      const auto is_read = [&](size_t load) {
+        const LocalOperand& filled = launch_.actions[steps[load].action].operands[0];
+        if (filled.end <= source.begin || source.end <= filled.begin) return false;
+        if (factor) assign(load, *factor);
+        return true;
+      };
+      unread.erase(std::remove_if(unread.begin(), unread.end(), is_read), unread.end());
+    } else if (action.unit == Unit::kCube) {
+      has_sums = true;
+    } else if (action.unit == Unit::kFixpipe && action.kind == Kind::kStore) {
+      if (std::exchange(has_sums, false)) {
+        for (size_t i = 0; i < 2; ++i) {
+          if (open.first_load[i] != nullptr) continue;
+          always_loaded_[i] = false;
+          if (!core.tiles.empty()) open.first_load[i] = core.tiles.back().first_load[i];
+        }
+        open.store = &steps[at];
+        core.tiles.push_back(std::exchange(open, {}));
+      }
+      if (core.tiles.empty()) continue;
+      core.tiles.back().end = at + 1;
+      core.purposes[at].tile = static_cast<uint32_t>(core.tiles.size() - 1);
+    }
+  }
+  return core;
+}
+
+// A core does its new tiles with the steps of as many old ones, from the first on. So every flag
+// that it waits for has been set.
+class Products::Regrouper {
+ public:
+  Regrouper(const Products& products, ForBothFactors<uint32_t> joined)
+      : products_(products), launch_(products.launch_), joined_(joined) {}
+
+  std::optional<RecordedLaunch> Run(uint32_t cores) && {
+    if (!FindGrid()) return std::nullopt;
+    const std::vector<CubeCore>& old = products_.cores_;
+    const size_t longest = std::max_element(old.begin(), old.end(),
+                                            [](const CubeCore& a, const CubeCore& b) {
+                                              return a.tiles.size() < b.tiles.size();
+                                            }) -
+                           old.begin();
+    const bool meets = old[longest].meetings != 0;
+    if (meets && (cores != old.size() || old[longest].meetings >= old[longest].tiles.size()))
+      return std::nullopt;
+    if (!meets) cores = static_cast<uint32_t>(std::min<size_t>(cores, tiles_.size()));
+    changed_.chip = launch_.chip;
+    changed_.actions = launch_.actions;
+    changed_.blocks = changed_.cube_cores = cores;
+    changed_.vector_cores = launch_.vector_cores;
+    changed_.cores.assign(launch_.cores.begin(), launch_.cores.begin() + launch_.vector_cores);
+    for (size_t core = 0; core < cores; ++core) {
+      const size_t first = tiles_.size() * core / cores;
+      const size_t count = tiles_.size() * (core + 1) / cores - first;
+      const size_t pattern = meets ? core : longest;
+      if (count > old[pattern].tiles.size()) return std::nullopt;
+      changed_.cores.push_back(Deal(pattern, first, count));
+      changed_.cores.back().front().value = core;
+    }
+    return std::move(changed_);
+  }
+
+ private:
+  struct NewTile {
+    const Tile* corner;
+    ForBothFactors<uint32_t> joined;
+  };
+
+  bool FindGrid() {
+    ForBothFactors<std::map<uint64_t, const Step*>> parts;  // Of each factor, by address.
+    for (const CubeCore& core : products_.cores_) {
+      for (const Tile& tile : core.tiles) {
+        for (size_t i = 0; i < 2; ++i) {
+          if (tile.first_load[i] == nullptr) return false;
+          parts[i].emplace(tile.first_load[i]->value, tile.first_load[i]);
+        }
+      }
+    }
+    ForBothFactors<std::map<uint64_t, uint32_t>> corners;  // And how many parts each stands for.
+    for (size_t i = 0; i < 2; ++i) {
+      // Where a factor stays in L1, the order of the tiles along the other must stay as it is.
+      if (parts[i].size() < joined_[i] || (joined_[i] > 1 && !products_.always_loaded_[1 - i]))
+        return false;
+      size_t index = 0;
+      for (const auto& [address, load] : parts[i]) {
+        if (index++ % joined_[i] == 0) corners[i][address] = 0;
+        ++corners[i].rbegin()->second;
+      }
+      if (joined_[i] == 1) continue;
+      const auto& [address, load] = *parts[i].begin();
+      const Action& narrow = launch_.actions[load->action];
+      Action wide = narrow;
+      if (!Widen(wide, std::next(parts[i].begin())->first - address, 2)) return false;
+      grows_by_bursts_[i] = wide.bursts != narrow.bursts;
+    }
+    for (const CubeCore& core : products_.cores_) {
+      for (const Tile& tile : core.tiles) {
+        const auto a = corners[0].find(tile.first_load[0]->value);
+        const auto b = corners[1].find(tile.first_load[1]->value);
+        if (a != corners[0].end() && b != corners[1].end())
+          tiles_.push_back({&tile, {a->second, b->second}});
+      }
+    }
+    return !tiles_.empty();
+  }
+
+  uint32_t Scaled(uint32_t index, std::optional<Factor> loaded, ForBothFactors<uint32_t> joined) {
+    const auto [known, is_new] =
+        scaled_.try_emplace({index, loaded, joined}, changed_.actions.size());
+    if (!is_new) return known->second;
+    Action action = launch_.actions[index];
+    if (loaded) {
+      const size_t i = IndexOf(*loaded);
+      grows_by_bursts_[i] ? action.bursts *= joined[i] : action.burst_bytes *= joined[i];
+    } else if (const std::optional<Factor> factor = FactorWrittenBy(action)) {
+      action.cycles *= joined[IndexOf(*factor)];
+    } else if (action.unit == Unit::kCube) {
+      action.cycles *= uint64_t{joined[0]} * joined[1];
+    } else if (action.kind == Kind::kStore) {
+      action.burst_bytes *= joined[1];
+      action.bursts > 1 ? action.bursts *= joined[0] : action.burst_bytes *= joined[0];
+    }
+    return changed_.Add(action);
+  }
+
+  std::vector<Step> Deal(size_t pattern, size_t first, size_t count) {
+    const CubeCore& core = products_.cores_[pattern];
+    const std::vector<Step>& from = launch_.cores[launch_.vector_cores + pattern];
+    const size_t end = count == 0 ? 1 : core.tiles[count - 1].end;
+    std::vector<Step> steps;
+    for (size_t at = 0; at < from.size(); ++at) {
+      Step step = from[at];
+      const Action& action = launch_.actions[step.action];
+      if (at >= end && !Meets(action) && at + 1 != from.size()) continue;
+      if (action.IsInstruction()) {
+        const auto [index, factor] = core.purposes[at];
+        if (index >= count) continue;
+        const NewTile& tile = tiles_[first + index];
+        const Tile& old = core.tiles[index];
+        if (factor) {
+          step.value += tile.corner->first_load[IndexOf(*factor)]->value -
+                        old.first_load[IndexOf(*factor)]->value;
+        } else if (action.kind == Kind::kStore && action.unit == Unit::kFixpipe) {
+          step.value += tile.corner->store->value - old.store->value;
+        }
+        // A load that came before its tile's first in GM must not end up before all memory.
+        if (static_cast<int64_t>(step.value) < 0) step.value = from[at].value;
+        step.action = Scaled(step.action, factor, tile.joined);
+      }
+      steps.push_back(step);
+    }
+    return steps;
+  }
+
+  const Products& products_;
+  const RecordedLaunch& launch_;
+  ForBothFactors<uint32_t> joined_;
+  ForBothFactors<bool> grows_by_bursts_{};  // A larger load has more bursts, not longer ones.
+  std::vector<NewTile> tiles_;
+  std::map<std::tuple<uint32_t, std::optional<Factor>, ForBothFactors<uint32_t>>, uint32_t> scaled_;
+  RecordedLaunch changed_;
+};
+
+std::optional<RecordedLaunch> Products::Regroup(ForBothFactors<uint32_t> joined,
+                                                uint32_t cores) const {
+  return Regrouper(*this, joined).Run(cores);
+}
+
+std::optional<Products::Keeping> Products::KeepInL1(Factor factor) const {
+  const auto for_each_load = [&](size_t core, auto visit) {
+    const std::vector<Step>& steps = launch_.cores[launch_.vector_cores + core];
+    for (size_t at = 0; at < steps.size(); ++at) {
+      const Action& action = launch_.actions[steps[at].action];
+      if (action.kind == Kind::kLoad && action.operands[0].In(Memory::kL1))
+        visit(at, steps[at].value, action, cores_[core].purposes[at].factor == factor);
+    }
+  };
+  std::vector<Extent> others;
+  for_each_load(0, [&](size_t, uint64_t, const Action& load, bool is_kept) {
+    if (!is_kept) others.push_back({load.operands[0].begin, load.operands[0].end});
+  });
+  uint64_t room = launch_.chip->BytesOf(Memory::kL1);
+  for (const Extent& extent : Merged(std::move(others))) room -= extent.end - extent.begin;
+
+  Keeping keeping{{launch_, 0}, 0};
+  const uint32_t nothing = keeping.launch.Add({});
+  QueueSparer sparer(keeping.launch);
+  for (size_t core = 0; core < cores_.size(); ++core) {
+    std::map<uint64_t, uint64_t> arrivals;  // For each address, what had been loaded before it.
+    uint64_t loaded = 0;
+    for_each_load(core, [&](size_t at, uint64_t address, const Action& load, bool is_kept) {
+      if (!is_kept) return;
+      const auto [known, is_new] = arrivals.try_emplace(address, loaded);
+      if (is_new || loaded - known->second > room) {
+        known->second = std::exchange(loaded, loaded + load.Bytes());
+        return;
+      }
+      keeping.bytes = std::max(keeping.bytes, loaded - known->second);
+      keeping.line = load.line;
+      std::vector<Step>& steps = keeping.launch.cores[launch_.vector_cores + core];
+      steps[at].action = nothing;
+      sparer.Spare(steps, at);
+    });
+  }
+  if (keeping.bytes == 0) return std::nullopt;
+  return keeping;
+}
+
+}  // namespace ascsim::timing

@@ -1,0 +1,62 @@
+// A launch's matrix product as a grid of base tiles, and the changes that need that view. A base
+// tile is the part of C that stays in L0C while its sums are added up.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "timing/advice/rewrites.h"
+
+namespace ascsim::timing {
+
+// A, the left factor, or B.
+enum class Factor : uint8_t { kA, kB };
+template <typename T>
+using ForBothFactors = std::array<T, 2>;
+
+class Products {
+ public:
+  explicit Products(const RecordedLaunch& launch);
+
+  // The product that the launch spends most cycles on. Null if it has none.
+  const Action* typical() const { return typical_; }
+
+  // Joins `joined` tiles along M and along N into one, and deals them evenly to `cores` cube cores.
+  // Nothing if the tiles do not adjoin, or if other cores wait for each.
+  std::optional<RecordedLaunch> Regroup(ForBothFactors<uint32_t> joined, uint32_t cores) const;
+
+  struct Keeping : Rewrite {
+    uint64_t bytes;  // That must stay in L1 at a time.
+  };
+  // Leaves out the loads of one factor that L1 could still hold. Nothing if there are none.
+  std::optional<Keeping> KeepInL1(Factor factor) const;
+
+ private:
+  class Regrouper;
+
+  struct Tile {
+    ForBothFactors<const Step*> first_load{};  // An earlier tile's, if this one loads nothing.
+    const Step* store = nullptr;
+    size_t end = 0;  // The position after its last store.
+  };
+  // What a step loads or stores for.
+  struct Purpose {
+    uint32_t tile = 0;
+    std::optional<Factor> factor;
+  };
+  struct CubeCore {
+    std::vector<Tile> tiles;
+    std::vector<Purpose> purposes;  // Of each step.
+    size_t meetings = 0;            // Signals to and from other cores.
+  };
+
+  CubeCore Follow(const std::vector<Step>& steps);
+
+  const RecordedLaunch& launch_;
+  std::vector<CubeCore> cores_;
+  const Action* typical_ = nullptr;
+  ForBothFactors<bool> always_loaded_ = {true, true};  // Every tile loads its part of the factor.
+};
+
+}  // namespace ascsim::timing
