@@ -141,3 +141,17 @@ def test_reports_cover_both_kinds_of_core(series):
         slices = [e for e in events if e["ph"] == "X" and tracks.get(e["tid"]) == pipe]
         drawn = sum(e["dur"] for e in slices if not e["name"].startswith("wait")) / 3
         assert drawn == pytest.approx(busy, rel=0.05)
+
+
+def test_every_report_tells_of_unmeasured_costs(series):
+    plain = series("floats=40")
+    assert "no measurement" not in series.done.stdout
+    assert "unmeasured" not in summary_in(plain)["launches"][0]
+    # Nobody has published a time for a launch of more blocks than there are cores.
+    folder = series("blocks=400 floats")
+    (launch,) = summary_in(folder)["launches"]
+    assert launch["unmeasured_share"] > 0.2 and "more blocks" in launch["unmeasured"]
+    assert launch["unmeasured"] in series.done.stdout
+    assert page_data(folder)["launches"][0][-1]["unmeasured"] == launch["unmeasured"]
+    told = call(ASCSIM, "compare", plain, folder).stdout
+    assert f"In B, {launch['unmeasured_share']:.0%} of the time" in told and "In A" not in told
