@@ -11,6 +11,17 @@ namespace {
 // A resource that is busy for this share of the time is the limit.
 constexpr double kSaturated = 0.8;
 
+// In a mixed kernel, the core that ends last may have spent its time waiting for the other kind.
+const CoreTimes& BusierSide(const std::vector<CoreTimes>& cores, const CoreTimes& last) {
+  const CoreTimes* other = nullptr;
+  for (const CoreTimes& core : cores)
+    if (core.kind != last.kind && (other == nullptr || core.end > other->end)) other = &core;
+  const auto most = [](const CoreTimes& core) {
+    return *std::max_element(core.busy.begin(), core.busy.end());
+  };
+  return other != nullptr && most(*other) > most(last) ? *other : last;
+}
+
 }  // namespace
 
 std::vector<LineCost> CostLines(const LaunchProfile& profile) {
@@ -101,10 +112,13 @@ std::pair<const char*, std::string> LaunchProfile::Bottleneck() const {
   if (starting >= kSaturated)
     return {"launch",
             fmt::format("starting {} blocks, {} of the time", launch.blocks, percent(starting))};
-  const auto unit = std::max_element(last.busy.begin(), last.busy.end()) - last.busy.begin();
-  const double share = last.busy[unit] / (last.end - last.begin);
-  const std::string busy = fmt::format("busy for {} of the {:.2f} us that the last core runs",
-                                       percent(share), Us(last.end - last.begin));
+  const CoreTimes& busier = BusierSide(outcome.cores, last);
+  const auto unit = std::max_element(busier.busy.begin(), busier.busy.end()) - busier.busy.begin();
+  const double share = std::min(busier.busy[unit] / (last.end - last.begin), 1.0);
+  const std::string side =
+      &busier == &last ? "" : fmt::format(" on a {} core", NameOf(busier.kind));
+  const std::string busy = fmt::format("busy{} for {} of the {:.2f} us that the last core runs",
+                                       side, percent(share), Us(last.end - last.begin));
   if (share < kSaturated) {
     return {"waiting",
             fmt::format("pipes wait for each other; even {} is only {}", kUnitNames[unit], busy)};

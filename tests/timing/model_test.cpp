@@ -384,5 +384,15 @@ TEST_F(ModelTest, NamesStayTextInEveryReport) {
   EXPECT_LT(bytes_within(whole - 1), whole);
 }
 
+TEST(Bottleneck, OfAMixedKernelMayLieOnTheSideThatEndsFirst) {
+  LaunchProfile mixed{};
+  mixed.parameters = RoundParameters();
+  mixed.outcome.cycles = 1000;
+  mixed.outcome.cores = {{CoreKind::kCube, 0, 950}, {CoreKind::kVector, 0, 1000}};
+  mixed.outcome.cores[0].busy[static_cast<size_t>(Unit::kLoad)] = 900;
+  mixed.outcome.cores[1].busy[static_cast<size_t>(Unit::kVector)] = 70;
+  EXPECT_THAT(mixed.Bottleneck().second, HasSubstr("loads (MTE2), busy on a cube core for 90%"));
+}
+
 }  // namespace
 }  // namespace ascsim::timing
