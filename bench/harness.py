@@ -24,7 +24,7 @@ class Row:
     measured: float
     baseline: float
     baseline_name: str
-    limit: float
+    limit: Optional[float]  # The highest ratio that meets the target, if there is one.
     unit: str = "s"  # Or "B".
 
     @property

@@ -38,8 +38,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             for row in importlib.import_module(f"{name}.suite").rows(Path(scratch)):
                 baseline = f"{row.baseline_name}, {quantity(row.baseline, row.unit)}"
-                met = "yes" if row.ratio <= row.limit else "no"
-                verdict = [f"{row.ratio:.2f}", f"{row.limit:g}", met]
+                verdict = [f"{row.ratio:.3g}", "", ""]
+                if row.limit is not None:
+                    verdict[1:] = f"{row.limit:g}", "yes" if row.ratio <= row.limit else "no"
                 print_row([row.work, quantity(row.measured, row.unit), baseline, *verdict], tsv)
 
 

@@ -49,7 +49,7 @@ static inline errno_t memcpy_s(void* dest, size_t dest_max, const void* src, siz
       dest, (size_t)(count) < (size_t)(dest_max) ? (size_t)(count) + 1 : (dest_max), __VA_ARGS__)
 #define sprintf_s ascsim_bounded_print
 static inline int ascsim_bounded_print(char* dest, size_t dest_max, const char* format, ...) {
-  if (dest == NULL || format == NULL || dest_max == 0) return -1;
+  if (!dest || !format || dest_max == 0) return -1;
   va_list values;
   va_start(values, format);
   const int length = vsnprintf(dest, dest_max, format, values);

@@ -7,9 +7,10 @@ export ASCSIM_BUILD_DIR
 
 # install_packages GROUP...: the Debian packages that packages.txt lists for those groups.
 install_packages() {
-  local group package missing=() as_root=()
-  while read -r group package; do
+  local group package machine missing=() as_root=()
+  while read -r group package machine; do
     [[ -n $group && " $* " == *" $group "* ]] || continue
+    [[ -z $machine || $machine == "$(uname -m)" ]] || continue
     [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
   done <"$ASCSIM_SOURCE_DIR/scripts/packages.txt"
   [ ${#missing[@]} -gt 0 ] || return 0

@@ -28,6 +28,10 @@ add_custom_command(OUTPUT headers_id.cpp DEPENDS "${digest_script}" ${public_hea
 target_sources(ascsim_support PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers_id.cpp")
 ascsim_add_layer(machine ascsim_support Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 ascsim_add_layer(exec ascsim_machine hwy::hwy)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  find_path(ASCSIM_XBYAK_DIR xbyak/xbyak.h REQUIRED)
+  target_include_directories(ascsim_exec SYSTEM PRIVATE "${ASCSIM_XBYAK_DIR}")
+endif()
 ascsim_add_layer(check ascsim_machine nlohmann_json::nlohmann_json)
 ascsim_add_layer(timing ascsim_machine nlohmann_json::nlohmann_json)
 ascsim_add_layer(engine ascsim_exec)
@@ -44,7 +48,7 @@ endforeach()
 # Joining fields that were just stored one by one into a wide load stalls the processor.
 target_compile_options(ascsim_engine PRIVATE -fno-tree-slp-vectorize)
 target_compile_options(ascsim_lowering PRIVATE -fno-tree-slp-vectorize)
-set_source_files_properties(exec/forward/forwarder.cpp
+set_source_files_properties(exec/forward/forwarder.cpp exec/forward/payment.cpp
   PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # SSSE3 would add build time for processors that the SSE4 and scalar targets already cover.
 # The kernels need vectors of a known size, which SVE's are not; its processors have NEON too.

@@ -40,14 +40,14 @@ def large_rows(program: Path, dtype: str) -> Iterator[Row]:
     for threads in sorted({1, CPUS}):
         work = f"{dtype} 8192 x 8192, {threads} thread{'s' * (threads > 1)}"
         fast, native, fast_peak = side_by_side(program, dtype, LARGE, True, threads)
-        yield Row(f"{work}, `--fast`", fast, native, "native", 1.15)
+        yield Row(f"{work}, `--fast`", fast, native, "native", 1.1)
         yield Row(f"{work}, `--fast`", fast, numpy, "NumPy", 1)
         if "TORCH_PYTHON" in os.environ:
             yield Row(
                 f"{work}, `--fast`", fast, library("torch", dtype, LARGE, 1, threads), "PyTorch", 1
             )
         checked, native, peak = side_by_side(program, dtype, LARGE, False, threads)
-        yield Row(f"{work}, checked", checked, native, "native", 4)
+        yield Row(f"{work}, checked", checked, native, "native", 2.2)
         if dtype == "half" and threads == CPUS:
             yield Row(f"{work}, checked, peak memory", peak, fast_peak, "`--fast`", 1.25, "B")
 
@@ -58,7 +58,7 @@ def small_rows(program: Path) -> Iterator[Row]:
         output = call(program, "half", 8 * 2048, 8, 128, 2000, threads, env=mode(True, threads))
         fast, native = (float(word) for word in output.split()[:2])
         work = f"half 8 x 2048, tiles of 128, {threads} thread{'s' * (threads > 1)}, `--fast`"
-        yield Row(work, fast, native, "native", 20)
+        yield Row(work, fast, native, "native", 10)
         yield Row(work, fast, numpy, "NumPy", 1)
 
 

@@ -4,7 +4,9 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 HWY_BEFORE_NAMESPACE();
 namespace native {
@@ -55,6 +57,63 @@ template <typename Visit>
 HWY_INLINE float SumRow(size_t columns, Visit visit) {
   const auto add = [](Vector a, Vector b) HWY_ATTR { return hn::Add(a, b); };
   return hn::GetLane(hn::SumOfLanes(d, FoldRow(columns, All(0), visit, add)));
+}
+
+constexpr hn::Rebind<hwy::float16_t, Floats> halves;
+constexpr hn::Rebind<uint16_t, Floats> half_bits;
+
+HWY_INLINE Vector LoadHalves(const uint16_t* from) {
+  return hn::PromoteTo(d, hn::BitCast(halves, hn::Load(half_bits, from)));
+}
+HWY_INLINE auto ToHalves(Vector lanes) {
+  return hn::BitCast(half_bits, hn::DemoteTo(halves, lanes));
+}
+
+// Three rounds of interleaving row i with row i + 4 transpose 8 x 8 elements.
+HWY_INLINE void TransposeEight(uint16_t* to, size_t to_stride, const uint16_t* from,
+                               size_t from_stride) {
+  const hn::FixedTag<uint16_t, 8> eight;
+  hn::Vec<decltype(eight)> rows[8], next[8];
+#pragma GCC unroll 8
+  for (size_t i = 0; i < 8; ++i) rows[i] = hn::Load(eight, from + i * from_stride);
+#pragma GCC unroll 3
+  for (int round = 0; round < 3; ++round) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) {
+      next[2 * i] = hn::InterleaveLower(eight, rows[i], rows[i + 4]);
+      next[2 * i + 1] = hn::InterleaveUpper(eight, rows[i], rows[i + 4]);
+    }
+    std::copy_n(next, 8, rows);
+  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < 8; ++i) hn::Store(rows[i], eight, to + i * to_stride);
+}
+
+constexpr size_t kHead = 64;
+
+// c += a b for matrices of 64 x 64, with half of the registers as sums.
+void AddProduct(float* c, const float* a, const float* b) {
+  constexpr size_t kHeight = 4;
+  constexpr size_t kWidth = kLanes == 16 ? 4 : 2;
+  for (size_t row = 0; row < kHead; row += kHeight) {
+    for (size_t column = 0; column < kHead; column += kWidth * kLanes) {
+      const auto place = [&](size_t i) {
+        return c + (row + i / kWidth) * kHead + column + i % kWidth * kLanes;
+      };
+      Vector sums[kHeight * kWidth];
+#pragma GCC unroll 16
+      for (size_t i = 0; i < kHeight * kWidth; ++i) sums[i] = hn::Load(d, place(i));
+      for (size_t k = 0; k < kHead; ++k) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < kHeight * kWidth; ++i) {
+          sums[i] = hn::MulAdd(All(a[(row + i / kWidth) * kHead + k]),
+                               hn::LoadU(d, b + k * kHead + column + i % kWidth * kLanes), sums[i]);
+        }
+      }
+#pragma GCC unroll 16
+      for (size_t i = 0; i < kHeight * kWidth; ++i) hn::Store(sums[i], d, place(i));
+    }
+  }
 }
 
 }  // namespace
@@ -113,10 +172,8 @@ void Gelu(float* y, const float* x, size_t count) {
 
 // The product stays in float, which is cheaper than the kernel's rounding to half.
 void Quantize(int8_t* y, const uint16_t* x, size_t count, float scale) {
-  const hn::Rebind<hwy::float16_t, Floats> halves;
   const auto rounded = [&](size_t i) HWY_ATTR {
-    const auto* from = reinterpret_cast<const hwy::float16_t*>(x + i);
-    return hn::NearestInt(hn::Mul(hn::PromoteTo(d, hn::Load(halves, from)), All(scale)));
+    return hn::NearestInt(hn::Mul(LoadHalves(x + i), All(scale)));
   };
   for (size_t first = 0; first < count; first += 64) {
     Prefetch(x + first, kPrefetchBytes);
@@ -143,6 +200,110 @@ void Quantize(int8_t* y, const uint16_t* x, size_t count, float scale) {
 #endif
   }
   hwy::FlushStream();
+}
+
+void RmsNorm(float* y, const float* x, const float* gamma, size_t rows, size_t columns,
+             float epsilon) {
+  for (; rows != 0; --rows, x += columns, y += columns) {
+    const float squares = SumRow(columns, [&](size_t i, Vector total) HWY_ATTR {
+      return hn::MulAdd(hn::Load(d, x + i), hn::Load(d, x + i), total);
+    });
+    const Vector scale = All(1 / std::sqrt(squares / columns + epsilon));
+    for (size_t i = 0; i < columns; i += kLanes) {
+      Prefetch(x + i, kPrefetchBytes);
+      hn::Stream(hn::Mul(hn::Mul(hn::Load(d, x + i), scale), hn::Load(d, gamma + i)), d, y + i);
+    }
+  }
+  hwy::FlushStream();
+}
+
+void SwiGlu(uint16_t* y, const uint16_t* x, size_t rows, size_t columns) {
+  for (; rows != 0; --rows, x += 2 * columns, y += columns) {
+    for (size_t i = 0; i < columns; i += kLanes) {
+      Prefetch(x + 2 * i, 2 * columns * sizeof(*x));
+      const Vector gate = LoadHalves(x + i);
+      const Vector product = hn::Mul(gate, LoadHalves(x + columns + i));
+      hn::Stream(ToHalves(hn::Div(product, hn::Add(Exp2(hn::Mul(gate, All(-kLog2E))), All(1)))),
+                 half_bits, y + i);
+    }
+  }
+  hwy::FlushStream();
+}
+
+void Transpose(uint16_t* y, size_t y_columns, const uint16_t* x, size_t rows, size_t columns) {
+  constexpr size_t kSide = kTransposedRows;
+  const hn::CappedTag<uint16_t, 32> line;
+  HWY_ALIGN uint16_t turned[kSide * kSide];
+  for (size_t row = 0; row < rows; row += kSide) {
+    for (size_t column = 0; column < columns; column += kSide) {
+      for (size_t i = 0; i < kSide; i += 8) {
+        for (size_t j = 0; j < kSide; j += 8) {
+          const uint16_t* from = x + (row + i) * columns + column;
+          for (size_t k = j / 4; k < j / 4 + 2; ++k)
+            Prefetch(from + k / 4 * columns + k % 4 * 32, kSide * sizeof(*x));
+          TransposeEight(turned + j * kSide + i, kSide, from + j, columns);
+        }
+      }
+      for (size_t i = 0; i < kSide * kSide; i += hn::Lanes(line))
+        hn::Stream(hn::Load(line, turned + i), line,
+                   y + (column + i / kSide) * y_columns + row + i % kSide);
+    }
+  }
+  hwy::FlushStream();
+}
+
+// The scores are held transposed, so that each query has a lane and nothing crosses lanes.
+void Attention(uint16_t* o, const uint16_t* q, size_t queries, const uint16_t* k, const uint16_t* v,
+               size_t keys) {
+  constexpr size_t kTile = kHead * kHead;
+  HWY_ALIGN uint16_t turned[kTile];
+  const auto turn = [](uint16_t* to, const uint16_t* from) HWY_ATTR {
+    for (size_t i = 0; i < kHead; i += 8) {
+      for (size_t j = 0; j < kHead; j += 8)
+        TransposeEight(to + j * kHead + i, kHead, from + i * kHead + j, kHead);
+    }
+  };
+  const auto widen = [](float* to, const uint16_t* from, float scale) HWY_ATTR {
+    for (size_t i = 0; i < kTile; i += kLanes)
+      hn::StoreU(hn::Mul(LoadHalves(from + i), All(scale)), d, to + i);
+  };
+  std::vector<float> wide_keys(keys * kHead), turned_values(keys * kHead);
+  for (size_t at = 0; at < keys * kHead; at += kTile) {
+    widen(&wide_keys[at], k + at, 1);
+    turn(turned, v + at);
+    widen(&turned_values[at], turned, 1);
+  }
+  for (; queries != 0; queries -= kHead, q += kTile, o += kTile) {
+    HWY_ALIGN float turned_queries[kTile], output[kTile] = {}, most[kHead], sum[kHead] = {};
+    std::fill_n(most, kHead, -1e30F);
+    turn(turned, q);
+    widen(turned_queries, turned, kLog2E / 8);
+    for (size_t at = 0; at < keys * kHead; at += kTile) {
+      HWY_ALIGN float scores[kTile] = {};
+      AddProduct(scores, &wide_keys[at], turned_queries);
+      for (size_t j = 0; j < kHead; j += kLanes) {
+        Vector largest = hn::Load(d, most + j);
+        for (size_t i = j; i < kTile; i += kHead)
+          largest = hn::Max(largest, hn::Load(d, scores + i));
+        const Vector correction = Exp2(hn::Sub(hn::Load(d, most + j), largest));
+        Vector total = hn::Mul(hn::Load(d, sum + j), correction);
+        for (size_t i = j; i < kTile; i += kHead) {
+          const Vector weight = Exp2(hn::Sub(hn::Load(d, scores + i), largest));
+          total = hn::Add(total, weight);
+          hn::Store(weight, d, scores + i);
+          hn::Store(hn::Mul(hn::Load(d, output + i), correction), d, output + i);
+        }
+        hn::Store(largest, d, most + j);
+        hn::Store(total, d, sum + j);
+      }
+      AddProduct(output, &turned_values[at], scores);
+    }
+    for (size_t i = 0; i < kTile; i += kLanes) {
+      hn::Store(ToHalves(hn::Div(hn::Load(d, output + i), hn::Load(d, sum + i % kHead))), half_bits,
+                turned + i);
+    }
+    turn(o, turned);
+  }
 }
 
 }  // namespace native

@@ -1,16 +1,30 @@
-"""The four everyday examples on 64 MiB of input, against NumPy and against native SIMD.
+"""Everyday kernels on 64 MiB of input, against native SIMD, NumPy and PyTorch.
 
 The NumPy versions work in place on arrays that already exist, which is as fast as NumPy gets.
+PyTorch is optional: set TORCH_PYTHON to an interpreter that has it.
 """
 
+import os
 from pathlib import Path
-from typing import Callable, Dict, Iterator
+from typing import Callable, Dict, Iterator, Optional, Tuple
 
 import numpy as np
 from harness import ASCSIM, CPUS, Row, call, medians, mode
 
 HERE = Path(__file__).parent
 SHAPE = (8192, 2048)
+EVERYDAY = 1.5 if "avx512f" in Path("/proc/cpuinfo").read_text() else 2
+# The targets against native code, with --fast and checked.
+TARGETS: Dict[str, Tuple[Optional[float], Optional[float]]] = {
+    "softmax": (EVERYDAY, None),
+    "layer_norm": (EVERYDAY, None),
+    "gelu": (EVERYDAY, None),
+    "quantize": (EVERYDAY, None),
+    "swiglu": (2, 4),
+    "strided_rms_norm": (2.5, 8),
+    "transpose": (None, None),
+    "attention": (None, None),
+}
 
 
 def numpy_versions() -> Dict[str, Callable[[], object]]:
@@ -46,15 +60,31 @@ def numpy_versions() -> Dict[str, Callable[[], object]]:
     return {version.__name__: version for version in (softmax, layer_norm, gelu, quantize)}
 
 
+def torch_seconds(threads: int) -> Dict[str, float]:
+    if "TORCH_PYTHON" not in os.environ:
+        return {}
+    lines = call(os.environ["TORCH_PYTHON"], HERE / "with_torch.py", threads).splitlines()
+    return {name: float(seconds) for name, seconds in map(str.split, lines)}
+
+
 def rows(scratch: Path) -> Iterator[Row]:
     program, native = scratch / "side_by_side", scratch / "native.o"
     call("g++", "-O3", "-march=native", "-DNDEBUG", "-c", HERE / "native.cpp", "-o", native)
     call(ASCSIM, "cc", HERE / "side_by_side.asc", native, "-o", program)
-    for name, version in numpy_versions().items():
-        checked = float(call(program, name, 1, env=mode(False, 1)).split()[0])
-        yield Row(f"{name}, 1 thread, checked", checked, medians(version, rounds=5)[0], "NumPy", 1)
-        for threads in sorted({1, CPUS}):
-            output = call(program, name, threads, env=mode(True, threads))
-            fast, baseline = map(float, output.split())
-            work = f"{name}, {threads} thread{'s' * (threads > 1)}, `--fast`"
-            yield Row(work, fast, baseline, "native", 2)
+    with_numpy = numpy_versions()
+    for threads in sorted({1, CPUS}):
+        with_torch = torch_seconds(threads)
+        for name, (fast_target, checked_target) in TARGETS.items():
+            work = f"{name}, {threads} thread{'s' * (threads > 1)}"
+            fast, baseline = map(float, call(program, name, threads, env=mode(True, threads)).split())
+            yield Row(f"{work}, `--fast`", fast, baseline, "native", fast_target)
+            if name in with_torch:
+                target = 1 if name in with_numpy else None
+                yield Row(f"{work}, `--fast`", fast, with_torch[name], "PyTorch", target)
+            checked, baseline = map(
+                float, call(program, name, threads, env=mode(False, threads)).split()
+            )
+            yield Row(f"{work}, checked", checked, baseline, "native", checked_target)
+            if threads == 1 and name in with_numpy:
+                numpy = medians(with_numpy[name], rounds=5)[0]
+                yield Row(f"{work}, checked", checked, numpy, "NumPy", 1)

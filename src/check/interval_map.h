@@ -18,6 +18,14 @@ class IntervalMap {
     return piece != pieces_.end() && piece->second.begin < end;
   }
 
+  // The widest range around the position that has no value. Empty if the position has one.
+  std::pair<uint64_t, uint64_t> GapAround(uint64_t position) const {
+    const auto next = pieces_.upper_bound(position);
+    const uint64_t end = next == pieces_.end() ? UINT64_MAX : next->second.begin;
+    if (end <= position) return {};
+    return {next == pieces_.begin() ? 0 : std::prev(next)->first, end};
+  }
+
   // Calls visit(begin, end, value) for the parts of the range that have a value.
   template <typename Visit>
   void ForEach(uint64_t begin, uint64_t end, Visit visit) const {

@@ -49,6 +49,15 @@ const char* FindViolation(const Instruction& instruction, int index) {
   if (to == from && BitsOf(dst.type) > BitsOf(src.type)) return "widens its source in place";
   const bool accumulates =
       index == 2 && MayAccumulate(instruction) && (dst.stride == 0 || src.stride == 0);
+  const Span dst_rows = RowsOf(lanes, dst);
+  const Span src_rows = RowsOf(lanes, src);
+  if (dst_rows.count != 0 && src_rows.count != 0) {
+    const bool in_place = to == from && same_width && dst.stride == src.stride &&
+                          dst.block_stride == src.block_stride;
+    if (in_place ? accumulates || dst_rows.count == 1 || dst.stride >= dst_rows.bytes
+                 : !MayMeet(dst_rows, src_rows))
+      return nullptr;
+  }
   IntervalMap<bool> written;
   Runs dst_runs;
   Runs src_runs;

@@ -27,8 +27,8 @@ bool HasShadow(Memory memory) { return memory != Memory::kGm && memory != Memory
 
 }  // namespace
 
-inline PipeShadow& TaskChecker::ShadowOf(Memory memory) {
-  std::optional<PipeShadow>& shadow = shadows_[IndexOf(memory)];
+inline LocalShadow& TaskChecker::ShadowOf(Memory memory) {
+  std::optional<LocalShadow>& shadow = shadows_[IndexOf(memory)];
   return shadow ? *shadow : shadow.emplace(core_, memory);
 }
 
@@ -36,23 +36,21 @@ void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint&
                                 Work work) {
   if (WorksLaneByLane(instruction)) CheckOverlap(core_, instruction);
   const Pipe pipe = instruction.pipe;
-  const auto for_each_local_run = [&](auto visit) {
+  const auto for_each_local_span = [&](auto visit) {
     for (const Span& span : footprint.spans) {
       const Operand& operand = instruction.operands[span.operand];
-      if (!HasShadow(operand.view.memory)) continue;
-      PipeShadow& shadow = ShadowOf(operand.view.memory);
-      span.ForEachRun([&](Address begin, Address end) {
-        visit(shadow, begin, end, PipeAccess{instruction.site, work.sequence, pipe, operand.use});
-      });
+      if (HasShadow(operand.view.memory))
+        visit(ShadowOf(operand.view.memory), span,
+              PipeAccess{instruction.site, work.sequence, pipe, operand.use});
     }
   };
   // All checks come first, since an instruction does not race with itself.
   const PipeClock& before = core_.visibility().order().Before(pipe);
-  for_each_local_run([&](PipeShadow& shadow, Address begin, Address end, const PipeAccess& access) {
-    shadow.Check(begin, end, access, before, core_.moment());
+  for_each_local_span([&](LocalShadow& shadow, const Span& span, const PipeAccess& access) {
+    shadow.Check(span, access, before, core_.moment());
   });
-  for_each_local_run([&](PipeShadow& shadow, Address begin, Address end, const PipeAccess& access) {
-    shadow.Record(begin, end, access);
+  for_each_local_span([&](LocalShadow& shadow, const Span& span, const PipeAccess& access) {
+    shadow.Record(span, access);
   });
   for (const Span& span : footprint.spans) {
     const Operand& operand = instruction.operands[span.operand];
@@ -67,7 +65,8 @@ void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint&
 
 void TaskChecker::OnScalar(const ScalarEvent& event) {
   if (event.filled) global_.OnFill(*event.line);
-  if (event.access.use != Use::kReadWrite) OnSettled(event);
+  if (event.access.use != Use::kReadWrite)
+    event.line != nullptr ? global_.OnCached(event) : OnSettled(event);
   taint_.OnScalar(event.access);
 }
 
@@ -75,27 +74,30 @@ void TaskChecker::OnSettled(const ScalarEvent& event) {
   if (event.line != nullptr) return global_.OnCached(event);
   const ScalarAccess& access = event.access;
   const Memory memory = access.view.memory;
-  const Address begin = access.view.address;
+  const Span span{access.view.address, access.bytes, 0, 1, 0};
   const PipeAccess work{access.site, event.work.sequence, Pipe::kS,
                         access.use,  event.work.role,     event.origin == Origin::kPointer};
   if (memory == Memory::kGm) {
     return global_.OnUncached(
-        {begin, access.bytes, 0, 1, 0}, access.view, work, false,
+        span, access.view, work, false,
         event.stored != nullptr ? StoredValue::Of(event.stored, access.bytes) : StoredValue{});
   }
   if ((core_.auto_sync() && !work.raw) || !HasShadow(memory)) return;
   const PipeClock& before = core_.visibility().order().Before(Pipe::kS);
-  ShadowOf(memory).Check(begin, begin + access.bytes, work, before, event.moment);
-  ShadowOf(memory).Record(begin, begin + access.bytes, work);
+  ShadowOf(memory).Check(span, work, before, event.moment);
+  ShadowOf(memory).Record(span, work);
 }
 
 void TaskChecker::OnWriteBack(const CacheLine& line, Work work, bool at_end) {
+  taint_.Publish();
   if (at_end) CheckLeftDirty(core_, line);
   global_.OnWriteBack(line, work);
 }
 
 void TaskChecker::OnSync(const SyncEvent& event) {
-  if (event.kind == SyncEvent::Kind::kSignal) global_.OnTell();
+  if (event.kind != SyncEvent::Kind::kSignal) return;
+  taint_.Publish();
+  global_.OnTell();
 }
 
 }  // namespace ascsim

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "check/races/global_tracker.h"
-#include "check/races/pipe_races.h"
+#include "check/races/local_shadow.h"
 #include "check/unwritten/taint_tracker.h"
 
 namespace ascsim {
@@ -26,13 +26,16 @@ class TaskChecker final : public TaskObserver {
   void OnLook(const Look& look) override { global_.OnLook(look); }
   bool WantsFlagsBetweenPipes() const override { return false; }
   void OnSync(const SyncEvent& event) override;
-  void OnEnd(bool completed) override { global_.End(completed); }
+  void OnEnd(bool completed) override {
+    taint_.Publish();
+    global_.End(completed);
+  }
 
  private:
-  PipeShadow& ShadowOf(Memory memory);
+  LocalShadow& ShadowOf(Memory memory);
 
   const Core& core_;
-  std::array<std::optional<PipeShadow>, kMemoryCount> shadows_;  // Of the local memories.
+  std::array<std::optional<LocalShadow>, kMemoryCount> shadows_;  // Of the local memories.
   GlobalTracker global_;
   TaintTracker taint_;
 };

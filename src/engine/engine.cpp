@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/on_core.h"
-#include "exec/copy/copy.h"
 #include "exec/simd/lookahead.h"
 #include "exec/simd/stream.h"
-#include "exec/vector/lanewise.h"
 #include "machine/memory/sized_parts.h"
 
 namespace ascsim {
@@ -28,18 +25,11 @@ void Engine::Expose(const View& buffer) {
   memories.Expose(buffer);
 }
 
-// The count form goes through counter mode, and leaves the default mask behind.
-inline void Engine::ResetMask() {
-  registers.mask[0] = registers.mask[1] = ~uint64_t{0};
-  registers.counter_mode = false;
-}
-
 // False if no lane is active.
 inline bool Engine::PrepareLanes(Instruction& instruction) {
   Lanes& lanes = instruction.lanes;
   if (lanes.form == Lanes::Form::kCount) {
-    ResetMask();
-    registers.has_default_mask = true;
+    BeginCountForm();
   } else {
     ResolveMaskedLanes(*this, instruction);
   }
@@ -77,9 +67,10 @@ void Engine::Drop(Op op, Site site) const {
                                   static_cast<Filler>(instruction.mode) == Filler::kRegister;
     if (observed()) footprint_.AddRegular(instruction);
     if (handler.list_spans != nullptr) {
-      forwarder_.MakeAllReal();
+      forwarder_.PrepareToList(instruction);
       handler.list_spans(*this, instruction, footprint_);
       ValidateListed(*this, instruction, footprint_);
+      forwarder_.PrepareListed(instruction, footprint_);
     }
     may_forward = false;
   }
@@ -131,6 +122,7 @@ inline void Engine::IssueTransfer(Instruction& instruction, Operand& global) {
 
 void Engine::Issue(Instruction& instruction) {
   Step(instruction.site);
+  lookahead.Burst();
   if (cube.relay != nullptr && instruction.operands[0].view.memory == Memory::kL1)
     return cube.relay(instruction);
   if (!HasPartsFor(instruction)) return Drop(instruction.op, instruction.site);
@@ -146,59 +138,6 @@ void Engine::Issue(Instruction& instruction) {
   }
   Validate(*this, instruction);
   Execute(instruction, {}, true);
-}
-
-[[gnu::noinline]] bool Engine::IssuePlainCopy(Instruction& copy) {
-  const Operand& dst = copy.operands[0];
-  const Operand& src = copy.operands[1];
-  const uint64_t bytes = dst.burst_bytes;
-  if (!IsPlainCopy(copy)) return false;
-  const bool store = IsStoreFromUb(copy);
-  if ((!store && !IsLoadToUb(copy)) || bytes <= (store ? kLineBytes : 0) || !IsSound(dst, bytes) ||
-      !IsSound(src, bytes) || registers.atomic_mode != AtomicMode::kNone) {
-    return false;
-  }
-  runner.Step(copy.site);
-  NoteGlobalUse((store ? dst : src).view, bytes, store, copy.site);
-  if (!store) lookahead.NoteLoad(src.view.address, bytes);
-  if (!forwarder_.Take(copy)) CopyBytes(dst.view, dst.view.address, src.view.address, bytes);
-  return true;
-}
-
-[[gnu::noinline]] bool Engine::IssueDenseLanes(Instruction& instruction) {
-  const Lanes& lanes = instruction.lanes;
-  if (InfoOf(instruction.op).shape != Shape::kLanewise || lanes.form != Lanes::Form::kCount ||
-      lanes.count == 0)
-    return false;
-  Address addresses[kMaxOperands];
-  for (int i = 0; i < instruction.operand_count; ++i) {
-    const Operand& operand = instruction.operands[i];
-    if (!IsDense(lanes, operand) || !IsSound(operand, LaneBytes(operand, lanes.count)))
-      return false;
-    addresses[i] = operand.view.address;
-  }
-  runner.Step(instruction.site);
-  ResetMask();
-  if (!forwarder_.Take(instruction))
-    KernelOf(instruction)(ArgumentsOf(*this, instruction, addresses, lanes.count));
-  return true;
-}
-
-namespace {
-
-[[gnu::noinline]] void IssueOnAnyCore(Instruction& instruction) {
-  OnCore([&](Engine& engine) { engine.Issue(instruction); });
-}
-
-}  // namespace
-
-void Issue(Instruction& instruction) {
-  Engine* plain = PlainCore();
-  // Neither short way can fault.
-  const bool done =
-      plain != nullptr && (instruction.pipe == Pipe::kV ? plain->IssueDenseLanes(instruction)
-                                                        : plain->IssuePlainCopy(instruction));
-  if (!done) IssueOnAnyCore(instruction);
 }
 
 }  // namespace ascsim

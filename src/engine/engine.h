@@ -18,12 +18,14 @@ class Engine final : public Core {
   void Publish() override;
   void Expose(const View& buffer);
 
-  // The two commonest instructions have a short way, if nothing watches and nothing is amiss.
-  bool IssuePlainCopy(Instruction& copy);
-  bool IssueDenseLanes(Instruction& instruction);
   void Issue(Instruction& instruction);
   // For a call that is meant for the other kind of core. Warns if the kernel has none.
   void Drop(Op op, Site site) const;
+
+  // These are in short_calls.cpp. If one is false, nothing has happened.
+  bool TryDense(LaneForm form, const View& dst, const View& first, const View& second,
+                uint64_t count, uint64_t scalar, Site site);
+  bool TryRun(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site);
 
   // These are in scalar.cpp.
   Address AnnounceScalar(const ScalarAccess& access);
@@ -47,7 +49,12 @@ class Engine final : public Core {
 
   void EndTask() override;
 
-  void ResetMask();
+  // The count form goes through counter mode, and leaves the default mask behind.
+  void BeginCountForm() {
+    registers.mask[0] = registers.mask[1] = ~uint64_t{0};
+    registers.counter_mode = false;
+    registers.has_default_mask = true;
+  }
   bool PrepareLanes(Instruction& instruction);
   bool HasPartsFor(const Instruction& instruction) const;
   GlobalUse NoteGlobalUse(const View& view, uint64_t bytes, bool store, Site site);

@@ -17,6 +17,7 @@ HandlerTable::HandlerTable() {
   RegisterReductions(*this);
   RegisterGathers(*this);
   RegisterReorderings(*this);
+  RegisterTransposes(*this);
   RegisterSpreads(*this);
   RegisterElementwiseHandlers(*this);
   RegisterCubeCopies(*this);

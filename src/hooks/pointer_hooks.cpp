@@ -15,12 +15,13 @@ using ascsim::Address;
 [[gnu::always_inline]] inline void Announce(const volatile void* pointer, size_t bytes,
                                             bool store) {
   const auto address = reinterpret_cast<Address>(pointer);
-  if (!store && pointer == &ascsim::core_state.hook_probe) ascsim::core_state.hook_probe = true;
-  if (address - reinterpret_cast<Address>(__builtin_dwarf_cfa()) < ascsim::kNearStackBytes ||
-      address - reinterpret_cast<Address>(&ascsim::core_state) < sizeof(ascsim::CoreState) ||
-      !ascsim::core_state.on_core) {
+  if (__builtin_expect(
+          address - reinterpret_cast<Address>(__builtin_dwarf_cfa()) < ascsim::kNearStackBytes, 1))
     return;
-  }
+  if (!store && pointer == &ascsim::core_state.hook_probe) ascsim::core_state.hook_probe = true;
+  if (address - reinterpret_cast<Address>(&ascsim::core_state) < sizeof(ascsim::CoreState) ||
+      !ascsim::core_state.on_core)
+    return;
   ascsim::AnnounceRaw(address, bytes, store,
                       reinterpret_cast<Address>(__builtin_return_address(0)));
 }

@@ -20,18 +20,27 @@ void Footprint::Add(int operand, Address address, uint64_t bytes) {
       return;
     }
   }
-  spans.push_back({address, bytes, 0, 1, static_cast<uint8_t>(operand)});
+  Push(operand, address, bytes, 0, 1);
 }
 
 void Footprint::Add(int operand, Address address, uint64_t bytes, uint64_t stride, uint32_t count) {
   if (count == 1 || stride <= bytes) return Add(operand, address, (count - 1) * stride + bytes);
-  spans.push_back({address, bytes, stride, count, static_cast<uint8_t>(operand)});
+  Push(operand, address, bytes, stride, count);
 }
 
 void Footprint::AddRegular(const Instruction& instruction) {
   for (uint8_t i = 0; i < instruction.operand_count; ++i) {
     const Operand& operand = instruction.operands[i];
     if (operand.walk == Walk::kLanes) {
+      if (IsDense(instruction.lanes, operand)) {
+        const uint64_t bytes = LaneBytes(operand, instruction.lanes.count);
+        if (bytes != 0) Push(i, operand.view.address, bytes, 0, 1);
+        continue;
+      }
+      if (const Span rows = RowsOf(instruction.lanes, operand); rows.count != 0) {
+        Add(i, rows.address, rows.bytes, rows.stride, rows.count);
+        continue;
+      }
       ForEachSegment(instruction.lanes, &operand, 1, [&](const Address* at, uint64_t lanes) {
         Add(i, at[0], LaneBytes(operand, lanes));
       });
@@ -39,10 +48,9 @@ void Footprint::AddRegular(const Instruction& instruction) {
       const uint64_t extent = ExtentOf(instruction.lanes, operand);
       if (extent == 0) continue;
       if (operand.bursts == 1 || operand.stride <= operand.burst_bytes) {
-        spans.push_back({operand.view.address, extent, 0, 1, i});
+        Push(i, operand.view.address, extent, 0, 1);
       } else {
-        spans.push_back(
-            {operand.view.address, operand.burst_bytes, operand.stride, operand.bursts, i});
+        Push(i, operand.view.address, operand.burst_bytes, operand.stride, operand.bursts);
       }
     }
   }

@@ -25,6 +25,16 @@ struct Span {
   }
 };
 
+// False if the two surely share no byte. Their extents must overlap.
+inline bool MayMeet(const Span& a, const Span& b) {
+  const Span& first = a.address <= b.address ? a : b;
+  const Span& second = a.address <= b.address ? b : a;
+  if (first.count == 1 || first.stride == 0 || (second.count > 1 && second.stride != first.stride))
+    return true;
+  const uint64_t offset = (second.address - first.address) % first.stride;
+  return offset < first.bytes || offset + second.bytes > first.stride;
+}
+
 // Consecutive lanes that pass from a source to a destination. Positions are addresses times 8,
 // since a lane can be as narrow as one bit. Written bytes that no flow reaches are defined.
 struct Flow {
@@ -88,6 +98,17 @@ struct Footprint {
   void Add(int operand, Address address, uint64_t bytes, uint64_t stride, uint32_t count);
   // Adds the spans of every operand that is not listed.
   void AddRegular(const Instruction& instruction);
+
+ private:
+  // Filled in place: copying a value that was just put together stalls the processor.
+  void Push(int operand, Address address, uint64_t bytes, uint64_t stride, uint32_t count) {
+    Span& span = spans.emplace_back();
+    span.address = address;
+    span.bytes = bytes;
+    span.stride = stride;
+    span.count = count;
+    span.operand = static_cast<uint8_t>(operand);
+  }
 };
 
 // The flows of the regular shapes.

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "ascsim/isa/instruction.h"
+#include "machine/footprint.h"
 
 namespace ascsim {
 
@@ -25,7 +26,32 @@ inline bool IsDense(const Lanes& lanes, const Operand& operand) {
 
 inline uint64_t RepeatsOf(const Lanes& lanes) {
   if (lanes.form != Lanes::Form::kCount) return lanes.repeats;
-  return (lanes.count + lanes.per_repeat - 1) / lanes.per_repeat;
+  return (lanes.count + lanes.per_repeat - 1) >> __builtin_ctz(lanes.per_repeat);
+}
+
+// How many lanes a whole repeat has if they are its first ones, else 0.
+inline uint32_t LeadingLanes(const Lanes& lanes) {
+  if (lanes.form == Lanes::Form::kCount) return lanes.per_repeat;
+  const bool high = ~lanes.mask[0] == 0;
+  const uint64_t word = lanes.mask[high ? 1 : 0];
+  if ((word & (word + 1)) != 0 || (!high && lanes.mask[1] != 0)) return 0;
+  return (high ? 64 : 0) + (~word == 0 ? 64 : __builtin_ctzll(~word));
+}
+
+// The operand's bytes as one run for each repeat, as most strided calls have them. Its count is 0
+// for any other shape. Runs may overlap.
+inline Span RowsOf(const Lanes& lanes, const Operand& operand) {
+  const bool counted = lanes.form == Lanes::Form::kCount;
+  const uint64_t repeats = RepeatsOf(lanes);
+  const uint64_t bytes =
+      LaneBytes(operand, counted && repeats == 1 ? lanes.count : LeadingLanes(lanes));
+  const bool alike = !counted || repeats == 1 || (lanes.count & (lanes.per_repeat - 1U)) == 0;
+  if (!alike || bytes == 0 || operand.type == DType::kInt4 ||
+      (operand.block_stride > kBlockBytes && bytes > kBlockBytes))
+    return {};
+  return {operand.view.address,
+          operand.block_stride == 0 ? std::min<uint64_t>(bytes, kBlockBytes) : bytes,
+          operand.stride, static_cast<uint32_t>(repeats), 0};
 }
 
 inline Address LaneAddress(const Operand& operand, uint64_t repeat, uint32_t lane) {
@@ -92,7 +118,9 @@ inline uint64_t ExtentOf(const Lanes& lanes, const Operand& operand) {
     if (operand.bursts == 0 || operand.burst_bytes == 0) return 0;
     return (operand.bursts - 1) * operand.stride + operand.burst_bytes;
   }
-  return IsDense(lanes, operand) ? LaneBytes(operand, lanes.count) : SparseExtent(lanes, operand);
+  if (IsDense(lanes, operand)) return LaneBytes(operand, lanes.count);
+  const Span rows = RowsOf(lanes, operand);
+  return rows.count != 0 ? rows.Extent() : SparseExtent(lanes, operand);
 }
 
 }  // namespace ascsim

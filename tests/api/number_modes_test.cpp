@@ -40,8 +40,8 @@ TEST(CoarseMath, GivesTheSamplesOfTheReference) {
 }
 
 TEST(CoarseMath, MissesTheTolerancesByABoundedAmount) {
-  std::vector<float> inputs;
-  for (int i = 0; i < 4096; ++i) inputs.push_back(std::ldexp(1 + i / 4096.0F, i % 61 - 30));
+  std::vector<float> inputs(4096);
+  for (int i = 0; i < 4096; ++i) inputs[i] = std::ldexp(1 + i / 4096.0F, i % 61 - 30);
   for (const bool root : {false, true}) {
     const auto worst_error = [&](bool coarse) {
       const std::vector<float> results = Estimates<float>(root, inputs, coarse);

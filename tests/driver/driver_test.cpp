@@ -105,9 +105,9 @@ TEST(Rewriter, WatchesAssignmentsToNarrowFields) {
   const std::string start = "namespace assigned_fields{}";
   for (const std::string object : {"p", "a.b", "this->copies[i.j][0]"}) {
     for (const std::string rest : {".blockLen=n;", "->blockLen*=2;", ".blockLen<<=2;"}) {
-      EXPECT_EQ(
-          Squeezed(start + "else " + object + rest),
-          Squeezed(start + "else ::ascsim::assigned_fields::blockLen(" + object + ")" + rest));
+      EXPECT_EQ(Squeezed(fmt::format("{}else {}{}", start, object, rest)),
+                Squeezed(fmt::format("{}else ::ascsim::assigned_fields::blockLen({}){}", start,
+                                     object, rest)));
     }
   }
   for (const char* text : {"p.blockLen==n", "p.blockLen<=n", "p.other=n", "f().blockLen=n",

@@ -5,6 +5,7 @@
 
 #include "ascsim/abi/core.h"
 #include "ascsim/abi/narrow.h"
+#include "ascsim/abi/short_calls.h"
 #include "ascsim/api/builtins.h"
 #include "ascsim/api/global_tensor.h"
 #include "ascsim/api/local_tensor.h"
@@ -109,6 +110,11 @@ template <typename T>
 [[gnu::always_inline]] inline void IssueCopy(const View& dst, const View& src, const Bursts& bursts,
                                              Site site, const char* caller = nullptr) {
   RequireSupport<Op::kDataCopy, T>();
+  if (bursts.count == 1) {
+    return IssueRun({Op::kDataCopy, kDTypeOf<T>, static_cast<uint16_t>(AlignmentIn<T>(dst.memory)),
+                     static_cast<uint16_t>(AlignmentIn<T>(src.memory))},
+                    dst, src, bursts.bytes, site);
+  }
   Instruction copy = BeginCopy(Op::kDataCopy, dst, src, site);
   if (caller != nullptr) copy.caller = caller;
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, bursts.count, bursts.bytes, bursts.dst_stride,

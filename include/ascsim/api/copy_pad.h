@@ -58,31 +58,34 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 namespace ascsim {
 
 template <typename T, typename Params>
-Instruction BeginPaddedCopy(const View& dst, const View& src, const Params& params, Site site) {
+void CheckPaddedCopy(const Params& params, Site site) {
   params.ascsim_given.Check(params.blockCount, site);
   CheckRange("blockCount", params.blockCount, 0, kMaxBursts, site);
   CheckRange("blockLen", params.blockLen, 0, 2097151, site);
   if (params.blockLen % sizeof(T) != 0) {
     ReportParameter("blockLen counts bytes, and must be a whole number of elements", site);
   }
-  return BeginCopy(Op::kDataCopyPad, dst, src, site);
 }
 
 template <typename T, typename Params, typename Value>
 void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
                      const AscendC::DataCopyPadExtParams<Value>& pad, Site site) {
   if (!Admit<Op::kDataCopyPad, T>(site)) return;
-  Instruction copy = BeginPaddedCopy<T>(dst, src, params, site);
+  CheckPaddedCopy<T>(params, site);
   pad.ascsim_given.Check(Reach::kAlways, site);
   CheckRange("leftPadding", pad.leftPadding, 0, kBlockBytes / sizeof(T), site);
   CheckRange("rightPadding", pad.rightPadding, 0, kBlockBytes / sizeof(T), site);
-  copy.scalar = ScalarBits(pad.paddingValue);
-  if (sizeof(T) == sizeof(uint64_t) && pad.isPad && copy.scalar != 0) {
+  const uint64_t value = ScalarBits(pad.paddingValue);
+  if (sizeof(T) == sizeof(uint64_t) && pad.isPad && value != 0) {
     ReportParameter("a 64-bit type can only be padded with 0", site);
   }
   const uint64_t padding = (uint64_t{pad.leftPadding} + pad.rightPadding) * sizeof(T);
   const uint64_t bytes = params.blockLen;
   const uint64_t padded = bytes == 0 ? 0 : RoundUp(bytes + padding, kBlockBytes);
+  if (params.blockCount == 1 && padded == bytes)
+    return IssueRun({Op::kDataCopyPad, kDTypeOf<T>, kBlockBytes, 1}, dst, src, bytes, site);
+  Instruction copy = BeginCopy(Op::kDataCopyPad, dst, src, site);
+  copy.scalar = value;
   if (padded != bytes) {
     const Filler asked = pad.isPad ? Filler::kValue : Filler::kRegister;
     copy.mode = static_cast<uint8_t>(padding == 0 ? Filler::kFirstElement : asked);
@@ -98,8 +101,11 @@ void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
 template <typename T, typename Params>
 void IssueExactStore(const View& dst, const View& src, const Params& params, Site site) {
   if (!Admit<Op::kDataCopyPad, T>(site)) return;
-  Instruction copy = BeginPaddedCopy<T>(dst, src, params, site);
+  CheckPaddedCopy<T>(params, site);
   const uint64_t bytes = params.blockLen;
+  if (params.blockCount == 1)
+    return IssueRun({Op::kDataCopyPad, kDTypeOf<T>, 1, kBlockBytes}, dst, src, bytes, site);
+  Instruction copy = BeginCopy(Op::kDataCopyPad, dst, src, site);
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, params.blockCount, bytes, bytes + params.dstStride,
                  1);
   copy.AddBursts(src, kDTypeOf<T>, Use::kRead, params.blockCount, bytes,

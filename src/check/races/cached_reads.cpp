@@ -20,12 +20,15 @@ void CachedReads::Add(const CacheLine& line, uint64_t bytes, const PipeAccess& w
   });
   if (group == open_.end()) {
     if (open_.size() == kMaxOpenGroups) Close();
+    open_.reserve(kMaxOpenGroups);
     group = open_.insert(
         open_.end(),
         {{{}, work, kind, false, line.allocation, moment, line.before, line.remote}, {}});
   }
   group->like.work.sequence = work.sequence;
-  group->lines[line.address] |= bytes;
+  if (group->last == nullptr || group->last->first != line.address)
+    group->last = &*group->lines.try_emplace(line.address).first;
+  group->last->second |= bytes;
 }
 
 void CachedReads::Close() {

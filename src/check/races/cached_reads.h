@@ -44,9 +44,10 @@ class CachedReads {
   struct OpenGroup {
     GlobalAccess like;
     std::unordered_map<Address, uint64_t> lines;
+    std::pair<const Address, uint64_t>* last = nullptr;
   };
 
-  std::vector<OpenGroup> open_;
+  std::vector<OpenGroup> open_;  // With room for all, so that they never move.
   std::vector<ReadGroup> closed_;
 };
 

@@ -6,6 +6,8 @@
 #include <set>
 #include <tuple>
 
+#include "check/races/contested.h"
+
 namespace ascsim {
 namespace {
 
@@ -199,9 +201,14 @@ void FindCoreRaces(const Launch& launch, const LaunchTraffic& traffic,
                    std::vector<Finding>& findings) {
   if (launch.placement.Cores() == 1) return;
   const std::set<uint32_t> written = WrittenAllocations(traffic.accesses);
-  Replay replay(launch, traffic.polls, findings);
+  Accesses suspects;
   for (const GlobalAccess& access : traffic.accesses) {
-    if (written.count(access.allocation) != 0) replay.Add(access);
+    if (written.count(access.allocation) != 0) suspects.push_back(&access);
+  }
+  const std::set<uint32_t> contested = ContestedAllocations(suspects);
+  Replay replay(launch, traffic.polls, findings);
+  for (const GlobalAccess* access : suspects) {
+    if (contested.count(access->allocation) != 0) replay.Add(*access);
   }
 }
 

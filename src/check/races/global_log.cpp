@@ -5,6 +5,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "check/races/contested.h"
+
 namespace ascsim {
 namespace {
 
@@ -106,16 +108,19 @@ void GlobalLog::CheckPipes() {
     usage.revisited = usage.revisited || access.span.address < usage.reached;
     usage.reached = access.span.address + access.span.Extent();
   }
-  const auto needs_shadow = [](const auto& entry) {
-    return entry.second.written && entry.second.revisited;
-  };
-  if (std::none_of(usages.begin(), usages.end(), needs_shadow)) return;
+  std::vector<const GlobalAccess*> suspects;
+  for (const GlobalAccess& access : accesses_) {
+    if (!matters(access)) continue;
+    const Usage& usage = usages[access.allocation];
+    if (usage.written && usage.revisited) suspects.push_back(&access);
+  }
+  const std::set<uint32_t> contested = ContestedAllocations(std::move(suspects));
+  if (contested.empty()) return;
   PipeShadow shadow(core_, Memory::kGm);
   shadow.undecided = std::move(undecided);
   for (size_t index = 0; index < accesses_.size(); ++index) {
     const GlobalAccess& access = accesses_[index];
-    const Usage& usage = usages[access.allocation];
-    if (!matters(access) || !usage.written || !usage.revisited) continue;
+    if (!matters(access) || contested.count(access.allocation) == 0) continue;
     access.span.ForEachRun([&](Address begin, Address end) {
       if (index >= checked_) shadow.Check(begin, end, access.work, access.before, access.moment);
       shadow.Record(begin, end, access.work);

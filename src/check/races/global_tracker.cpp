@@ -71,8 +71,11 @@ void GlobalTracker::OnCached(const ScalarEvent& event) {
 
 void GlobalTracker::AfterCachedStore(const CacheLine& line, const ScalarAccess& access) {
   const uint64_t offset = access.view.address - line.address;
-  std::memcpy(&notes_[SlotOf(line)].stored[offset], Pointer(access.view.address),
-              std::min<uint64_t>(access.bytes, kLineBytes - offset));
+  uint8_t* const stored = &notes_[SlotOf(line)].stored[offset];
+  const uint64_t bytes = std::min<uint64_t>(access.bytes, kLineBytes - offset);
+  // Most are one word, which a call of memcpy would take longer over.
+  bytes == 4 ? std::memcpy(stored, Pointer(access.view.address), 4)
+             : std::memcpy(stored, Pointer(access.view.address), bytes);
 }
 
 void GlobalTracker::OnWriteBack(const CacheLine& line, Work work) {

@@ -21,17 +21,14 @@ std::string FixFor(Route route, Memory memory) {
 
 }  // namespace
 
-bool PipeShadow::OrderedWithoutFlags(Pipe earlier, Pipe later) const {
-  return earlier == later && (later == Pipe::kS || (later == Pipe::kV && core_.auto_sync()));
-}
-
-void PipeShadow::Check(Address begin, Address end, const PipeAccess& access,
-                       const PipeClock& before, const Moment& moment) {
+template <typename Visit>
+void PipeShadow::ForEachRace(Address begin, Address end, const PipeAccess& access,
+                             const PipeClock& before, Visit visit) const {
   cells_.ForEach(begin, end, [&](Address first, Address last, const Cell& cell) {
     const auto check = [&](const PipeAccess& earlier) {
       if (earlier.sequence > before[earlier.pipe] &&
           !OrderedWithoutFlags(earlier.pipe, access.pipe))
-        Report(first, last, earlier, access, moment);
+        visit(first, last, earlier);
     };
     // Atomics may pass each other, and nobody cares what scratch space ends up holding.
     const Use use = access.use;
@@ -41,10 +38,25 @@ void PipeShadow::Check(Address begin, Address end, const PipeAccess& access,
   });
 }
 
+void PipeShadow::Check(Address begin, Address end, const PipeAccess& access,
+                       const PipeClock& before, const Moment& moment) {
+  ForEachRace(begin, end, access, before,
+              [&](Address first, Address last, const PipeAccess& earlier) {
+                Report(first, last, earlier, access, moment);
+              });
+}
+
+bool PipeShadow::MayRace(Address begin, Address end, const PipeAccess& access,
+                         const PipeClock& before) const {
+  bool found = false;
+  ForEachRace(begin, end, access, before,
+              [&](Address, Address, const PipeAccess&) { found = true; });
+  return found;
+}
+
 void PipeShadow::Record(Address begin, Address end, const PipeAccess& access) {
   if (Writes(access.use)) return cells_.Assign(begin, end, {access, {}});
-  // A load has returned before S issues anything that could overwrite its bytes.
-  if (access.raw && core_.auto_sync()) return;
+  if (!Keeps(access)) return;
   const size_t slot = std::find(readers_.begin(), readers_.end(), access.pipe) - readers_.begin();
   if (slot == readers_.size()) readers_.push_back(access.pipe);
   cells_.Update(begin, end, [&](Address, Address, Cell& cell) { cell.reads.at(slot) = access; });

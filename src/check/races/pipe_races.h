@@ -34,7 +34,16 @@ class PipeShadow {
   // Reports earlier accesses that conflict with this one and are not in `before`.
   void Check(Address begin, Address end, const PipeAccess& access, const PipeClock& before,
              const Moment& moment);
+  // Whether Check would find anything.
+  bool MayRace(Address begin, Address end, const PipeAccess& access, const PipeClock& before) const;
   void Record(Address begin, Address end, const PipeAccess& access);
+  // A raw load has returned before S issues anything that could overwrite its bytes.
+  bool Keeps(const PipeAccess& access) const {
+    return Writes(access.use) || !access.raw || !core_.auto_sync();
+  }
+  bool OrderedWithoutFlags(Pipe earlier, Pipe later) const {
+    return earlier == later && (later == Pipe::kS || (later == Pipe::kV && core_.auto_sync()));
+  }
 
   std::vector<RaceUnlessPolled> undecided;
 
@@ -47,7 +56,9 @@ class PipeShadow {
     std::array<PipeAccess, kMaxReaders> reads;
   };
 
-  bool OrderedWithoutFlags(Pipe earlier, Pipe later) const;
+  template <typename Visit>
+  void ForEachRace(Address begin, Address end, const PipeAccess& access, const PipeClock& before,
+                   Visit visit) const;
   void Report(Address begin, Address end, const PipeAccess& earlier, const PipeAccess& later,
               const Moment& moment);
 

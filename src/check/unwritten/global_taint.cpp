@@ -27,6 +27,13 @@ bool GlobalTaint::MayHaveTaint(uint32_t allocation, uint64_t begin, uint64_t end
   return shadow->map.Overlaps(begin, end);
 }
 
+std::pair<uint64_t, uint64_t> GlobalTaint::CleanAround(uint32_t allocation, uint64_t bit) {
+  Shadow* shadow = Tainted(allocation);
+  if (shadow == nullptr) return {0, UINT64_MAX};
+  const std::lock_guard lock(shadow->mutex);
+  return shadow->map.GapAround(bit);
+}
+
 void GlobalTaint::Find(uint32_t allocation, uint64_t begin, uint64_t end,
                        std::vector<TaintedRange>& found) {
   Shadow* shadow = Tainted(allocation);
@@ -53,6 +60,7 @@ void GlobalTaint::Mark(uint32_t allocation, const TaintedRange& range) {
   const std::lock_guard lock(shadow.mutex);
   shadow.map.AssignJoined(range.begin, range.end, range.taint);
   shadow.clean = false;
+  ++marks_;
 }
 
 void GlobalTaint::OnHostWrite(const HostEvent& event, const Allocation* dst, const Allocation* src,

@@ -41,6 +41,9 @@ class GlobalTaint {
   void Free(const Allocation& allocation) { shadows_.erase(allocation.id); }
 
   bool MayHaveTaint(uint32_t allocation, uint64_t begin, uint64_t end);
+  // The widest range of bits around this one that has no taint. It holds while marks() is the same.
+  std::pair<uint64_t, uint64_t> CleanAround(uint32_t allocation, uint64_t bit);
+  uint64_t marks() const { return marks_; }
   // Appends the tainted parts of a range of bits.
   void Find(uint32_t allocation, uint64_t begin, uint64_t end, std::vector<TaintedRange>& found);
   void Clear(uint32_t allocation, const Span& span);
@@ -64,6 +67,7 @@ class GlobalTaint {
 
   std::unordered_map<uint32_t, Shadow> shadows_;
   std::set<uint32_t> excused_;
+  std::atomic<uint64_t> marks_{0};
 };
 
 // Whether every byte that holds one of these bits has the value.

@@ -40,7 +40,7 @@ void TaintTracker::NoteScratch(const Instruction& instruction, const Span& span)
 
 void TaintTracker::Find(const View& view, uint64_t begin, uint64_t end) {
   found_.clear();
-  if (view.memory == Memory::kGm) return global_.Find(view.lease, begin, end, found_);
+  if (view.memory == Memory::kGm) return global_.shared().Find(view.lease, begin, end, found_);
   local_.ForEach(begin, end, [&](uint64_t first, uint64_t last, const Taint& taint) {
     // Stores through raw pointers are not seen, but they show in the data.
     if (!core_.memories.has_raw_pointers() ||
@@ -50,13 +50,13 @@ void TaintTracker::Find(const View& view, uint64_t begin, uint64_t end) {
 }
 
 void TaintTracker::Clear(const View& view, const Span& span) {
-  if (view.memory == Memory::kGm) return global_.Clear(view.lease, span);
+  if (view.memory == Memory::kGm) return global_.shared().Clear(view.lease, span);
   if (!local_.Overlaps(span.address * 8, (span.address + span.Extent()) * 8)) return;
   span.ForEachRun([&](Address begin, Address end) { local_.Erase(begin * 8, end * 8); });
 }
 
 void TaintTracker::Mark(const View& view, const TaintedRange& range) {
-  if (view.memory == Memory::kGm) return global_.Mark(view.lease, range);
+  if (view.memory == Memory::kGm) return global_.shared().Mark(view.lease, range);
   local_.AssignJoined(range.begin, range.end, range.taint);
 }
 
@@ -114,7 +114,7 @@ bool TaintTracker::ReadsTaint(const Instruction& instruction, const Footprint& f
     const uint64_t begin = span.address * 8;
     const uint64_t end = begin + span.Extent() * 8;
     if (operand.view.memory != Memory::kGm) return local_.Overlaps(begin, end);
-    return global_.MayHaveTaint(operand.view.lease, begin, end);
+    return global_.shared().MayHaveTaint(operand.view.lease, begin, end);
   });
 }
 
@@ -226,7 +226,7 @@ void TaintTracker::OnInstruction(const Instruction& instruction, const Footprint
     Mark(instruction.operands[result.operand].view, result.range);
 }
 
-void TaintTracker::OnScalar(const ScalarAccess& access) {
+void TaintTracker::FollowScalar(const ScalarAccess& access) {
   const View& view = access.view;
   BeginToUse(view.memory);
   // A reference may be stored through, so it gets the benefit of the doubt.

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "check/unwritten/global_taint.h"
+#include "check/unwritten/taint_view.h"
 #include "machine/core.h"
 
 namespace ascsim {
@@ -14,7 +14,13 @@ class TaintTracker {
   TaintTracker(const Core& core, GlobalTaint& global) : core_(core), global_(global) {}
 
   void OnInstruction(const Instruction& instruction, const Footprint& footprint);
-  void OnScalar(const ScalarAccess& access);
+  void OnScalar(const ScalarAccess& access) {
+    if (access.view.memory != Memory::kGm || !access.cached) return FollowScalar(access);
+    if (Writes(access.use)) return global_.NoteCachedStore(access.view, access.bytes);
+    if (!global_.IsClean(access.view, access.bytes)) FollowScalar(access);
+  }
+  // Other tasks, or the host, are about to see the task's scalar stores.
+  void Publish() { global_.ApplyStores(); }
 
  private:
   struct Result {
@@ -29,6 +35,7 @@ class TaintTracker {
     Address end;
   };
 
+  void FollowScalar(const ScalarAccess& access);
   // A local memory starts unwritten.
   void BeginToUse(Memory memory);
   void NoteScratch(const Instruction& instruction, const Span& span);
@@ -47,7 +54,7 @@ class TaintTracker {
   void Report(const TaintedRange& range, const View& view, Site site, Pipe pipe, const char* call);
 
   const Core& core_;
-  GlobalTaint& global_;
+  TaintView global_;
   TaintMap local_;  // Every memory but GM.
   uint32_t memories_in_use_ = 1U << IndexOf(Memory::kGm) | 1U << IndexOf(Memory::kRegister);
   std::vector<std::pair<Site, Taint>> first_reads_;

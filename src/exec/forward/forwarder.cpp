@@ -1,277 +1,173 @@
+// The part of Forwarder that runs up debts. payment.cpp pays them.
 #include "exec/forward/forwarder.h"
 
-#include <cstring>
-#include <new>
-#include <utility>
-
-#include "exec/copy/copy.h"
-#include "exec/vector/lanewise.h"
-
 namespace ascsim {
+namespace {
 
-void Forwarder::Drop(int index) {
-  if (index == --count_) return;
-  ranges_[index] = ranges_[count_];
-  notes_[index] = notes_[count_];
+// One contiguous run of bytes, as they are.
+bool IsPlainCopy(const Instruction& copy, Memory from, Memory to) {
+  const Operand& dst = copy.operands[0];
+  return InfoOf(copy.op).shape == Shape::kCopy && dst.bursts == 1 && dst.use == Use::kWrite &&
+         static_cast<Filler>(copy.mode) == Filler::kNone && dst.view.memory == to &&
+         copy.operands[1].view.memory == from;
 }
 
-inline void Forwarder::RunStores() {
-  if (stores_.kernel != nullptr) std::exchange(stores_.kernel, nullptr)(stores_.arguments);
-}
+}  // namespace
 
-void Forwarder::MakeReal(int index) {
-  RunStores();
-  const Note& note = notes_[index];
-  if (note.kernel != nullptr) {
-    note.kernel(note.arguments);
+bool Forwarder::Take(Instruction& instruction) {
+  const Operand* operands = instruction.operands;
+  const int last = instruction.operand_count - 1;
+  const Address first = operands[std::min(1, last)].view.address;
+  if (IsDenseLanewise(instruction) && operands[0].view.memory == Memory::kUb) {
+    RunLanes({FormOf(instruction),
+              instruction.lanes.count,
+              instruction.scalar,
+              {operands[0].view.address, first, operands[last].view.address}});
+  } else if (IsPlainCopy(instruction, Memory::kGm, Memory::kUb)) {
+    Load(operands[0].view.address, first, operands[0].burst_bytes);
+  } else if (IsPlainCopy(instruction, Memory::kUb, Memory::kGm)) {
+    Store(operands[0].view, first, operands[0].burst_bytes);
   } else {
-    std::memcpy(Pointer(ranges_[index].begin), Pointer(note.sources[0].begin),
-                ranges_[index].bytes());
+    if (count_ != 0) Prepare(instruction);
+    return false;
   }
-  Drop(index);
+  return true;
 }
 
-inline void Forwarder::RunHeld() {
-  if (held_.kernel != nullptr) std::exchange(held_.kernel, nullptr)(held_.arguments);
-}
-
-void Forwarder::MakeAllReal() {
-  RunStores();
-  RunHeld();
-  while (count_ != 0) MakeReal(count_ - 1);
-}
-
-void Forwarder::Disable() {
-  MakeAllReal();
-  enabled_ = false;
-}
-
-void Forwarder::Reset() {
-  RunStores();
-  held_.kernel = nullptr;
-  count_ = 0;
-  enabled_ = true;
-}
-
-void Forwarder::BeforeRead(const Range& ub) {
-  for (int i = count_ - 1; i >= 0; --i) {
-    if (ranges_[i].Overlaps(ub)) MakeReal(i);
-  }
-}
-
-void Forwarder::BeforeOverwrite(const Range& ub) {
-  for (int i = count_ - 1; i >= 0; --i) {
-    if (ranges_[i].Overlaps(ub)) ub.Covers(ranges_[i]) ? Drop(i) : MakeReal(i);
-  }
-}
-
-inline void Forwarder::BeforeGlobalWrite(const Range& gm, const Range& spared) {
-  for (int i = count_ - 1; i >= 0; --i) {
-    const Range* sources = notes_[i].sources;
-    if ((sources[0].Overlaps(gm) || sources[1].Overlaps(gm)) && ranges_[i] != spared) MakeReal(i);
-  }
-}
-
-inline int Forwarder::FindCovering(const Range& ub) const {
+[[gnu::always_inline]] inline int Forwarder::FindOverlap(const Range& ub) const {
   for (int i = 0; i < count_; ++i) {
-    if (ranges_[i].Covers(ub)) return i;
+    if (debts_[i].range.Overlaps(ub)) return i;
   }
   return kNone;
 }
 
-inline Forwarder::Note& Forwarder::NoteFor(const Range& ub) {
+// Makes the range a debt of its own, whose old contents nobody needs.
+[[gnu::always_inline]] inline Forwarder::Debt& Forwarder::DebtFor(const Range& ub) {
   core_state.direct = false;
   scalars_ = 0;
-  // A loop reuses the same few buffers, so this nearly always finds the last turn's note.
-  const int found = FindCovering(ub);
-  if (found != kNone && ranges_[found] == ub) return notes_[found];
-  BeforeOverwrite(ub);
-  if (count_ == kMaxNotes) MakeAllReal();
-  ranges_[count_] = ub;
-  return notes_[count_++];
+  // A loop reuses the same few buffers, so this nearly always finds an earlier turn's debt.
+  const int found = FindOverlap(ub);
+  if (found != kNone && debts_[found].range == ub) return debts_[found];
+  if (found != kNone) BeforeOverwrite(ub);
+  if (count_ == kMostDebts) MakeAllReal();
+  debts_[count_].range = ub;
+  return debts_[count_++];
 }
 
-inline void Forwarder::NoteCopy(const Range& ub, Address gm) {
-  Note& note = NoteFor(ub);
-  note.sources[0] = {gm, gm + ub.bytes()};
-  note.sources[1] = {};
-  note.kernel = nullptr;
+void Forwarder::OweCopy(const Range& ub, Address from) {
+  Debt& debt = DebtFor(ub);
+  debt.copy_of = from;
+  debt.needs = 0;
+  debt.tied = false;
 }
 
-inline bool Forwarder::TakeLoad(const Instruction& copy) {
-  const Address to = copy.operands[0].view.address;
-  const uint64_t bytes = copy.operands[0].burst_bytes;
-  if (bytes < kSmallestNoteBytes) return false;
-  NoteCopy({to, to + bytes}, copy.operands[1].view.address);
-  return true;
+void Forwarder::RecycleNodes() {
+  constexpr Nodes kFirst = (Nodes{1} << kNodesRecycledAtOnce) - 1;
+  const Nodes recycled = kFirst << next_node_ | kFirst >> 1 >> (kNodeCount - 1 - next_node_);
+  if ((tied_needs_ & recycled) != 0) Settle();
+  MakeRealIf([&](const Debt& debt) { return (debt.needs & recycled) != 0; });
+  reads_ &= ~recycled;
+  stored_ &= ~recycled;
+  free_nodes_ = kNodesRecycledAtOnce;
 }
 
-// True if the note, stored to `gm`, goes on where the waiting stores end.
-inline bool Forwarder::JoinStores(const Note& note, const Range& gm) {
-  const LaneArguments& first = stores_.arguments;
-  const LaneArguments& next = note.arguments;
-  // An odd count of 4-bit lanes ends inside a byte.
-  if (note.kernel != stores_.kernel || gm.begin != stored_.end || first.count % 2 != 0 ||
-      next.scalar != first.scalar || next.src_type != first.src_type || next.mode != first.mode ||
-      next.saturate != first.saturate || next.saturate_casts != first.saturate_casts) {
+// These two are false if something stood in the way, and has been made real. That changes the
+// debts.
+[[gnu::always_inline]] inline bool Forwarder::FindSource(const Range& ub, uint64_t lanes,
+                                                         const Debt*& source) {
+  const int found = FindOverlap(ub);
+  source = found != kNone ? &debts_[found] : nullptr;
+  if (source == nullptr || (source->needs == 0 ? source->range.Covers(ub)
+                                               : source->range == ub && source->lanes == lanes))
+    return true;
+  BeforeRead(ub);
+  return false;
+}
+
+[[gnu::always_inline]] inline bool Forwarder::MakeRoom(const Range& result, uint64_t lanes) {
+  const int found = FindOverlap(result);
+  if (found != kNone && debts_[found].range != result) return BeforeOverwrite(result), false;
+  if (found == kNone && count_ == kMostDebts) return MakeAllReal(), false;
+  if (tied_needs_ == 0) return true;
+  const auto clashes = [&](const Range& read) { return read.ClashesWith(result); };
+  if (lanes == tied_lanes_ && !AnyRead(tied_needs_, clashes) &&
+      (found != kNone || __builtin_popcount(TiedDebts()) < kMostTiedDebts))
+    return true;
+  return Settle(), false;
+}
+
+// The node that gives a source. If it is new, it is added to `needs`.
+[[gnu::always_inline]] inline uint8_t Forwarder::NodeOf(const Debt* source, const Range& ub,
+                                                        DType type, Nodes& needs) {
+  if (source != nullptr && source->needs != 0) return source->node;
+  const Address begin = ub.begin + (source != nullptr ? source->copy_of - source->range.begin : 0);
+  for (Nodes left = needs & reads_; left != 0; left &= left - 1) {
+    const int known = __builtin_ctzll(left);
+    if (nodes_[known].range.begin == begin && nodes_[known].step.type == type) return known;
+  }
+  const auto node = static_cast<uint8_t>(next_node_);
+  next_node_ = (node + 1) % kNodeCount;
+  --free_nodes_;
+  nodes_[node].step = {{}, Step::Kind::kRead, type, type, 0, 0, 0, {node, node, node, 0}};
+  nodes_[node].range = {begin, begin + ub.bytes()};
+  reads_ |= Nodes{1} << node;
+  needs |= Nodes{1} << node;
+  return node;
+}
+
+bool Forwarder::OweResult(const DenseLanes& lanes) {
+  const LaneForm form = lanes.form;
+  const uint64_t count = lanes.count;
+  const uint32_t bits = BitsOf(form.type);
+  const uint32_t source_bits = BitsOf(form.source_type);
+  const Range result{lanes.operands[0], lanes.operands[0] + count * bits / 8};
+  const Range first{lanes.operands[1], lanes.operands[1] + count * source_bits / 8};
+  const Range second{lanes.operands[2], lanes.operands[2] + count * source_bits / 8};
+  if (((bits | source_bits) & ~(8U | 16U | 32U)) != 0 || first.ClashesWith(result) ||
+      second.ClashesWith(result))
     return false;
+  if (free_nodes_ < kNodesPerOperation) RecycleNodes();
+
+  const bool reads_first = form.operand_count > 1;
+  const bool reads_second = second.begin != first.begin;
+  const bool accumulates = Reads(form.use);
+  const Debt* of_first = nullptr;
+  const Debt* of_second = nullptr;
+  const Debt* of_old = nullptr;
+  while ((reads_first && !FindSource(first, count, of_first)) ||
+         (reads_second && !FindSource(second, count, of_second)) ||
+         (accumulates && !FindSource(result, count, of_old)) || !MakeRoom(result, count))
+    continue;
+
+  const auto needs_of = [](const Debt* source) { return source != nullptr ? source->needs : 0; };
+  const auto ties = [](const Debt* source) { return source == nullptr || source->tied; };
+  Nodes needs = needs_of(of_first) | needs_of(of_second) | needs_of(of_old);
+  const bool tied = (reads_first && ties(of_first)) || (reads_second && ties(of_second)) ||
+                    (accumulates && ties(of_old));
+  const uint8_t a = reads_first ? NodeOf(of_first, first, form.source_type, needs) : next_node_;
+  const uint8_t b = reads_second ? NodeOf(of_second, second, form.source_type, needs) : a;
+  const uint8_t old = accumulates ? NodeOf(of_old, result, form.type, needs) : next_node_;
+  const auto node = static_cast<uint8_t>(next_node_);
+  next_node_ = (node + 1) % kNodeCount;
+  --free_nodes_;
+  const Registers& registers = core_.registers;
+  const auto flags = static_cast<uint8_t>((registers.saturate ? Step::kSaturate : 0) |
+                                          (registers.saturate_casts ? Step::kSaturateCasts : 0) |
+                                          (accumulates ? Step::kAccumulates : 0));
+  nodes_[node].step = {form.op, Step::Kind::kCompute, form.type, form.source_type, form.mode, flags,
+                       0,       {a, b, old, 0}};
+  nodes_[node].range.begin = lanes.scalar;
+
+  Debt& debt = DebtFor(result);
+  debt.needs = needs | Nodes{1} << node;
+  debt.lanes = count;
+  debt.node = node;
+  debt.tied = tied;
+  if (tied) {
+    tied_needs_ |= debt.needs;
+    tied_lanes_ = count;
   }
-  const Range stored{stored_.begin, gm.end};
-  for (int i = 0; i < 2; ++i) {
-    const Range& earlier = stores_.sources[i];
-    if (note.sources[i].begin != earlier.end ||
-        stored.ClashesWith({earlier.begin, note.sources[i].end}))
-      return false;
-  }
-  for (int i = 0; i < 2; ++i) stores_.sources[i].end = note.sources[i].end;
-  stored_.end = gm.end;
-  stores_.arguments.count += next.count;
   return true;
-}
-
-inline bool Forwarder::TakeStore(const Instruction& copy) {
-  const View& dst = copy.operands[0].view;
-  const Address from = copy.operands[1].view.address;
-  const uint64_t bytes = copy.operands[0].burst_bytes;
-  const Range gm{dst.address, dst.address + bytes};
-  const Range ub{from, from + bytes};
-  BeforeGlobalWrite(gm, ub);
-  const int found = FindCovering(ub);
-  if (found == kNone || ranges_[found] != ub) return false;
-  Note& note = notes_[found];
-  if (note.sources[0].ClashesWith(gm) || note.sources[1].ClashesWith(gm)) return false;
-  if (note.kernel == nullptr) {
-    RunStores();
-    if (gm != note.sources[0]) CopyBytes(dst, gm.begin, note.sources[0].begin, bytes);
-  } else if (!JoinStores(note, gm)) {
-    RunStores();
-    stores_ = note;
-    stores_.arguments.dst = Pointer(gm.begin);
-    stores_.arguments.stream = ShouldStream(dst, bytes);
-    stored_ = gm;
-  }
-  note.kernel = nullptr;
-  note.sources[0] = gm;
-  note.sources[1] = {};
-  return true;
-}
-
-inline bool Forwarder::TakeLanewise(const Instruction& instruction) {
-  const int count = instruction.operand_count;
-  if (count > kMaxForwardedOperands) return false;
-  Range ranges[kMaxForwardedOperands] = {};
-  for (int i = 0; i < count; ++i) {
-    const Operand& operand = instruction.operands[i];
-    ranges[i] = {operand.view.address,
-                 operand.view.address + LaneBytes(operand, instruction.lanes.count)};
-    if (!IsDense(instruction.lanes, operand) || ranges[i].ClashesWith(ranges[0])) return false;
-  }
-
-  Address addresses[kMaxForwardedOperands] = {ranges[0].begin};
-  const bool accumulates = Reads(instruction.operands[0].use);
-  if (accumulates) BeforeRead(ranges[0]);
-  bool all_forwarded = !accumulates && ranges[0].bytes() >= kSmallestNoteBytes;
-  for (int i = 1; i < count; ++i) {
-    const int found = FindCovering(ranges[i]);
-    if (found != kNone && notes_[found].kernel == nullptr) {
-      addresses[i] = notes_[found].sources[0].begin + (ranges[i].begin - ranges_[found].begin);
-    } else {
-      BeforeRead(ranges[i]);
-      addresses[i] = ranges[i].begin;
-      all_forwarded = false;
-    }
-  }
-  if (!all_forwarded) {
-    RunStores();
-    BeforeOverwrite(ranges[0]);
-  }
-  Note& note = all_forwarded ? NoteFor(ranges[0]) : held_;
-  for (int i = 1; i < kMaxForwardedOperands; ++i) {
-    note.sources[i - 1] = {addresses[i], addresses[i] + ranges[i].bytes()};
-  }
-  note.kernel = KernelOf(instruction);
-  // In place: copying a struct that was just built stalls until every earlier store is done.
-  new (&note.arguments)
-      LaneArguments(ArgumentsOf(core_, instruction, addresses, instruction.lanes.count));
-  if (all_forwarded) return true;
-  held_result_ = ranges[0];
-  core_state.direct = false;
-  if (!enabled_ || ranges[0].bytes() < kSmallestNoteBytes) RunHeld();
-  return true;
-}
-
-bool Forwarder::PrepareScalar(const ScalarAccess& access) {
-  RunStores();
-  RunHeld();
-  const Range range{access.view.address, access.view.address + access.bytes};
-  if (++scalars_ > kScalarsPerTile) {
-    scalars_ = 0;
-    MakeAllReal();
-  } else if (access.view.memory != Memory::kGm) {
-    BeforeRead(range);
-  } else if (Writes(access.use)) {
-    BeforeGlobalWrite(range, {});
-  }
-  return count_ == 0;
-}
-
-// A reduction may load whole repeats, aligned as in UB.
-inline bool Forwarder::PointAtGlobal(Operand& operand, const Range& ub) const {
-  const int found = FindCovering({ub.begin, ub.begin + RoundUp(ub.bytes(), kRepeatBytes)});
-  if (found == kNone || notes_[found].kernel != nullptr) return false;
-  const Address gm = notes_[found].sources[0].begin + (ub.begin - ranges_[found].begin);
-  if (gm % kBlockBytes != 0) return false;
-  operand.view.address = gm;
-  return true;
-}
-
-void Forwarder::PrepareOperands(Instruction& instruction) {
-  RunStores();
-  const bool reduces = InfoOf(instruction.op).shape == Shape::kReduction;
-  for (int i = 0; i < instruction.operand_count; ++i) {
-    Operand& operand = instruction.operands[i];
-    if (operand.walk == Walk::kListed) return MakeAllReal();
-    const Range range{operand.view.address,
-                      operand.view.address + ExtentOf(instruction.lanes, operand)};
-    if (reduces && operand.use == Use::kRead && PointAtGlobal(operand, range)) continue;
-    if (operand.view.memory != Memory::kGm) {
-      BeforeRead(range);
-    } else if (Writes(operand.use)) {
-      BeforeGlobalWrite(range, {});
-    }
-  }
-}
-
-inline bool Forwarder::StoreHeld(const Instruction& copy) {
-  if (!IsPlainCopy(copy) || !IsStoreFromUb(copy)) return false;
-  const View& dst = copy.operands[0].view;
-  const Address from = copy.operands[1].view.address;
-  const uint64_t bytes = copy.operands[0].burst_bytes;
-  const Range gm{dst.address, dst.address + bytes};
-  if (held_result_ != Range{from, from + bytes} || !ShouldStream(dst, bytes) ||
-      held_.sources[0].ClashesWith(gm) || held_.sources[1].ClashesWith(gm)) {
-    return false;
-  }
-  BeforeGlobalWrite(gm, {});
-  mirror_ = Pointer(gm.begin);
-  held_.arguments.mirror = &mirror_;
-  RunHeld();
-  if (mirror_ != nullptr) CopyBytes(dst, gm.begin, from, bytes);
-  return true;
-}
-
-bool Forwarder::Consider(Instruction& instruction) {
-  if (held_.kernel != nullptr && StoreHeld(instruction)) return true;
-  RunHeld();
-  bool taken = false;
-  if (instruction.pipe == Pipe::kV) {
-    taken = InfoOf(instruction.op).shape == Shape::kLanewise && TakeLanewise(instruction);
-  } else if (IsPlainCopy(instruction)) {
-    taken = IsLoadToUb(instruction) ? TakeLoad(instruction)
-                                    : IsStoreFromUb(instruction) && TakeStore(instruction);
-  }
-  if (!taken) PrepareOperands(instruction);
-  return taken;
 }
 
 }  // namespace ascsim

@@ -1,44 +1,64 @@
-// Fast mode's way to the memory limit: data that only passes through UB never goes there.
-//
-// A contiguous load only notes that a UB range equals a GM range. An element-wise operation on such
-// ranges waits, and the store runs it straight from GM to GM. Whatever else touches those bytes
-// makes them real first.
+// Fast mode's way to the memory limit: a load or an element-wise operation only notes what its part
+// of UB is owed. The steps run as one chain when a store needs their result, straight from GM to
+// GM, or when anything else touches those bytes and so has to make them real.
 #pragma once
 
 #include <cstdint>
 
-#include "exec/simd/lane_kernels.h"
+#include "exec/copy/copy.h"
+#include "exec/forward/chain_runner.h"
+#include "exec/vector/lanewise.h"
 #include "machine/core.h"
+#include "machine/footprint.h"
 #include "machine/lanes.h"
 
 namespace ascsim {
 
-// One contiguous run of bytes, as they are.
-inline bool IsPlainCopy(const Instruction& copy) {
-  return InfoOf(copy.op).shape == Shape::kCopy && copy.operands[0].bursts == 1 &&
-         copy.operands[0].use == Use::kWrite && static_cast<Filler>(copy.mode) == Filler::kNone;
-}
-
-inline bool Moves(const Instruction& copy, Memory from, Memory to) {
-  return copy.operands[0].view.memory == to && copy.operands[1].view.memory == from;
-}
-inline bool IsLoadToUb(const Instruction& copy) { return Moves(copy, Memory::kGm, Memory::kUb); }
-inline bool IsStoreFromUb(const Instruction& copy) { return Moves(copy, Memory::kUb, Memory::kGm); }
+// An element-wise operation whose lanes lie end to end in UB.
+struct DenseLanes {
+  LaneForm form;
+  uint64_t count;
+  uint64_t scalar;
+  Address operands[3];  // One that it lacks is like the one before.
+};
 
 class Forwarder {
  public:
   explicit Forwarder(const Core& core) : core_(core) {}
 
-  // True if the instruction is taken care of. If not, it may run: its operands are real, or
-  // have been pointed at GM that holds the same.
-  bool Take(Instruction& instruction) {
-    const bool large = instruction.pipe == Pipe::kV
-                           ? instruction.lanes.form == Lanes::Form::kCount &&
-                                 instruction.lanes.count >= kSmallestNoteBytes
-                           : instruction.operands[0].view.memory == Memory::kUb &&
-                                 instruction.operands[0].burst_bytes >= kSmallestNoteBytes;
-    return (count_ != 0 || held_.kernel != nullptr || (large && enabled_)) && Consider(instruction);
+  // These do the work, now or later.
+  void Load(Address to, Address from, uint64_t bytes) {
+    if (bytes >= kFewestBytes && enabled_) return OweCopy({to, to + bytes}, from);
+    if (count_ != 0) BeforeFill({to, to + bytes});
+    CopyBytes({}, to, from, bytes);
   }
+  void Store(const View& dst, Address from, uint64_t bytes) {
+    if (count_ == 0 || !StoreOwed(dst, {from, from + bytes}))
+      CopyBytes(dst, dst.address, from, bytes);
+  }
+  void RunLanes(const DenseLanes& lanes) {
+    if (lanes.count >= kFewestLanes && enabled_ && OweResult(lanes)) return;
+    if (count_ != 0) BeforeLanes(lanes);
+    const Registers& registers = core_.registers;
+    KernelOf(lanes.form)({Pointer(lanes.operands[0]),
+                          {Pointer(lanes.operands[1]), Pointer(lanes.operands[2])},
+                          lanes.count,
+                          lanes.scalar,
+                          lanes.form.source_type,
+                          lanes.form.mode,
+                          registers.saturate,
+                          false,
+                          registers.saturate_casts});
+  }
+  // True if the instruction is one of those. If not, it may run: its operands are real, or have
+  // been pointed at GM that holds the same.
+  bool Take(Instruction& instruction);
+
+  // For an instruction that lists some of its spans: before it does so, and after.
+  void PrepareToList(Instruction& instruction) {
+    if (count_ != 0) Prepare(instruction);
+  }
+  void PrepareListed(const Instruction& instruction, const Footprint& footprint);
   // Makes the bytes real. True if everything is, so that scalar accesses need not ask again.
   bool PrepareScalar(const ScalarAccess& access);
   void MakeAllReal();
@@ -47,12 +67,21 @@ class Forwarder {
   void Reset();
 
  private:
-  // Below this, copying costs less than keeping track.
-  static constexpr uint64_t kSmallestNoteBytes = 1024;
-  static constexpr int kMaxNotes = 16;
-  static constexpr int kMaxForwardedOperands = 3;
+  // Below these, doing the work costs less than keeping track of it.
+  static constexpr uint64_t kFewestBytes = 1024;
+  static constexpr uint64_t kFewestLanes = 256;
+  static constexpr int kMostDebts = 16;
+  static constexpr int kMostTiedDebts = 6;   // Each needs a register in a generated loop.
   static constexpr int kScalarsPerTile = 8;  // More than this is a scalar loop.
+  static constexpr int kEagerStores = 16;
   static constexpr int kNone = -1;
+
+  // Nodes form a ring, and a set of them has a bit for each.
+  using Nodes = uint64_t;
+  static constexpr int kNodeCount = 64;
+  static constexpr uint32_t kNodesPerOperation = 4;
+  static constexpr uint32_t kNodesRecycledAtOnce = 16;
+  using Debts = uint32_t;  // A bit for each index.
 
   struct Range {
     Address begin;
@@ -66,49 +95,86 @@ class Forwarder {
     bool ClashesWith(const Range& other) const { return Overlaps(other) && *this != other; }
   };
 
-  // What a UB range would hold: a copy of sources[0], or a kernel's result on the sources.
-  struct Note {
-    Range sources[2];
-    LaneKernel kernel;
-    LaneArguments arguments;
+  // A step whose sources are nodes. One that reads has a range; any other, its scalar in `begin`.
+  struct Node {
+    Step step;
+    Range range;
   };
 
-  bool Consider(Instruction& instruction);
-  bool TakeLoad(const Instruction& copy);
-  bool TakeStore(const Instruction& copy);
-  bool TakeLanewise(const Instruction& instruction);
-  bool PointAtGlobal(Operand& operand, const Range& ub) const;
-  void PrepareOperands(Instruction& instruction);
+  // What a range of UB is owed: a copy of GM, or a node's result.
+  struct Debt {
+    Range range;
+    Address copy_of;
+    Nodes needs;  // 0 for a copy.
+    uint64_t lanes;
+    uint8_t node;
+    // It reads real UB. Such debts may overwrite each other's sources, so they have the same lanes,
+    // and are settled together before anything else writes to memory.
+    bool tied;
+  };
 
-  bool JoinStores(const Note& note, const Range& gm);
-  void RunStores();
-  void RunHeld();
-  bool StoreHeld(const Instruction& copy);
-  int FindCovering(const Range& ub) const;
-  // The note to fill in for a range that is about to be overwritten.
-  Note& NoteFor(const Range& ub);
-  void NoteCopy(const Range& ub, Address gm);
-  void Drop(int index);
-  void MakeReal(int index);
+  void Prepare(Instruction& instruction);
+  bool PointAtGlobal(const Instruction& instruction, Operand& operand, const Range& ub) const;
+  void BeforeUse(const Range& range, Memory memory, Use use);
+  void BeforeLanes(const DenseLanes& lanes);
+  void BeforeFill(const Range& ub);
   void BeforeRead(const Range& ub);
   void BeforeOverwrite(const Range& ub);
-  // The note of the UB range `spared` is left to the caller.
-  void BeforeGlobalWrite(const Range& gm, const Range& spared);
+
+  void OweCopy(const Range& ub, Address from);
+  bool OweResult(const DenseLanes& lanes);
+  int FindOverlap(const Range& ub) const;
+  bool FindSource(const Range& ub, uint64_t lanes, const Debt*& source);
+  bool MakeRoom(const Range& result, uint64_t lanes);
+  void RecycleNodes();
+  uint8_t NodeOf(const Debt* source, const Range& ub, DType type, Nodes& needs);
+  Debt& DebtFor(const Range& ub);
+  // If false, it has made real whatever the store reads or spoils.
+  bool StoreOwed(const View& dst, const Range& ub);
+
+  template <typename Test>
+  bool AnyRead(Nodes nodes, Test test) const {
+    for (Nodes left = nodes & reads_; left != 0; left &= left - 1) {
+      if (test(nodes_[__builtin_ctzll(left)].range)) return true;
+    }
+    return false;
+  }
+  bool DependsOn(const Debt& debt, const Range& gm) const;
+  template <typename Test>
+  void MakeRealIf(Test test) {
+    for (int i = 0; i < count_; ++i) {
+      // Paying reorders the debts.
+      if (test(debts_[i])) MakeReal(std::exchange(i, kNone));
+    }
+  }
+  Debts TiedDebts() const;
+  // Comes before any use of memory.
+  void Settle() {
+    runner_.CatchUp();
+    if (tied_needs_ != 0) Pay(TiedDebts(), kNone, nullptr);
+  }
+  void MakeReal(int index);
+  // Runs one chain that pays the debts. With `store`, it also puts debt `stored`'s result there.
+  void Pay(Debts debts, int stored, const View* store);
+  Debts AlsoPayable(Nodes needs) const;
+  void Drop(int index) { debts_[index] = debts_[--count_]; }
 
   const Core& core_;
   bool enabled_ = true;
   int count_ = 0;
-  int scalars_ = 0;  // Since the last note.
-  // The last operation, if it needs UB. Should its store come next, one loop does both.
-  Note held_{};
-  Range held_result_{};
-  uint8_t* mirror_ = nullptr;
-  // Stores of adjoining tiles, which wait to be one loop: memory is slow to get going again after
-  // each pause. They run before anything else touches memory.
-  Note stores_{};
-  Range stored_{};
-  Range ranges_[kMaxNotes] = {};  // Of UB; disjoint.
-  Note notes_[kMaxNotes] = {};    // They depend on GM alone, so on none of the others.
+  int scalars_ = 0;  // Since the last debt.
+  // A store leaves UB owed, since its buffers are mostly overwritten next. If a result has had to
+  // be computed again, this many stores write UB as well.
+  int eager_stores_ = 0;
+  uint32_t next_node_ = 0;
+  uint32_t free_nodes_ = 0;  // From that one on, no debt needs this many.
+  Nodes reads_ = 0;
+  Nodes stored_ = 0;
+  Nodes tied_needs_ = 0;  // At least those of the tied debts.
+  uint64_t tied_lanes_ = 0;
+  Debt debts_[kMostDebts] = {};  // Disjoint.
+  Node nodes_[kNodeCount] = {};
+  ChainRunner runner_;
 };
 
 }  // namespace ascsim

@@ -14,6 +14,30 @@ HWY_BEFORE_NAMESPACE();
 namespace ascsim::HWY_NAMESPACE {
 namespace {
 
+// Of two NaNs, x86 passes on the first. Compilers may swap the operands of a sum or a product, so
+// these pin them, for every loop to give the bits that generated code does.
+template <class V>
+HWY_INLINE V AddInOrder(V a, V b) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  if constexpr (std::is_floating_point_v<hn::TFromV<V>>) {
+    __asm__("vaddps %2, %1, %0" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
+    return a;
+  }
+#endif
+  return hn::Add(a, b);
+}
+
+template <class V>
+HWY_INLINE V MulInOrder(V a, V b) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  if constexpr (std::is_floating_point_v<hn::TFromV<V>>) {
+    __asm__("vmulps %2, %1, %0" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
+    return a;
+  }
+#endif
+  return hn::Mul(a, b);
+}
+
 // NaN wins, and +0 is above -0. Highway leaves both to the target.
 template <bool kLarger, class V>
 HWY_INLINE V Extreme(V a, V b) {
@@ -43,7 +67,7 @@ HWY_INLINE V Leak(V a, V slope) {
   const hn::DFromV<V> d;
   const hn::RebindToSigned<decltype(d)> di;
   const auto negative = hn::RebindMask(d, hn::Lt(hn::BitCast(di, a), hn::Zero(di)));
-  return hn::IfThenElse(negative, hn::Mul(a, slope), a);
+  return hn::IfThenElse(negative, MulInOrder(a, slope), a);
 }
 
 // The lane arithmetic of an operation, from its source `a` and its second source or scalar `b`.
@@ -58,13 +82,13 @@ struct Lane;
       return expression;                                             \
     }                                                                \
   }
-ASCSIM_LANE(Add, hn::Add(a, b));
+ASCSIM_LANE(Add, AddInOrder(a, b));
 ASCSIM_LANE(Sub, hn::Sub(a, b));
-ASCSIM_LANE(Mul, hn::Mul(a, b));
+ASCSIM_LANE(Mul, MulInOrder(a, b));
 ASCSIM_LANE(Div, hn::Div(a, b));
 ASCSIM_LANE(Max, Extreme<true>(a, b));
 ASCSIM_LANE(Min, Extreme<false>(a, b));
-ASCSIM_LANE(AddRelu, Rectify(hn::Add(a, b)));
+ASCSIM_LANE(AddRelu, Rectify(AddInOrder(a, b)));
 ASCSIM_LANE(SubRelu, Rectify(hn::Sub(a, b)));
 ASCSIM_LANE(LeakyRelu, Leak(a, b));
 ASCSIM_LANE(Abs, hn::Abs(a));
@@ -107,7 +131,7 @@ void Unary(const LaneArguments& arguments) {
   if (kCanOverflow<op, T> && arguments.saturate) return SaturateIntegers(op, true, arguments);
   const auto scalar = ScalarOf<T>(arguments);
   MapLanes<T, T, kWork<op>>(
-      arguments, [&](auto /*d*/, auto load) HWY_ATTR { return Lane<op>::Apply(load(0), scalar); });
+      arguments, [=](auto /*d*/, auto load) HWY_ATTR { return Lane<op>::Apply(load(0), scalar); });
 }
 
 // Not fused: the reference's tables show the product overflowing and saturating on its own.
@@ -118,13 +142,13 @@ void MultiplyAdd(const LaneArguments& arguments) {
   }
   const auto scalar = ScalarOf<Src>(arguments);
   const bool saturate = arguments.saturate;
-  MapLanes<Dst, Src>(arguments, [&](auto d, auto load) HWY_ATTR {
+  MapLanes<Dst, Src>(arguments, [=](auto d, auto load) HWY_ATTR {
     constexpr bool kAddsToOld = op == Op::kAxpy || op == Op::kMulAddDst;
     const auto old = load(OldResult());
     const auto other = op == Op::kAxpy ? scalar : load(1);
-    const auto product = Saturate<Dst>(d, hn::Mul(load(0), kAddsToOld ? other : old), saturate);
-    const auto sum =
-        hn::Add(Element<Dst>::Widen(d, Element<Dst>::Narrow(d, product)), kAddsToOld ? old : other);
+    const auto product = Saturate<Dst>(d, MulInOrder(load(0), kAddsToOld ? other : old), saturate);
+    const auto sum = AddInOrder(Element<Dst>::Widen(d, Element<Dst>::Narrow(d, product)),
+                                kAddsToOld ? old : other);
     return op == Op::kMulAddRelu ? Rectify(sum) : sum;
   });
 }
@@ -132,7 +156,7 @@ void MultiplyAdd(const LaneArguments& arguments) {
 template <typename Bits>
 void Fill(const LaneArguments& arguments) {
   const auto scalar = ScalarOf<Bits>(arguments);
-  MapLanes<Bits, Bits>(arguments, [&](auto /*d*/, auto /*load*/) HWY_ATTR { return scalar; });
+  MapLanes<Bits, Bits>(arguments, [=](auto /*d*/, auto /*load*/) HWY_ATTR { return scalar; });
 }
 
 template <typename T>
@@ -173,6 +197,9 @@ void RegisterFloating(LaneKernelTable& table) {
 }  // namespace
 
 void RegisterArithmeticKernels(LaneKernelTable* table) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  table->loop_target.lanes = hn::Lanes(hn::ScalableTag<float>());
+#endif
   RegisterFloating<half>(*table);
   RegisterFloating<float>(*table);
   RegisterOrdered<int16_t>(*table);

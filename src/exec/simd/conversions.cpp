@@ -146,7 +146,7 @@ template <typename Dst, typename Src>
 void CastToFloat16(const LaneArguments& arguments) {
   const auto mode = static_cast<RoundMode>(arguments.mode);
   if (mode <= RoundMode::CAST_RINT) return Convert<Dst, Src>(arguments);
-  MapLanes<Dst, Floating<Src>, kHeavyWork>(arguments, [&](auto d, auto load) HWY_ATTR {
+  MapLanes<Dst, Floating<Src>, kHeavyWork>(arguments, [=](auto d, auto load) HWY_ATTR {
     if constexpr (std::is_same_v<Dst, half>) {
       return RoundToHalf(d, load(0), mode);
     } else {
@@ -164,7 +164,7 @@ void CastToWhole(const LaneArguments& arguments) {
   if constexpr (sizeof(Dst) < 4) {
     if (mode <= RoundMode::CAST_RINT) return Convert<AsFloat<Dst>, Src>(arguments);
   }
-  MapLanes<Floating<Dst>, Src, kHeavyWork>(arguments, [&](auto d, auto load) HWY_ATTR {
+  MapLanes<Floating<Dst>, Src, kHeavyWork>(arguments, [=](auto d, auto load) HWY_ATTR {
     const auto whole = RoundToWhole(d, load(0), mode);
     // The chip's float to float cast turns -0 into +0.
     return std::is_integral_v<Dst> ? whole : hn::Add(whole, hn::Zero(d));

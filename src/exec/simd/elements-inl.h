@@ -195,9 +195,9 @@ inline constexpr size_t kHeavyWork = 1;
 // An index for MapLanes' `load` that gives the destination's old lanes.
 struct OldResult {};
 
-// Stores compute(d, load) to every lane, where load(i) gives the lanes of source i.
-template <typename Dst, typename Src, size_t kUnrolled = kLightWork, class Compute>
-HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
+// Any lanes at all. It is apart from MapLanes so that a short call need not set up all this.
+template <typename Dst, typename Src, size_t kUnrolled, class Compute>
+HWY_NOINLINE void MapAnyLanes(const LaneArguments& arguments, Compute compute) {
   constexpr size_t kDstBytes = sizeof(typename Element<Dst>::Stored);
   constexpr size_t kSrcBytes = sizeof(typename Element<Src>::Stored);
   const hn::ScalableTag<typename Element<Src>::Lane> d;
@@ -210,14 +210,7 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
   const bool can_align = address % kDstBytes == 0 && arguments.rows == 1;
   const bool stream = arguments.stream && can_align && !saturate;
   const bool prefetch = kPrefetchingHelpsStreams;
-  // Narrow results would stream in slivers, which is slower than a copy.
-  uint8_t* mirror = nullptr;
-  if (HWY_UNLIKELY(arguments.mirror != nullptr) && kDstBytes >= kSrcBytes && count % lanes == 0 &&
-      reinterpret_cast<uintptr_t>(*arguments.mirror) % (lanes * kDstBytes) == 0) {
-    std::swap(mirror, *arguments.mirror);
-  }
-  const bool unusual = saturate || mirror != nullptr;
-  const bool long_run = mirror == nullptr && count >= kLongRunVectors * lanes;
+  const bool long_run = count >= kLongRunVectors * lanes;
 
   size_t at = 0;
   // Streaming needs aligned stores, and others are twice as fast if they stay in a cache line.
@@ -262,11 +255,8 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
       }
       StoreLanes<Dst, true>(d, compute(d, load_all), dst + at * kDstBytes);
     }
-    for (; HWY_UNLIKELY(unusual) && at != end; at += lanes) {
-      const auto result = Saturate<Dst>(d, compute(d, load_all), saturate);
-      StoreLanes<Dst, false>(d, result, dst + at * kDstBytes);
-      if (mirror != nullptr) StoreLanes<Dst, true>(d, result, mirror + at * kDstBytes);
-    }
+    for (; HWY_UNLIKELY(saturate) && at != end; at += lanes)
+      StoreLanes<Dst, false>(d, Saturate<Dst>(d, compute(d, load_all), true), dst + at * kDstBytes);
 #if ASCSIM_HARDWARE_HALF  // The targets that matter for speed.
     if (long_run && at != end) {
       const size_t turns = (end - at) / (kUnrolled * lanes);
@@ -284,6 +274,42 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
       StoreLanes<Dst, false>(d, compute(d, load_all), dst + at * kDstBytes);
     some = count - at;
   }
+}
+
+// Stores compute(d, load) to every lane, where load(i) gives the lanes of source i.
+template <typename Dst, typename Src, size_t kUnrolled = kLightWork, class Compute>
+HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
+#if ASCSIM_HARDWARE_HALF
+  const hn::ScalableTag<typename Element<Src>::Lane> d;
+  const size_t lanes = hn::Lanes(d);
+  const size_t count = arguments.count;
+  if (count % lanes == 0 && count < kLongRunVectors * lanes && !arguments.saturate &&
+      !arguments.stream) {
+    uint8_t* dst = arguments.dst;
+    const uint8_t* src[2] = {arguments.src[0], arguments.src[1]};
+    Lookahead::Share share{reinterpret_cast<uintptr_t>(dst), 0};
+    if (arguments.rows > 1) share = lookahead.Claim(arguments.rows, share.first);
+    for (uint32_t rows = arguments.rows; rows != 0; --rows, share.first += share.step) {
+      __builtin_prefetch(reinterpret_cast<const void*>(share.first), 0, 2);
+      for (size_t at = 0; at != count; at += lanes) {
+        uint8_t* const to = dst + at * sizeof(typename Element<Dst>::Stored);
+        const auto load = [&](auto i) HWY_ATTR {
+          if constexpr (std::is_same_v<decltype(i), OldResult>) {
+            return LoadLanes<Dst>(d, to);
+          } else {
+            return LoadLanes<Src>(d, src[i] + at * sizeof(typename Element<Src>::Stored));
+          }
+        };
+        StoreLanes<Dst, false>(d, compute(d, load), to);
+      }
+      dst += arguments.row_strides[0];
+      src[0] += arguments.row_strides[1];
+      src[1] += arguments.row_strides[2];
+    }
+    return;
+  }
+#endif
+  MapAnyLanes<Dst, Src, kUnrolled>(arguments, compute);
 }
 
 }  // namespace ascsim::HWY_NAMESPACE

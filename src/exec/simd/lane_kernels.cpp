@@ -25,6 +25,7 @@ LaneKernelTable& LaneKernels() {
 
 void UseEstimates(bool coarse) {
   LaneKernels() = BuildTable();
+  LaneKernels().loop_target.coarse = coarse;
   if (coarse) RegisterEstimates(LaneKernels());
 }
 

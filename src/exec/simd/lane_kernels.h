@@ -23,8 +23,6 @@ struct LaneArguments {
   uint32_t rows = 1;
   uint32_t row_strides[3] = {};
   const uint8_t* bits = nullptr;  // For Select: bit i chooses lane i's source.
-  // A kernel that can stream its result here as well as store it does so, and clears the pointer.
-  uint8_t** mirror = nullptr;
 };
 
 // A comparison's `dst` takes one bit for each lane, and its `count` is a multiple of this.
@@ -32,10 +30,19 @@ inline constexpr uint32_t kComparedLanes = 64;
 
 using LaneKernel = void (*)(const LaneArguments&);
 
+// What generated code must know in order to agree with a table's kernels.
+struct LoopTarget {
+  uint32_t lanes;  // Floats in a vector of AVX2 or AVX-512; 0 on any other target.
+  bool coarse;     // See UseEstimates.
+
+  bool operator==(LoopTarget other) const { return lanes == other.lanes && coarse == other.coarse; }
+};
+
 // By operation and destination type, except that comparisons go by their sources' type.
 struct LaneKernelTable {
   LaneKernel kernels[kOpCount][kDTypeCount];
   LaneKernel casts[kDTypeCount][kDTypeCount];
+  LoopTarget loop_target;
 
   LaneKernel& At(Op op, DType type) {
     return kernels[static_cast<int>(op)][static_cast<int>(type)];
@@ -47,6 +54,9 @@ struct LaneKernelTable {
 
 LaneKernelTable& LaneKernels();
 inline LaneKernel FindLaneKernel(Op op, DType type) { return LaneKernels().At(op, type); }
+inline LaneKernel FindLaneKernel(Op op, DType type, DType source_type) {
+  return op == Op::kCast ? LaneKernels().Cast(type, source_type) : FindLaneKernel(op, type);
+}
 
 // Chooses between exact results for Reciprocal and Rsqrt, and ones as coarse as the chip's.
 void UseEstimates(bool coarse);

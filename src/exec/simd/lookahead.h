@@ -55,9 +55,19 @@ class Lookahead {
     return {otherwise, 0};
   }
 
+  // Keeps memory busy while the runtime keeps its books, which no loop can do.
+  void Burst() {
+    for (Stream& stream : streams_) {
+      const Address end = std::min(stream.end, stream.fetched + kBurstBytes);
+      for (; stream.fetched < end; stream.fetched += kLineBytes)
+        __builtin_prefetch(reinterpret_cast<const void*>(stream.fetched), 0, 2);
+    }
+  }
+
  private:
   static constexpr uint64_t kLineBytes = 64;
   static constexpr uint64_t kSmallestTileBytes = 1024;
+  static constexpr uint64_t kBurstBytes = 2048;
   static constexpr unsigned kStreams = 4;
 
   struct Stream {

@@ -10,14 +10,12 @@
 
 #include <limits>
 
+#include "exec/simd/exponential.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace ascsim::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-
-// ln 2 in two parts. The first is so short that its product with any exponent is exact.
-inline constexpr float kLn2High = 0x1.62E4p-1F;
-inline constexpr float kLn2Low = 0x1.7F7D1Cp-20F;
 
 // The coefficients start with the constant term.
 template <class V, typename... Rest>
@@ -38,28 +36,25 @@ HWY_INLINE V ScaleByPowerOfTwo(V x, V n) {
 #else
   const hn::DFromV<V> d;
   const hn::RebindToUnsigned<decltype(d)> du;
-  // Adding 2^23 leaves the sum of two biased exponents in the mantissa.
-  const auto sum = hn::BitCast(du, hn::Add(n, hn::Set(d, 0x1p23F + 2 * 127)));
+  const auto sum = hn::BitCast(du, hn::Add(n, hn::Set(d, kTwoBiases)));
   const auto first = hn::ShiftRight<1>(sum);
   return hn::Mul(hn::Mul(x, hn::BitCast(d, hn::ShiftLeft<23>(first))),
                  hn::BitCast(d, hn::ShiftLeft<23>(hn::Sub(sum, first))));
 #endif
 }
 
-// Adding this rounds to a whole number, and leaves it in the low bits of the mantissa.
-inline constexpr float kRounder = 0x1.8p23F;
-
 // e^x = fraction * 2^n, with the fraction between the square roots of 1/2 and 2.
 template <class V>
 struct SplitPower {
   HWY_INLINE explicit SplitPower(V x) {
     const hn::DFromV<V> d;
-    rounded = hn::MulAdd(x, hn::Set(d, 1.44269504F), hn::Set(d, kRounder));
+    rounded = hn::MulAdd(x, hn::Set(d, kLog2E), hn::Set(d, kRounder));
     n = hn::Sub(rounded, hn::Set(d, kRounder));
     const auto r = hn::NegMulAdd(n, hn::Set(d, kLn2Low), hn::NegMulAdd(n, hn::Set(d, kLn2High), x));
-    // Fitted for the least relative error, 4e-9, where |r| <= ln 2 / 2.
-    fraction = Polynomial(r, 1.0F, 1.0F, 0.49999994F, 0.166665196F, 0.0416683927F, 0.00836878084F,
-                          0.00138144672F);
+    fraction = hn::Set(d, kExpSeries.back());
+#pragma GCC unroll 8
+    for (size_t term = kExpSeries.size() - 1; term != 0; --term)
+      fraction = hn::MulAdd(fraction, r, hn::Set(d, kExpSeries[term - 1]));
   }
 
   V rounded;  // n + kRounder.
@@ -73,7 +68,7 @@ HWY_INLINE V Exponential(V x) {
   const hn::DFromV<V> d;
 #if !(HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
   // With no instruction that scales, it pays to know that every result is a normal number.
-  if (HWY_LIKELY(hn::AllTrue(d, hn::Lt(hn::Abs(x), hn::Set(d, 87.0F))))) {
+  if (HWY_LIKELY(hn::AllTrue(d, hn::Lt(hn::Abs(x), hn::Set(d, kExpIsNormalWithin))))) {
     const hn::RebindToUnsigned<decltype(d)> du;
     const SplitPower<V> power(x);
     return hn::BitCast(d, hn::Add(hn::BitCast(du, power.fraction),
@@ -81,11 +76,11 @@ HWY_INLINE V Exponential(V x) {
   }
 #endif
   // Hosts are slow to underflow, and masked scores make these lanes common.
-  const auto counts = hn::Not(hn::Lt(x, hn::Set(d, -104.0F)));
+  const auto counts = hn::Not(hn::Lt(x, hn::Set(d, kExpVanishes)));
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
-  x = hn::IfThenElseZero(counts, hn::Min(hn::Set(d, 89.0F), x));  // Gives x if that is NaN.
+  x = hn::IfThenElseZero(counts, hn::Min(hn::Set(d, kExpOverflows), x));  // Gives x if that is NaN.
 #else
-  x = hn::IfThenElse(hn::Gt(x, hn::Set(d, 89.0F)), hn::Set(d, 89.0F),
+  x = hn::IfThenElse(hn::Gt(x, hn::Set(d, kExpOverflows)), hn::Set(d, kExpOverflows),
                      hn::IfThenElseZero(counts, x));
 #endif
   const SplitPower<V> power(x);

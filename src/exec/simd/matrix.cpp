@@ -240,6 +240,25 @@ void TransposeOnTarget(uint8_t* dst, const uint8_t* src, size_t element_bytes) {
   TransposeAs<kLineBytes, sizeof(dense), uint8_t>(dst, dense);
 }
 
+void TransposeBlocksOnTarget(const ScatteredRows& rows) {
+  const hn::CappedTag<uint8_t, kLineBytes> d;
+  const auto move_block = [&](void* to, const void* from) HWY_ATTR {
+    for (size_t at = 0; at < kLineBytes; at += hn::MaxLanes(d))
+      hn::StoreU(hn::LoadU(d, static_cast<const uint8_t*>(from) + at), d,
+                 static_cast<uint8_t*>(to) + at);
+  };
+  HWY_ALIGN uint8_t gathered[kSide][kLineBytes];
+  HWY_ALIGN uint8_t turned[kSide][kLineBytes];
+  for (size_t repeat = 0; repeat < rows.repeats; ++repeat) {
+    for (size_t i = 0; i < kSide; ++i)
+      move_block(gathered[i], reinterpret_cast<void*>(rows.src[i] + repeat * rows.src_stride));
+    rows.element_bytes == 2 ? TransposeAs<kSide, sizeof(turned), uint16_t>(turned, gathered)
+                            : TransposeAs<kSide, sizeof(turned), uint32_t>(turned, gathered);
+    for (size_t i = 0; i < kSide; ++i)
+      move_block(reinterpret_cast<void*>(rows.dst[i] + repeat * rows.dst_stride), turned[i]);
+  }
+}
+
 void NarrowOnTarget(float* values, size_t count, DType type, bool saturate) {
   (type == DType::kHalf ? NarrowAs<half> : NarrowAs<bfloat16_t>)(values, count, saturate);
 }
@@ -252,6 +271,7 @@ namespace ascsim {
 
 HWY_EXPORT(MultiplyOnTarget);
 HWY_EXPORT(TransposeOnTarget);
+HWY_EXPORT(TransposeBlocksOnTarget);
 HWY_EXPORT(NarrowOnTarget);
 
 void MultiplyTiles(const TileProduct& product) {
@@ -264,6 +284,10 @@ void MultiplyTiles(const TileProduct& product) {
   scratch.resize(std::max(scratch.size(), lines * (product.rows + 32)));
   HWY_DYNAMIC_DISPATCH(MultiplyOnTarget)
   (product, reinterpret_cast<float*>(scratch.data()), lines * 16);
+}
+
+void TransposeBlocks(const ScatteredRows& rows) {
+  HWY_DYNAMIC_DISPATCH(TransposeBlocksOnTarget)(rows);
 }
 
 void TransposeRows(uint8_t* dst, const uint8_t* src, size_t element_bytes) {

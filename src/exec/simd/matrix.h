@@ -36,6 +36,17 @@ void MultiplyTiles(const TileProduct& product);
 // rows as fill one row of the result.
 void TransposeRows(uint8_t* dst, const uint8_t* src, size_t element_bytes);
 
+// In each repeat, 16 blocks of 32 bytes are the rows of a matrix, whose transpose fills 16 others.
+struct ScatteredRows {
+  const uintptr_t* dst;
+  const uintptr_t* src;
+  size_t dst_stride;  // From one repeat to the next.
+  size_t src_stride;
+  size_t repeats;
+  size_t element_bytes;  // 2 or 4.
+};
+void TransposeBlocks(const ScatteredRows& rows);
+
 // To half or bfloat16_t, with ties to even. `count` is a multiple of 16.
 void NarrowInPlace(float* values, size_t count, DType type, bool saturate);
 

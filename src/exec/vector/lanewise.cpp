@@ -11,15 +11,6 @@ namespace {
 
 constexpr uint32_t kStagedRepeats = 16;
 
-// How many lanes each repeat has if they are its first ones, else 0.
-uint32_t LeadingLanes(const Lanes& lanes) {
-  if (lanes.form == Lanes::Form::kCount) return lanes.per_repeat;
-  const auto is_prefix = [](uint64_t word) { return (word & (word + 1)) == 0; };
-  const bool leading = lanes.mask[1] == 0 ? is_prefix(lanes.mask[0])
-                                          : ~lanes.mask[0] == 0 && is_prefix(lanes.mask[1]);
-  return leading ? __builtin_popcountll(lanes.mask[0]) + __builtin_popcountll(lanes.mask[1]) : 0;
-}
-
 // Whether a source's scattered blocks can be collected ahead of the repeats that use them.
 bool CanStage(const Instruction& instruction, const Operand& source) {
   const Operand& dst = instruction.operands[0];
@@ -35,8 +26,11 @@ bool CanStage(const Instruction& instruction, const Operand& source) {
 void Stage(const Operand& source, uint64_t first_repeat, uint32_t repeats, uint64_t bytes,
            uint8_t* staged) {
   for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
-    const uint8_t* block = Pointer(source.view.address + (first_repeat + repeat) * source.stride);
-    for (uint64_t at = 0; at < bytes; at += kBlockBytes, block += source.block_stride) {
+    const Address first = source.view.address + (first_repeat + repeat) * source.stride;
+    uint8_t block[kBlockBytes];
+    for (uint64_t at = 0; at < bytes; at += kBlockBytes) {
+      if (at == 0 || source.block_stride != 0)
+        std::memcpy(block, Pointer(first + at / kBlockBytes * source.block_stride), kBlockBytes);
       std::memcpy(staged + repeat * kRepeatBytes + at, block, kBlockBytes);
     }
   }
@@ -46,7 +40,7 @@ void Stage(const Operand& source, uint64_t first_repeat, uint32_t repeats, uint6
 void RunRows(const Core& core, const Instruction& instruction, uint64_t first_repeat,
              uint64_t repeats, uint32_t lanes, bool stages) {
   alignas(64) uint8_t staged[2][kStagedRepeats * kRepeatBytes];
-  const LaneKernel kernel = KernelOf(instruction);
+  const LaneKernel kernel = KernelOf(FormOf(instruction));
   for (uint64_t done = 0; done < repeats;) {
     const auto rows = static_cast<uint32_t>(
         stages ? std::min<uint64_t>(repeats - done, kStagedRepeats) : repeats);
@@ -104,7 +98,7 @@ void RunLanewise(Core& core, const Instruction& instruction) {
     dense = dense && IsDense(instruction.lanes, instruction.operands[i]);
     addresses[i] = instruction.operands[i].view.address;
   }
-  const LaneKernel kernel = KernelOf(instruction);
+  const LaneKernel kernel = KernelOf(FormOf(instruction));
   if (dense) return kernel(ArgumentsOf(core, instruction, addresses, instruction.lanes.count));
   if (RunAsRows(core, instruction)) return;
   ForEachSegment(instruction.lanes, instruction.operands, instruction.operand_count,

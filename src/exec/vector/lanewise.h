@@ -1,7 +1,9 @@
 #pragma once
 
+#include "ascsim/abi/short_calls.h"
 #include "exec/simd/lane_kernels.h"
 #include "machine/core.h"
+#include "machine/lanes.h"
 
 namespace ascsim {
 
@@ -20,10 +22,20 @@ inline LaneArguments ArgumentsOf(const Core& core, const Instruction& instructio
           core.registers.saturate_casts};
 }
 
-inline LaneKernel KernelOf(const Instruction& instruction) {
+inline LaneForm FormOf(const Instruction& instruction) {
   const Operand* operands = instruction.operands;
-  if (instruction.op == Op::kCast) return LaneKernels().Cast(operands[0].type, operands[1].type);
-  return FindLaneKernel(instruction.op, operands[0].type);
+  return {instruction.op,   operands[0].type,          operands[instruction.operand_count - 1].type,
+          instruction.mode, instruction.operand_count, operands[0].use};
+}
+
+inline LaneKernel KernelOf(LaneForm form) {
+  return FindLaneKernel(form.op, form.type, form.source_type);
+}
+
+inline bool IsDenseLanewise(const Instruction& instruction) {
+  return InfoOf(instruction.op).shape == Shape::kLanewise &&
+         std::all_of(instruction.operands, instruction.operands + instruction.operand_count,
+                     [&](const Operand& operand) { return IsDense(instruction.lanes, operand); });
 }
 
 void RunLanewise(Core& core, const Instruction& instruction);

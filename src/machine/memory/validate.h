@@ -28,9 +28,6 @@ Finding ExplainWildPointer(const Core& core, Address address, Site site);
 inline bool IsAligned(const Operand& operand) {
   return (operand.view.address & (operand.alignment - 1U)) == 0;
 }
-inline bool IsSound(const Operand& operand, uint64_t extent) {
-  return IsAligned(operand) && operand.view.Holds(operand.view.address, extent);
-}
 
 // Listed operands are left to ValidateListed.
 inline void Validate(Core& core, const Instruction& instruction) {

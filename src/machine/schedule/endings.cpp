@@ -17,7 +17,7 @@ namespace {
 constexpr const char* kStackFix = "keep large arrays in UB, and avoid recursion";
 
 std::string DescribeException() {
-  const std::string type = boost::core::demangle(abi::__cxa_current_exception_type()->name());
+  std::string type = boost::core::demangle(abi::__cxa_current_exception_type()->name());
   try {
     throw;
   } catch (const std::exception& error) {

@@ -115,11 +115,16 @@ Address Visibility::AccessCached(const ScalarAccess& access, Origin origin) {
       shared_.dirty_lines.Save(line.unflushed, core_.task(), line.address, LineMask(access));
   }
   if (Writes(access.use) || displaced_)
-    unsettled_ = {access, core_.moment(), &line, ValueAt(access)};
+    unsettled_ = {access, core_.moment(), &line,
+                  access.use == Use::kReadWrite ? ValueAt(access) : 0};
   return access.view.address;
 }
 
 void Visibility::SettleNow() {
+  if (unsettled_->access.use == Use::kWrite && !displaced_) {
+    Store(*unsettled_->line, unsettled_->access);
+    return unsettled_.reset();
+  }
   auto [access, moment, line, value] = *std::exchange(unsettled_, std::nullopt);
   if (access.use == Use::kReadWrite) {
     access.use = ValueAt(access) != value ? Use::kWrite : Use::kRead;

@@ -2,13 +2,9 @@
 
 namespace ascsim {
 
-CacheLine* DataCache::Find(Address line) {
-  CacheLine*& shortcut = ShortcutTo(line);
-  if (shortcut != nullptr && shortcut->address == line) return shortcut;
+CacheLine* DataCache::Search(Address line) {
   const auto found = lines_.find(line);
-  if (found == lines_.end()) return nullptr;
-  shortcut = &found->second;
-  return shortcut;
+  return found == lines_.end() ? nullptr : ShortcutTo(line) = &found->second;
 }
 
 CacheLine* DataCache::NextToEvict() {

@@ -49,7 +49,10 @@ class DataCache {
   DataCache& operator=(const DataCache&) = delete;
 
   bool empty() const { return lines_.empty(); }
-  CacheLine* Find(Address line);
+  CacheLine* Find(Address line) {
+    CacheLine* const shortcut = ShortcutTo(line);
+    return shortcut != nullptr && shortcut->address == line ? shortcut : Search(line);
+  }
   // The line that must be dropped before the next fill, if any.
   CacheLine* NextToEvict();
   CacheLine& Fill(Address line);
@@ -76,8 +79,10 @@ class DataCache {
   }
 
  private:
+  CacheLine* Search(Address line);
+  // Neighbouring lines get neighbouring shortcuts, so that a walk through an array has few clashes.
   CacheLine*& ShortcutTo(Address line) {
-    return shortcuts_[Scramble(line) & (shortcuts_.size() - 1)];
+    return shortcuts_[(line / kLineBytes + Scramble(line >> 16)) & (shortcuts_.size() - 1)];
   }
 
   DirtyLines& dirty_lines_;

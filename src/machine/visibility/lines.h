@@ -22,7 +22,9 @@ constexpr uint64_t LineMask(Address line, Address begin, Address end) {
 }
 inline uint64_t LineMask(const ScalarAccess& access) {
   const Address address = access.view.address;
-  return LineMask(LineOf(address), address, address + access.bytes);
+  const uint64_t bytes =
+      access.bytes < kLineBytes ? (uint64_t{1} << access.bytes) - 1 : ~uint64_t{0};
+  return bytes << (address - LineOf(address));
 }
 
 template <typename Visit>

@@ -24,10 +24,9 @@ void Visibility::Attach(std::unique_ptr<TaskObserver> observer) {
   observers_.push_back(std::move(observer));
 }
 
-void Visibility::AwaitDependencies(const ScalarAccess& access) {
+void Visibility::AwaitUnfinished(const ScalarAccess& access) {
   // Reading a register of the vector unit waits for it, whatever the compiler was told.
   if (!core_.auto_sync() && access.view.memory != Memory::kRegister) return;
-  if (auto_sync_.IsClear(access)) return;
   const PipeClock awaited = auto_sync_.Await(access, order_);
   for (int index = 0; index < kPipeCount; ++index) {
     if (awaited.done[index] == 0) continue;

@@ -37,7 +37,9 @@ class Visibility {
   // Returns where the kernel is to load or store.
   Address AccessCached(const ScalarAccess& access, Origin origin);
   // The flags that the compiler adds before a scalar access.
-  void AwaitDependencies(const ScalarAccess& access);
+  void AwaitDependencies(const ScalarAccess& access) {
+    if (!auto_sync_.IsClear(access)) AwaitUnfinished(access);
+  }
   // Comes just after a look: the bytes that it must be given in place of those that it has read.
   // Later ones win.
   const std::vector<OlderByte>& OlderBytesOfLook();
@@ -73,6 +75,7 @@ class Visibility {
     for (const auto& observer : observers_) call(*observer);
   }
 
+  void AwaitUnfinished(const ScalarAccess& access);
   void BeginLook(Look& look, Pipe pipe, uint64_t due);
   uint64_t DueAfterRawPoll() const;
   void WritePastCache(const Span& span, Site site, Pipe pipe);

@@ -17,9 +17,10 @@ inline bool LanesArePaired(Lanes lanes) {
 }
 
 template <typename Dst, typename Src>
-void IssueCast(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
-               AscendC::RoundMode mode, const Lanes& lanes,
-               const AscendC::UnaryRepeatParams& params, Site site) {
+[[gnu::always_inline]] inline void IssueCast(const AscendC::LocalTensor<Dst>& dst,
+                                             const AscendC::LocalTensor<Src>& src,
+                                             AscendC::RoundMode mode, const Lanes& lanes,
+                                             const AscendC::UnaryRepeatParams& params, Site site) {
   if (!Admit<Op::kCast, AscendC::PrimT<Src>, AscendC::PrimT<Dst>>(site)) return;
   constexpr DType kFrom = kLaneType<Src>;
   constexpr DType kTo = kLaneType<Dst>;

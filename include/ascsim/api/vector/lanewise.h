@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "ascsim/abi/short_calls.h"
 #include "ascsim/api/local_tensor.h"
 #include "ascsim/api/support.h"
 #include "ascsim/api/vector/mask.h"
@@ -50,46 +51,61 @@ inline void AddScratch(Instruction& instruction) {
                         1, kBytes, 0, kBlockBytes);
 }
 
-template <Op op, typename Dst, typename Src>
-void IssueBinary(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src0,
-                 const AscendC::LocalTensor<Src>& src1, const Lanes& lanes,
-                 const AscendC::BinaryRepeatParams& params, Site site) {
-  RequirePair<op, AscendC::PrimT<Dst>, AscendC::PrimT<Src>>();
-  Instruction instruction(op, Pipe::kV, site);
-  instruction.lanes = lanes;
-  instruction.AddLanes(dst.view(), kLaneType<Dst>, UseOfDestination(op), params.dstBlkStride,
-                       params.dstRepStride);
-  instruction.AddLanes(src0.view(), kLaneType<Src>, Use::kRead, params.src0BlkStride,
-                       params.src0RepStride);
-  instruction.AddLanes(src1.view(), kLaneType<Src>, Use::kRead, params.src1BlkStride,
-                       params.src1RepStride);
+// A call's count form knows all but the count, so only one of these two is left in its code.
+template <Op op, typename Dst, typename Src, int kOperands>
+[[gnu::always_inline]] inline void IssueLanes(const View& dst, const View& first,
+                                              const View& second, uint64_t scalar, uint8_t mode,
+                                              const Lanes& lanes, const LaneStrides& strides,
+                                              Site site) {
+  const LaneForm form{op, kLaneType<Dst>, kLaneType<Src>, mode, kOperands, UseOfDestination(op)};
+  const bool dense =
+      strides.block[0] == 1 && strides.repeat[0] == kDenseStride<Dst, Src> &&
+      strides.block[1] == 1 && strides.repeat[1] == kDenseStride<Src, Dst> &&
+      (kOperands < 3 || (strides.block[2] == 1 && strides.repeat[2] == kDenseStride<Src, Dst>));
   if constexpr (op == Op::kAddDeqRelu) {
-    instruction.scalar = DequantScale(site);
+    Instruction instruction =
+        MakeLanewise(form, dst, first, second, lanes, strides, DequantScale(site), site);
     AddScratch(instruction);
+    Issue(instruction);
+  } else if (InfoOf(op).shape == Shape::kLanewise && lanes.form == Lanes::Form::kCount && dense) {
+    IssueDense(form, dst, first, second, lanes.count, scalar, site);
+  } else {
+    IssueLanewise(form, dst, first, second, Lanes(lanes), strides, scalar, site);
   }
-  Issue(instruction);
 }
 
 template <Op op, typename Dst, typename Src>
-void IssueUnary(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
-                uint64_t scalar, uint8_t mode, const Lanes& lanes,
-                const AscendC::UnaryRepeatParams& params, Site site) {
+[[gnu::always_inline]] inline void IssueBinary(const AscendC::LocalTensor<Dst>& dst,
+                                               const AscendC::LocalTensor<Src>& src0,
+                                               const AscendC::LocalTensor<Src>& src1,
+                                               const Lanes& lanes,
+                                               const AscendC::BinaryRepeatParams& params,
+                                               Site site) {
+  RequirePair<op, AscendC::PrimT<Dst>, AscendC::PrimT<Src>>();
+  IssueLanes<op, Dst, Src, 3>(dst.view(), src0.view(), src1.view(), 0, 0, lanes,
+                              {{params.dstBlkStride, params.src0BlkStride, params.src1BlkStride},
+                               {params.dstRepStride, params.src0RepStride, params.src1RepStride}},
+                              site);
+}
+
+template <Op op, typename Dst, typename Src>
+[[gnu::always_inline]] inline void IssueUnary(const AscendC::LocalTensor<Dst>& dst,
+                                              const AscendC::LocalTensor<Src>& src, uint64_t scalar,
+                                              uint8_t mode, const Lanes& lanes,
+                                              const AscendC::UnaryRepeatParams& params, Site site) {
   if constexpr (op != Op::kCast) RequirePair<op, AscendC::PrimT<Dst>, AscendC::PrimT<Src>>();
-  Instruction instruction(op, Pipe::kV, site);
-  instruction.lanes = lanes;
-  instruction.scalar = scalar;
-  instruction.mode = mode;
-  instruction.AddLanes(dst.view(), kLaneType<Dst>, UseOfDestination(op), params.dstBlkStride,
-                       params.dstRepStride);
-  instruction.AddLanes(src.view(), kLaneType<Src>, Use::kRead, params.srcBlkStride,
-                       params.srcRepStride);
-  Issue(instruction);
+  IssueLanes<op, Dst, Src, 2>(
+      dst.view(), src.view(), src.view(), scalar, mode, lanes,
+      {{params.dstBlkStride, params.srcBlkStride}, {params.dstRepStride, params.srcRepStride}},
+      site);
 }
 
 template <Op op, typename Dst, typename Src, typename Scalar>
-void IssueWithScalar(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
-                     const Scalar& scalar, const Lanes& lanes,
-                     const AscendC::UnaryRepeatParams& params, Site site, uint8_t mode = 0) {
+[[gnu::always_inline]] inline void IssueWithScalar(const AscendC::LocalTensor<Dst>& dst,
+                                                   const AscendC::LocalTensor<Src>& src,
+                                                   const Scalar& scalar, const Lanes& lanes,
+                                                   const AscendC::UnaryRepeatParams& params,
+                                                   Site site, uint8_t mode = 0) {
   if constexpr (op == Op::kShiftLeft || op == Op::kShiftRight) {
     CheckRange("the shift", static_cast<int64_t>(scalar), 0, 8 * sizeof(Scalar), site);
   }

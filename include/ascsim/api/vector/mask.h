@@ -134,7 +134,7 @@ constexpr Lanes RegisterLanes(uint32_t repeats) {
 
 // The lanes of a call's count form.
 template <typename T, bool kSetsMask = true>
-Lanes FirstLanes(int64_t count, Site site) {
+[[gnu::always_inline]] inline Lanes FirstLanes(int64_t count, Site site) {
   constexpr uint16_t kPerRepeat = kRepeatBytes / kSizeOf<T>;
   if (!kSetsMask) return RegisterLanes<T>(1);
   CheckRange("count", count, 0, UINT32_MAX, site);

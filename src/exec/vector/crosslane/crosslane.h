@@ -14,6 +14,7 @@ namespace ascsim {
 void RegisterReductions(HandlerTable& table);
 void RegisterGathers(HandlerTable& table);
 void RegisterReorderings(HandlerTable& table);
+void RegisterTransposes(HandlerTable& table);
 void RegisterSpreads(HandlerTable& table);
 
 inline uint32_t ElementBytes(const Operand& operand) { return BitsOf(operand.type) / 8; }

@@ -40,6 +40,12 @@ void Stage(const Instruction& instruction, uint64_t repeat, T neutral, T* staged
   constexpr uint32_t kPerRepeat = kRepeatBytes / sizeof(T);
   const Operand& src = instruction.operands[1];
   const uint32_t unbroken = src.block_stride == kBlockBytes ? kPerRepeat : kBlockBytes / sizeof(T);
+  const Lanes& lanes = instruction.lanes;
+  if (unbroken == kPerRepeat && lanes.form == Lanes::Form::kCount &&
+      (repeat + 1) * kPerRepeat <= lanes.count) {
+    std::memcpy(staged, Pointer(src.view.address + repeat * src.stride), kRepeatBytes);
+    return;
+  }
   std::fill_n(staged, kPerRepeat, neutral);
   ForEachLaneRun(instruction.lanes, repeat, [&](uint32_t first, uint32_t length) {
     for (uint32_t lane = first; lane < first + length;) {
@@ -221,11 +227,12 @@ uint64_t ActiveGroups(const Instruction& instruction, uint64_t repeat) {
 void ListGroupResults(Core& core, const Instruction& instruction, Footprint& footprint) {
   const Operand& dst = instruction.operands[0];
   const uint32_t bytes = ResultBytes(OrderOf(instruction), ElementBytes(dst));
-  const uint64_t all = LowOnes(instruction.lanes.per_repeat / GroupOf(instruction));
-  const bool fills = FillsIdleGroups(core) || all == 1;
-  for (uint64_t repeat = 0, repeats = RepeatsOf(instruction.lanes); repeat < repeats; ++repeat) {
-    const Lanes groups{
-        Lanes::Form::kBits, 0, 1, 0, {fills ? all : ActiveGroups(instruction, repeat), 0}};
+  const uint32_t per_repeat = instruction.lanes.per_repeat / GroupOf(instruction);
+  const uint64_t repeats = RepeatsOf(instruction.lanes);
+  if (FillsIdleGroups(core) || per_repeat == 1)
+    return footprint.Add(0, dst.view.address, uint64_t{per_repeat} * bytes, dst.stride, repeats);
+  for (uint64_t repeat = 0; repeat < repeats; ++repeat) {
+    const Lanes groups{Lanes::Form::kBits, 0, 1, 0, {ActiveGroups(instruction, repeat), 0}};
     ForEachLaneRun(groups, 0, [&](uint32_t first, uint32_t length) {
       footprint.Add(0, dst.view.address + repeat * dst.stride + first * bytes, length * bytes);
     });

@@ -1,70 +1,10 @@
-// Transposes, sorts and merges: the same elements in another order.
+// Sorts and merges: the same elements in another order.
 #include <array>
 
 #include "exec/vector/crosslane/plan.h"
-#include "machine/memory/validate.h"
 
 namespace ascsim {
 namespace {
-
-// The source's matrices have `argument` rows and `scalar` columns.
-void PlanTranspose(Core& /*core*/, const Instruction& instruction, Plan& plan) {
-  const Operand& src = instruction.operands[1];
-  const uint32_t bytes = ElementBytes(src);
-  const uint64_t row_bytes = instruction.scalar * bytes;
-  const uint64_t matrix_bytes = instruction.argument * row_bytes;
-  Address to = instruction.operands[0].view.address;
-  plan.operands_apart = instruction.op == Op::kEnhancedTranspose;
-  for (uint64_t matrix = 0; matrix < src.burst_bytes; matrix += matrix_bytes) {
-    for (uint64_t column = 0; column < row_bytes; column += bytes) {
-      for (uint64_t row = 0; row < matrix_bytes; row += row_bytes, to += bytes) {
-        plan.Add(to, 1, src.view.address + matrix + row + column, bytes);
-      }
-    }
-  }
-}
-
-BlockLists ListsOf(Core& core, const Instruction& instruction, Plan& plan) {
-  BlockLists lists = *static_cast<const BlockLists*>(instruction.detail);
-  for (int side = 0; side < 2; ++side) {
-    Address* addresses = side == 0 ? lists.dst : lists.src;
-    if (instruction.operand_count > 2) {
-      const Address table = instruction.operands[2 + side].view.address;
-      std::memcpy(addresses, Pointer(table), sizeof(lists.dst));
-      plan.deciding.push_back(Flow::Consumed(2 + side, table, sizeof(lists.dst)));
-    }
-    for (uint32_t i = 0; i < kTransposeSide; ++i) {
-      if (addresses[i] % kBlockBytes == 0) continue;
-      Instruction culprit = instruction;
-      culprit.operands[side].view.address = addresses[i];
-      RejectAlignment(core, culprit, side);
-    }
-  }
-  return lists;
-}
-
-// A column of the sixteen source blocks fills half a block, one block or two, by its width.
-void PlanBlockTranspose(Core& core, const Instruction& instruction, Plan& plan) {
-  const BlockLists lists = ListsOf(core, instruction, plan);
-  const Operand& dst = instruction.operands[0];
-  const Operand& src = instruction.operands[1];
-  const uint32_t bytes = ElementBytes(src);
-  const uint32_t per_block = std::min(kTransposeSide, kBlockBytes / bytes);
-  const uint32_t dst_half = bytes == 1 && lists.dst_high_half ? kBlockBytes / 2 : 0;
-  const uint32_t src_half = bytes == 1 && lists.src_high_half ? kBlockBytes / 2 : 0;
-  // The chip applies the strides once to a repeat that stands alone.
-  const uint32_t first = instruction.argument == 1 ? 1 : 0;
-  for (uint64_t repeat = first; repeat < first + instruction.argument; ++repeat) {
-    for (uint32_t block = 0; block < kTransposeSide; ++block) {
-      const uint32_t column = block * per_block / kTransposeSide;
-      const uint32_t first_row = block * per_block % kTransposeSide;
-      for (uint32_t i = 0; i < per_block; ++i) {
-        plan.Add(lists.dst[block] + repeat * dst.stride + dst_half + i * bytes, 1,
-                 lists.src[first_row + i] + repeat * src.stride + src_half + column * bytes, bytes);
-      }
-    }
-  }
-}
 
 // A number that is ordered as the score is. Zeros are equal, and NaN is above everything.
 uint32_t RankOf(DType type, Address at) {
@@ -166,8 +106,6 @@ void PlanMerge(Core& core, const Instruction& instruction, Plan& plan) {
 }  // namespace
 
 void RegisterReorderings(HandlerTable& table) {
-  table[Op::kTranspose] = table[Op::kEnhancedTranspose] = Planned<PlanTranspose>();
-  table[Op::kTransDataTo5HD] = Planned<PlanBlockTranspose>();
   table[Op::kSort32] = Planned<PlanSort32>();
   table[Op::kRpSort16] = Planned<PlanProposalSort>();
   table[Op::kProposalConcat] = table[Op::kProposalExtract] = Planned<PlanField>();

@@ -1,0 +1,63 @@
+// Entry points for the commonest instructions. They take the operands as they are, so users' code
+// stays small, and the runtime builds an Instruction only where something needs one.
+#pragma once
+
+#include <cstdint>
+
+#include "ascsim/abi/core.h"
+
+namespace ascsim {
+
+// What is known of a regular vector operation when it is compiled. It fits a register.
+struct alignas(8) LaneForm {
+  Op op;
+  DType type;
+  DType source_type;
+  uint8_t mode;
+  uint8_t operand_count;
+  Use use;  // Of the destination.
+};
+
+// In blocks, for the destination and then the sources.
+struct LaneStrides {
+  uint16_t block[3];
+  uint16_t repeat[3];
+};
+
+// Views past the form's count of operands are not used.
+inline Instruction MakeLanewise(LaneForm form, const View& dst, const View& first,
+                                const View& second, const Lanes& lanes, LaneStrides strides,
+                                uint64_t scalar, Site site) {
+  Instruction instruction(form.op, Pipe::kV, site);
+  instruction.lanes = lanes;
+  instruction.scalar = scalar;
+  instruction.mode = form.mode;
+  instruction.AddLanes(dst, form.type, form.use, strides.block[0], strides.repeat[0]);
+  for (int i = 1; i < form.operand_count; ++i) {
+    instruction.AddLanes(i == 1 ? first : second, form.source_type, Use::kRead, strides.block[i],
+                         strides.repeat[i]);
+  }
+  return instruction;
+}
+
+ASCSIM_EXPORT void IssueLanewise(LaneForm form, const View& dst, const View& first,
+                                 const View& second, const Lanes& lanes, LaneStrides strides,
+                                 uint64_t scalar, Site site);
+// The first `count` lanes, which lie end to end.
+ASCSIM_EXPORT void IssueDense(LaneForm form, const View& dst, const View& first, const View& second,
+                              uint64_t count, uint64_t scalar, Site site);
+
+struct alignas(8) RunForm {
+  Op op;
+  DType type;
+  uint16_t dst_alignment;
+  uint16_t src_alignment;
+};
+
+// A copy of one run of bytes, with no padding.
+ASCSIM_EXPORT void IssueRun(RunForm form, const View& dst, const View& src, uint64_t bytes,
+                            Site site);
+
+ASCSIM_GUARD_LAYOUTS(ShortCalls, LaneForm, LaneStrides, RunForm);
+
+}  // namespace ascsim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "check/races/global_log.h"
+
+namespace ascsim {
+
+// The allocations in which a write may share a byte with another of these accesses. It compares
+// whole shapes, so the tiles of a matrix need no shadow of their rows.
+std::set<uint32_t> ContestedAllocations(std::vector<const GlobalAccess*> accesses);
+
+}  // namespace ascsim

@@ -1,0 +1,117 @@
+#include "exec/forward/chain.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "exec/simd/stream.h"
+
+namespace ascsim {
+namespace {
+
+// Shorter strips overlap memory with arithmetic better, but pay more for calling the kernels.
+constexpr uint64_t kStripLanes = 1024;
+constexpr uint64_t kStripBytes = kStripLanes * sizeof(float);
+
+uint64_t BytesOf(const Step& step, uint64_t lanes) { return lanes * BitsOf(step.type) / 8; }
+
+// Where a step's lanes are: in the arrays themselves, or in a buffer that holds one strip.
+struct Place {
+  Address address;
+  uint32_t lane_bytes;  // 0 for a buffer.
+  bool stream;
+
+  Address At(uint64_t lane) const { return address + lane * lane_bytes; }
+};
+
+class StripRunner {
+ public:
+  explicit StripRunner(const Chain& chain);
+  void Run(uint64_t first, uint64_t lanes) const;
+
+ private:
+  bool CanComputeInto(int step, int write) const;
+
+  const Chain& chain_;
+  const std::array<uint8_t, Chain::kMostSteps> last_uses_;
+  Place places_[Chain::kMostSteps];
+  alignas(64) uint8_t buffers_[Chain::kMostLiveResults][kStripBytes];
+};
+
+// Whether a result can go straight to where it is to be written.
+bool StripRunner::CanComputeInto(int step, int write) const {
+  const Step& computed = chain_.steps[step];
+  const Address to = chain_.values[write];
+  // What has been streamed is slow to read back.
+  if (chain_.steps[write].kind == Step::Kind::kStream &&
+      (write != step + 1 || last_uses_[step] != write))
+    return false;
+  if ((computed.flags & Step::kAccumulates) != 0 &&
+      places_[computed.sources[Step::kOldResult]].address != to)
+    return false;
+  for (int read = 0; read < write; ++read) {
+    if (chain_.steps[read].kind == Step::Kind::kRead && chain_.values[read] == to &&
+        last_uses_[read] > step)
+      return false;
+  }
+  return true;
+}
+
+StripRunner::StripRunner(const Chain& chain) : chain_(chain), last_uses_(chain.LastUses()) {
+  int busy_until[Chain::kMostLiveResults] = {};
+  for (int i = 0; i < chain.length; ++i) {
+    const Step& step = chain.steps[i];
+    int owner = i;
+    if (step.kind == Step::Kind::kCompute) {
+      for (int write = chain.length - 1; chain.steps[write].kind >= Step::Kind::kWrite; --write) {
+        if (chain.steps[write].sources[Step::kFirst] == i && CanComputeInto(i, write))
+          owner = write;
+      }
+    }
+    if (chain.steps[owner].kind != Step::Kind::kCompute) {
+      places_[i] = {chain.values[owner], static_cast<uint32_t>(BytesOf(step, 1)),
+                    chain.steps[owner].kind == Step::Kind::kStream};
+      continue;
+    }
+    int* const buffer = std::find_if(busy_until, std::end(busy_until) - 1,
+                                     [&](int last_use) { return last_use < i || last_use == 0; });
+    *buffer = last_uses_[i];
+    places_[i] = {AddressOf(buffers_[buffer - busy_until]), 0, false};
+  }
+}
+
+void StripRunner::Run(uint64_t first, uint64_t lanes) const {
+  for (int i = 0; i < chain_.length; ++i) {
+    const Step& step = chain_.steps[i];
+    if (step.kind == Step::Kind::kRead) continue;
+    uint8_t* const to = Pointer(places_[i].At(first));
+    const auto source = [&](int which) { return Pointer(places_[step.sources[which]].At(first)); };
+    if (step.kind != Step::Kind::kCompute) {
+      if (source(Step::kFirst) != to)
+        CopyVectors(to, source(Step::kFirst), BytesOf(step, lanes), places_[i].stream);
+      continue;
+    }
+    if (source(Step::kOldResult) != to)
+      std::memcpy(to, source(Step::kOldResult), BytesOf(step, lanes));
+    step.Run(to, source(Step::kFirst), source(Step::kSecond), lanes, chain_.values[i],
+             places_[i].stream);
+  }
+}
+
+}  // namespace
+
+std::array<uint8_t, Chain::kMostSteps> Chain::LastUses() const {
+  std::array<uint8_t, kMostSteps> last_uses{};
+  for (int i = 0; i < length; ++i) {
+    for (int which = 0; which < Step::kSourceCount; ++which)
+      last_uses[steps[i].sources[which]] = static_cast<uint8_t>(i);
+  }
+  return last_uses;
+}
+
+void RunStrips(const Chain& chain, uint64_t first, uint64_t end) {
+  if (first == end) return;
+  const StripRunner runner(chain);
+  for (; first < end; first += kStripLanes) runner.Run(first, std::min(kStripLanes, end - first));
+}
+
+}  // namespace ascsim
