@@ -11,21 +11,10 @@ auto OnBuffers(Method method, Arguments&&... arguments) {
   return OnCore([&](Engine& engine) { return (engine.buffers.*method)(arguments...); });
 }
 
-template <typename Call, typename... Arguments>
-[[gnu::noinline, gnu::flatten]] auto OnAnyCore(Call call, Arguments... arguments) {
-  return OnCore(
-      [=](Engine& engine) { return call(engine.buffers, std::true_type{}, arguments...); });
-}
-
-// These calls are most of a small tile's cost, so a plain core gets a copy that calls nothing.
-template <typename Call, typename... Arguments>
-[[gnu::always_inline]] inline auto OnEveryTile(Call call, Arguments... arguments) {
-  Engine* plain = PlainCore();
-  if (plain == nullptr) return OnAnyCore(call, arguments...);
-  return CatchFaults(
-      *plain, [=](Engine & engine) __attribute__((always_inline)) {
-        return call(engine.buffers, std::false_type{}, arguments...);
-      });
+// Apart, so that the common case pays nothing for what this needs.
+template <auto kMethod, typename... Arguments>
+[[gnu::noinline]] auto InFull(Arguments... arguments) {
+  return OnBuffers(kMethod, arguments...);
 }
 
 }  // namespace
@@ -63,26 +52,26 @@ QueueId MakeQueue(ArenaId arena, Route route, int32_t depth, Site site, Memory m
 void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t bytes, Site site) {
   OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
 }
-[[gnu::flatten]] Lease AllocateTensor(QueueId queue, Site site) {
-  return OnEveryTile([](Buffers& buffers, auto observed,
-                        auto... arguments) { return buffers.Allocate<observed>(arguments...); },
-                     queue, site);
+Lease AllocateTensor(QueueId queue, Site site) {
+  Engine* plain = PlainCore();
+  const Lease lease = plain != nullptr ? plain->buffers.TryAllocate(queue, site) : Lease{};
+  return lease.id != 0 ? lease : InFull<&Buffers::Allocate>(queue, site);
 }
-[[gnu::flatten]] void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
-  OnEveryTile([](Buffers& buffers, auto observed,
-                 auto... arguments) { buffers.Enqueue<observed>(arguments...); },
-              queue, lease, route, site);
+void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
+  Engine* plain = PlainCore();
+  if (plain == nullptr || !plain->buffers.TryEnqueue(queue, lease, route))
+    InFull<&Buffers::Enqueue>(queue, lease, route, site);
 }
-[[gnu::flatten]] Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Route route,
-                               Site site) {
-  return OnEveryTile([](Buffers& buffers, auto observed,
-                        auto... arguments) { return buffers.Dequeue<observed>(arguments...); },
-                     queue, lease, in_place, route, site);
+Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Route route, Site site) {
+  Engine* plain = PlainCore();
+  const Lease oldest =
+      plain != nullptr && !in_place ? plain->buffers.TryDequeue(queue, route) : Lease{};
+  return oldest.id != 0 ? oldest : InFull<&Buffers::Dequeue>(queue, lease, in_place, route, site);
 }
-[[gnu::flatten]] void FreeTensor(QueueId queue, uint32_t lease, Site site) {
-  OnEveryTile([](Buffers& buffers, auto observed,
-                 auto... arguments) { buffers.Free<observed>(arguments...); },
-              queue, lease, site);
+void FreeTensor(QueueId queue, uint32_t lease, Site site) {
+  Engine* plain = PlainCore();
+  if (plain == nullptr || !plain->buffers.TryFree(queue, lease, site))
+    InFull<&Buffers::Free>(queue, lease, site);
 }
 void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
 QueueStatus InspectQueue(QueueId queue, Site site) {

@@ -36,14 +36,15 @@ class Buffers {
   // These are in queues.h and queues.cpp.
   QueueId MakeQueue(ArenaId arena, Memory memory, Route route, int32_t depth, Site site);
   void AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes, Site site);
-  template <bool kMayBeObserved = true>
   Lease Allocate(QueueId id, Site site);
-  template <bool kMayBeObserved = true>
   void Enqueue(QueueId id, uint32_t lease, Route route, Site site);
-  template <bool kMayBeObserved = true>
   Lease Dequeue(QueueId id, uint32_t lease, bool in_place, Route route, Site site);
-  template <bool kMayBeObserved = true>
   void Free(QueueId id, uint32_t lease, Site site);
+  // A lease with the id 0 stands for false.
+  Lease TryAllocate(QueueId id, Site site);
+  bool TryEnqueue(QueueId id, uint32_t lease, Route route);
+  Lease TryDequeue(QueueId id, Route route);
+  bool TryFree(QueueId id, uint32_t lease, Site site);
   void FreeEvents(QueueId id, Site site);
   QueueStatus Inspect(QueueId id, Site site);
   // Reports a use of a tensor that has gone back to its queue.
@@ -99,6 +100,11 @@ class Buffers {
     Site freed = kNoSite;
     int32_t user_tag = 0;
     uint32_t enqueued_lease = 0;  // The last that has been enqueued.
+
+    Lease AsLease() const { return {begin, static_cast<uint32_t>(end - begin), lease}; }
+    bool AwaitsOther(Route route) const {
+      return event != kNoEvent && (event_route.from != route.from || event_route.to != route.to);
+    }
   };
 
   struct alignas(256) Queue {
@@ -112,6 +118,8 @@ class Buffers {
     uint8_t waiting = 0;
     uint8_t buffers[kMaxPerArena] = {};
     uint8_t fifo[kMaxPerArena] = {};
+
+    void Advance() { next = next + 1 == buffer_count ? 0 : next + 1; }
   };
 
   Buffer& BufferOf(uint32_t lease) { return buffers_[lease % kSlots]; }
@@ -143,11 +151,12 @@ class Buffers {
   const Buffer* BufferAt(Address address) const;
 
   Queue& QueueOf(QueueId id, Site site);
-  Buffer& HeldBuffer(const Queue& queue, uint32_t lease, bool freeing, Site site);
-  template <bool kMayBeObserved = true>
-  void SetBufferEvent(Buffer& buffer, Route route, Site site);
-  template <bool kMayBeObserved = true>
+  bool Holds(QueueId id, uint32_t lease);
+  bool TryReserveEvent(Buffer& buffer, Route route);
+  void ReleaseEvent(Buffer& buffer);
+  void AnnounceSet(const Buffer& buffer, Route route, Site site);
   void WaitBufferEvent(Buffer& buffer, Site site);
+  [[noreturn, gnu::cold]] void FailNoEventId(Site site);
   [[noreturn, gnu::cold]] void FailMisuse(Site site, const char* message, const char* fix);
   [[noreturn, gnu::cold]] void FailNoBuffer(const Queue& queue, Site site);
   [[noreturn, gnu::cold]] void FailNotHeld(const Queue& queue, uint32_t lease, bool freeing,

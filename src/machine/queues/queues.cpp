@@ -1,12 +1,83 @@
-// The queue calls of Buffers that set a queue up or fail.
+// The queue calls of Buffers in full. They lower to the same set and wait events as on the chip.
 #include "machine/queues/queues.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace ascsim {
 
 void Buffers::FailMisuse(Site site, const char* message, const char* fix) {
   throw Fault{{Rule::kQueueMisuse, message, fix, {core_.Here(site, Pipe::kS, "")}}};
+}
+
+Buffers::Queue& Buffers::QueueOf(QueueId id, Site site) {
+  Queue& queue = queues_[id % kSlots];
+  if (id == 0 || queue.id != id) {
+    FailMisuse(site, "this queue has no buffers",
+               "call InitBuffer for it first, and again after its TPipe or pool is reset");
+  }
+  return queue;
+}
+
+// A queue always pairs its own flags, so only observers care about them.
+void Buffers::AnnounceSet(const Buffer& buffer, Route route, Site site) {
+  if (route.from != route.to && core_.observed()) core_.flags.Set(route, buffer.event, true, site);
+}
+
+void Buffers::WaitBufferEvent(Buffer& buffer, Site site) {
+  const int8_t id = buffer.event;
+  ReleaseEvent(buffer);
+  if (id != kNoEvent && core_.observed()) core_.flags.Wait(buffer.event_route, id, true, site);
+}
+
+Lease Buffers::Allocate(QueueId id, Site site) {
+  Queue& queue = QueueOf(id, site);
+  for (int tries = 0; tries < queue.buffer_count; ++tries, queue.Advance()) {
+    Buffer& buffer = buffers_[queue.buffers[queue.next]];
+    if (buffer.lease != 0) continue;
+    WaitBufferEvent(buffer, site);
+    return TryAllocate(id, site);
+  }
+  FailNoBuffer(queue, site);
+}
+
+void Buffers::Enqueue(QueueId id, uint32_t lease, Route route, Site site) {
+  const Queue& queue = QueueOf(id, site);
+  if (TryEnqueue(id, lease, route)) return AnnounceSet(BufferOf(lease), route, site);
+  if (!Holds(id, lease)) FailNotHeld(queue, lease, false, site);
+  if (queue.waiting != queue.depth) FailNoEventId(site);
+  FailMisuse(site, "EnQue on a full queue",
+             "raise the queue's depth, its last template argument, or DeQue first");
+}
+
+Lease Buffers::Dequeue(QueueId id, uint32_t lease, bool in_place, Route route, Site site) {
+  Queue& queue = QueueOf(id, site);
+  uint8_t* const end = queue.fifo + queue.waiting;
+  uint8_t* const wanted = in_place ? std::find(queue.fifo, end, lease % kSlots) : queue.fifo;
+  if (wanted == end) {
+    FailMisuse(
+        site,
+        end == queue.fifo ? "DeQue on an empty queue" : "DeQue of a tensor that is not enqueued",
+        "every DeQue needs an earlier EnQue on the same queue");
+  }
+  Buffer& buffer = buffers_[*wanted];
+  if (buffer.AwaitsOther(route)) FailOtherRoute(buffer, route, site);
+  if (wanted != queue.fifo) std::rotate(queue.fifo, wanted, wanted + 1);
+  WaitBufferEvent(buffer, site);
+  return TryDequeue(id, route);
+}
+
+void Buffers::Free(QueueId id, uint32_t lease, Site site) {
+  const Queue& queue = QueueOf(id, site);
+  if (TryFree(id, lease, site)) return AnnounceSet(BufferOf(lease), queue.route.Reversed(), site);
+  if (!Holds(id, lease)) FailNotHeld(queue, lease, true, site);
+  FailNoEventId(site);
+}
+
+void Buffers::FailNoEventId(Site site) {
+  FailMisuse(site, "the queues of this position have used up the chip's event ids",
+             "every buffer holds an id: use fewer, or call FreeAllEvent on queues that are done");
 }
 
 QueueId Buffers::MakeQueue(ArenaId arena, Memory memory, Route route, int32_t depth, Site site) {
