@@ -49,15 +49,16 @@ const char* FindViolation(const Instruction& instruction, int index) {
   if (to == from && BitsOf(dst.type) > BitsOf(src.type)) return "widens its source in place";
   const bool accumulates =
       index == 2 && MayAccumulate(instruction) && (dst.stride == 0 || src.stride == 0);
+  const bool in_place =
+      to == from && same_width && dst.stride == src.stride && dst.block_stride == src.block_stride;
+  if (in_place && (accumulates || RepeatsOf(lanes) == 1 ||
+                   (dst.block_stride == kBlockBytes && dst.stride >= kRepeatBytes)))
+    return nullptr;
   const Span dst_rows = RowsOf(lanes, dst);
   const Span src_rows = RowsOf(lanes, src);
-  if (dst_rows.count != 0 && src_rows.count != 0) {
-    const bool in_place = to == from && same_width && dst.stride == src.stride &&
-                          dst.block_stride == src.block_stride;
-    if (in_place ? accumulates || dst_rows.count == 1 || dst.stride >= dst_rows.bytes
-                 : !MayMeet(dst_rows, src_rows))
-      return nullptr;
-  }
+  if (dst_rows.count != 0 && src_rows.count != 0 &&
+      (in_place ? dst.stride >= dst_rows.bytes : !MayMeet(dst_rows, src_rows)))
+    return nullptr;
   IntervalMap<bool> written;
   Runs dst_runs;
   Runs src_runs;
@@ -100,7 +101,10 @@ void CheckOverlap(const Core& core, const Instruction& instruction) {
     const Operand& dst = instruction.operands[0];
     finding.message =
         fmt::format("{} {}, which is undefined on the chip", instruction.Name(), violation);
-    finding.fix = "write the result to a separate buffer, or exactly over one source";
+    finding.fix =
+        BitsOf(dst.type) > BitsOf(instruction.operands[instruction.operand_count - 1].type)
+            ? "write the result to a separate buffer"
+            : "write the result to a separate buffer, or exactly over one source";
     finding.places = {core.Here(
         instruction.site, Pipe::kV,
         "writes " + core.Describe(dst.view, dst.view.address, ExtentOf(instruction.lanes, dst)))};

@@ -41,9 +41,22 @@ void Footprint::AddRegular(const Instruction& instruction) {
         Add(i, rows.address, rows.bytes, rows.stride, rows.count);
         continue;
       }
-      ForEachSegment(instruction.lanes, &operand, 1, [&](const Address* at, uint64_t lanes) {
+      const auto add = [&](const Address* at, uint64_t lanes) {
         Add(i, at[0], LaneBytes(operand, lanes));
-      });
+      };
+      // A mask such as every second lane makes one span, which the other repeats may continue.
+      if (Lanes one = instruction.lanes; one.form == Lanes::Form::kBits) {
+        const size_t before = spans.size();
+        one.repeats = 1;
+        ForEachSegment(one, &operand, 1, add);
+        if (spans.size() == before + 1 && spans.back().count > 1 &&
+            spans.back().count * spans.back().stride == operand.stride) {
+          spans.back().count *= instruction.lanes.repeats;
+          continue;
+        }
+        spans.resize(before);
+      }
+      ForEachSegment(instruction.lanes, &operand, 1, add);
     } else if (operand.walk == Walk::kBursts) {
       const uint64_t extent = ExtentOf(instruction.lanes, operand);
       if (extent == 0) continue;

@@ -108,7 +108,8 @@ def test_every_struct_at_the_boundary_is_in_a_guard():
     folders = [ROOT / "include" / "ascsim" / name for name in ("abi", "isa")]
     text = "".join(path.read_text() for folder in folders for path in folder.rglob("*.h"))
     plain = re.sub(r"^template <.*\n.*", "", text, flags=re.M)
-    defined = set(re.findall(r"^(?:struct|class) (?:ASCSIM_EXPORT )?(\w+)[^;\n]*\{", plain, re.M))
+    start = r"^(?:struct|class) (?:ASCSIM_EXPORT |alignas\(\d+\) )?"
+    defined = set(re.findall(start + r"(\w+)[^;\n]*\{", plain, re.M))
     lists = re.findall(r"^ASCSIM_GUARD_(?:LAYOUTS|SIZES)\(\w+,([^;]*)\);", text, re.M)
     guarded = set(re.findall(r"\w+", " ".join(lists)))
     assert {"Registers", "LaunchConfig"} <= defined

@@ -128,11 +128,15 @@ class Turn {
   void Interrupt(const LocalTensor<T>& a, const LocalTensor<T>& b) {
     const auto n = static_cast<int32_t>(count_);
     const LocalTensor<T> spare = Slot<T>(9);
+    uint64_t every_second[2] = {0x5555555555555555, 0};
     const LocalTensor<uint8_t> scratch = Slot<uint8_t>(8);
     const std::function<void()> steps[] = {
         [&] { Ln(Result<T>(), a, n); },
         [&] {
           Mul(Result<T>(), a, b, 1 + Below(64), 4, {1, 1, Below(2), 16, 24, 1});
+        },
+        [&] {
+          Muls(Result<T>(), a, T(-1), every_second, 4, {1, 1, 8, 8});
         },
         [&] { Add(spare[32], a[64], b[128], 256); },
         [&] { WholeReduceSum(spare, a, 64, 4, 1, 1, 16); },

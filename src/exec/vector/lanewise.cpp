@@ -89,6 +89,39 @@ bool RunAsRows(const Core& core, const Instruction& instruction) {
   return true;
 }
 
+// For a mask such as every second lane: computes all of each repeat, and keeps the chosen lanes.
+// False if the operands' blocks are scattered too.
+bool RunAndBlend(const Core& core, const Instruction& instruction) {
+  const Lanes& lanes = instruction.lanes;
+  const Operand* operands = instruction.operands;
+  const auto is_whole = [](const Operand& operand) {
+    return operand.block_stride == kBlockBytes && operand.type != DType::kInt4;
+  };
+  if (lanes.form != Lanes::Form::kBits ||
+      !std::all_of(operands, operands + instruction.operand_count, is_whole))
+    return false;
+  uint64_t chosen[kRepeatBytes / sizeof(uint64_t)] = {};
+  uint32_t reach = 0;
+  ForEachLaneRun(lanes, 0, [&](uint32_t first, uint32_t length) {
+    std::fill_n(Pointer(AddressOf(chosen) + LaneBytes(operands[0], first)),
+                LaneBytes(operands[0], length), UINT8_MAX);
+    reach = first + length;
+  });
+  const uint64_t words = (LaneBytes(operands[0], reach) + 7) / sizeof(uint64_t);
+  const LaneKernel kernel = KernelOf(FormOf(instruction));
+  alignas(64) uint64_t results[std::size(chosen)];
+  for (uint64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+    Address addresses[3] = {AddressOf(results)};
+    for (int i = 1; i < instruction.operand_count; ++i)
+      addresses[i] = operands[i].view.address + repeat * operands[i].stride;
+    auto* const dst = Pointer<uint64_t>(operands[0].view.address + repeat * operands[0].stride);
+    std::copy_n(dst, words, results);
+    kernel(ArgumentsOf(core, instruction, addresses, reach));
+    for (uint64_t i = 0; i < words; ++i) dst[i] ^= (dst[i] ^ results[i]) & chosen[i];
+  }
+  return true;
+}
+
 }  // namespace
 
 void RunLanewise(Core& core, const Instruction& instruction) {
@@ -100,7 +133,7 @@ void RunLanewise(Core& core, const Instruction& instruction) {
   }
   const LaneKernel kernel = KernelOf(FormOf(instruction));
   if (dense) return kernel(ArgumentsOf(core, instruction, addresses, instruction.lanes.count));
-  if (RunAsRows(core, instruction)) return;
+  if (RunAsRows(core, instruction) || RunAndBlend(core, instruction)) return;
   ForEachSegment(instruction.lanes, instruction.operands, instruction.operand_count,
                  [&](const Address* segment, uint64_t lanes) {
                    kernel(ArgumentsOf(core, instruction, segment, lanes));

@@ -20,15 +20,21 @@ template <typename Visit>
 void SortGroups(const Instruction& instruction, Address scores, uint32_t score_stride,
                 Visit visit) {
   const uint32_t group = instruction.lanes.per_repeat;
-  std::array<uint64_t, kSortedAtOnce> keys{};
+  // Counting who is ahead has no branches to mispredict, and vectorises.
+  std::array<uint32_t, kSortedAtOnce> ranks{};
+  std::array<uint32_t, kSortedAtOnce> order{};
   for (uint64_t first = 0; first < instruction.lanes.count; first += group) {
+    for (uint32_t i = 0; i < group; ++i)
+      ranks[i] = RankOf(instruction.operands[1].type, scores + (first + i) * score_stride);
+    uint64_t taken = 0;
     for (uint32_t i = 0; i < group; ++i) {
-      const uint32_t rank =
-          RankOf(instruction.operands[1].type, scores + (first + i) * score_stride);
-      keys[i] = uint64_t{~rank} << 32 | i;
+      uint32_t ahead = 0;
+      for (const uint32_t rank : ranks) ahead += rank > ranks[i] ? 1 : 0;
+      const int place = __builtin_ctzll(~taken >> ahead << ahead);
+      taken |= uint64_t{1} << place;
+      order[place] = i;
     }
-    std::sort(keys.begin(), keys.begin() + group);
-    for (uint32_t i = 0; i < group; ++i) visit(first + i, first + static_cast<uint32_t>(keys[i]));
+    for (uint32_t i = 0; i < group; ++i) visit(first + i, first + order[i]);
   }
 }
 

@@ -1,4 +1,5 @@
 // Brcb, Copy, CreateVecIndex and VectorPadding.
+#include <array>
 #include <limits>
 
 #include "exec/vector/crosslane/plan.h"
@@ -83,11 +84,21 @@ void ListCopySpans(Core& /*core*/, const Instruction& copy, Footprint& footprint
 
 void RunVectorCopy(Core& /*core*/, const Instruction& copy) {
   const auto move = [](Address to, Address from, uint64_t bytes) {
+    if (bytes == kBlockBytes) return StoreAt(to, LoadAt<std::array<uint8_t, kBlockBytes>>(from));
     std::memmove(Pointer(to), Pointer(from), bytes);
   };
   if (copy.detail != nullptr) return ForEachRowPiece(copy, move);
-  ForEachSegment(copy.lanes, copy.operands, 2, [&](const Address* at, uint64_t lanes) {
-    move(at[0], at[1], LaneBytes(copy.operands[0], lanes));
+  // Kernels spread a block over whole repeats in this way.
+  const Lanes& lanes = copy.lanes;
+  if (copy.operands[1].block_stride != kBlockBytes && lanes.form == Lanes::Form::kCount &&
+      lanes.count % lanes.per_repeat == 0) {
+    for (uint64_t block = 0, end = RepeatsOf(lanes) * kBlocksPerRepeat; block < end; ++block)
+      move(BlockAddress(copy.operands[0], block), BlockAddress(copy.operands[1], block),
+           kBlockBytes);
+    return;
+  }
+  ForEachSegment(lanes, copy.operands, 2, [&](const Address* at, uint64_t count) {
+    move(at[0], at[1], LaneBytes(copy.operands[0], count));
   });
 }
 
