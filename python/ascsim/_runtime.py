@@ -132,6 +132,7 @@ def is_error(taken: Taken) -> bool:
 
 def report(taken: Sequence[Taken], stacklevel: int) -> None:
     """Raises if there is an error, and otherwise warns. Level 1 is the caller's line."""
+    __tracebackhide__ = True  # For pytest.
     if any(map(is_error, taken)):
         ordered = sorted(taken, key=is_error, reverse=True)
         text = "".join(each.text for each in ordered).rstrip()

@@ -49,6 +49,7 @@ class Checker final : public Observer {
         return;
       case HostEvent::Kind::kFree:
         if (event.stream == kNoStream) host_.CheckFree(*event.allocation, event.site, findings);
+        if (event.allocation->adopted()) TakeBack(*event.allocation, event.site, findings);
         host_.Forget(*event.allocation);
         guard_.Forget(*event.allocation);
         return taint_.Free(*event.allocation);
@@ -103,6 +104,14 @@ class Checker final : public Observer {
   }
 
  private:
+  // Adopted memory is the host's again, with whatever the kernels have put there.
+  void TakeBack(const Allocation& allocation, Site site, std::vector<Finding>& findings) {
+    HostEvent copy{HostEvent::Kind::kCopy, site};
+    copy.src = allocation.begin;
+    copy.bytes = allocation.requested_bytes;
+    taint_.OnHostWrite(copy, nullptr, &allocation, findings);
+  }
+
   void OnWork(const HostEvent& event, std::vector<Finding>& findings) {
     HostRaces::Work work = host_.Issue(event.stream, event.site, nullptr);
     work.computes = true;

@@ -29,7 +29,7 @@ class Idioms : public ::testing::Test {
 };
 
 TEST_F(Idioms, UnorderedStoresAreAWarningOnlyIfEveryByteIsEqual) {
-  const std::function<void(int32_t)> stores[] = {
+  const std::function<void(int32_t)> stores[5] = {
       [&](int32_t difference) {
         const auto tile = Ub<int32_t>(0, 64);
         for (int64_t first = GetBlockIdx() * 125, i = 0; i < 2; ++i, first += 64) {
@@ -44,11 +44,16 @@ TEST_F(Idioms, UnorderedStoresAreAWarningOnlyIfEveryByteIsEqual) {
       [&](int32_t difference) { out.Tensor()(6) = 9 + difference * block_idx; },
       [&](int32_t difference) {
         WriteGmByPassDCache<int32_t>(out.data(), 7 + difference * block_idx);
+      },
+      [&](int32_t difference) {
+        stores[3](difference);
+        SyncAll();
+        if (block_idx == 0) WriteGmByPassDCache<int32_t>(out.data(), 1);
       }};
   for (const auto& store : stores) {
     EXPECT_THAT(VerdictsOf(2, [&] { store(1); }), ElementsAre("error core-race"));
   }
-  for (const size_t index : {0, 1, 3}) {
+  for (const size_t index : {0, 1, 3, 4}) {
     EXPECT_THAT(VerdictsOf(2, [&] { stores[index](0); }), ElementsAre("warning core-race"));
   }
 }

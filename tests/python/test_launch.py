@@ -209,6 +209,11 @@ def test_a_warning_is_pythons(kernels):
     assert caught[0].message.findings[0]["rule"] == "pipe-race"
 
 
+def test_unwritten_data_in_an_array_is_told(kernels):
+    with pytest.warns(ascsim.KernelWarning, match="never written reaches the host"):
+        kernels.unwritten[1](ramp(64))
+
+
 def test_a_launch_that_never_ends(kernels):
     with ascsim.configure(timeout=0.05), pytest.raises(ascsim.KernelError, match="timeout"):
         kernels.spin[1]()

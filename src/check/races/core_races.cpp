@@ -44,6 +44,15 @@ bool HappensBefore(const GlobalAccess& earlier, const GlobalAccess& later) {
              : later.remote.Knows(task, work.pipe, work.sequence);
 }
 
+// Stores of the same bytes to the same place, whatever has become of them since.
+bool AreTwins(const GlobalAccess& a, const GlobalAccess& b) {
+  const auto key = [](const GlobalAccess& store) {
+    return std::tie(store.span.address, store.span.bytes, store.span.stride, store.span.count,
+                    store.value.piece_bytes, store.value.sum);
+  };
+  return a.value.piece_bytes != 0 && key(a) == key(b);
+}
+
 // Races that working kernels have on purpose. The reference promises nothing about them.
 enum class Idiom : uint8_t { kNone, kEqualStores, kCounter };
 
@@ -133,7 +142,7 @@ class Replay {
 
   Idiom IdiomOf(const GlobalAccess& a, const GlobalAccess& b) {
     if (a.work.use == Use::kWrite && b.work.use == Use::kWrite)
-      return IsIntact(a) && IsIntact(b) ? Idiom::kEqualStores : Idiom::kNone;
+      return AreTwins(a, b) || (IsIntact(a) && IsIntact(b)) ? Idiom::kEqualStores : Idiom::kNone;
     const GlobalAccess& read = Writes(a.work.use) ? b : a;
     const GlobalAccess& write = Writes(a.work.use) ? a : b;
     // The write is another core's addition, or the last core's reset.

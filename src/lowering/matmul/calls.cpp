@@ -23,7 +23,9 @@ Stored StoredInput(const Object& object, const OperandType& type, const Input& i
     Fail("Matmul has no A or no B", "call SetTensorA and SetTensorB first", site);
   if (input.transposed && !type.may_transpose) {
     ReportParameter(
-        "SetTensorA or SetTensorB asks for a transpose that its MatmulType does not declare", site);
+        "SetTensorA or SetTensorB asks for a transpose that its MatmulType does not declare; "
+        "give that type true as its fourth argument",
+        site);
   }
   if (type.memory != Memory::kGm) {
     lines = share_lines;
@@ -85,7 +87,8 @@ void Submit(Object& object, const Job& job, bool waits) {
   if (OnCubeCore()) return Run(job);
   if (!HasServer())
     Fail("this Matmul object is not registered",
-         "call REGIST_MATMUL_OBJ in a function that is still running", job.site);
+         "call REGIST_MATMUL_OBJ before this, and not inside braces that have closed since",
+         job.site);
   object.requests_to_await = Send(job) + 1;
   if (waits) AwaitResults(object, job.site);
 }

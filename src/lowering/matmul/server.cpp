@@ -237,7 +237,7 @@ void RequireWorkspace(Address workspace, Site site) {
   if (view.Holds(view.address, bytes)) return;
   Fail(view.address == 0 ? "Matmul needs the system workspace, but GetSysWorkSpacePtr() is null"
                          : "Matmul's system workspace is smaller than GetLibApiWorkSpaceSize()",
-       "pass at least that many bytes in an argument marked __kfc_workspace__, or call "
+       "pass at least that many bytes, 16 MiB, in an argument marked __kfc_workspace__, or call "
        "SetSysWorkspace",
        site);
 }

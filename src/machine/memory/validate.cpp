@@ -63,7 +63,10 @@ Finding ExplainGlobal(const Core& core, const Touch& touch) {
   }
   return {Rule::kOutOfBounds,
           fmt::format("{} {} outside {}", touch.call, Verb(touch.use), allocation->Describe()),
-          "shorten the last tile, and check the offsets of cores that have little or no work",
+          core.task().kind == CoreKind::kCube
+              ? "shorten the last tile, in Matmul with SetTail, and check each core's offset and "
+                "whether the matrix is transposed"
+              : "shorten the last tile, and check the offsets of cores that have little or no work",
           {access}};
 }
 
@@ -80,7 +83,10 @@ Finding ExplainLocal(const Core& core, const Touch& touch) {
       Rule::kOutOfBounds,
       fmt::format("{} {} {} of a {}-byte {} buffer", touch.call, Verb(touch.use),
                   DescribeBytes(first, touch.bytes), view.end - view.begin, NameOf(view.memory)),
-      "InitBuffer takes bytes, while counts and offsets are in elements; check both",
+      view.memory == Memory::kUb
+          ? "InitBuffer takes bytes, while counts and offsets are in elements; check both"
+          : "the cube works in whole fractals, so round each side of the matrix up to them; "
+            "InitBuffer takes bytes",
       {core.Here(touch.site, touch.pipe,
                  "leaves " + core.Describe(view, view.begin, view.end - view.begin))}};
 }
