@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "ascsim/abi/guard.h"
 #include "ascsim/isa/core_state.h"
 
 namespace ascsim {
@@ -51,5 +52,7 @@ ASCSIM_EXPORT void AddScalarWork(uint32_t operations, const char* loop_file, int
     uint32_t operations, const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
   if (!__builtin_is_constant_evaluated()) AddScalarWork(operations, file, line);
 }
+
+ASCSIM_GUARD_LAYOUTS(ScalarWork, MatmulWork, ScalarWork);
 
 }  // namespace ascsim
