@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <map>
+#include <string_view>
+#include <tuple>
 
 namespace ascsim::timing {
 namespace {
@@ -27,7 +29,8 @@ const CoreTimes& BusierSide(const std::vector<CoreTimes>& cores, const CoreTimes
 std::vector<LineCost> CostLines(const LaunchProfile& profile) {
   const RecordedLaunch& launch = profile.launch;
   std::map<std::pair<uint32_t, CoreKind>, LineCost> by_line;
-  std::map<const LineCost*, double> costliest;
+  // A library call's many small instructions count together.
+  std::map<std::tuple<LineCost*, Unit, std::string_view>, double> shares;
   for (size_t i = 0; i < launch.actions.size(); ++i) {
     const Action& action = launch.actions[i];
     const ActionTimes& times = profile.outcome.actions[i];
@@ -37,10 +40,17 @@ std::vector<LineCost> CostLines(const LaunchProfile& profile) {
     cost.calls += times.calls;
     cost.busy_us += profile.Us(times.busy) / cores;
     cost.waiting_us += profile.Us(times.waiting) / cores;
-    if (times.busy < costliest[&cost]) continue;
-    costliest[&cost] = times.busy;
-    cost.unit = action.Copies() || action.kind == Action::Kind::kCompute ? action.unit : Unit{};
-    cost.what = action.Name();
+    const bool on_pipe = action.IsInstruction();
+    shares[{&cost, on_pipe ? action.unit : Unit{},
+            on_pipe && action.ordinal != 0 ? "library call" : action.Name()}] += times.busy;
+  }
+  std::map<const LineCost*, double> largest;
+  for (const auto& [key, busy] : shares) {
+    const auto [cost, unit, what] = key;
+    if (busy < largest[cost]) continue;
+    largest[cost] = busy;
+    cost->unit = unit;
+    cost->what = what.data();
   }
   std::vector<LineCost> lines;
   lines.reserve(by_line.size());

@@ -14,8 +14,8 @@ namespace ascsim::timing {
 struct LineCost {
   uint32_t line;
   CoreKind core;
-  Unit unit;         // Of its costliest action,
-  const char* what;  // and that action's name.
+  Unit unit;         // Of the kind of action that takes most of its time,
+  const char* what;  // and that kind's name.
   uint64_t calls;
   double busy_us;
   double waiting_us;

@@ -148,6 +148,11 @@ def test_the_longest_wait_is_named_with_its_cause(profiler_of):
     assert f"DataCopy at by_rows.asc:{line_marked('LOAD', ROWS)} to bring its data" in wait["why"]
 
 
+def test_a_library_call_is_charged_to_the_vector_pipe(profiler_of):
+    lines = profiler_of(ROWS).launch(softmax=1, library=1, rows=16)["lines"]
+    assert [line["pipe"] for line in lines if line["what"] == "library call"] == ["V"]
+
+
 def test_plain_cpp_takes_time_and_is_said_to_be_a_guess(profiler_of):
     profiler = profiler_of(ROWS)
     none, some, more = (profiler.launch(softmax=1, rows=8, turns=n * 10000) for n in range(3))

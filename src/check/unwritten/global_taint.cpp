@@ -92,7 +92,10 @@ void GlobalTaint::OnHostWrite(const HostEvent& event, const Allocation* dst, con
           "initialise it first, with Duplicate in UB or aclrtMemset in GM; if this is padding, "
           "copy less";
       finding.places.insert(finding.places.begin(), taint->place);
-      if (taint->spoiled_by) finding.places.push_back(*taint->spoiled_by);
+      if (taint->spoiled_by) {
+        finding.places.push_back(*taint->spoiled_by);
+        finding.fix = kFixForSpoiledData;
+      }
       finding.kernel = taint->kernel;
     }
     findings.push_back(std::move(finding));

@@ -24,6 +24,9 @@ struct FirstRead {
   bool in_mask = false;             // It has since become bits of a compare mask.
 };
 
+inline constexpr const char* kFixForSpoiledData =
+    "keep data out of that call's scratch space, or write it again afterwards";
+
 // Marks bits that are unwritten (null), or computed from unwritten ones. Positions are Flow's.
 using Taint = std::shared_ptr<const FirstRead>;
 using TaintMap = IntervalMap<Taint>;

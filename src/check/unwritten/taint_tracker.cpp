@@ -101,7 +101,7 @@ void TaintTracker::Report(const TaintedRange& range, const View& view, Site site
           core_.Here(site, pipe, "depends on it, in " + Describe(core_, view, range)));
     if (taint->spoiled_by) {
       finding.places.push_back(*taint->spoiled_by);
-      finding.fix = "keep data out of that call's scratch space, or write it again afterwards";
+      finding.fix = kFixForSpoiledData;
     }
     finding.allocation = taint->allocation;
   });

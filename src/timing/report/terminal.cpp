@@ -59,9 +59,10 @@ std::string DescribeLines(const LaunchProfile& profile) {
   for (size_t i = 0; i < std::min(kShownLines, profile.lines.size()); ++i) {
     const LineCost& cost = profile.lines[i];
     if (cost.busy_us < kShownShare * profile.TaskUs()) break;
-    text += fmt::format("  {:<11} {:>9.2f} us  {:<4}  {}  {}\n", i == 0 ? "costliest" : "",
-                        cost.busy_us, kUnitNames[IndexOf(cost.unit)],
-                        Printable(ShortName(lines[cost.line])), cost.what);
+    text += fmt::format(
+        "  {:<11} {:>9.2f} us  {:<4}  {}  {}{}\n", i == 0 ? "costliest" : "", cost.busy_us,
+        kUnitNames[IndexOf(cost.unit)], Printable(ShortName(lines[cost.line])), cost.what,
+        cost.core == CoreKind::kCube && cost.unit == Unit::kScalar ? ", on a cube core" : "");
   }
   if (const std::optional<Stall> stall = profile.LongestStall()) {
     text += fmt::format("  longest wait{:>9.2f} us  {}: {}\n", profile.Us(stall->cycles),
