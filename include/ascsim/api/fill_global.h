@@ -36,7 +36,8 @@ void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size,
       smaller(size, smaller(scratch.GetSize(), MAX_REPEAT_TIMES * ONE_BLK_SIZE / sizeof(T)));
   // The reference asks for flags between two calls only if their values differ.
   const uint64_t word = ascsim::ScalarBits(value) * (sizeof(T) == 2 ? 0x10001 : 1);
-  if (std::exchange(GetTPipePtr()->ascsim_filled_with, word) == word)
+  const TPipe* pipe = GetTPipePtr();
+  if (pipe != nullptr && std::exchange(pipe->ascsim_filled_with, word) == word)
     ascsim::PassFlag<HardEvent::MTE3_V>(site);
   Duplicate(scratch, value, static_cast<int32_t>(step), site);
   ascsim::PassFlag<HardEvent::V_MTE3>(site);

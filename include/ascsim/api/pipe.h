@@ -42,7 +42,7 @@ class TPipe : public ascsim::BufferOwner<TPipe> {
   }
 
   // ascsim's own: the 32 bits that the last Fill of GM repeated.
-  uint64_t ascsim_filled_with = ~uint64_t{0};
+  mutable uint64_t ascsim_filled_with = ~uint64_t{0};
 
   using BufferOwner::InitBuffer;
   // Each tuple is a buffer's address and length. No call site can follow them, so findings name the
