@@ -60,11 +60,16 @@ def numpy_versions() -> Dict[str, Callable[[], object]]:
     return {version.__name__: version for version in (softmax, layer_norm, gelu, quantize)}
 
 
+def seconds(program: Path, name: str, fast: bool, threads: int) -> Iterator[float]:
+    """The kernel's, and then the native version's."""
+    return map(float, call(program, name, threads, env=mode(fast, threads)).split())
+
+
 def torch_seconds(threads: int) -> Dict[str, float]:
     if "TORCH_PYTHON" not in os.environ:
         return {}
     lines = call(os.environ["TORCH_PYTHON"], HERE / "with_torch.py", threads).splitlines()
-    return {name: float(seconds) for name, seconds in map(str.split, lines)}
+    return {name: float(taken) for name, taken in map(str.split, lines)}
 
 
 def rows(scratch: Path) -> Iterator[Row]:
@@ -76,14 +81,12 @@ def rows(scratch: Path) -> Iterator[Row]:
         with_torch = torch_seconds(threads)
         for name, (fast_target, checked_target) in TARGETS.items():
             work = f"{name}, {threads} thread{'s' * (threads > 1)}"
-            fast, baseline = map(float, call(program, name, threads, env=mode(True, threads)).split())
+            fast, baseline = seconds(program, name, True, threads)
             yield Row(f"{work}, `--fast`", fast, baseline, "native", fast_target)
             if name in with_torch:
                 target = 1 if name in with_numpy else None
                 yield Row(f"{work}, `--fast`", fast, with_torch[name], "PyTorch", target)
-            checked, baseline = map(
-                float, call(program, name, threads, env=mode(False, threads)).split()
-            )
+            checked, baseline = seconds(program, name, False, threads)
             yield Row(f"{work}, checked", checked, baseline, "native", checked_target)
             if threads == 1 and name in with_numpy:
                 numpy = medians(with_numpy[name], rounds=5)[0]
