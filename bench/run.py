@@ -6,6 +6,7 @@ A suite is a folder here whose suite.py has `rows(scratch: Path) -> Iterator[Row
 import importlib
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import List
 
@@ -24,6 +25,16 @@ def print_row(cells: List[str], tsv: bool) -> None:
     print(line, flush=True)
 
 
+def run_suite(name: str, tsv: bool) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        for row in importlib.import_module(f"{name}.suite").rows(Path(scratch)):
+            baseline = f"{row.baseline_name}, {quantity(row.baseline, row.unit)}"
+            verdict = [f"{row.ratio:.3g}", "", ""]
+            if row.limit is not None:
+                verdict[1:] = f"{row.limit:g}", "yes" if row.ratio <= row.limit else "no"
+            print_row([row.work, quantity(row.measured, row.unit), baseline, *verdict], tsv)
+
+
 def main() -> None:
     known = sorted(path.parent.name for path in Path(__file__).parent.glob("*/suite.py"))
     tsv = "--tsv" in sys.argv
@@ -34,14 +45,10 @@ def main() -> None:
     print_row([title.lower() for title in titles] if tsv else titles, tsv)
     if not tsv:
         print("|---" * len(titles) + "|")
+    # A program's peak memory starts from its parent's, so each suite gets a fresh process.
     for name in chosen:
-        with tempfile.TemporaryDirectory() as scratch:
-            for row in importlib.import_module(f"{name}.suite").rows(Path(scratch)):
-                baseline = f"{row.baseline_name}, {quantity(row.baseline, row.unit)}"
-                verdict = [f"{row.ratio:.3g}", "", ""]
-                if row.limit is not None:
-                    verdict[1:] = f"{row.limit:g}", "yes" if row.ratio <= row.limit else "no"
-                print_row([row.work, quantity(row.measured, row.unit), baseline, *verdict], tsv)
+        with ProcessPoolExecutor(1) as process:
+            process.submit(run_suite, name, tsv).result()
 
 
 if __name__ == "__main__":

@@ -43,6 +43,5 @@ def rows(scratch: Path) -> Iterator[Row]:
     kernel, baseline = medians(
         lambda: call(ASCSIM, "cc", ROOT / "examples/matmul/main.asc", "-o", scratch / "small"),
         lambda: call("g++", "-O2", hello, "-o", scratch / "hello"),
-        rounds=3,
     )
     yield Row("Compiling and linking `examples/matmul`", kernel, baseline, "hello world", 5)

@@ -17,7 +17,7 @@ CacheLine& DataCache::Fill(Address line) {
   if (fills_ < kTrackedLines) filled_.emplace_back();
   filled_[fills_ % kTrackedLines] = line;
   CacheLine& entry = lines_[line];
-  if (shortcuts_.size() < 8 * lines_.size()) shortcuts_.assign(shortcuts_.size() * 8, nullptr);
+  if (shortcuts_.size() < 2 * lines_.size()) shortcuts_.assign(shortcuts_.size() * 8, nullptr);
   ShortcutTo(line) = &entry;
   entry.address = line;
   entry.fill = ++fills_;

@@ -15,17 +15,14 @@ namespace ascsim {
 
 struct CacheLine {
   Address address = 0;
-  uint32_t allocation = 0;
   uint64_t fill = 0;   // Which of the task's fills brought it in, from 1,
   uint64_t fetch = 0;  // and which of its fetches did so last.
   // What was complete when it was filled.
   PipeClock before{};
   RemoteClock remote;
-  bool looked = false;  // A read filled it, in a launch with other cores.
 
   OlderBytes stale;           // Other cores' stores that it lacks,
   uint64_t board_serial = 0;  // up to this one.
-  uint32_t stale_reads = 0;
 
   uint64_t dirty = 0;  // A bit for each byte that the task has stored to.
   Site stored_at = kNoSite;
@@ -34,6 +31,11 @@ struct CacheLine {
   uint64_t outdated = 0;  // Bytes that the task has since written past its cache.
   Site outdated_at = kNoSite;
   Pipe outdated_by = Pipe::kS;
+
+  // The small members come together, since a core may have thousands of lines.
+  bool looked = false;  // A read filled it, in a launch with other cores.
+  uint16_t stale_reads = 0;
+  uint32_t allocation = 0;
 };
 
 class DataCache {
@@ -88,7 +90,7 @@ class DataCache {
   DirtyLines& dirty_lines_;
   std::map<Address, CacheLine> lines_;
   std::vector<CacheLine*> shortcuts_{
-      nullptr};                  // A power of two, several times the number of lines.
+      nullptr};                  // A power of two, at least twice the number of lines.
   std::vector<Address> filled_;  // The latest fills, as a ring.
   uint64_t fills_ = 0;
   uint64_t fetches_ = 0;
