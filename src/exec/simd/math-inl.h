@@ -50,7 +50,8 @@ struct SplitPower {
     const hn::DFromV<V> d;
     rounded = hn::MulAdd(x, hn::Set(d, kLog2E), hn::Set(d, kRounder));
     n = hn::Sub(rounded, hn::Set(d, kRounder));
-    const auto r = hn::NegMulAdd(n, hn::Set(d, kLn2Low), hn::NegMulAdd(n, hn::Set(d, kLn2High), x));
+    // Not NegMulAdd, in which some compilers flip the sign of a NaN and generated code does not.
+    const auto r = hn::MulAdd(n, hn::Set(d, -kLn2Low), hn::MulAdd(n, hn::Set(d, -kLn2High), x));
     fraction = hn::Set(d, kExpSeries.back());
 #pragma GCC unroll 8
     for (size_t term = kExpSeries.size() - 1; term != 0; --term)
