@@ -96,8 +96,7 @@ class QueuePrinter:
         count = read(queue + in_queue["buffer_count"], "B")
         slots = read(queue + in_queue["buffers"], f"{count}s")
         buffers = [core + layout["buffers"] + slot * in_buffer["bytes"] for slot in slots]
-        begin, end = in_buffer["begin"], in_buffer["end"]
-        sizes = {read(at + end, "Q") - read(at + begin, "Q") for at in buffers}
+        sizes = {read(at + in_buffer["size"], "I") for at in buffers}
         free = sum(read(at + in_buffer["lease"], "I") == 0 for at in buffers)
         enqueued = read(queue + in_queue["waiting"], "B")
         return (

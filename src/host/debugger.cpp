@@ -22,26 +22,23 @@ ASCSIM_EXPORT const char* ascsim_debugger_layout = nullptr;
 }
 
 namespace ascsim {
+namespace {
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"  // Core has virtual functions.
-struct DebuggerLayout {
-  static std::string Json() {
-    using Queue = Buffers::Queue;
-    using Buffer = Buffers::Buffer;
-    return fmt::format(
-        R"({{"slots": {}, "queues": {}, "buffers": {},)"
-        R"( "queue": {{"bytes": {}, "id": {}, "buffer_count": {}, "buffers": {}, "waiting": {}}},)"
-        R"( "buffer": {{"bytes": {}, "begin": {}, "end": {}, "lease": {}}}}})",
-        Buffers::kSlots, offsetof(Core, buffers) + offsetof(Buffers, queues_),
-        offsetof(Core, buffers) + offsetof(Buffers, buffers_), sizeof(Queue), offsetof(Queue, id),
-        offsetof(Queue, buffer_count), offsetof(Queue, buffers), offsetof(Queue, waiting),
-        sizeof(Buffer), offsetof(Buffer, begin), offsetof(Buffer, end), offsetof(Buffer, lease));
-  }
-};
+std::string LayoutAsJson() {
+  using Queue = QueueSlot;
+  using Buffer = BufferSlot;
+  return fmt::format(
+      R"({{"slots": {}, "queues": {}, "buffers": {},)"
+      R"( "queue": {{"bytes": {}, "id": {}, "buffer_count": {}, "buffers": {}, "waiting": {}}},)"
+      R"( "buffer": {{"bytes": {}, "size": {}, "lease": {}}}}})",
+      QueueTables::kSlots, offsetof(Core, buffers.tables.queues),
+      offsetof(Core, buffers.tables.buffers), sizeof(Queue), offsetof(Queue, id),
+      offsetof(Queue, buffer_count), offsetof(Queue, buffers), offsetof(Queue, waiting),
+      sizeof(Buffer), offsetof(Buffer, bytes), offsetof(Buffer, lease));
+}
 #pragma GCC diagnostic pop
-
-namespace {
 
 // Every block makes the same mistake, and the reporter then gets it once more, so an error stops
 // the program only the first time.
@@ -64,7 +61,7 @@ void StopAtNewError(const Finding& made) {
 [[gnu::constructor]] void AttachDebugger() {
   const char* wanted = std::getenv("ASCSIM_DEBUGGER");
   if (wanted == nullptr || std::string_view(wanted) != "1") return;
-  static const auto& layout = *new std::string(DebuggerLayout::Json());
+  static const auto& layout = *new std::string(LayoutAsJson());
   ascsim_debugger_layout = layout.c_str();
   debugger = StopAtNewError;
 }

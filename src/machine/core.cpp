@@ -33,7 +33,8 @@ class DefaultFloatingPoint {
 
 }  // namespace
 
-Core::Core(const Chip& chip) : memories(chip), flags(*this, chip.architecture->event_ids) {}
+Core::Core(const Chip& chip)
+    : memories(chip), flags(*this, chip.architecture->event_ids, buffers.tables.taken_event_ids) {}
 Core::~Core() = default;
 
 void Core::Start(const Launch& launch, uint32_t index, SharedState& shared) {

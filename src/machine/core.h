@@ -88,8 +88,8 @@ class Core {
   ModeUses mode_uses;
   CubeState cube;
   LocalMemories memories;
-  EventFlags flags;
   Buffers buffers{*this};
+  EventFlags flags;
   ChannelRounds rounds;
   mutable FindingLog findings;  // The one part that observers add to.
 

@@ -40,7 +40,7 @@ void EventFlags::Wait(Route route, int id, bool from_queue, Site site) {
 void EventFlags::EndTask(bool completed) {
   ReleaseAll();
   for (int index = 0; raised_ != 0 && index < kRouteCount; ++index) {
-    const Route route{static_cast<Pipe>(index / kPipeCount), static_cast<Pipe>(index % kPipeCount)};
+    const Route route = Route::At(index);
     for (int id = 0; id < kMaxEventIds; ++id) {
       if (flags_[index][id].raised != 0 && completed && core_.checking()) ReportLeftSet(route, id);
       raised_ -= std::exchange(flags_[index][id].raised, 0);
@@ -50,13 +50,13 @@ void EventFlags::EndTask(bool completed) {
 
 void EventFlags::AddTo(StateHash& hash) const {
   for (int index = 0; index < kRouteCount; ++index) {
-    hash.Add(reserved_[index]);
+    hash.Add(taken_[index]);
     for (const Flag& flag : flags_[index]) hash.Add(flag.raised);
   }
 }
 
 void EventFlags::WarnOfSystemId(Route route, int id, Site site) const {
-  const bool handed_out = (reserved_[route.Index()] >> id & 1) != 0 || LowestFreeId(route) == id;
+  const bool handed_out = (taken_[route.Index()] >> id & 1) != 0 || LowestFreeId(route) == id;
   if (handed_out || !core_.auto_sync()) return;
   core_.Report(Rule::kBadParameter, site, kNoSite, [&](Finding& finding) {
     finding.severity = Severity::kWarning;

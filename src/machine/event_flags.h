@@ -16,7 +16,10 @@ class Core;
 // pipes that the core does not have does nothing.
 class EventFlags {
  public:
-  EventFlags(Core& core, int ids) : core_(core), ids_(ids) {}
+  // `taken` is as in QueueTables.
+  EventFlags(Core& core, int ids, uint8_t* taken) : core_(core), ids_(ids), taken_(taken) {
+    ReleaseAll();
+  }
 
   void Set(Route route, int id, bool from_queue, Site site);
   void Wait(Route route, int id, bool from_queue, Site site);
@@ -25,10 +28,10 @@ class EventFlags {
 
   int ids() const { return ids_; }  // For each route.
   // kMaxEventIds if all are taken.
-  int LowestFreeId(Route route) const { return __builtin_ctz(~uint32_t{reserved_[route.Index()]}); }
-  void Reserve(Route route, int id) { reserved_[route.Index()] |= 1U << id; }
-  void Release(Route route, int id) { reserved_[route.Index()] &= ~(1U << id); }
-  void ReleaseAll() { __builtin_memset(reserved_, 0, sizeof(reserved_)); }
+  int LowestFreeId(Route route) const { return __builtin_ctz(~uint32_t{taken_[route.Index()]}); }
+  void Reserve(Route route, int id) { taken_[route.Index()] |= 1U << id; }
+  void Release(Route route, int id) { taken_[route.Index()] &= ~(1U << id); }
+  void ReleaseAll() { __builtin_memset(taken_, UINT8_MAX << ids_ & UINT8_MAX, kRouteCount); }
 
   void AddTo(StateHash& hash) const;
 
@@ -47,8 +50,8 @@ class EventFlags {
 
   Core& core_;
   int ids_;
+  uint8_t* taken_;
   uint64_t raised_ = 0;
-  uint8_t reserved_[kRouteCount] = {};
   Flag flags_[kRouteCount][kMaxEventIds];
 };
 

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "ascsim/abi/buffers.h"
 #include "ascsim/abi/caveats.h"
 #include "ascsim/abi/narrow.h"
+#include "ascsim/abi/queues.h"
 #include "ascsim/api/availability.h"
 #include "ascsim/api/local_tensor.h"
 #include "ascsim/api/unsupported/refusal.h"
@@ -67,12 +67,12 @@ class TQueBind {
   template <typename T>
   LocalTensor<T> AllocTensor(ascsim::Site site = {}) {
     static_assert(depth != 0, "a queue of depth 0 works in place: call AllocTensor(tensor)");
-    return Whole<T>(ascsim::AllocateTensor(id_, site));
+    return Whole<T>(ascsim::AllocateInline(id_, site));
   }
   template <typename T>
   void AllocTensor(LocalTensor<T>& tensor, ascsim::Site site = {}) {
     static_assert(depth == 0, "only a queue of depth 0 works in place: call AllocTensor<T>()");
-    tensor = Whole<T>(ascsim::AllocateTensor(id_, site));
+    tensor = Whole<T>(ascsim::AllocateInline(id_, site));
   }
 
   template <typename T>
@@ -81,8 +81,8 @@ class TQueBind {
   }
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   bool EnQue(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
-    ascsim::Enqueue(id_, tensor.view().QueueLease(), ascsim::QueueRoute(srcUserPos, dstUserPos),
-                    site);
+    constexpr ascsim::Route route = ascsim::QueueRoute(srcUserPos, dstUserPos);
+    ascsim::EnqueueInline<route.from, route.to>(id_, tensor.view().QueueLease(), site);
     return true;
   }
 
@@ -98,19 +98,18 @@ class TQueBind {
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   LocalTensor<T> DeQue(ascsim::Site site = {}) {
     static_assert(depth != 0, "a queue of depth 0 works in place: call DeQue(tensor)");
-    return Whole<T>(
-        ascsim::Dequeue(id_, 0, false, ascsim::QueueRoute(srcUserPos, dstUserPos), site));
+    constexpr ascsim::Route route = ascsim::QueueRoute(srcUserPos, dstUserPos);
+    return Whole<T>(ascsim::DequeueInline<route.from, route.to>(id_, site));
   }
   template <typename T>
   void DeQue(LocalTensor<T>& tensor, ascsim::Site site = {}) {
     static_assert(depth == 0, "only a queue of depth 0 works in place: call DeQue<T>()");
-    tensor = Whole<T>(
-        ascsim::Dequeue(id_, tensor.view().QueueLease(), true, ascsim::QueueRoute(src, dst), site));
+    tensor = Whole<T>(ascsim::Dequeue(id_, tensor.view().QueueLease(), true, kRoute, site));
   }
 
   template <typename T>
   void FreeTensor(LocalTensor<T>& tensor, ascsim::Site site = {}) {
-    ascsim::FreeTensor(id_, tensor.view().QueueLease(), site);
+    ascsim::FreeInline<kRoute.from, kRoute.to>(id_, tensor.view().QueueLease(), site);
   }
   template <typename T>
   void FreeTensor(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
@@ -143,7 +142,7 @@ class TQueBind {
   // ascsim's own: the work of InitBuffer.
   void Open(ascsim::ArenaId arena, ascsim::Site site) {
     if constexpr (!ascsim::HasTensorsAt(kPosition)) ascsim::RefuseCubeUnit<ascsim::Constant<src>>();
-    id_ = ascsim::MakeQueue(arena, ascsim::QueueRoute(src, dst), depth, site, kMemory);
+    id_ = ascsim::MakeQueue(arena, kRoute, depth, site, kMemory);
   }
   void Place(uint64_t offset, uint32_t bytes, ascsim::Site site) {
     ascsim::AddQueueBuffers(id_, 1, offset, bytes, site);
@@ -161,6 +160,7 @@ class TQueBind {
 
  private:
   static constexpr TPosition kPosition = ascsim::QueuePosition(src, dst);
+  static constexpr ascsim::Route kRoute = ascsim::QueueRoute(src, dst);
   static constexpr ascsim::Memory kMemory = ascsim::MemoryAt(kPosition);
 
   template <typename T>

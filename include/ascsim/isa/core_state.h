@@ -10,10 +10,13 @@
 
 namespace ascsim {
 
+struct QueueTables;
+
 // Fibers share thread-local storage, so the scheduler rewrites this at every switch.
 struct CoreState {
   int64_t block_index;      // Counts the cores of this kind in a mixed kernel.
   int64_t block_count;      // As given at the launch.
+  QueueTables* queues;      // Null if anything watches the queues' calls.
   int32_t sub_block_index;  // Which of its block's cores of this kind it is.
   int32_t sub_block_count;
   int32_t read_budget;  // Reads left before the core gives the others a turn.

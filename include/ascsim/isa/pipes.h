@@ -18,6 +18,9 @@ struct Route {
   Pipe from;
   Pipe to;
 
+  static constexpr Route At(int index) {
+    return {static_cast<Pipe>(index / kPipeCount), static_cast<Pipe>(index % kPipeCount)};
+  }
   constexpr Route Reversed() const { return {to, from}; }
   constexpr int Index() const { return IndexOf(from) * kPipeCount + IndexOf(to); }
 };

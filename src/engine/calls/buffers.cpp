@@ -1,7 +1,6 @@
 // The entry points of ascsim/abi/buffers.h.
 #include "ascsim/abi/buffers.h"
 #include "engine/on_core.h"
-#include "machine/queues/queues.h"
 
 namespace ascsim {
 namespace {
@@ -9,12 +8,6 @@ namespace {
 template <typename Method, typename... Arguments>
 auto OnBuffers(Method method, Arguments&&... arguments) {
   return OnCore([&](Engine& engine) { return (engine.buffers.*method)(arguments...); });
-}
-
-// Apart, so that the common case pays nothing for what this needs.
-template <auto kMethod, typename... Arguments>
-[[gnu::noinline]] auto InFull(Arguments... arguments) {
-  return OnBuffers(kMethod, arguments...);
 }
 
 }  // namespace
@@ -53,25 +46,16 @@ void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t by
   OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
 }
 Lease AllocateTensor(QueueId queue, Site site) {
-  Engine* plain = PlainCore();
-  const Lease lease = plain != nullptr ? plain->buffers.TryAllocate(queue, site) : Lease{};
-  return lease.id != 0 ? lease : InFull<&Buffers::Allocate>(queue, site);
+  return OnBuffers(&Buffers::Allocate, queue, site);
 }
 void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
-  Engine* plain = PlainCore();
-  if (plain == nullptr || !plain->buffers.TryEnqueue(queue, lease, route))
-    InFull<&Buffers::Enqueue>(queue, lease, route, site);
+  OnBuffers(&Buffers::Enqueue, queue, lease, route, site);
 }
 Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Route route, Site site) {
-  Engine* plain = PlainCore();
-  const Lease oldest =
-      plain != nullptr && !in_place ? plain->buffers.TryDequeue(queue, route) : Lease{};
-  return oldest.id != 0 ? oldest : InFull<&Buffers::Dequeue>(queue, lease, in_place, route, site);
+  return OnBuffers(&Buffers::Dequeue, queue, lease, in_place, route, site);
 }
 void FreeTensor(QueueId queue, uint32_t lease, Site site) {
-  Engine* plain = PlainCore();
-  if (plain == nullptr || !plain->buffers.TryFree(queue, lease, site))
-    InFull<&Buffers::Free>(queue, lease, site);
+  OnBuffers(&Buffers::Free, queue, lease, site);
 }
 void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
 QueueStatus InspectQueue(QueueId queue, Site site) {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "machine/queues/queues.h"
+#include "machine/core.h"
 
 namespace ascsim {
 namespace {
@@ -29,8 +29,8 @@ void Buffers::Clear() {
 
 void Buffers::ForgetPipe() {
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot)
-    buffers_[slot].arena = buffers_[slot].lease = 0;
-  for (uint32_t slot = 0; slot < queue_slots_; ++slot) queues_[slot].id = 0;
+    tables.buffers[slot].arena = tables.buffers[slot].lease = 0;
+  for (uint32_t slot = 0; slot < queue_slots_; ++slot) tables.queues[slot].id = 0;
   buffer_slots_ = queue_slots_ = 0;
   arenas_.clear();
   pipe_ = nullptr;
@@ -55,7 +55,7 @@ ArenaId Buffers::OpenPipe(void* pipe, Site site) {
     core_.flags.Reserve(kOwnRoute, id);
     core_.flags.Set(kOwnRoute, id, true, site);
   });
-  Arena& whole = arenas_.emplace_back(Arena{{}, 0, kMaxPerArena, site});
+  Arena& whole = arenas_.emplace_back(Arena{{}, 0, kMaxBuffersPerArena, site});
   for (int index = 0; index < kMemoryCount; ++index)
     whole.extents[index].end = core_.memories.Bytes(static_cast<Memory>(index));
   pipe_ = pipe;
@@ -92,8 +92,8 @@ void Buffers::ResetArena(ArenaId arena, Site site) {
   TakeBack(arena, site);
   if (arena != pipe_arena_) return;
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
-    const Buffer& buffer = buffers_[slot];
-    const bool busy = buffer.lease != 0 || buffer.event != kNoEvent;
+    const Buffer& buffer = tables.buffers[slot];
+    const bool busy = buffer.lease != 0 || buffer.event != 0;
     if (buffer.arena != 0 && (busy || !arenas_[buffer.arena - 1].was_reset))
       TakeBack(buffer.arena, site);
   }
@@ -108,7 +108,7 @@ void Buffers::TakeBack(ArenaId arena, Site site) {
   state.buffers = 0;
   state.was_reset = true;
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
-    Buffer& buffer = buffers_[slot];
+    Buffer& buffer = tables.buffers[slot];
     if (buffer.arena != arena) continue;
     if (buffer.lease != 0 && core_.checking()) {
       core_.Report(Rule::kLeak, buffer.allocated, kNoSite, [&](Finding& finding) {
@@ -126,35 +126,35 @@ void Buffers::TakeBack(ArenaId arena, Site site) {
     buffer.enqueued = false;
   }
   for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
-    if (queues_[slot].arena == arena) queues_[slot].waiting = 0;
+    if (tables.queues[slot].arena == arena) tables.queues[slot].waiting = 0;
   }
 }
 
 void Buffers::DropBuffers(ArenaId arena) {
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
-    Buffer& buffer = buffers_[slot];
+    Buffer& buffer = tables.buffers[slot];
     if (buffer.arena != arena) continue;
     WaitBufferEvent(buffer, buffer.freed);
     buffer.arena = buffer.lease = 0;
   }
   for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
-    if (queues_[slot].arena == arena) queues_[slot].id = 0;
+    if (tables.queues[slot].arena == arena) tables.queues[slot].id = 0;
   }
 }
 
 std::vector<Place> Buffers::MapOf(ArenaId arena, Memory memory) const {
   std::vector<Place> places;
   const Address base = core_.memories.Begin(memory);
-  for (const Buffer *first = buffers_, *last = first; first < buffers_ + buffer_slots_;
+  for (const Buffer *first = tables.buffers, *last = first; first < tables.buffers + buffer_slots_;
        first = ++last) {
     if (first->arena != arena || first->memory != memory) continue;
-    while (last + 1 < buffers_ + buffer_slots_ && last[1].begin == last->end &&
+    while (last + 1 < tables.buffers + buffer_slots_ && last[1].begin == last->end() &&
            last[1].arena == arena && IsSameLine(last[1].declared, first->declared))
       ++last;
     places.push_back(core_.Here(first->declared, Pipe::kS,
                                 fmt::format("holds {}, in {} buffer{}",
                                             DescribeBytes(static_cast<int64_t>(first->begin - base),
-                                                          last->end - first->begin),
+                                                          last->end() - first->begin),
                                             last - first + 1, last == first ? "" : "s")));
   }
   return places;
@@ -191,12 +191,12 @@ uint64_t Buffers::Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_
 uint32_t Buffers::Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site) {
   Arena& state = ArenaToCut(arena, site);
   uint32_t slot = 0;
-  while (slot < buffer_slots_ && buffers_[slot].arena != 0) ++slot;
+  while (slot < buffer_slots_ && tables.buffers[slot].arena != 0) ++slot;
   if (state.buffers == state.max_buffers || slot == kSlots) {
     const bool pool = arena != pipe_arena_ && slot != kSlots;
     throw Fault{{Rule::kBufferOverflow,
                  fmt::format("{} may have at most {} buffers", pool ? "this pool" : "a kernel",
-                             pool ? state.max_buffers : kMaxPerArena),
+                             pool ? state.max_buffers : kMaxBuffersPerArena),
                  pool ? "raise bufIDSize, the second template argument of TBufPool"
                       : "cut several tensors from one TBuf with GetWithOffset",
                  {core_.Here(site, Pipe::kS, "asks for one more")}}};
@@ -205,8 +205,14 @@ uint32_t Buffers::Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t by
   const View view =
       core_.memories.ViewOf(memory, Reserve(arena, memory, offset, rounded, site), rounded);
   ++state.buffers;
-  buffers_[slot] = {view.begin, view.end, 0,  arena, 0,    memory,
-                    false,      kNoEvent, {}, site,  site, site};
+  Buffer& buffer = tables.buffers[slot];
+  buffer.begin = view.begin;
+  buffer.bytes = static_cast<uint32_t>(rounded);
+  buffer.memory = memory;
+  buffer.arena = arena;
+  buffer.lease = buffer.queue = buffer.user_tag = buffer.event = 0;
+  buffer.enqueued = false;
+  buffer.declared = buffer.allocated = buffer.freed = site;
   buffer_slots_ = std::max(buffer_slots_, slot + 1);
   return slot;
 }
@@ -229,19 +235,21 @@ void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* sh
   }
   offset = Reserve(parent, pool.memory, offset, rounded, site);
   // Pools that are made anew in a loop would otherwise use up the slots.
-  for (uint32_t slot = 0; buffer_slots_ > kSlots - kMaxPerArena && slot < buffer_slots_; ++slot) {
-    if (buffers_[slot].arena != 0) ArenaToCut(buffers_[slot].arena, site);
+  for (uint32_t slot = 0; buffer_slots_ > kSlots - kMaxBuffersPerArena && slot < buffer_slots_;
+       ++slot) {
+    if (tables.buffers[slot].arena != 0) ArenaToCut(tables.buffers[slot].arena, site);
   }
   pool.offset = static_cast<uint32_t>(offset);
-  Arena& part = arenas_.emplace_back(Arena{{}, 0, std::min(pool.max_buffers, kMaxPerArena), site});
+  Arena& part =
+      arenas_.emplace_back(Arena{{}, 0, std::min(pool.max_buffers, kMaxBuffersPerArena), site});
   part.extents[IndexOf(pool.memory)] = {pool.offset, static_cast<uint32_t>(offset + rounded),
                                         pool.offset};
   pool.arena = static_cast<ArenaId>(arenas_.size());
 }
 
 View Buffers::CutBuffer(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site) {
-  const Buffer& buffer = buffers_[Cut(arena, memory, offset, bytes, site)];
-  return {buffer.begin, buffer.begin, buffer.end, 0, memory, false, false};
+  const Buffer& buffer = tables.buffers[Cut(arena, memory, offset, bytes, site)];
+  return {buffer.begin, buffer.begin, buffer.end(), 0, memory, false, false};
 }
 
 View Buffers::UnusedMemory(Site site, Memory memory) {
@@ -255,8 +263,8 @@ View Buffers::UnusedMemory(Site site, Memory memory) {
 
 const Buffers::Buffer* Buffers::BufferAt(Address address) const {
   const Buffer* found = nullptr;
-  for (const Buffer* buffer = buffers_; buffer != buffers_ + buffer_slots_; ++buffer) {
-    if (buffer->arena == 0 || address < buffer->begin || address >= buffer->end) continue;
+  for (const Buffer* buffer = tables.buffers; buffer != tables.buffers + buffer_slots_; ++buffer) {
+    if (buffer->arena == 0 || address < buffer->begin || address >= buffer->end()) continue;
     if (!arenas_[buffer->arena - 1].was_reset) return buffer;
     found = buffer;
   }
@@ -270,7 +278,7 @@ int32_t* Buffers::FindUserTag(const View& tensor, Site site) {
     FailMisuse(site, "a user tag is kept with a TPipe's buffer, and this tensor has none",
                "tag a tensor that comes from a queue or a TBuf");
   }
-  return &buffers_[buffer - buffers_].user_tag;
+  return &tables.buffers[buffer - tables.buffers].user_tag;
 }
 
 std::string Buffers::Describe(Memory memory, Address first, uint64_t bytes) const {
@@ -280,9 +288,10 @@ std::string Buffers::Describe(Memory memory, Address first, uint64_t bytes) cons
     return fmt::format("{} of {}", DescribeBytes(offset, bytes), NameOf(memory));
   std::string name = "the TBuf";
   if (buffer->queue != 0) {
-    const Queue& queue = queues_[buffer->queue % kSlots];
+    const Queue& queue = tables.queues[buffer->queue % kSlots];
     const uint8_t* slots = queue.buffers;
-    const auto index = std::find(slots, slots + queue.buffer_count, buffer - buffers_) - slots;
+    const auto index =
+        std::find(slots, slots + queue.buffer_count, buffer - tables.buffers) - slots;
     name = fmt::format("buffer {} of the {} queue", index, PositionName(queue.memory, queue.route));
   }
   if (bytes == 0) return fmt::format("{} from {}", name, ShortName(buffer->declared));
@@ -294,11 +303,11 @@ std::string Buffers::Describe(Memory memory, Address first, uint64_t bytes) cons
 std::string Buffers::AdviseOnRace(Address address, Route route) const {
   const Buffer* buffer = BufferAt(address);
   if (buffer == nullptr || buffer->queue == 0 || buffer->lease == 0 ||
-      queues_[buffer->queue % kSlots].route.Index() != route.Index()) {
+      tables.queues[buffer->queue % kSlots].route.Index() != route.Index()) {
     return "";
   }
   if (buffer->enqueued) return "the tensor is still in its queue: call DeQue before this use";
-  if (buffer->enqueued_lease == buffer->lease)
+  if (buffer->was_enqueued)
     return "the tensor was enqueued before it was written: move EnQue after the write";
   return "the tensor has not been through its queue: call EnQue after the write, and DeQue before "
          "this use";
@@ -310,13 +319,14 @@ void Buffers::AddTo(StateHash& hash) const {
     hash.Add(arena.buffers, arena.was_reset);
     for (const Extent& extent : arena.extents) hash.Add(extent.begin, extent.end, extent.next);
   }
-  for (const Buffer* buffer = buffers_; buffer != buffers_ + buffer_slots_; ++buffer) {
-    hash.Add(buffer->begin, buffer->end, buffer->lease != 0, buffer->arena, buffer->enqueued,
+  for (const Buffer* buffer = tables.buffers; buffer != tables.buffers + buffer_slots_; ++buffer) {
+    hash.Add(buffer->begin, buffer->bytes, buffer->lease != 0, buffer->arena, buffer->enqueued,
              buffer->event, buffer->user_tag);
   }
-  for (const Queue* queue = queues_; queue != queues_ + queue_slots_; ++queue) {
-    hash.Add(queue->id, queue->buffer_count, queue->next);
-    hash.AddBytes(AddressOf(queue->fifo), AddressOf(queue->fifo + queue->waiting));
+  for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
+    Queue queue = tables.queues[slot];
+    hash.Add(queue.id, queue.buffer_count, queue.next, queue.waiting);
+    for (uint32_t index = 0; index < queue.waiting; ++index) hash.Add(queue.Waiting(index));
   }
 }
 

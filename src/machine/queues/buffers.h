@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ascsim/abi/buffers.h"
+#include "ascsim/abi/queues.h"
 #include "machine/finding.h"
 #include "machine/state_hash.h"
 
@@ -16,8 +16,6 @@ class Core;
 
 class Buffers {
  public:
-  static constexpr uint32_t kMaxPerArena = 64;
-
   explicit Buffers(Core& core) : core_(core) {}
 
   void Clear();
@@ -33,18 +31,13 @@ class Buffers {
   View UnusedMemory(Site site, Memory memory);
   int32_t* FindUserTag(const View& tensor, Site site);
 
-  // These are in queues.h and queues.cpp.
+  // These are in queues.cpp.
   QueueId MakeQueue(ArenaId arena, Memory memory, Route route, int32_t depth, Site site);
   void AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes, Site site);
   Lease Allocate(QueueId id, Site site);
   void Enqueue(QueueId id, uint32_t lease, Route route, Site site);
   Lease Dequeue(QueueId id, uint32_t lease, bool in_place, Route route, Site site);
   void Free(QueueId id, uint32_t lease, Site site);
-  // A lease with the id 0 stands for false.
-  Lease TryAllocate(QueueId id, Site site);
-  bool TryEnqueue(QueueId id, uint32_t lease, Route route);
-  Lease TryDequeue(QueueId id, Route route);
-  bool TryFree(QueueId id, uint32_t lease, Site site);
   void FreeEvents(QueueId id, Site site);
   QueueStatus Inspect(QueueId id, Site site);
   // Reports a use of a tensor that has gone back to its queue.
@@ -62,12 +55,12 @@ class Buffers {
   std::string AdviseOnRace(Address address, Route route) const;
   void AddTo(StateHash& hash) const;
 
- private:
-  friend struct DebuggerLayout;
+  QueueTables tables;
 
-  // Ids and leases hold a slot in their low bits and a serial above, so that stale ones show.
-  static constexpr uint32_t kSlots = 256;
-  static constexpr int8_t kNoEvent = -1;
+ private:
+  using Buffer = BufferSlot;
+  using Queue = QueueSlot;
+  static constexpr uint32_t kSlots = QueueTables::kSlots;
 
   // Offsets in one memory.
   struct Extent {
@@ -84,58 +77,13 @@ class Buffers {
     bool was_reset = false;  // Its old buffers stay usable until it hands out new ones.
   };
 
-  // Both are a power of two in size, which makes the queues' calls shorter.
-  struct alignas(128) Buffer {
-    Address begin = 0;
-    Address end = 0;
-    uint32_t lease = 0;  // 0 while nobody holds it.
-    ArenaId arena = 0;   // 0 for an unused slot.
-    QueueId queue = 0;
-    Memory memory = Memory::kUb;
-    bool enqueued = false;
-    int8_t event = kNoEvent;  // The flag that its next holder waits for.
-    Route event_route{};
-    Site declared = kNoSite;
-    Site allocated = kNoSite;
-    Site freed = kNoSite;
-    int32_t user_tag = 0;
-    uint32_t enqueued_lease = 0;  // The last that has been enqueued.
-
-    Lease AsLease() const { return {begin, static_cast<uint32_t>(end - begin), lease}; }
-    bool AwaitsOther(Route route) const {
-      return event != kNoEvent && (event_route.from != route.from || event_route.to != route.to);
-    }
-  };
-
-  struct alignas(256) Queue {
-    QueueId id = 0;  // 0 for an unused slot.
-    ArenaId arena = 0;
-    Memory memory = Memory::kUb;
-    Route route{};
-    uint8_t depth = 0;
-    uint8_t buffer_count = 0;
-    uint8_t next = 0;  // Buffers are handed out in turn.
-    uint8_t waiting = 0;
-    uint8_t buffers[kMaxPerArena] = {};
-    uint8_t fifo[kMaxPerArena] = {};
-
-    void Advance() { next = next + 1 == buffer_count ? 0 : next + 1; }
-  };
-
-  Buffer& BufferOf(uint32_t lease) { return buffers_[lease % kSlots]; }
+  Buffer& BufferOf(uint32_t lease) { return tables.buffers[lease % kSlots]; }
   QueueId NextQueueId(uint32_t slot) {
     serial_ = serial_ == UINT32_MAX / kSlots ? 1 : serial_ + 1;
     return serial_ * kSlots + slot;
   }
-  // A slot's leases come round after 255, so that a kernel which takes a tensor in every turn of an
-  // endless loop does get back to the same state.
-  uint32_t NextLease(uint32_t slot) {
-    uint8_t& serial = lease_serials_[slot];
-    serial = serial == UINT8_MAX ? 1 : serial + 1;
-    return serial * kSlots + slot;
-  }
   std::string Describe(const Buffer& buffer) const {
-    return Describe(buffer.memory, buffer.begin, buffer.end - buffer.begin);
+    return Describe(buffer.memory, buffer.begin, buffer.bytes);
   }
   void ForgetPipe();
   Arena& ArenaOf(ArenaId arena, Site site);
@@ -151,10 +99,7 @@ class Buffers {
   const Buffer* BufferAt(Address address) const;
 
   Queue& QueueOf(QueueId id, Site site);
-  bool Holds(QueueId id, uint32_t lease);
-  bool TryReserveEvent(Buffer& buffer, Route route);
-  void ReleaseEvent(Buffer& buffer);
-  void AnnounceSet(const Buffer& buffer, Route route, Site site);
+  void AnnounceSet(const Buffer& buffer, Site site);
   void WaitBufferEvent(Buffer& buffer, Site site);
   [[noreturn, gnu::cold]] void FailNoEventId(Site site);
   [[noreturn, gnu::cold]] void FailMisuse(Site site, const char* message, const char* fix);
@@ -168,12 +113,9 @@ class Buffers {
   void* pipe_ = nullptr;
   ArenaId pipe_arena_ = 0;
   uint32_t serial_ = 0;
-  uint8_t lease_serials_[kSlots] = {};
   uint32_t buffer_slots_ = 0;  // One past the last slot in use.
   uint32_t queue_slots_ = 0;
   std::vector<Arena> arenas_;  // An ArenaId is an index plus one.
-  Buffer buffers_[kSlots];
-  Queue queues_[kSlots];
 };
 
 }  // namespace ascsim

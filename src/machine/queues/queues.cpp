@@ -1,9 +1,10 @@
 // The queue calls of Buffers in full. They lower to the same set and wait events as on the chip.
-#include "machine/queues/queues.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "machine/core.h"
+#include "machine/visibility/visibility.h"
 
 namespace ascsim {
 
@@ -12,7 +13,7 @@ void Buffers::FailMisuse(Site site, const char* message, const char* fix) {
 }
 
 Buffers::Queue& Buffers::QueueOf(QueueId id, Site site) {
-  Queue& queue = queues_[id % kSlots];
+  Queue& queue = tables.queues[id % kSlots];
   if (id == 0 || queue.id != id) {
     FailMisuse(site, "this queue has no buffers",
                "call InitBuffer for it first, and again after its TPipe or pool is reset");
@@ -21,31 +22,33 @@ Buffers::Queue& Buffers::QueueOf(QueueId id, Site site) {
 }
 
 // A queue always pairs its own flags, so only observers care about them.
-void Buffers::AnnounceSet(const Buffer& buffer, Route route, Site site) {
-  if (route.from != route.to && core_.observed()) core_.flags.Set(route, buffer.event, true, site);
+inline void Buffers::AnnounceSet(const Buffer& buffer, Site site) {
+  if (buffer.event != 0 && core_.observed())
+    core_.flags.Set(Route::At(buffer.event_route), __builtin_ctz(buffer.event), true, site);
 }
 
 void Buffers::WaitBufferEvent(Buffer& buffer, Site site) {
-  const int8_t id = buffer.event;
-  ReleaseEvent(buffer);
-  if (id != kNoEvent && core_.observed()) core_.flags.Wait(buffer.event_route, id, true, site);
+  const uint8_t event = buffer.event;
+  tables.ReleaseEvent(buffer);
+  if (event != 0 && core_.observed())
+    core_.flags.Wait(Route::At(buffer.event_route), __builtin_ctz(event), true, site);
 }
 
 Lease Buffers::Allocate(QueueId id, Site site) {
   Queue& queue = QueueOf(id, site);
   for (int tries = 0; tries < queue.buffer_count; ++tries, queue.Advance()) {
-    Buffer& buffer = buffers_[queue.buffers[queue.next]];
+    Buffer& buffer = tables.buffers[queue.buffers[queue.next]];
     if (buffer.lease != 0) continue;
     WaitBufferEvent(buffer, site);
-    return TryAllocate(id, site);
+    return tables.TryAllocate(id, site);
   }
   FailNoBuffer(queue, site);
 }
 
 void Buffers::Enqueue(QueueId id, uint32_t lease, Route route, Site site) {
   const Queue& queue = QueueOf(id, site);
-  if (TryEnqueue(id, lease, route)) return AnnounceSet(BufferOf(lease), route, site);
-  if (!Holds(id, lease)) FailNotHeld(queue, lease, false, site);
+  if (tables.TryEnqueue(id, lease, route)) return AnnounceSet(BufferOf(lease), site);
+  if (!tables.Holds(id, lease)) FailNotHeld(queue, lease, false, site);
   if (queue.waiting != queue.depth) FailNoEventId(site);
   FailMisuse(site, "EnQue on a full queue",
              "raise the queue's depth, its last template argument, or DeQue first");
@@ -53,25 +56,25 @@ void Buffers::Enqueue(QueueId id, uint32_t lease, Route route, Site site) {
 
 Lease Buffers::Dequeue(QueueId id, uint32_t lease, bool in_place, Route route, Site site) {
   Queue& queue = QueueOf(id, site);
-  uint8_t* const end = queue.fifo + queue.waiting;
-  uint8_t* const wanted = in_place ? std::find(queue.fifo, end, lease % kSlots) : queue.fifo;
-  if (wanted == end) {
-    FailMisuse(
-        site,
-        end == queue.fifo ? "DeQue on an empty queue" : "DeQue of a tensor that is not enqueued",
-        "every DeQue needs an earlier EnQue on the same queue");
+  uint32_t wanted = 0;
+  while (in_place && wanted != queue.waiting && queue.Waiting(wanted) != lease % kSlots) ++wanted;
+  if (wanted == queue.waiting) {
+    FailMisuse(site,
+               wanted == 0 ? "DeQue on an empty queue" : "DeQue of a tensor that is not enqueued",
+               "every DeQue needs an earlier EnQue on the same queue");
   }
-  Buffer& buffer = buffers_[*wanted];
+  Buffer& buffer = tables.buffers[queue.Waiting(wanted)];
   if (buffer.AwaitsOther(route)) FailOtherRoute(buffer, route, site);
-  if (wanted != queue.fifo) std::rotate(queue.fifo, wanted, wanted + 1);
+  for (; wanted != 0; --wanted) std::swap(queue.Waiting(wanted), queue.Waiting(wanted - 1));
   WaitBufferEvent(buffer, site);
-  return TryDequeue(id, route);
+  return tables.TryDequeue(id, route);
 }
 
 void Buffers::Free(QueueId id, uint32_t lease, Site site) {
   const Queue& queue = QueueOf(id, site);
-  if (TryFree(id, lease, site)) return AnnounceSet(BufferOf(lease), queue.route.Reversed(), site);
-  if (!Holds(id, lease)) FailNotHeld(queue, lease, true, site);
+  if (tables.TryFree(id, lease, queue.route.Reversed(), site))
+    return AnnounceSet(BufferOf(lease), site);
+  if (!tables.Holds(id, lease)) FailNotHeld(queue, lease, true, site);
   FailNoEventId(site);
 }
 
@@ -82,16 +85,16 @@ void Buffers::FailNoEventId(Site site) {
 
 QueueId Buffers::MakeQueue(ArenaId arena, Memory memory, Route route, int32_t depth, Site site) {
   ArenaToCut(arena, site);
-  uint32_t slot = 0;
-  while (slot + 1 < kSlots && queues_[slot].id != 0) ++slot;
-  Queue& queue = queues_[slot];
+  uint32_t slot = 1;
+  while (slot + 1 < kSlots && tables.queues[slot].id != 0) ++slot;
+  Queue& queue = tables.queues[slot];
   queue.id = NextQueueId(slot);
   queue.arena = arena;
   queue.memory = memory;
   queue.route = route;
   // Depth 0 selects the in-place calls, which keep no order and so have no limit.
-  queue.depth =
-      static_cast<uint8_t>(depth <= 0 ? kMaxPerArena : std::min<uint32_t>(depth, kMaxPerArena));
+  queue.depth = static_cast<uint8_t>(depth <= 0 ? kMaxBuffersPerArena
+                                                : std::min<uint32_t>(depth, kMaxBuffersPerArena));
   queue.buffer_count = queue.next = queue.waiting = 0;
   queue_slots_ = std::max(queue_slots_, slot + 1);
   return queue.id;
@@ -106,7 +109,7 @@ void Buffers::AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint6
   }
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t slot = Cut(queue.arena, queue.memory, offset, bytes, site);
-    buffers_[slot].queue = id;
+    tables.buffers[slot].queue = id;
     queue.buffers[queue.buffer_count++] = static_cast<uint8_t>(slot);
   }
 }
@@ -144,7 +147,7 @@ void Buffers::FailNoBuffer(const Queue& queue, Site site) {
                   "AllocTensor waits forever: every buffer of its queue is taken",
                   "call FreeTensor before the next AllocTensor, or give the queue more buffers",
                   {core_.Here(site, Pipe::kS, "waits for a free buffer")}};
-  const Buffer& holder = buffers_[queue.buffers[queue.next]];
+  const Buffer& holder = tables.buffers[queue.buffers[queue.next]];
   finding.places.push_back(
       core_.Here(holder.allocated, Pipe::kS, "still holds " + Describe(holder)));
   throw Fault{std::move(finding)};
@@ -153,7 +156,7 @@ void Buffers::FailNoBuffer(const Queue& queue, Site site) {
 void Buffers::FailOtherRoute(const Buffer& buffer, Route awaited, Site site) {
   throw Fault{{Rule::kDeadlock,
                fmt::format("DeQue waits forever for flag {}: EnQue has set {}", EventName(awaited),
-                           EventName(buffer.event_route)),
+                           EventName(Route::At(buffer.event_route))),
                "give DeQue the same two positions as its EnQue",
                {core_.Here(site, awaited.to, "waits for " + Describe(buffer))}}};
 }
@@ -161,7 +164,7 @@ void Buffers::FailOtherRoute(const Buffer& buffer, Route awaited, Site site) {
 void Buffers::FreeEvents(QueueId id, Site site) {
   const Queue& queue = QueueOf(id, site);
   for (int i = 0; i < queue.buffer_count; ++i) {
-    Buffer& buffer = buffers_[queue.buffers[i]];
+    Buffer& buffer = tables.buffers[queue.buffers[i]];
     if (buffer.lease == 0) WaitBufferEvent(buffer, site);
   }
 }
@@ -170,7 +173,7 @@ QueueStatus Buffers::Inspect(QueueId id, Site site) {
   const Queue& queue = QueueOf(id, site);
   QueueStatus status{queue.waiting, 0};
   for (int i = 0; i < queue.buffer_count; ++i) {
-    if (buffers_[queue.buffers[i]].lease == 0) ++status.idle_buffers;
+    if (tables.buffers[queue.buffers[i]].lease == 0) ++status.idle_buffers;
   }
   return status;
 }

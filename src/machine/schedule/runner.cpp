@@ -49,6 +49,7 @@ void Runner::Start(void (*run_tasks)(void* core)) {
   state_ = {};
   state_.block_count = launch.blocks;
   state_.sub_block_count = 1;
+  state_.queues = launch.observers.empty() ? &core_.buffers.tables : nullptr;
   state_.checking = launch.checking;
   state_.on_core = true;
   fiber_.Prepare(run_tasks, &core_);
