@@ -250,6 +250,20 @@ TEST(Elementwise, GivesWhatTheReferenceQuotes) {
   EXPECT_GIVES(0x7000FFFF, int32_t, 0x70000000, -1, -1, And(dst, a, b, 1));
 }
 
+TEST(Elementwise, ShiftRightRoundsAtBothEndsOfItsRange) {
+  EXPECT_GIVES(0, int32_t, 9, -17, 0, ShiftRight(dst, a, 32, 64, 1, {}, true));
+  EXPECT_GIVES(-17, int32_t, 9, -17, 0, ShiftRight(dst, a, 0, 64, 1, {}, true));
+  EXPECT_GIVES(0x4000, int16_t, 9, 0x7FFF, 0, ShiftRight(dst, a, int16_t{1}, 128, 1, {}, true));
+}
+
+// The product is just above a tie between two halves, by less than a float can tell.
+TEST(Elementwise, AScaledCastRoundsOnce) {
+  static constexpr int32_t kAboveATie = (1 << 30) + (1 << 19) + 1;
+  EXPECT_GIVES(1025, half, 0, 0, 0, Duplicate(Slot<int32_t>(1), kAboveATie, 64);
+               SetDeqScale(half(0x1p-20)); Cast(dst, Slot<int32_t>(1), RoundMode::CAST_NONE, 64);
+               static_cast<void>(a));
+}
+
 TEST(Elementwise, OtherSpellings) {
   EXPECT_GIVES(7, float, 2, 3, 1, FusedMulAddRelu(dst, a, b, 1));
   EXPECT_GIVES(5, float, 0, 3, 0, set_mask_count(); set_vector_mask(0, 1);

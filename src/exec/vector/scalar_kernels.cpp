@@ -28,17 +28,51 @@ void ForEachRow(const LaneArguments& arguments, Visit visit) {
   }
 }
 
+// Compilers make SIMD of a simple loop whose length is known, and whose results are local.
+constexpr uint64_t kStrip = 64;
+
+// Calls take(results, their place, lanes) with compute(first source, second source, old result)
+// for each strip of lanes. The old result has the type Dst.
+template <typename Result, typename Dst, typename Src, typename Compute, typename Take>
+void MapStrips(const LaneArguments& arguments, Compute compute, Take take) {
+  const uint64_t count = arguments.count;
+  ForEachRow(arguments, [&](uint8_t* dst, const uint8_t* a, const uint8_t* b) {
+    for (uint64_t first = 0; first < count; first += kStrip) {
+      Result results[kStrip];
+      const auto result = [&](uint64_t i) {
+        return static_cast<Result>(compute(Read<Src>(a, i), Read<Src>(b, i), Read<Dst>(dst, i)));
+      };
+      if (count - first >= kStrip) {
+        for (uint64_t i = 0; i < kStrip; ++i) results[i] = result(first + i);
+        take(results, dst + first * sizeof(Dst), kStrip);
+      } else {
+        for (uint64_t i = 0; i < count - first; ++i) results[i] = result(first + i);
+        take(results, dst + first * sizeof(Dst), count - first);
+      }
+    }
+  });
+}
+
 // Stores compute(first source, second source, old result) to every lane.
 template <typename Dst, typename Src, typename Compute>
 void MapScalars(const LaneArguments& arguments, Compute compute) {
-  const uint64_t count = arguments.count;
-  ForEachRow(arguments, [&](uint8_t* dst, const uint8_t* a, const uint8_t* b) {
-    for (uint64_t i = 0; i < count; ++i) {
-      const auto result =
-          static_cast<Dst>(compute(Read<Src>(a, i), Read<Src>(b, i), Read<Dst>(dst, i)));
-      std::memcpy(dst + i * sizeof(Dst), &result, sizeof(Dst));
-    }
-  });
+  MapStrips<Dst, Dst, Src>(arguments, compute,
+                           [](const Dst* results, uint8_t* dst, uint64_t count) {
+                             std::memcpy(dst, results, count * sizeof(Dst));
+                           });
+}
+
+// Runs one of the SIMD casts, under the flags of `arguments`.
+template <typename Dst, typename Src>
+void CastRun(LaneArguments arguments, void* dst, const void* src, uint64_t count, RoundMode mode) {
+  arguments.dst = static_cast<uint8_t*>(dst);
+  arguments.src[0] = arguments.src[1] = static_cast<const uint8_t*>(src);
+  arguments.count = count;
+  arguments.src_type = kDTypeOf<Src>;
+  arguments.mode = static_cast<uint8_t>(mode);
+  arguments.stream = false;
+  arguments.rows = 1;
+  FindLaneKernel(Op::kCast, kDTypeOf<Dst>, kDTypeOf<Src>)(arguments);
 }
 
 template <typename T>
@@ -49,7 +83,7 @@ T Fit(int64_t value, bool saturate) {
 }
 
 // NaN becomes 0.
-int64_t RoundToInteger(double value, RoundMode mode = RoundMode::CAST_RINT) {
+inline int64_t RoundToInteger(double value, RoundMode mode = RoundMode::CAST_RINT) {
   if (std::isnan(value)) return 0;
   if (value >= 0x1p63) return INT64_MAX;
   if (value <= -0x1p63) return INT64_MIN;
@@ -78,19 +112,28 @@ void SaturateAs(Op op, bool with_scalar, const LaneArguments& arguments) {
 // A left shift of a signed type keeps the sign bit.
 template <typename T>
 void ShiftLeft(const LaneArguments& arguments) {
-  constexpr uint64_t kSign = std::is_signed_v<T> ? uint64_t{1} << (8 * sizeof(T) - 1) : 0;
-  const uint64_t shift = std::min<uint64_t>(arguments.scalar, 8 * sizeof(T));
-  MapScalars<T, T>(arguments, [=](uint64_t a, T /*b*/, T /*old*/) {
-    return (a << shift & ~kSign) | (a & kSign);
+  using Bits = std::make_unsigned_t<T>;
+  constexpr uint64_t kWidth = 8 * sizeof(T);
+  constexpr Bits kSign = std::is_signed_v<T> ? Bits{1} << (kWidth - 1) : 0;
+  const auto shift = static_cast<int>(arguments.scalar % kWidth);
+  const auto moved = static_cast<Bits>(arguments.scalar < kWidth ? ~kSign : 0);
+  MapScalars<Bits, Bits>(arguments, [=](uint32_t a, Bits /*b*/, Bits /*old*/) {
+    return (a << shift & moved) | (a & kSign);
   });
 }
 
 // With a mode, signed types round: the last bit that is shifted out is added.
 template <typename T>
 void ShiftRight(const LaneArguments& arguments) {
-  const uint64_t shift = std::min<uint64_t>(arguments.scalar, 8 * sizeof(T));
-  const int64_t nudge = std::is_signed_v<T> && arguments.mode != 0 ? int64_t{1} << shift >> 1 : 0;
-  MapScalars<T, T>(arguments, [=](int64_t a, T /*b*/, T /*old*/) { return (a + nudge) >> shift; });
+  constexpr uint64_t kWidth = 8 * sizeof(T);
+  const auto shift = static_cast<int>(std::min(arguments.scalar, kWidth));
+  // It goes in two steps, since C++ has no shift by the whole width.
+  const int last_step = std::min(shift, 1);
+  const T rounds = std::is_signed_v<T> && arguments.mode != 0 ? last_step : 0;
+  MapScalars<T, T>(arguments, [=](T a, T /*b*/, T /*old*/) {
+    const auto nearly = a >> (shift - last_step);
+    return (nearly >> last_step) + (nearly & rounds);
+  });
 }
 
 template <typename T>
@@ -135,15 +178,31 @@ void MulCast(const LaneArguments& arguments) {
   });
 }
 
+// The float that rounds to the same half as `value`: its last bit is set if any is dropped.
+float ToOddFloat(double value) {
+  constexpr uint64_t kDropped = (uint64_t{1} << 29) - 1;
+  const auto bits = __builtin_bit_cast(uint64_t, value);
+  return static_cast<float>(
+      __builtin_bit_cast(double, (bits | ((bits & kDropped) + kDropped)) & ~kDropped));
+}
+
 // The product with the scale is exact in double, so it rounds once.
 template <bool kAddsAndRectifies>
 void Dequantize(const LaneArguments& arguments) {
   const double scale = Read<half>(&arguments.scalar);
-  MapScalars<half, int32_t>(arguments, [&](int64_t a, int64_t b, half /*old*/) {
-    return ToHalf(kAddsAndRectifies ? Rectify(Fit<int32_t>(a + b, arguments.saturate) * scale)
-                                    : static_cast<double>(a) * scale,
-                  arguments.saturate);
-  });
+  const bool saturate = arguments.saturate;
+  MapStrips<float, uint16_t, int32_t>(
+      arguments,
+      [=](int32_t a, int32_t b, uint16_t /*old*/) {
+        return ToOddFloat(kAddsAndRectifies
+                              ? Rectify(Fit<int32_t>(int64_t{a} + b, saturate) * scale)
+                              : a * scale);
+      },
+      [&](const float* products, uint8_t* dst, uint64_t count) {
+        float copies[kStrip];  // Handing `products` on would make them other than local.
+        std::memcpy(copies, products, count * sizeof(float));
+        CastRun<half, float>(arguments, dst, copies, count, RoundMode::CAST_RINT);
+      });
 }
 
 template <typename Dst, typename Src>
@@ -166,6 +225,22 @@ void FloatingToInteger(const LaneArguments& arguments) {
   ToInteger<Dst, bfloat16_t>(arguments);
 }
 
+// The cast from float to float does the rounding.
+void FloatToInt64(const LaneArguments& arguments) {
+  const auto mode = std::min(static_cast<RoundMode>(arguments.mode), RoundMode::CAST_TRUNC);
+  MapStrips<float, int64_t, float>(
+      arguments, [](float a, float /*b*/, int64_t /*old*/) { return a; },
+      [&](const float* values, uint8_t* dst, uint64_t count) {
+        float wholes[kStrip];
+        std::memcpy(wholes, values, count * sizeof(float));
+        CastRun<float, float>(arguments, wholes, wholes, count, mode);
+        for (uint64_t i = 0; i < count; ++i) {
+          const int64_t whole = RoundToInteger(wholes[i], RoundMode::CAST_TRUNC);
+          std::memcpy(dst + i * sizeof(whole), &whole, sizeof(whole));
+        }
+      });
+}
+
 float RoundToFloat(int64_t value, RoundMode mode) {
   constexpr int kFloatDigits = std::numeric_limits<float>::digits;
   const uint64_t size = value < 0 ? -static_cast<uint64_t>(value) : value;
@@ -184,31 +259,48 @@ void IntegerToFloat(const LaneArguments& arguments) {
                          [=](Src a, Src /*b*/, float /*old*/) { return RoundToFloat(a, mode); });
 }
 
-// The first of two int4b_t is in the low half of their byte.
-struct HalfPair {
-  half first;
-  half second;
-};
+// Casts of int4b_t go through int8_t. The first of two is in the low half of their byte.
+constexpr uint64_t kStripOfPairs = 128;
 
-LaneArguments InPairs(LaneArguments arguments) {
-  arguments.count /= 2;
-  return arguments;
+// Calls visit(dst, src, first_pair, pairs).
+template <typename Visit>
+void ForEachStripOfPairs(const LaneArguments& arguments, Visit visit) {
+  const uint64_t pairs = arguments.count / 2;
+  ForEachRow(arguments, [&](uint8_t* dst, const uint8_t* src, const uint8_t* /*b*/) {
+    for (uint64_t first = 0; first < pairs; first += kStripOfPairs)
+      visit(dst, src, first, std::min(pairs - first, kStripOfPairs));
+  });
 }
 
 void HalfToInt4(const LaneArguments& arguments) {
-  const auto nibble = [&](half value) {
-    const int64_t whole = RoundToInteger(value, static_cast<RoundMode>(arguments.mode));
-    return (arguments.saturate_casts ? std::clamp<int64_t>(whole, -8, 7) : whole) & 0xF;
-  };
-  MapScalars<uint8_t, HalfPair>(InPairs(arguments), [&](HalfPair a, HalfPair /*b*/, int /*old*/) {
-    return nibble(a.first) | nibble(a.second) << 4;
-  });
+  const int16_t low = arguments.saturate_casts ? -8 : INT8_MIN;
+  const int16_t high = arguments.saturate_casts ? 7 : INT8_MAX;
+  const auto nibble = [=](int16_t whole) { return std::min(std::max(whole, low), high) & 0xF; };
+  ForEachStripOfPairs(arguments,
+                      [&](uint8_t* dst, const uint8_t* src, uint64_t first, uint64_t pairs) {
+                        int8_t wholes[2 * kStripOfPairs] = {};
+                        CastRun<int8_t, half>(arguments, wholes, src + 2 * first * sizeof(half),
+                                              2 * pairs, static_cast<RoundMode>(arguments.mode));
+                        uint8_t packed[kStripOfPairs];
+                        for (uint64_t i = 0; i < kStripOfPairs; ++i)
+                          packed[i] = nibble(wholes[2 * i]) | nibble(wholes[2 * i + 1]) << 4;
+                        std::memcpy(dst + first, packed, pairs);
+                      });
 }
 
 void Int4ToHalf(const LaneArguments& arguments) {
-  MapScalars<HalfPair, int8_t>(InPairs(arguments), [](int a, int /*b*/, HalfPair /*old*/) {
-    return HalfPair{((a & 0xF) ^ 8) - 8, a >> 4};
-  });
+  ForEachStripOfPairs(arguments,
+                      [&](uint8_t* dst, const uint8_t* src, uint64_t first, uint64_t pairs) {
+                        uint8_t packed[kStripOfPairs] = {};
+                        std::memcpy(packed, src + first, pairs);
+                        int8_t wholes[2 * kStripOfPairs];
+                        for (uint64_t i = 0; i < kStripOfPairs; ++i) {
+                          wholes[2 * i] = ((packed[i] & 0xF) ^ 8) - 8;
+                          wholes[2 * i + 1] = (packed[i] >> 4 ^ 8) - 8;
+                        }
+                        CastRun<half, int8_t>(arguments, dst + 2 * first * sizeof(half), wholes,
+                                              2 * pairs, RoundMode::CAST_NONE);
+                      });
 }
 
 template <typename T>
@@ -256,7 +348,7 @@ void RegisterScalarKernels(LaneKernelTable& table) {
   table.Cast(DType::kHalf, DType::kInt32) = Dequantize<false>;
   table.Cast(DType::kInt16, DType::kInt32) = ToInteger<int16_t, int32_t>;
   table.Cast(DType::kInt64, DType::kInt32) = ToInteger<int64_t, int32_t>;
-  table.Cast(DType::kInt64, DType::kFloat) = ToInteger<int64_t, float>;
+  table.Cast(DType::kInt64, DType::kFloat) = FloatToInt64;
   table.Cast(DType::kInt32, DType::kInt64) = ToInteger<int32_t, int64_t>;
   table.Cast(DType::kFloat, DType::kInt64) = IntegerToFloat<int64_t>;
 }
