@@ -3,13 +3,27 @@
 #include <cstring>
 
 #include "ascsim/isa/modes.h"
+#include "exec/simd/block_select.h"
 #include "exec/vector/lanewise.h"
 #include "exec/vector/stretches.h"
 
 namespace ascsim {
 namespace {
 
-constexpr uint32_t kMostBitBytes = 16;  // Of one repeat.
+LaneBits ActiveLanes(const Lanes& lanes, uint64_t repeat) {
+  if (repeat >= RepeatsOf(lanes)) return {};
+  if (lanes.form == Lanes::Form::kBits) return {{lanes.mask[0], lanes.mask[1]}};
+  const uint64_t count =
+      std::min<uint64_t>(lanes.count - repeat * lanes.per_repeat, lanes.per_repeat);
+  if (count <= 64) return {{~uint64_t{0} >> (64 - count), 0}};
+  return {{~uint64_t{0}, ~uint64_t{0} >> (128 - count)}};
+}
+
+// How many lanes there are up to the last active one.
+uint32_t ReachOf(const LaneBits& active) {
+  if (active.words[1] != 0) return 128 - __builtin_clzll(active.words[1]);
+  return active.words[0] != 0 ? 64 - __builtin_clzll(active.words[0]) : 0;
+}
 
 // How many lanes are sure to lie end to end in every operand that has lanes.
 uint32_t UnbrokenLanes(const Instruction& instruction) {
@@ -50,28 +64,26 @@ void RunCompare(Core& core, const Instruction& compare) {
     return kernel(ArgumentsOf(core, compare, addresses, lanes.count));
   }
 
-  const uint32_t unit = UnbrokenLanes(compare);
-  const uint64_t repeat_bytes = lanes.per_repeat / 8;
-  for (uint64_t repeat = 0; repeat * repeat_bytes < bytes; ++repeat) {
-    uint8_t sources[2][kRepeatBytes] = {};
-    uint8_t active[kMostBitBytes] = {};
-    uint8_t bits[kMostBitBytes] = {};
-    const auto collect = [&](uint32_t first, uint32_t length) {
-      for (uint32_t lane = first; lane < first + length; ++lane) active[lane / 8] |= 1U << lane % 8;
-      for (uint32_t lane = first, end = 0; lane < first + length; lane = end) {
-        end = std::min(first + length, (lane / unit + 1) * unit);
-        for (int i = 1; i <= last; ++i) {
-          std::memcpy(sources[i - 1] + LaneBytes(operands[i], lane),
-                      Pointer(LaneAddress(operands[i], repeat, lane)),
-                      LaneBytes(operands[i], end - lane));
-        }
-      }
-    };
-    if (repeat < RepeatsOf(lanes)) ForEachLaneRun(lanes, repeat, collect);
-    const Address collected[] = {AddressOf(bits), AddressOf(sources[0]), AddressOf(sources[1])};
-    kernel(ArgumentsOf(core, compare, collected, lanes.per_repeat));
-    uint8_t* const dst = Pointer(addresses[0] + repeat * repeat_bytes);
-    for (uint64_t i = 0; i < repeat_bytes; ++i) dst[i] = bits[i] & active[i];
+  alignas(64) uint8_t staged[2][kRepeatBytes] = {};
+  LaneBits bits{};
+  addresses[0] = AddressOf(&bits);
+  LaneArguments arguments = ArgumentsOf(core, compare, addresses, lanes.per_repeat);
+  for (uint64_t repeat = 0, at = 0; at < bytes; ++repeat) {
+    const LaneBits active = ActiveLanes(lanes, repeat);
+    // Whole blocks exist wherever a lane does.
+    const uint64_t reach = RoundUp(LaneBytes(operands[1], ReachOf(active)), kBlockBytes);
+    for (int i = 1; i <= last; ++i) {
+      const Operand& source = operands[i];
+      Address block = source.view.address + repeat * source.stride;
+      const bool in_one_piece = source.block_stride == kBlockBytes && reach == kRepeatBytes;
+      arguments.src[i - 1] = in_one_piece ? Pointer(block) : staged[i - 1];
+      for (uint64_t done = 0; !in_one_piece && done < reach;
+           done += kBlockBytes, block += source.block_stride)
+        std::memcpy(staged[i - 1] + done, Pointer(block), kBlockBytes);
+    }
+    kernel(arguments);
+    for (uint32_t word = 0; word < lanes.per_repeat / 64U; ++word, at += sizeof(uint64_t))
+      *Pointer<uint64_t>(operands[0].view.address + at) = bits.words[word] & active.words[word];
   }
 }
 
@@ -102,6 +114,7 @@ class Selection {
   bool reuses_bits() const {
     return static_cast<AscendC::SELMODE>(select_.mode) == AscendC::SELMODE::VSEL_CMPMASK_SPR;
   }
+  bool is_dense() const { return !reuses_bits() && AllDense(select_); }
   Address At(int operand, uint64_t repeat, uint32_t lane) const {
     return LaneAddress(select_.operands[operand], repeat, lane);
   }
@@ -111,7 +124,7 @@ class Selection {
   void ForEach(Visit visit) const {
     const Lanes& lanes = select_.lanes;
     const uint64_t first_bit = select_.operands[bits_operand_].view.address * 8;
-    if (!reuses_bits() && AllDense(select_)) return visit(0, 0, lanes.count, first_bit);
+    if (is_dense()) return visit(0, 0, lanes.count, first_bit);
     const uint64_t step = reuses_bits() ? 0 : lanes.per_repeat;
     ForEachStretch(lanes, UnbrokenLanes(select_),
                    [&](uint64_t repeat, uint32_t lane, uint32_t count) {
@@ -126,37 +139,75 @@ class Selection {
 
 bool BitAt(uint64_t position) { return (*Pointer(position / 8) >> position % 8 & 1) != 0; }
 
+// The next position whose bit differs, or else `end`. Bits lie in whole aligned words.
+uint64_t EndOfRun(uint64_t position, uint64_t end) {
+  const uint64_t flip = BitAt(position) ? ~uint64_t{0} : 0;
+  for (; position < end; position = (position | 63) + 1) {
+    const uint64_t others = (*Pointer<uint64_t>(position / 64 * 8) ^ flip) >> position % 64;
+    if (others != 0) return std::min(end, position + __builtin_ctzll(others));
+  }
+  return end;
+}
+
 void RunSelect(Core& /*core*/, const Instruction& select) {
   const Selection selection(select);
-  const DType type = select.operands[0].type;
-  const LaneKernel kernel = FindLaneKernel(Op::kSelect, type);
-  const auto run = [&](uint64_t repeat, uint32_t lane, uint64_t count, const uint8_t* bits) {
-    const uint8_t* second =
-        selection.has_scalar() ? nullptr : Pointer(selection.At(2, repeat, lane));
-    LaneArguments arguments{Pointer(selection.At(0, repeat, lane)),
-                            {Pointer(selection.At(1, repeat, lane)), second},
-                            count,
+  const Operand* operands = select.operands;
+  const DType type = operands[0].type;
+  const uint8_t* const bits = Pointer(operands[selection.bits_operand()].view.address);
+  if (selection.is_dense()) {
+    const uint8_t* second = selection.has_scalar() ? nullptr : Pointer(operands[2].view.address);
+    LaneArguments arguments{Pointer(operands[0].view.address),
+                            {Pointer(operands[1].view.address), second},
+                            select.lanes.count,
                             select.scalar,
                             type,
                             0,
                             false,
                             false};
     arguments.bits = bits;
-    kernel(arguments);
+    return FindLaneKernel(Op::kSelect, type)(arguments);
+  }
+  const auto blocks_of = [&](int i) -> BlockSelection::Blocks {
+    return {operands[i].view.address, operands[i].stride, operands[i].block_stride};
   };
-  selection.ForEach([&](uint64_t repeat, uint32_t lane, uint64_t count, uint64_t bit) {
-    // Kernels start at a whole byte.
-    const auto head = static_cast<uint32_t>(std::min(count, -bit % 8));
-    if (head != 0) {
-      const uint8_t shifted = *Pointer(bit / 8) >> bit % 8;
-      run(repeat, lane, head, &shifted);
-    }
-    if (head != count) run(repeat, lane + head, count - head, Pointer((bit + head) / 8));
-  });
+  const uint32_t element_bytes = BitsOf(type) / 8;
+  uint32_t scalars[kBlockBytes / sizeof(uint32_t)];
+  std::fill(std::begin(scalars), std::end(scalars),
+            element_bytes == 2 ? static_cast<uint16_t>(select.scalar) * 0x10001U
+                               : static_cast<uint32_t>(select.scalar));
+  const uint64_t repeats = RepeatsOf(select.lanes);
+  SelectBlocks(
+      {blocks_of(0), blocks_of(1),
+       selection.has_scalar() ? BlockSelection::Blocks{AddressOf(scalars), 0, 0} : blocks_of(2),
+       bits, selection.reuses_bits() ? 0U : select.lanes.per_repeat / 8U, repeats,
+       ActiveLanes(select.lanes, 0), ActiveLanes(select.lanes, repeats - 1), element_bytes});
 }
 
-void ListSelectSpans(Core& /*core*/, const Instruction& select, Footprint& footprint) {
+// The bytes of bits that a Select reads, if they are one run in each repeat. Else its count is 0.
+Span RowsOfBits(const Instruction& select, const Selection& selection) {
+  const Lanes& lanes = select.lanes;
+  const uint8_t operand = selection.bits_operand();
+  const Address bits = select.operands[operand].view.address;
+  if (lanes.form == Lanes::Form::kCount) {
+    const uint64_t count =
+        selection.reuses_bits() ? std::min<uint64_t>(lanes.count, lanes.per_repeat) : lanes.count;
+    return {bits, (count + 7) / 8, 0, 1, operand};
+  }
+  const uint32_t leading = LeadingLanes(lanes);
+  if (leading == 0) return {};
+  return {bits, (leading + 7) / 8, lanes.per_repeat / 8U,
+          selection.reuses_bits() ? 1 : lanes.repeats, operand};
+}
+
+void ListSelectSpans(Core& core, const Instruction& select, Footprint& footprint) {
   const Selection selection(select);
+  const View& view = select.operands[selection.bits_operand()].view;
+  if (!core.observed() &&
+      view.Holds(view.address, RepeatsOf(select.lanes) * select.lanes.per_repeat / 8))
+    return;
+  if (const Span rows = RowsOfBits(select, selection);
+      rows.count != 0 && view.Holds(rows.address, rows.Extent()))
+    return footprint.Add(rows.operand, rows.address, rows.bytes, rows.stride, rows.count);
   selection.ForEach([&](uint64_t repeat, uint32_t /*lane*/, uint64_t count, uint64_t bit) {
     if (repeat != 0 && selection.reuses_bits()) return;
     footprint.Add(selection.bits_operand(), bit / 8, (bit + count + 7) / 8 - bit / 8);
@@ -173,11 +224,17 @@ void ListSelectFlows(const Instruction& select, const Footprint& /*footprint*/,
     flows.push_back({Flow::Kind::kLanes, 0, selection.bits_operand(), bits, 1, dst, bit, count});
     for (uint64_t first = 0, end = 0; first < count; first = end) {
       const bool set = BitAt(bit + first);
-      while (end < count && BitAt(bit + end) == set) ++end;
+      end = EndOfRun(bit + first, bit + count) - bit;
       if (!set && selection.has_scalar()) continue;
       const uint8_t source = set ? 1 : 2;
-      flows.push_back({Flow::Kind::kLanes, 0, source, bits, bits, dst + first * bits,
-                       selection.At(source, repeat, lane) * 8 + first * bits, end - first});
+      flows.emplace_back() = {Flow::Kind::kLanes,
+                              0,
+                              source,
+                              bits,
+                              bits,
+                              dst + first * bits,
+                              selection.At(source, repeat, lane) * 8 + first * bits,
+                              end - first};
     }
   });
   const int last = select.operand_count - 1;
