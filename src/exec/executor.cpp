@@ -16,7 +16,9 @@ HandlerTable::HandlerTable() {
   }
   RegisterReductions(*this);
   RegisterGathers(*this);
-  RegisterReorderings(*this);
+  RegisterGatherMask(*this);
+  RegisterSorts(*this);
+  RegisterMerges(*this);
   RegisterTransposes(*this);
   RegisterSpreads(*this);
   RegisterElementwiseHandlers(*this);

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "exec/simd/lane_kernels.h"
+
 namespace ascsim::test::crosslane {
 namespace {
 
@@ -148,6 +150,16 @@ void Model::ExpectEverything(const std::function<void()>& call, Random& random,
   uint32_t end = kAux;
   while (end > kSrc && read_[end - 1] == 0) end -= 1;
   ExpectFlow(call, random.In(kSrc, end) / 32 * 32, soc);
+}
+
+void Model::ExpectEverythingOnAllTargets(const std::function<void()>& call, Random& random) const {
+  for (const int64_t target : SimdTargets()) {
+    SCOPED_TRACE(SimdTargetName(target));
+    UseSimdTarget(target);
+    ExpectResults(call, "Ascend910B1", {true});
+  }
+  UseSimdTarget(0);
+  ExpectEverything(call, random);
 }
 
 std::vector<uint8_t> RandomImage(Random& random) {

@@ -70,6 +70,8 @@ class Model {
   // Expects the same, and that the checker sees the model's footprint and data flow.
   void ExpectEverything(const std::function<void()>& call, Random& random,
                         const char* soc = "Ascend910B1") const;
+  // Also expects the model's bytes from each SIMD target.
+  void ExpectEverythingOnAllTargets(const std::function<void()>& call, Random& random) const;
 
  private:
   static constexpr int32_t kUntouched = -1, kComputed = -2, kSpoilt = -3;

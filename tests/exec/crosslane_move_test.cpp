@@ -78,6 +78,34 @@ void CheckCreateVecIndex(Random& random) {
 ASCSIM_TEST_TYPES(CreateVecIndex, half, int32_t)
 TEST(Moves, CreateVecIndexWraps) { ForEachSeed(4, CheckCreateVecIndex<int16_t>); }
 
+template <typename T>
+void ExpectIndices(T first, bool saturate, double largest) {
+  constexpr uint32_t kCount = 2060 * 2 / sizeof(T);
+  Model model((std::vector<uint8_t>(kArena)));
+  for (uint32_t i = 0; i < kCount; ++i) {
+    const double exact = std::min(static_cast<double>(first) + i, saturate ? largest : INFINITY);
+    if constexpr (std::is_integral_v<T>) {
+      model.Store(kDst + i * sizeof(T), static_cast<T>(static_cast<int64_t>(exact)));
+    } else {
+      model.Store(kDst + i * sizeof(T), T(exact));
+    }
+  }
+  model.ExpectResults([&] {
+    CoreRegisters().saturate = saturate;
+    CreateVecIndex(At<T>(kDst), first, kCount);
+  });
+}
+
+TEST(Moves, CreateVecIndexWithACountRoundsOnceAndSaturates) {
+  for (const bool saturate : {false, true}) {
+    for (const double first : {-7.25, 0x1p-24, 65000.0})
+      ExpectIndices(half(first), saturate, 65504);
+    for (const float first : {-0.1F, 16777000.0F}) ExpectIndices(first, saturate, INFINITY);
+    for (const int16_t first : {-900, 32000}) ExpectIndices(first, saturate, INT16_MAX);
+    for (const int32_t first : {-900, INT32_MAX - 9}) ExpectIndices(first, saturate, INT32_MAX);
+  }
+}
+
 // An image whose kAux holds offsets that are multiples of `unit`.
 std::vector<uint8_t> RandomOffsets(std::vector<uint8_t> image, Random& random, uint32_t unit) {
   for (uint32_t at = kAux; at < kTmp; at += 4) Put(image, at, random.In(0, 2048 / unit) * unit);
@@ -95,7 +123,7 @@ void CheckGather(Random& random) {
     const auto offset = model.Consume<uint32_t>(kAux + (repeat * mask.per_repeat + lane) * 4);
     model.Move(kDst + dst.Offset(repeat, lane * sizeof(T)), kSrc + base + offset, sizeof(T));
   });
-  model.ExpectEverything(
+  model.ExpectEverythingOnAllTargets(
       [&] {
         if (by_count)
           return Gather(At<T>(kDst), At<T>(kSrc), At<uint32_t>(kAux), base, mask.length);
@@ -146,7 +174,7 @@ void CheckGatherMask(Random& random) {
       model.Move(dst + expected++ * sizeof(T), kSrc + src.Offset(repeat, lane * sizeof(T)),
                  sizeof(T));
   }
-  model.ExpectEverything(
+  model.ExpectEverythingOnAllTargets(
       [&] {
         uint64_t kept = 0;
         const auto gather = [&](auto pattern) {
@@ -265,22 +293,25 @@ void CheckTransDataTo5HD(Random& random) {
 ASCSIM_TEST_TYPES(TransDataTo5HD, half, float)
 TEST(Moves, TransDataTo5HDOfBytes) { ForEachSeed(12, CheckTransDataTo5HD<uint8_t>); }
 
+// The order of the sorts.
+bool IsAhead(float a, float b) { return !std::isnan(b) && (std::isnan(a) || a > b); }
+
 template <typename T>
 void CheckSort32(Random& random) {
   const uint32_t repeats = random.In(1, 6);
-  Model model(RandomNumbers<T>(random, false));
+  Model model(RandomNumbers<T>(random));
   const auto score = [&](uint32_t i) -> float { return model.Consume<T>(kSrc + i * sizeof(T)); };
   std::vector<uint32_t> order = Ramp<uint32_t>(repeats * 32);
   std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
-    return a / 32 != b / 32 ? a < b : score(a) > score(b);
+    return a / 32 != b / 32 ? a < b : IsAhead(score(a), score(b));
   });
   for (uint32_t i = 0; i < order.size(); ++i) {
     model.Store<uint32_t>(kDst + i * 8, 0);
     model.Move(kDst + i * 8, kSrc + order[i] * sizeof(T), sizeof(T));
     model.Move(kDst + i * 8 + 4, kAux + order[i] * 4, 4);
   }
-  model.ExpectEverything([&] { Sort32(At<T>(kDst), At<T>(kSrc), At<uint32_t>(kAux), repeats); },
-                         random);
+  model.ExpectEverythingOnAllTargets(
+      [&] { Sort32(At<T>(kDst), At<T>(kSrc), At<uint32_t>(kAux), repeats); }, random);
 }
 ASCSIM_TEST_TYPES(Sort32, half, float)
 
@@ -332,6 +363,40 @@ void CheckMrgSort(Random& random) {
   });
 }
 ASCSIM_TEST_TYPES(MrgSort, half, float)
+
+// The queues are not sorted, and some are empty.
+template <typename T>
+void CheckMrgSortTakesTheBestHead(Random& random) {
+  const uint32_t queues = random.In(2, 4);
+  uint16_t lengths[4];
+  for (uint16_t& length : lengths) length = random.OneIn(6) ? 0 : random.In(1, 200);
+  lengths[random.In(0, 1)] += 1;
+  const bool stops = random.OneIn(2);
+  Model model(RandomNumbers<T>(random));
+  std::vector<uint16_t> taken(4);
+  const auto head = [&](uint32_t queue) { return kSrc + queue * 2048 + taken[queue] * 8; };
+  const auto score = [&](uint32_t queue) -> float { return model.Consume<T>(head(queue)); };
+  for (uint32_t to = kDst;; to += 8) {
+    std::vector<uint32_t> left;
+    for (uint32_t queue = 0; queue < queues; ++queue) {
+      if (taken[queue] < lengths[queue]) left.push_back(queue);
+    }
+    if (left.size() < (stops ? queues : 1)) break;
+    uint32_t best = left[0];
+    for (const uint32_t queue : left) best = IsAhead(score(queue), score(best)) ? queue : best;
+    model.Move(to, head(best), 8);
+    ++taken[best];
+  }
+  model.ExpectResults([&] {
+    const auto queue = [](uint32_t i) { return At<T>(kSrc + i * 2048); };
+    MrgSort(At<T>(kDst), {queue(0), queue(1), queue(2), queue(3)},
+            MrgSort4Info(lengths, stops, (1 << queues) - 1, 1));
+    uint16_t counts[4];
+    GetMrgSortResult(counts[0], counts[1], counts[2], counts[3]);
+    EXPECT_THAT(counts, ::testing::ElementsAreArray(taken));
+  });
+}
+ASCSIM_TEST_TYPES(MrgSortTakesTheBestHead, half, float)
 
 TEST(Moves, CallsWithoutAMaskLeaveItsRegistersAlone) {
   const auto rules = RulesOf([] {
@@ -426,6 +491,25 @@ TEST(Moves, WildAddressesEndTheBlock) {
           << &call - calls;
       EXPECT_FALSE(went_on) << &call - calls;
     }
+  }
+}
+
+TEST(Moves, GatherInPlaceIsReportedOnlyIfItReadsWhatItWrites) {
+  // The destination is elements 64 to 127, and the offsets lie on both sides of it.
+  const auto rules = [](uint32_t element, bool fast) {
+    return RulesOf(
+        [&] {
+          const auto offsets = At<uint32_t>(kAux);
+          offsets.SetValue(1, 200 * sizeof(float));
+          offsets.SetValue(63, element * sizeof(float));
+          Gather(At<float>(kSrc)[64], At<float>(kSrc), offsets, 0, 64);
+        },
+        {fast});
+  };
+  for (const bool fast : {false, true}) {
+    for (const uint32_t outside : {63, 128}) EXPECT_THAT(rules(outside, fast), ElementsAre());
+    for (const uint32_t inside : {64, 127})
+      EXPECT_THAT(rules(inside, fast), ElementsAre("bad-parameter"));
   }
 }
 

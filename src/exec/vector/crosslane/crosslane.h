@@ -13,9 +13,14 @@ namespace ascsim {
 
 void RegisterReductions(HandlerTable& table);
 void RegisterGathers(HandlerTable& table);
-void RegisterReorderings(HandlerTable& table);
+void RegisterGatherMask(HandlerTable& table);
+void RegisterSorts(HandlerTable& table);
+void RegisterMerges(HandlerTable& table);
 void RegisterTransposes(HandlerTable& table);
 void RegisterSpreads(HandlerTable& table);
+
+// Runs the common forms of CreateVecIndex. If it is false, nothing has been written.
+bool FillDenseIndices(const Core& core, const Instruction& instruction);
 
 inline uint32_t ElementBytes(const Operand& operand) { return BitsOf(operand.type) / 8; }
 

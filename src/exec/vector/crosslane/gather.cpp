@@ -1,8 +1,8 @@
-// Gather, Gatherb, Scatter, GatherMask and BilinearInterpolation. Operand 2 holds their offsets or
-// their pattern.
+// Gather, Gatherb, Scatter and BilinearInterpolation. Operand 2 holds their offsets.
 #include <string>
 #include <utility>
 
+#include "exec/simd/picks.h"
 #include "exec/vector/crosslane/plan.h"
 
 namespace ascsim {
@@ -33,6 +33,12 @@ class OffsetChecker {
   bool reported_ = false;
 };
 
+// Some chips keep an offset in 16 bits, as a count of narrow elements.
+uint32_t LargestOffset(const Core& core, uint32_t element_bytes) {
+  const bool narrow = element_bytes < 4 && core.launch().chip.Has(Feature::kNarrowGatherOffsets);
+  return narrow ? (element_bytes << 16) - 1 : UINT32_MAX;
+}
+
 void PlanByOffsets(Core& core, const Instruction& instruction, Plan& plan) {
   const bool gathers = instruction.op == Op::kGather;
   const Operand walked[] = {instruction.operands[gathers ? 0 : 1], instruction.operands[2]};
@@ -52,10 +58,8 @@ void PlanByOffsets(Core& core, const Instruction& instruction, Plan& plan) {
       largest = std::max(largest, offset);
     }
   });
-  const int64_t limit = (int64_t{bytes} << 16) - 1;
-  if (core.launch().chip.Has(Feature::kNarrowGatherOffsets) && bytes < 4 && largest > limit) {
-    core.ReportRange("an offset", largest, 0, limit, instruction.site);
-  }
+  const uint32_t limit = LargestOffset(core, bytes);
+  if (largest > limit) core.ReportRange("an offset", largest, 0, limit, instruction.site);
 }
 
 void PlanGatherb(Core& core, const Instruction& instruction, Plan& plan) {
@@ -70,32 +74,108 @@ void PlanGatherb(Core& core, const Instruction& instruction, Plan& plan) {
   }
 }
 
-void PlanGatherMask(Core& core, const Instruction& instruction, Plan& plan) {
-  constexpr uint8_t kFixedPatterns[] = {0, 0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
-  const bool fixed = instruction.operand_count == 2;
-  const uint8_t fixed_bits = instruction.mode < 8 ? kFixedPatterns[instruction.mode] : 0;
-  const Rows& rows = *static_cast<const Rows*>(instruction.detail);
-  const Address dst = instruction.operands[0].view.address;
-  const Operand& src = instruction.operands[1];
-  const uint32_t bytes = ElementBytes(src);
-  uint64_t kept = 0;
-  for (uint64_t row = 0; row < rows.count && (!fixed || fixed_bits != 0); ++row) {
-    const uint64_t elements = std::min(rows.elements, instruction.scalar - row * rows.elements);
-    Address pattern = 0;
-    if (!fixed) {
-      pattern = instruction.operands[2].view.address + row * instruction.operands[2].stride;
-      plan.deciding.push_back({Flow::Kind::kConsumed, 0, 2, 1, 1, 0, pattern * 8, elements});
-    }
-    for (uint64_t first = 0; first < elements; first += 8) {
-      uint32_t bits = fixed ? fixed_bits : LoadAt<uint8_t>(pattern + first / 8);
-      if (elements - first < 8) bits &= (1U << (elements - first)) - 1;
-      for (; bits != 0; bits &= bits - 1) {
-        const auto lane = static_cast<uint32_t>(first + __builtin_ctz(bits));
-        plan.Add(dst + kept++ * bytes, 1, LaneAddress(src, row, lane), bytes);
-      }
-    }
+// Lays an operand's active lanes end to end, and counts them.
+uint64_t PackLanes(const Lanes& lanes, const Operand& operand, void* to) {
+  uint64_t count = 0;
+  ForEachSegment(lanes, &operand, 1, [&](const Address* at, uint64_t some) {
+    std::memcpy(static_cast<uint8_t*>(to) + LaneBytes(operand, count), Pointer(at[0]),
+                LaneBytes(operand, some));
+    count += some;
+  });
+  return count;
+}
+
+// The units of a listed operand that offsets pick.
+struct Picks {
+  Picks(const Core& core, const Instruction& instruction, int listed, const uint32_t* all_offsets,
+        uint64_t offset_count, uint32_t unit_bytes)
+      : base(instruction.operands[listed].view.address + instruction.argument),
+        offsets(all_offsets),
+        count(offset_count),
+        unit(unit_bytes) {
+    const OffsetBounds bounds = BoundsOf(offsets, count);
+    first = base + bounds.lowest;
+    extent = uint64_t{bounds.highest} - bounds.lowest + unit;
+    sound = ((instruction.argument | bounds.any_bits) & (unit - 1)) == 0 &&
+            bounds.highest <= LargestOffset(core, unit) &&
+            StaysInside(core, instruction.operands[listed], first, extent);
   }
-  ResultsOf(core).kept_by_gather_mask = kept;
+
+  bool MayOverlap(const Lanes& lanes, const Operand& operand) const {
+    return Overlap(first, extent, operand.view.address, ExtentOf(lanes, operand));
+  }
+  const UnitSet& Collect(UnitSet& set) const {
+    set.Clear(first, first + extent, unit);
+    set.InsertEach(base, offsets, count);
+    return set;
+  }
+
+  Address base;
+  const uint32_t* offsets;
+  uint64_t count;
+  uint32_t unit;
+  Address first;
+  uint64_t extent;
+  bool sound;
+};
+
+bool GatherPicks(Core& core, const Instruction& instruction, const Picks& picks,
+                 Footprint& footprint, Workbench& bench) {
+  if (!picks.sound) return false;
+  const Operand& dst = instruction.operands[0];
+  const uint64_t bytes = picks.count * picks.unit;
+  // Kernels do gather in place, so that report must be cheap too.
+  if (picks.MayOverlap(instruction.lanes, dst)) {
+    if (!IsDense(instruction.lanes, dst)) return false;
+    const auto is_written = [&](uint32_t at) { return picks.base + at - dst.view.address < bytes; };
+    if (std::any_of(picks.offsets, picks.offsets + picks.count, is_written))
+      ReportOverlap(core, instruction);
+  }
+  GatherUnits(bench.results.Reserve(bytes), Pointer(picks.base), picks.offsets, picks.count,
+              picks.unit);
+  if (core.observed()) picks.Collect(bench.touched).AddTo(footprint, 1);
+  return true;
+}
+
+uint64_t MostLanes(const Lanes& lanes) { return RepeatsOf(lanes) * lanes.per_repeat; }
+
+bool GatherAtOnce(Core& core, const Instruction& instruction, Footprint& footprint,
+                  Workbench& bench) {
+  const Lanes& lanes = instruction.lanes;
+  const Operand& table = instruction.operands[2];
+  const uint32_t* offsets = Pointer<const uint32_t>(table.view.address);
+  uint64_t count = lanes.count;
+  if (!IsDense(lanes, table)) {
+    uint32_t* const packed = bench.offsets.For(MostLanes(lanes));
+    count = PackLanes(lanes, table, packed);
+    offsets = packed;
+  }
+  const Picks picks(core, instruction, 1, offsets, count, ElementBytes(instruction.operands[0]));
+  return GatherPicks(core, instruction, picks, footprint, bench);
+}
+
+bool GatherbAtOnce(Core& core, const Instruction& instruction, Footprint& footprint,
+                   Workbench& bench) {
+  const Operand& table = instruction.operands[2];
+  const Picks picks(core, instruction, 1, Pointer<const uint32_t>(table.view.address),
+                    table.burst_bytes / sizeof(uint32_t), kBlockBytes);
+  return GatherPicks(core, instruction, picks, footprint, bench);
+}
+
+bool ScatterAtOnce(Core& core, const Instruction& instruction, Footprint& footprint,
+                   Workbench& bench) {
+  const Lanes& lanes = instruction.lanes;
+  const Operand& src = instruction.operands[1];
+  uint32_t* const offsets = bench.offsets.For(MostLanes(lanes));
+  const uint64_t count = PackLanes(lanes, instruction.operands[2], offsets);
+  const Picks picks(core, instruction, 0, offsets, count, ElementBytes(src));
+  if (!picks.sound || picks.MayOverlap(lanes, src) ||
+      picks.Collect(bench.touched).Bytes() != count * picks.unit)
+    return false;
+  PackLanes(lanes, src, bench.results.Reserve(count * picks.unit));
+  bench.results.Scatter(picks.base, offsets);
+  if (core.observed()) bench.touched.AddTo(footprint, 0);
+  return true;
 }
 
 // One product of an interpolation, as the addresses of its sum and of its two factors.
@@ -164,9 +244,9 @@ void RunInterpolation(Core& core, const Instruction& instruction) {
 }  // namespace
 
 void RegisterGathers(HandlerTable& table) {
-  table[Op::kGather] = table[Op::kScatter] = Planned<PlanByOffsets>();
-  table[Op::kGatherb] = Planned<PlanGatherb>();
-  table[Op::kGatherMask] = Planned<PlanGatherMask>();
+  table[Op::kGather] = Planned<PlanByOffsets, GatherAtOnce>();
+  table[Op::kScatter] = Planned<PlanByOffsets, ScatterAtOnce>();
+  table[Op::kGatherb] = Planned<PlanGatherb, GatherbAtOnce>();
   table[Op::kBilinearInterpolation] = {RunInterpolation, ListInterpolationSpans,
                                        ListInterpolationFlows};
 }

@@ -1,73 +1,26 @@
 #include "exec/vector/crosslane/plan.h"
 
 #include <string>
-#include <utility>
 
 namespace ascsim {
 namespace {
 
-// A set of UB's bytes. It turns moves in any order into the few runs that they cover.
-class ByteSet {
- public:
-  void Clear(Address begin, Address end) {
-    begin_ = begin;
-    words_.assign((end - begin) / 64 + 1, 0);
-  }
-  void Insert(Address first, uint64_t bytes) {
-    ForEachWord(first, bytes, [&](size_t word, uint64_t bits) { words_[word] |= bits; });
-  }
-  bool Intersects(Address first, uint64_t bytes) const {
-    const Address from = std::max(first, begin_);
-    const Address to = std::min(first + bytes, begin_ + words_.size() * 64);
-    bool found = false;
-    if (from >= to) return false;
-    ForEachWord(from, to - from,
-                [&](size_t word, uint64_t bits) { found = found || (words_[word] & bits) != 0; });
-    return found;
-  }
-  template <typename Visit>
-  void ForEachRun(Visit visit) const {
-    uint64_t start = 0;
-    uint64_t inside = 0;
-    for (size_t word = 0; word < words_.size(); ++word) {
-      for (uint64_t edges = words_[word] ^ (words_[word] << 1 | inside); edges != 0;
-           edges &= edges - 1) {
-        const uint64_t at = word * 64 + __builtin_ctzll(edges);
-        if (inside != 0) visit(begin_ + start, at - start);
-        start = at;
-        inside ^= 1;
-      }
-    }
-  }
-
- private:
-  template <typename Visit>
-  void ForEachWord(Address first, uint64_t bytes, Visit visit) const {
-    for (uint64_t at = first - begin_, end = at + bytes; at < end;) {
-      const uint64_t some = std::min(end - at, 64 - at % 64);
-      visit(at / 64, ~uint64_t{0} >> (64 - some) << at % 64);
-      at += some;
-    }
-  }
-
-  Address begin_ = 0;
-  std::vector<uint64_t> words_;
-};
-
 struct Workspace {
   Plan plan;
-  ByteSet bytes;
-  std::vector<uint8_t> staged;
+  Workbench bench;
+  // These are set while the instruction goes by its shortcut.
+  Planner skipped_planner = nullptr;
+  Core* core = nullptr;
 };
 
-// A kernel that calls exit destroys its thread's variables, and the thread's other cores run on.
-Workspace& ThisThread() {
-  thread_local Workspace* workspace = nullptr;
-  if (workspace != nullptr) return *workspace;
-  thread_local const struct Owner {
-    ~Owner() { delete std::exchange(workspace, nullptr); }
-  } owner;
-  return *(workspace = new Workspace);
+Workspace& ThisThread() { return PerThread<Workspace>(); }
+
+void Clear(Plan& plan) {
+  plan.moves.clear();
+  plan.deciding.clear();
+  std::fill_n(plan.extents, kMaxOperands, Plan::Extent());
+  plan.total_bytes = 0;
+  plan.operands_apart = plan.writes_once = false;
 }
 
 template <typename Visit>
@@ -87,15 +40,18 @@ bool SourcesMayOverlapDestination(const Plan& plan) {
                      [&](const Plan::Extent& source) { return source.Overlaps(plan.extents[0]); });
 }
 
-void Collect(const Plan& plan, int operand, ByteSet& set) {
-  set.Clear(plan.extents[operand].begin, plan.extents[operand].last + 1);
+const UnitSet& BytesOf(int operand) {
+  const Plan& plan = ThisThread().plan;
+  UnitSet& set = ThisThread().bench.touched;
+  set.Clear(plan.extents[operand].begin, plan.extents[operand].last + 1, 1);
   ForEachAccess(plan, operand, [&](Address first, uint32_t bytes) { set.Insert(first, bytes); });
+  return set;
 }
 
 // False if the operand leaves UB. Then only the first such access is added, for validation to find.
 bool ListOperand(const Core& core, const Instruction& instruction, int operand,
                  Footprint& footprint) {
-  auto& [plan, set, staged] = ThisThread();
+  const Plan& plan = ThisThread().plan;
   const Plan::Extent& extent = plan.extents[operand];
   if (extent.begin > extent.last) return true;
   const uint64_t bytes = extent.last - extent.begin + 1;
@@ -110,26 +66,20 @@ bool ListOperand(const Core& core, const Instruction& instruction, int operand,
   }
   if (!core.observed() && instruction.operands[operand].view.Holds(extent.begin, bytes))
     return true;
-  Collect(plan, operand, set);
-  set.ForEachRun([&](Address first, uint64_t some) { footprint.Add(operand, first, some); });
+  BytesOf(operand).AddTo(footprint, operand);
   return true;
 }
 
-void CheckOperandsApart(Core& core, const Instruction& instruction) {
-  Workspace& workspace = ThisThread();
-  if (!SourcesMayOverlapDestination(workspace.plan)) return;
-  Collect(workspace.plan, 0, workspace.bytes);
-  for (const Plan::Move& move : workspace.plan.moves) {
-    if (workspace.bytes.Intersects(move.from, move.bytes)) return ReportOverlap(core, instruction);
+void CheckOperandsApart(Core& core, const Instruction& instruction, const Plan& plan) {
+  if (!SourcesMayOverlapDestination(plan)) return;
+  const UnitSet& written = BytesOf(0);
+  for (const Plan::Move& move : plan.moves) {
+    if (written.Intersects(move.from, move.bytes)) return ReportOverlap(core, instruction);
   }
 }
 
-void CheckWritesOnce(Core& core, const Instruction& instruction) {
-  Workspace& workspace = ThisThread();
-  Collect(workspace.plan, 0, workspace.bytes);
-  uint64_t distinct = 0;
-  workspace.bytes.ForEachRun([&](Address /*first*/, uint64_t bytes) { distinct += bytes; });
-  if (distinct == workspace.plan.total_bytes) return;
+void CheckWritesOnce(Core& core, const Instruction& instruction, const Plan& plan) {
+  if (BytesOf(0).Bytes() == plan.total_bytes) return;
   core.ReportParameter("two offsets are the same, so either element may win", instruction.site);
 }
 
@@ -158,12 +108,9 @@ void ReportOverlap(Core& core, const Instruction& instruction) {
 }
 
 void MakePlan(Planner planner, Core& core, const Instruction& instruction, Footprint& footprint) {
+  ThisThread().skipped_planner = nullptr;
   Plan& plan = ThisThread().plan;
-  plan.moves.clear();
-  plan.deciding.clear();
-  std::fill_n(plan.extents, kMaxOperands, Plan::Extent());
-  plan.total_bytes = 0;
-  plan.operands_apart = plan.writes_once = false;
+  Clear(plan);
   bool complete = true;
   try {
     planner(core, instruction, plan);
@@ -180,36 +127,55 @@ void MakePlan(Planner planner, Core& core, const Instruction& instruction, Footp
                  "check the count, the repeats and the strides",
                  {core.Here(instruction.site, instruction.pipe, "")}}};
   }
-  if (plan.operands_apart) CheckOperandsApart(core, instruction);
-  if (plan.writes_once) CheckWritesOnce(core, instruction);
+  if (plan.operands_apart) CheckOperandsApart(core, instruction, plan);
+  if (plan.writes_once) CheckWritesOnce(core, instruction, plan);
 }
 
-void ListPlannedFlows(const Instruction& /*instruction*/, const Footprint& /*footprint*/,
+void TryShortcut(Shortcut shortcut, Planner planner, Core& core, const Instruction& instruction,
+                 Footprint& footprint) {
+  Workspace& workspace = ThisThread();
+  workspace.bench.results.Clear();
+  if (!shortcut(core, instruction, footprint, workspace.bench))
+    return MakePlan(planner, core, instruction, footprint);
+  workspace.skipped_planner = planner;
+  workspace.core = &core;
+}
+
+void ListPlannedFlows(const Instruction& instruction, const Footprint& /*footprint*/,
                       std::vector<Flow>& flows) {
-  const Plan& plan = ThisThread().plan;
+  auto& [plan, bench, skipped_planner, core] = ThisThread();
+  if (skipped_planner != nullptr) {
+    Clear(plan);
+    skipped_planner(*core, instruction, plan);
+  }
   flows.insert(flows.end(), plan.deciding.begin(), plan.deciding.end());
   for (const Plan::Move& move : plan.moves) {
+    // Filled in place, as the moves are.
     if (move.operand != 0)
-      flows.push_back(Flow::Bytes(0, move.to, move.operand, move.from, move.bytes));
+      flows.emplace_back() = Flow::Bytes(0, move.to, move.operand, move.from, move.bytes);
   }
 }
 
 void RunPlan(Core& /*core*/, const Instruction& instruction) {
-  auto& [plan, set, staged] = ThisThread();
+  auto& [plan, bench, skipped_planner, core] = ThisThread();
+  if (skipped_planner != nullptr) {
+    SpoilScratch(instruction);
+    return bench.results.Write(instruction);
+  }
   const bool spoils = instruction.operands[instruction.operand_count - 1].use == Use::kScratch;
   if (!spoils && !SourcesMayOverlapDestination(plan)) {
     for (const Plan::Move& move : plan.moves)
       MoveBytes(Pointer(move.to), SourceOf(move), move.bytes);
     return;
   }
-  staged.resize(plan.total_bytes);
-  uint8_t* at = staged.data();
+  uint8_t* const staged = bench.results.Reserve(plan.total_bytes);
+  uint8_t* at = staged;
   for (const Plan::Move& move : plan.moves) {
     MoveBytes(at, SourceOf(move), move.bytes);
     at += move.bytes;
   }
   SpoilScratch(instruction);
-  at = staged.data();
+  at = staged;
   for (const Plan::Move& move : plan.moves) {
     MoveBytes(Pointer(move.to), at, move.bytes);
     at += move.bytes;

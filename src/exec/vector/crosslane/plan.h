@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "exec/vector/crosslane/crosslane.h"
+#include "exec/vector/crosslane/shortcut.h"
 
 namespace ascsim {
 
@@ -70,6 +70,9 @@ using Planner = void (*)(Core& core, const Instruction& instruction, Plan& plan)
 // The engine lists an instruction's spans, perhaps its flows, and runs it with no pause between,
 // so a thread needs one plan. Every source is read before anything is written.
 void MakePlan(Planner planner, Core& core, const Instruction& instruction, Footprint& footprint);
+// After a shortcut, the plan is made only if its flows are asked for.
+void TryShortcut(Shortcut shortcut, Planner planner, Core& core, const Instruction& instruction,
+                 Footprint& footprint);
 void ListPlannedFlows(const Instruction& instruction, const Footprint& footprint,
                       std::vector<Flow>& flows);
 void RunPlan(Core& core, const Instruction& instruction);
@@ -79,6 +82,15 @@ Handler Planned() {
   return {RunPlan,
           [](Core& core, const Instruction& instruction, Footprint& footprint) {
             MakePlan(planner, core, instruction, footprint);
+          },
+          ListPlannedFlows};
+}
+
+template <Planner planner, Shortcut shortcut>
+Handler Planned() {
+  return {RunPlan,
+          [](Core& core, const Instruction& instruction, Footprint& footprint) {
+            TryShortcut(shortcut, planner, core, instruction, footprint);
           },
           ListPlannedFlows};
 }

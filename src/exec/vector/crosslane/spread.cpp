@@ -127,6 +127,7 @@ void FillIndices(const Core& core, const Instruction& instruction) {
 }
 
 void RunCreateVecIndex(Core& core, const Instruction& instruction) {
+  if (FillDenseIndices(core, instruction)) return;
   const DType type = instruction.operands[0].type;
   if (type == DType::kHalf) FillIndices<half>(core, instruction);
   if (type == DType::kFloat) FillIndices<float>(core, instruction);
