@@ -8,16 +8,16 @@ namespace ascsim {
 namespace {
 
 // Compilers turn loops of a known length into SIMD.
-constexpr int32_t kStrip = 128;
+constexpr int32_t kIndicesAtOnce = 128;
 
 // Calls store(indices, position, count) with `first`, `first` + 1, and so on.
 template <typename T, typename Store>
 void CountUp(T first, int32_t count, Store store) {
-  for (int32_t done = 0; done < count; done += kStrip) {
-    T indices[kStrip];
-    for (int32_t i = 0; i < kStrip; ++i)
+  for (int32_t done = 0; done < count; done += kIndicesAtOnce) {
+    T indices[kIndicesAtOnce];
+    for (int32_t i = 0; i < kIndicesAtOnce; ++i)
       indices[i] = static_cast<T>(first + static_cast<T>(done + i));
-    store(indices, done, std::min(kStrip, count - done));
+    store(indices, done, std::min(kIndicesAtOnce, count - done));
   }
 }
 
