@@ -1,7 +1,5 @@
 #include "check/polls/polls.h"
 
-#include "machine/visibility/flag_reader.h"
-
 namespace ascsim {
 namespace {
 
@@ -39,9 +37,7 @@ void PollFinder::NoteOverdue(const Look& look) {
   }
 }
 
-void PollFinder::OnLook(const Look& look) {
-  if (look.overdue || !overdue_.empty()) NoteOverdue(look);
-  if (look.turns < kTurnsBeforeArrival - 1) return;
+void PollFinder::NoteRepeated(const Look& look) {
   if (repeated_.size() == kMaxRepeated) {
     for (auto& entry : repeated_) EndLoop(entry.second);
     repeated_.clear();

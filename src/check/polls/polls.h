@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "machine/observer.h"
+#include "machine/visibility/flag_reader.h"
 
 namespace ascsim {
 
@@ -33,7 +33,10 @@ class Polls {
 // Finds one task's polling loops.
 class PollFinder {
  public:
-  void OnLook(const Look& look);
+  void OnLook(const Look& look) {
+    if (look.overdue || !overdue_.empty()) NoteOverdue(look);
+    if (look.turns >= kTurnsBeforeArrival - 1) NoteRepeated(look);
+  }
   const Polls& Finish(bool completed);
 
  private:
@@ -54,6 +57,7 @@ class PollFinder {
 
   void EndLoop(Repeated& repeated);
   void NoteOverdue(const Look& look);
+  void NoteRepeated(const Look& look);
 
   std::unordered_map<uint64_t, Repeated> repeated_;                  // By Look::key.
   std::unordered_map<uint64_t, std::pair<Read, uint32_t>> overdue_;  // With the looks since.

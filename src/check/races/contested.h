@@ -3,7 +3,7 @@
 #include <set>
 #include <vector>
 
-#include "check/races/global_log.h"
+#include "check/races/global_access.h"
 
 namespace ascsim {
 

@@ -12,12 +12,7 @@ namespace {
 
 // A loop interleaves the accesses of a few tensors.
 constexpr size_t kLookBack = 8;
-
-// All that other tasks could tell two accesses apart by, except for when they were made.
-auto IdentityOf(const GlobalAccess& access) {
-  return std::tuple(access.work.site.line, access.work.site.file, access.work.pipe, access.work.use,
-                    access.work.role, access.kind, access.clears, access.remote.identity());
-}
+static_assert(Sweeps::kMaxSweeps <= kLookBack, "both forms of the log must join the same copies");
 
 auto PlaceOf(const Span& span) {
   return std::tie(span.address, span.bytes, span.stride, span.count);
@@ -26,14 +21,10 @@ auto PlaceOf(const Span& span) {
 // Extends one of the last entries instead of adding one, if `access` continues it.
 template <typename Same>
 bool Extend(std::vector<GlobalAccess>& log, size_t first, const GlobalAccess& access, Same same) {
-  if (access.span.count != 1 || access.work.role == Role::kFlag) return false;
   for (size_t back = 1; back <= std::min(kLookBack, log.size() - first); ++back) {
     GlobalAccess& entry = log[log.size() - back];
-    if (entry.span.address + entry.span.bytes == access.span.address && entry.span.count == 1 &&
-        IdentityOf(entry) == IdentityOf(access) &&
-        entry.value.CanTake(entry.span.bytes, access.value) && same(entry)) {
-      entry.value.sum += access.value.sum;
-      entry.span.bytes += access.span.bytes;
+    if (entry.IsContinuedBy(access) && same(entry)) {
+      entry.Take(access);
       return true;
     }
   }
@@ -42,13 +33,20 @@ bool Extend(std::vector<GlobalAccess>& log, size_t first, const GlobalAccess& ac
 
 }  // namespace
 
-void GlobalLog::Add(GlobalAccess&& access) {
+void GlobalLog::ListSweeps() {
+  const Sweeps sweeps = *std::exchange(sweeps_, std::nullopt);
+  accesses_.reserve(kFirstRoom);
+  sweeps.Replay([&](GlobalAccess&& copy) { List(std::move(copy)); });
+}
+
+void GlobalLog::List(GlobalAccess&& access) {
+  if (sweeps_) ListSweeps();
   // The turns of a polling loop are one long read.
   const bool looks = access.work.role == Role::kLook;
   for (size_t back = 1; looks && back <= std::min(kLookBack, accesses_.size()); ++back) {
     GlobalAccess& entry = accesses_[accesses_.size() - back];
     if (Writes(entry.work.use)) break;
-    if (PlaceOf(entry.span) == PlaceOf(access.span) && IdentityOf(entry) == IdentityOf(access)) {
+    if (PlaceOf(entry.span) == PlaceOf(access.span) && entry.Identity() == access.Identity()) {
       entry.work.sequence = access.work.sequence;
       return;
     }
@@ -66,7 +64,7 @@ void GlobalLog::DropRepeats() {
   std::vector<uint32_t> order(accesses_.size());
   std::iota(order.begin(), order.end(), 0);
   const auto key = [&](uint32_t index) {
-    return std::pair(PlaceOf(accesses_[index].span), IdentityOf(accesses_[index]));
+    return std::pair(PlaceOf(accesses_[index].span), accesses_[index].Identity());
   };
   std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
     const Address first = accesses_[a].span.address;
@@ -130,6 +128,8 @@ void GlobalLog::CheckPipes() {
 }
 
 std::vector<GlobalAccess> GlobalLog::Finish() {
+  if (sweeps_ && !sweeps_->Overlap() && sweeps_->BeganAfter(told_step_)) return sweeps_->Wholes();
+  if (sweeps_) ListSweeps();
   CheckPipes();
   // Other tasks can learn of work only up to the task's last flag or signal, so when the rest was
   // done is of no interest.

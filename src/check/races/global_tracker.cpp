@@ -23,10 +23,11 @@ void GlobalTracker::OnTell() {
 
 void GlobalTracker::OnUncached(const Span& span, const View& view, const PipeAccess& work,
                                bool clears, StoredValue value) {
-  CheckPastCache(core_, span, work);
+  if (!core_.visibility().cache().empty()) CheckPastCache(core_, span, work);
   const PipeOrder& order = core_.visibility().order();
   if (work.role == Role::kFlag) OnTell();
-  if (Writes(work.use)) copied_to_.insert(view.lease);
+  if (Writes(work.use) && std::exchange(last_copied_to_, view.lease) != view.lease)
+    copied_to_.insert(view.lease);
   log_.Add({span, work, Kind::kPlain, clears, view.lease, core_.moment(), order.Before(work.pipe),
             order.remote(), value});
 }

@@ -53,6 +53,7 @@ class GlobalTracker {
   CachedReads reads_;
   uint64_t tells_ = 0;
   std::set<uint32_t> copied_to_;  // Allocations.
+  uint32_t last_copied_to_ = 0;
   std::vector<LineNotes> notes_;  // By fill, as a ring.
 };
 

@@ -7,30 +7,67 @@
 namespace ascsim {
 namespace {
 
-// Fletcher's checksum on wide words. It runs on every store, so it must keep up with a copy.
-#ifdef __x86_64__
-[[gnu::target_clones("avx2", "default")]]
-#endif
-uint64_t
-Checksum(const uint8_t* data, uint64_t bytes) {
-  using Words [[gnu::vector_size(32)]] = uint64_t;
-  Words sums[2] = {};
-  Words sums_of_sums[2] = {};
-  uint64_t at = 0;
-  for (; at + sizeof(sums) <= bytes; at += sizeof(sums)) {
-    Words even;
-    Words odd;
-    std::memcpy(&even, data + at, sizeof(even));
-    std::memcpy(&odd, data + at + sizeof(even), sizeof(odd));
-    sums_of_sums[0] += sums[0] += even;
-    sums_of_sums[1] += sums[1] += odd;
-  }
+// Fletcher's checksum in each lane of a few vectors. It runs on every store, so it must be several
+// times as fast as a copy. Its value depends on the width, which is one for the whole process.
+template <typename Words>
+[[gnu::always_inline]] inline uint64_t ChecksumIn(const uint8_t* data, uint64_t bytes) {
+  constexpr int kVectors = 4;
+  constexpr int kLanes = sizeof(Words) / sizeof(uint64_t);
+  const uint8_t* const end = data + bytes;
+  const uint8_t* const tail = end - bytes % (kVectors * sizeof(Words));
   StateHash hash;
-  for (int lane = 0; at != 0 && lane < 4; ++lane)
-    hash.Add(sums[0][lane] + Scramble(sums_of_sums[0][lane]),
-             sums[1][lane] + Scramble(sums_of_sums[1][lane]));
-  if (at != bytes) hash.AddBytes(AddressOf(data + at), AddressOf(data + bytes));
+  if (data != tail) {
+    Words sums[kVectors] = {};
+    Words sums_of_sums[kVectors] = {};
+    do {
+#pragma GCC unroll 4
+      for (int i = 0; i < kVectors; ++i, data += sizeof(Words)) {
+        Words words;
+        std::memcpy(&words, data, sizeof(words));
+        sums_of_sums[i] += sums[i] += words;
+      }
+    } while (data != tail);
+    // Each lane starts from a value of its own, so that no two can change places.
+    Words mixed = {};
+#pragma GCC unroll 8
+    for (int lane = 0; lane < kLanes; ++lane) mixed[lane] = Scramble(lane + 1);
+#pragma GCC unroll 8
+    for (int i = 0; i < 2 * kVectors; ++i) {
+      mixed += i < kVectors ? sums[i] : sums_of_sums[i - kVectors];
+      mixed = (mixed ^ mixed >> 31) * 0x9E37'79B9'7F4A'7C15;
+      mixed ^= mixed >> 29;
+    }
+    uint64_t total = 0;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < kLanes; ++lane) total += mixed[lane];
+    hash.Add(total);
+  }
+  if (tail != end) hash.AddBytes(AddressOf(tail), AddressOf(end));
   return hash.value();
+}
+
+using Words128 [[gnu::vector_size(16)]] = uint64_t;
+
+#ifdef __x86_64__
+using Words256 [[gnu::vector_size(32)]] = uint64_t;
+using Words512 [[gnu::vector_size(64)]] = uint64_t;
+
+[[gnu::target("avx2")]] uint64_t ChecksumWithAvx2(const uint8_t* data, uint64_t bytes) {
+  return ChecksumIn<Words256>(data, bytes);
+}
+
+[[gnu::target("avx512f,avx512dq")]] uint64_t ChecksumWithAvx512(const uint8_t* data,
+                                                                uint64_t bytes) {
+  return ChecksumIn<Words512>(data, bytes);
+}
+#endif
+
+uint64_t Checksum(const uint8_t* data, uint64_t bytes) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512dq")) return ChecksumWithAvx512(data, bytes);
+  if (__builtin_cpu_supports("avx2")) return ChecksumWithAvx2(data, bytes);
+#endif
+  return ChecksumIn<Words128>(data, bytes);
 }
 
 }  // namespace

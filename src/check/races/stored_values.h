@@ -15,8 +15,7 @@ struct StoredValue {
 
   // Whether a store that continues this one, which has `bytes`, can be added to it.
   bool CanTake(uint64_t bytes, const StoredValue& next) const {
-    return piece_bytes == 0 ? next.piece_bytes == 0
-                            : bytes % piece_bytes == 0 && next.piece_bytes == piece_bytes;
+    return next.piece_bytes == piece_bytes && (piece_bytes == 0 || bytes % piece_bytes == 0);
   }
   bool IsStillIn(const Span& span) const;
 

@@ -16,7 +16,8 @@ class TaintTracker {
   void OnInstruction(const Instruction& instruction, const Footprint& footprint);
   void OnScalar(const ScalarAccess& access) {
     if (access.view.memory != Memory::kGm || !access.cached) return FollowScalar(access);
-    if (Writes(access.use)) return global_.NoteCachedStore(access.view, access.bytes);
+    if (Writes(access.use))
+      return global_.NoteCachedStore(access.view.lease, access.view.address, access.bytes);
     if (!global_.IsClean(access.view, access.bytes)) FollowScalar(access);
   }
   // Other tasks, or the host, are about to see the task's scalar stores.

@@ -1,5 +1,4 @@
-// One task's way to the taint of GM. It spares a scalar loop the lock and the search on each
-// access.
+// One task's way to the taint of GM. It spares most accesses the lock and the search.
 #pragma once
 
 #include <array>
@@ -19,26 +18,28 @@ class TaintView {
   }
 
   // False if the bytes may have taint.
+  bool IsClean(uint32_t allocation, Address address, uint64_t bytes) {
+    const Known& known = known_[allocation % known_.size()];
+    if (known.allocation == allocation && known.marks == shared_.marks() &&
+        known.Holds(address, bytes))
+      return true;
+    return Learn(allocation, address).Holds(address, bytes);
+  }
   bool IsClean(const View& view, uint64_t bytes) {
-    Known& known = known_[view.lease % known_.size()];
-    const auto holds = [&] {
-      return known.bits.first <= view.address * 8 &&
-             (view.address + bytes) * 8 <= known.bits.second;
-    };
-    const uint64_t marks = shared_.marks();
-    if (known.allocation == view.lease && known.marks == marks && holds()) return true;
-    known = {view.lease, marks, shared().CleanAround(view.lease, view.address * 8)};
-    return holds();
+    return IsClean(view.lease, view.address, bytes);
+  }
+  bool IsClean(const View& view, const Span& span) {
+    return IsClean(view.lease, span.address, span.Extent());
   }
 
   // Other tasks cannot see a cached store before its write-back, so adjoining ones can wait for it.
-  void NoteCachedStore(const View& view, uint64_t bytes) {
-    if (stored_.bytes != 0 && view.lease == stored_in_ &&
-        view.address == stored_.address + stored_.bytes) {
+  void NoteCachedStore(uint32_t allocation, Address address, uint64_t bytes) {
+    if (stored_.bytes != 0 && allocation == stored_in_ &&
+        address == stored_.address + stored_.bytes) {
       stored_.bytes += bytes;
-    } else if (!IsClean(view, bytes)) {
-      stored_in_ = view.lease;
-      stored_ = {view.address, bytes, 0, 1, 0};
+    } else if (!IsClean(allocation, address, bytes)) {
+      stored_in_ = allocation;
+      stored_ = {address, bytes, 0, 1, 0};
     }
   }
   void ApplyStores() {
@@ -50,7 +51,17 @@ class TaintView {
     uint32_t allocation;
     uint64_t marks;
     std::pair<uint64_t, uint64_t> bits;
+
+    bool Holds(Address address, uint64_t bytes) const {
+      return bits.first <= address * 8 && (address + bytes) * 8 <= bits.second;
+    }
   };
+
+  [[gnu::noinline]] const Known& Learn(uint32_t allocation, Address address) {
+    const uint64_t marks = shared_.marks();
+    return known_[allocation % known_.size()] = {allocation, marks,
+                                                 shared().CleanAround(allocation, address * 8)};
+  }
 
   GlobalTaint& shared_;
   std::array<Known, 8> known_{};
