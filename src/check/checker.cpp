@@ -26,7 +26,7 @@ std::vector<GlobalAccess> AddScalarReads(LaunchTraffic& traffic) {
     const bool exact = written.count(group.like.allocation) != 0;
     std::vector<GlobalAccess>& list = exact ? traffic.accesses : outlines;
     size_t runs = 0;
-    group.ForEachRun([&](const Span& run) {
+    group.bytes.ForEachRun([&](const Span& run) {
       if (exact || ++runs <= kMaxRunsForHost) {
         list.emplace_back(group.like).span = run;
       } else {

@@ -88,6 +88,20 @@ void TaskChecker::OnSettled(const ScalarEvent& event) {
   ShadowOf(memory).Record(span, work);
 }
 
+uint64_t TaskChecker::BeginStreak(const ScalarEvent& event) {
+  const CacheLine& line = *event.line;
+  if (event.filled) global_.OnFill(line);
+  if (line.outdated != 0) return 0;
+  if (Writes(event.access.use)) return kWholeLine;
+  const uint64_t clean = taint_.CleanBytesAround(line.address, event.access);
+  return clean == 0 ? 0 : clean & global_.BeginReads(event);
+}
+
+void TaskChecker::EndStreak(const CacheLine& line) {
+  global_.EndReads(line);
+  taint_.OnCachedStores(line.allocation, line.address, line.streak.stored);
+}
+
 void TaskChecker::OnWriteBack(const CacheLine& line, Work work, bool at_end) {
   taint_.Publish();
   if (at_end) CheckLeftDirty(core_, line);

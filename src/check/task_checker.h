@@ -19,9 +19,8 @@ class TaskChecker final : public TaskObserver {
                      Work work) override;
   void OnScalar(const ScalarEvent& event) override;
   void OnSettled(const ScalarEvent& event) override;
-  void AfterCachedStore(const CacheLine& line, const ScalarAccess& access) override {
-    global_.AfterCachedStore(line, access);
-  }
+  uint64_t BeginStreak(const ScalarEvent& event) override;
+  void EndStreak(const CacheLine& line) override;
   void OnWriteBack(const CacheLine& line, Work work, bool at_end) override;
   void OnLook(const Look& look) override { global_.OnLook(look); }
   bool WantsFlagsBetweenPipes() const override { return false; }

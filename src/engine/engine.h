@@ -28,6 +28,8 @@ class Engine final : public Core {
   bool TryRun(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site);
 
   // These are in scalar.cpp.
+  template <Use kUse, uint32_t kBytes>
+  Address TryWordOfGm(const ScalarAccess& access);  // If it gives 0, AnnounceScalar must follow.
   Address AnnounceScalar(const ScalarAccess& access);
   Address AnnounceWatchedReference(const ScalarAccess& access);
   void AccessUncached(const ScalarAccess& access, void* value);
@@ -61,6 +63,11 @@ class Engine final : public Core {
   void IssueTransfer(Instruction& instruction, Operand& global);
   void Execute(Instruction& instruction, const GlobalUse& use, bool may_forward);
   void ShowOlderBytes(const Instruction& load);
+  // Step for a scalar access to local memory or through the data cache, which lets streaks go on.
+  void StepInLoop(Site site) {
+    if (observed()) visibility().SettleLastAccess();
+    Runner::StepWouldPause() ? Step(site) : runner.StepWithoutPause(site);
+  }
   void ValidateScalar(const ScalarAccess& access);
   void AdmitLocalScalar(const ScalarAccess& access);
 

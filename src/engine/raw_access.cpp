@@ -45,7 +45,7 @@ void Engine::AccessRaw(View view, uint64_t bytes, Use use, Site site) {
   while (view.address != end) {
     const Address next = std::min(end, LineOf(view.address) + kLineBytes);
     const ScalarAccess access{view, static_cast<uint32_t>(next - view.address), use, true, site};
-    Step(runner.site());
+    StepInLoop(runner.site());
     if (view.memory == Memory::kGm) {
       if (Reads(use)) runner.NoteRead(site);
       visibility().AccessCached(access, origin);

@@ -3,11 +3,11 @@
 
 #include "engine/on_core.h"
 #include "machine/memory/sized_parts.h"
+#include "machine/visibility/streak_accesses.h"
 
 namespace ascsim {
 
 inline void Engine::ValidateScalar(const ScalarAccess& access) {
-  Step(access.site);
   const View& view = access.view;
   if (!view.Holds(view.address, access.bytes)) {
     RejectBounds(*this, {view, view.address, access.bytes, access.use, Pipe::kS, access.site,
@@ -27,6 +27,7 @@ inline void Engine::AdmitLocalScalar(const ScalarAccess& access) {
 inline Address Engine::AnnounceScalar(const ScalarAccess& access) {
   const bool global = access.view.memory == Memory::kGm;
   if (global && Reads(access.use)) runner.NoteRead(access.site);
+  StepInLoop(access.site);
   ValidateScalar(access);
   // Both kinds of core run a kernel's scalar code. What one of them never loaded reads as zeros.
   if (!parts().Has(access.view.memory)) {
@@ -50,6 +51,7 @@ Address Engine::AnnounceWatchedReference(const ScalarAccess& access) {
   if (!observed() || !parts().Has(view.memory) ||
       (view.memory != Memory::kGm && view.memory != Memory::kUb))
     return AnnounceScalar(access);
+  StepInLoop(access.site);
   ValidateScalar(access);
   reference_ = access;
   if (view.memory == Memory::kGm) {
@@ -61,6 +63,7 @@ Address Engine::AnnounceWatchedReference(const ScalarAccess& access) {
 }
 
 void Engine::AccessUncached(const ScalarAccess& access, void* value) {
+  Step(access.site);
   ValidateScalar(access);
   const Address address = access.view.address;
   const GlobalUse use = NoteGlobalUse(access.view, access.bytes, Writes(access.use), access.site);
@@ -84,12 +87,48 @@ void Engine::FlushDataCache(Address address, bool entire, Site site) {
   // The reads that follow may go straight to memory, so the flush stands for them.
   runner.NoteLook(LoopDetector::KeyOf(view, {site.file, ~site.line}), site);
   if (!observed()) return Publish();
-  const Address first = entire ? 0 : LineOf(address);
-  visibility().Flush(first, entire ? UINTPTR_MAX : first + kLineBytes, site);
+  visibility().Flush(entire ? std::nullopt : std::optional(LineOf(address)), site);
 }
 
-Address AnnounceScalar(const ScalarAccess& access) {
+template <Use kUse, uint32_t kBytes>
+[[gnu::always_inline]] inline Address Engine::TryWordOfGm(const ScalarAccess& access) {
+  const View& view = access.view;
+  if (!observed() || !view.Holds(view.address, kBytes)) return 0;
+  const Address address = visibility().TryInStreak<kUse, kBytes>(runner, access);
+  if (address != 0) announced_ = {view.address, kBytes, kBytes, moment().step};
+  return address;
+}
+
+namespace {
+
+// Apart, so that the common case pays nothing for what this needs.
+[[gnu::noinline]] Address AnnounceInFull(const ScalarAccess& access) {
   return OnCore([&](Engine& engine) { return engine.AnnounceScalar(access); });
+}
+
+template <Use kUse, uint32_t kBytes>
+[[gnu::noinline, gnu::flatten]] Address AnnounceWordOfGm(const ScalarAccess& access) {
+  auto* engine = static_cast<Engine*>(Core::Current());
+  if (engine != nullptr && AddressOf(__builtin_dwarf_cfa()) >= engine->runner.watched_below()) {
+    if (const Address address = engine->TryWordOfGm<kUse, kBytes>(access)) return address;
+  }
+  return AnnounceInFull(access);
+}
+
+template <Use kUse>
+Address AnnounceInGm(const ScalarAccess& access) {
+  if (access.bytes == 4) return AnnounceWordOfGm<kUse, 4>(access);
+  if (access.bytes == 2) return AnnounceWordOfGm<kUse, 2>(access);
+  if (access.bytes == 8) return AnnounceWordOfGm<kUse, 8>(access);
+  return access.bytes == 1 ? AnnounceWordOfGm<kUse, 1>(access) : AnnounceInFull(access);
+}
+
+}  // namespace
+
+Address AnnounceScalar(const ScalarAccess& access) {
+  if (access.view.memory != Memory::kGm) return AnnounceInFull(access);
+  if (access.use == Use::kRead) return AnnounceInGm<Use::kRead>(access);
+  return access.use == Use::kWrite ? AnnounceInGm<Use::kWrite>(access) : AnnounceInFull(access);
 }
 
 Address AnnounceWatchedReference(const ScalarAccess& access) {

@@ -88,8 +88,13 @@ class TaskObserver {
   virtual void OnScalar(const ScalarEvent& event) = 0;
   // Follows an access through a reference, once it is known to have been a load or a store.
   virtual void OnSettled(const ScalarEvent& /*event*/) {}
-  // Follows a store to the data cache, while memory holds what it has stored.
-  virtual void AfterCachedStore(const CacheLine& /*line*/, const ScalarAccess& /*access*/) {}
+  // A task's only observer may take accesses to one line of the data cache together, as a streak.
+  // It is offered one in place of OnScalar or OnSettled, and declines by giving 0. Otherwise the
+  // streak has this access, any stores and references to the line, and, if this is a read, like
+  // reads of the bytes that it gives. Streaks end before the core pauses, and before the observer
+  // hears of anything but other streaks, fills, evictions and scalar accesses to local memory.
+  virtual uint64_t BeginStreak(const ScalarEvent& /*event*/) { return 0; }
+  virtual void EndStreak(const CacheLine& /*line*/) {}
   // A dirty line leaves the data cache. With `at_end`, only because the kernel has returned.
   virtual void OnWriteBack(const CacheLine& /*line*/, Work /*work*/, bool /*at_end*/) {}
   virtual void OnLook(const Look& look) = 0;

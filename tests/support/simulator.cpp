@@ -13,6 +13,7 @@ Simulator::Simulator(const Settings& settings) : settings_(settings) {
   options.limits = {settings.timeout, settings.notice};
   options.call_stacks = false;
   options.print = settings.print;
+  options.trace_nan = settings.trace_nan;
   Device::Get().Reset(options);
   aclrtSetDevice(0);
   aclrtCreateStream(&stream);

@@ -25,6 +25,7 @@ struct Settings {
   double timeout = 120;
   double notice = 120;
   bool print = true;
+  bool trace_nan = false;
 };
 
 // A fresh device with one stream. Make it before any Array. Findings that a test does not take fail

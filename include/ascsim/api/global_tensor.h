@@ -84,8 +84,8 @@ class GlobalTensor {
     const bool turn_is_over = use != ascsim::Use::kWrite && --core.read_budget < 0;
     const bool outside = address < view_.begin || address + sizeof(PrimType) > view_.end;
     if (__builtin_expect(turn_is_over || !core.direct || outside, 0)) {
-      return reinterpret_cast<PrimType*>(ascsim::AnnounceElement(
-          {view_.Advanced(address - view_.address), sizeof(PrimType), use, true, site}));
+      return reinterpret_cast<PrimType*>(
+          ascsim::AnnounceElement({view_.At(address), sizeof(PrimType), use, true, site}));
     }
     return reinterpret_cast<PrimType*>(address);
   }

@@ -149,8 +149,7 @@ class LocalTensor {
     const bool turn_is_over = use != ascsim::Use::kWrite && --core.read_budget < 0;
     if (__builtin_expect(turn_is_over || !core.direct || address + sizeof(PrimType) > view_.end,
                          0)) {
-      ascsim::AnnounceElement(
-          {view_.Advanced(address - view_.address), sizeof(PrimType), use, true, site});
+      ascsim::AnnounceElement({view_.At(address), sizeof(PrimType), use, true, site});
     }
     return reinterpret_cast<PrimType*>(address);
   }

@@ -45,6 +45,10 @@ struct View {
     view.address += bytes;
     return view;
   }
+  // Member by member: in a loop, g++ copies a whole view in a way that stalls the processor.
+  constexpr View At(Address other) const {
+    return {other, begin, end, lease, memory, bypass_l2_read, bypass_l2_write};
+  }
   constexpr bool Holds(Address first, uint64_t bytes) const {
     return first >= begin && first <= end && bytes <= end - first;
   }

@@ -25,7 +25,7 @@ void Report(const Core& core, const char* message, Address line, const PipeAcces
 }  // namespace
 
 void CheckPastCache(const Core& core, const Span& span, const PipeAccess& work) {
-  DataCache::ForEachIn(core.visibility().cache(), span, [&](const CacheLine& line, uint64_t bytes) {
+  core.visibility().cache().ForEachIn(span, [&](const CacheLine& line, uint64_t bytes) {
     if ((line.dirty & (Writes(work.use) ? ~uint64_t{0} : bytes)) == 0) return;
     Report(core,
            Writes(work.use) ? "GM is written under a dirty cache line, whose write-back undoes that"
@@ -36,7 +36,8 @@ void CheckPastCache(const Core& core, const Span& span, const PipeAccess& work) 
 
 void CheckCached(const Core& core, const CacheLine& line, const ScalarAccess& access) {
   const bool stores = Writes(access.use);
-  if ((line.outdated & (stores ? ~uint64_t{0} : LineMask(access) & ~line.dirty)) == 0) return;
+  if ((line.outdated & (stores ? ~uint64_t{0} : LineMask(line.address, access) & ~line.dirty)) == 0)
+    return;
   Report(
       core,
       stores

@@ -1,6 +1,5 @@
 #include "check/races/global_tracker.h"
 
-#include <cstring>
 #include <iterator>
 
 #include "check/races/cache_races.h"
@@ -11,7 +10,14 @@ namespace {
 
 using Kind = GlobalAccess::Kind;
 
-size_t SlotOf(const CacheLine& line) { return (line.fill - 1) % DataCache::kTrackedLines; }
+PipeAccess WorkOf(const ScalarEvent& read, Kind kind) {
+  return {read.access.site,
+          read.work.sequence,
+          Pipe::kS,
+          Use::kRead,
+          read.line->looked && kind == Kind::kPlain ? Role::kLook : Role::kData,
+          read.origin == Origin::kPointer};
+}
 
 }  // namespace
 
@@ -32,9 +38,20 @@ void GlobalTracker::OnUncached(const Span& span, const View& view, const PipeAcc
             order.remote(), value});
 }
 
-void GlobalTracker::OnFill(const CacheLine& line) {
-  if (SlotOf(line) == notes_.size()) notes_.emplace_back();
-  notes_[SlotOf(line)].logged = 0;
+inline bool GlobalTracker::IsInOrder(const ScalarEvent& read) const {
+  return !core_.auto_sync() ||
+         (read.origin == Origin::kPointer && copied_to_.count(read.line->allocation) != 0);
+}
+
+inline uint64_t GlobalTracker::KnownBytes(const ScalarEvent& read, bool in_order) {
+  LineNotes& notes = notes_[read.line->slot];
+  const uint64_t epoch = tells_ << 32 | (in_order ? read.work.sequence : 0);
+  if (std::exchange(notes.epoch, epoch) != epoch) notes.logged = 0;
+  return notes.logged | read.line->dirty;
+}
+
+inline Kind GlobalTracker::KindOfRead(const CacheLine& line) const {
+  return line.remote.IsSame(core_.visibility().order().remote()) ? Kind::kPlain : Kind::kStaleRead;
 }
 
 void GlobalTracker::OnCached(const ScalarEvent& event) {
@@ -42,41 +59,44 @@ void GlobalTracker::OnCached(const ScalarEvent& event) {
   const ScalarAccess& access = event.access;
   if (line.outdated != 0) CheckCached(core_, line, access);
   if (Writes(access.use)) return;
-  const bool raw = event.origin == Origin::kPointer;
-  // Only a read that could race with the task's own copies needs its place among them.
-  const bool in_order = !core_.auto_sync() || (raw && copied_to_.count(line.allocation) != 0);
-  LineNotes& notes = notes_[SlotOf(line)];
-  const uint64_t epoch = tells_ << 32 | (in_order ? event.work.sequence : 0);
-  if (std::exchange(notes.epoch, epoch) != epoch) notes.logged = 0;
-  const uint64_t bytes = LineMask(access) & ~line.dirty;
-  if ((bytes & ~notes.logged) == 0) return;
-  notes.logged |= bytes;
-  const bool stale = !line.remote.IsSame(core_.visibility().order().remote());
-  const Kind kind = stale ? Kind::kStaleRead : Kind::kPlain;
-  const PipeAccess work{access.site,
-                        event.work.sequence,
-                        Pipe::kS,
-                        Use::kRead,
-                        line.looked && !stale ? Role::kLook : Role::kData,
-                        raw};
-  if (!in_order) return reads_.Add(line, bytes, work, kind, event.moment);
-  log_.Add({{access.view.address, access.bytes, 0, 1, 0},
-            work,
-            kind,
-            false,
-            line.allocation,
-            event.moment,
-            line.before,
-            line.remote});
+  const bool in_order = IsInOrder(event);
+  const uint64_t known = KnownBytes(event, in_order);
+  const uint64_t bytes = LineMask(line.address, access) & ~line.dirty;
+  if ((bytes & ~known) == 0) return;
+  notes_[line.slot].logged |= bytes;
+  const Kind kind = KindOfRead(line);
+  const PipeAccess work = WorkOf(event, kind);
+  if (in_order) {
+    return log_.Add({{access.view.address, access.bytes, 0, 1, 0},
+                     work,
+                     kind,
+                     false,
+                     line.allocation,
+                     event.moment,
+                     line.before,
+                     line.remote});
+  }
+  LineSet* group = reads_.Join(line, work, kind, event.moment);
+  if (group == nullptr) {
+    reads_.Close();
+    group = reads_.Join(line, work, kind, event.moment);
+  }
+  group->Add(line.address, bytes);
 }
 
-void GlobalTracker::AfterCachedStore(const CacheLine& line, const ScalarAccess& access) {
-  const uint64_t offset = access.view.address - line.address;
-  uint8_t* const stored = &notes_[SlotOf(line)].stored[offset];
-  const uint64_t bytes = std::min<uint64_t>(access.bytes, kLineBytes - offset);
-  // Most are one word, which a call of memcpy would take longer over.
-  bytes == 4 ? std::memcpy(stored, Pointer(access.view.address), 4)
-             : std::memcpy(stored, Pointer(access.view.address), bytes);
+uint64_t GlobalTracker::BeginReads(const ScalarEvent& event) {
+  const CacheLine& line = *event.line;
+  const bool in_order = IsInOrder(event);
+  const uint64_t known = KnownBytes(event, in_order);
+  const uint64_t bytes = LineMask(line.address, event.access);
+  if ((bytes & ~known) == 0) return known;
+  // A read that is only partly new is logged whole, which a streak could not do.
+  LineNotes& notes = notes_[line.slot];
+  const uint64_t unlogged = ~notes.logged | line.dirty;
+  if (in_order || (bytes & ~unlogged) != 0) return 0;
+  const Kind kind = KindOfRead(line);
+  notes.group = reads_.Join(line, WorkOf(event, kind), kind, event.moment);
+  return notes.group == nullptr ? 0 : unlogged;
 }
 
 void GlobalTracker::OnWriteBack(const CacheLine& line, Work work) {
@@ -94,14 +114,19 @@ void GlobalTracker::OnWriteBack(const CacheLine& line, Work work) {
               value});
   };
   // The rest of the line races only with writes, as a read does.
-  const View allocation = core_.launch().memory.ViewAt(line.address + __builtin_ctzll(line.dirty));
-  const uint64_t rest = ~line.dirty & LineMask(line.address, allocation.begin, allocation.end);
-  ForEachRunOf(line.address, rest, [&](Address begin, uint64_t bytes) {
-    log(begin, bytes, Use::kRead, Role::kData, Kind::kWriteBack, {});
-  });
+  if (line.dirty != kWholeLine) {
+    const View allocation =
+        core_.launch().memory.ViewAt(line.address + __builtin_ctzll(line.dirty));
+    const uint64_t rest = ~line.dirty & LineMask(line.address, allocation.begin, allocation.end);
+    ForEachRunOf(line.address, rest, [&](Address begin, uint64_t bytes) {
+      log(begin, bytes, Use::kRead, Role::kData, Kind::kWriteBack, {});
+    });
+  }
   ForEachRunOf(line.address, line.dirty, [&](Address begin, uint64_t bytes) {
+    // Only another core's store is ever compared with it.
     log(begin, bytes, Use::kWrite, work.role, Kind::kPlain,
-        StoredValue::Of(&notes_[SlotOf(line)].stored[begin - line.address], bytes));
+        core_.runner.alone() ? StoredValue{0, static_cast<uint32_t>(bytes)}
+                             : StoredValue::Of(&line.stores->values[begin - line.address], bytes));
   });
 }
 

@@ -42,7 +42,12 @@ template <typename Words>
     for (int lane = 0; lane < kLanes; ++lane) total += mixed[lane];
     hash.Add(total);
   }
-  if (tail != end) hash.AddBytes(AddressOf(tail), AddressOf(end));
+  for (; end - data >= 8; data += 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, data, sizeof(word));
+    hash.Add(word);
+  }
+  if (data != end) hash.AddBytes(AddressOf(data), AddressOf(end));
   return hash.value();
 }
 

@@ -6,6 +6,7 @@
 
 #include "check/unwritten/taint_view.h"
 #include "machine/core.h"
+#include "machine/visibility/lines.h"
 
 namespace ascsim {
 
@@ -19,6 +20,18 @@ class TaintTracker {
     if (Writes(access.use))
       return global_.NoteCachedStore(access.view.lease, access.view.address, access.bytes);
     if (!global_.IsClean(access.view, access.bytes)) FollowScalar(access);
+  }
+  // The bytes of a cache line that can be read with no finding. 0 unless the access's are among
+  // them.
+  uint64_t CleanBytesAround(Address line, const ScalarAccess& access) {
+    if (!global_.IsClean(access.view, access.bytes)) return 0;
+    const auto [begin, end] = global_.LastCleanBytes(access.view.lease);
+    return LineMask(line, begin, end);
+  }
+  void OnCachedStores(uint32_t allocation, Address line, uint64_t bytes) {
+    ForEachRunOf(line, bytes, [&](Address begin, uint64_t count) {
+      global_.NoteCachedStore(allocation, begin, count);
+    });
   }
   // Other tasks, or the host, are about to see the task's scalar stores.
   void Publish() { global_.ApplyStores(); }

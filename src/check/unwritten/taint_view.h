@@ -31,6 +31,11 @@ class TaintView {
   bool IsClean(const View& view, const Span& span) {
     return IsClean(view.lease, span.address, span.Extent());
   }
+  // After IsClean has been true, the range around those bytes that it is true of.
+  std::pair<Address, Address> LastCleanBytes(uint32_t allocation) const {
+    const auto [begin, end] = known_[allocation % known_.size()].bits;
+    return {(begin + 7) / 8, end / 8};
+  }
 
   // Other tasks cannot see a cached store before its write-back, so adjoining ones can wait for it.
   void NoteCachedStore(uint32_t allocation, Address address, uint64_t bytes) {

@@ -55,6 +55,12 @@ class Runner {
     status_->SetSite(site);
     if (--core_state.read_budget < 0) Yield();
   }
+  static bool StepWouldPause() { return core_state.read_budget <= 0; }
+  [[gnu::always_inline]] void StepWithoutPause(Site site) {
+    --core_state.read_budget;
+    ++moment_.step;
+    status_->SetSite(site);
+  }
   // Gives the other cores a turn.
   void Yield();
   // Has `work` run while every core stands still, after that of the cores with lower numbers.

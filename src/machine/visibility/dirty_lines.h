@@ -20,11 +20,21 @@ class DirtyLines {
  public:
   // Part of a cache line. It must stay where it is until it is released.
   struct Entry {
+    // Does the work of Save for a listed entry, unless that is more than to copy one word.
+    [[gnu::always_inline]] bool TrySaveWord(uint64_t offset, uint32_t bytes, uint64_t word) {
+      const uint64_t saved = mask.load(std::memory_order_relaxed);
+      if ((saved & word) != 0) return (saved & word) == word;
+      if (!CopyWord(&older[offset], Pointer(line + offset), bytes)) return false;
+      mask.store(saved | word, std::memory_order_release);
+      std::atomic_thread_fence(std::memory_order_release);
+      return true;
+    }
+
     Address line = 0;  // 0 while it is not listed.
-    Task task;
     std::atomic<uint64_t> mask{0};
+    std::atomic<Entry*> next{nullptr};
+    Task task;
     std::array<uint8_t, kLineBytes> older{};
-    Entry* next = nullptr;
   };
 
   void BeginLaunch(bool in_use);
@@ -35,21 +45,35 @@ class DirtyLines {
   void ListOlder(Task reader, Address begin, Address end, std::vector<OlderByte>& older) {
     if (used()) Search(reader, begin, end, older);
   }
+  // False if no task has changed the line in its cache, except for the one whose entry is `own`.
+  bool MayHaveOther(Address line, const Entry* own) const {
+    std::atomic_thread_fence(std::memory_order_acquire);
+    const Entry* first = BucketOf(line).load(std::memory_order_acquire);
+    return first != nullptr &&
+           (first != own || first->next.load(std::memory_order_relaxed) != nullptr);
+  }
   bool used() const {
     std::atomic_thread_fence(std::memory_order_acquire);
     return used_.load(std::memory_order_relaxed);
   }
 
  private:
-  static constexpr size_t kBuckets = 16381;
+  // Ten times what all cores' caches hold, so that few reads need a lock.
+  static constexpr size_t kBuckets = size_t{1} << 19;
   static constexpr size_t kLocks = 64;
 
-  static size_t BucketOf(Address line) { return line / kLineBytes % kBuckets; }
+  struct alignas(64) Lock : std::mutex {};
+
+  std::atomic<Entry*>& BucketOf(Address line) const {
+    return Pointer<std::atomic<Entry*>>(buckets_.begin())[HashOfLine(line) % kBuckets];
+  }
+  // A walk through an array stays with one lock for a while, which then stays with its thread.
+  std::mutex& LockOf(Address line) { return locks_[HashOfLine(line) % kBuckets / 256 % kLocks]; }
   void Search(Task reader, Address begin, Address end, std::vector<OlderByte>& older);
 
   std::atomic<bool> used_{false};
-  std::vector<std::atomic<Entry*>> buckets_;
-  std::array<std::mutex, kLocks> locks_;
+  Mapping buckets_;  // Only the pages that are used take memory.
+  std::array<Lock, kLocks> locks_;
 };
 
 }  // namespace ascsim

@@ -33,12 +33,9 @@ void FlagReader::Scan(Address address, const FlagBoard::Line& line, uint64_t byt
   for (const RemoteClock& part : line.settled) settled_ = settled_.Joined(part);
 }
 
-void FlagReader::Decide(const std::vector<Span>& spans, const PipeOrder& order, Pipe pipe,
-                        uint64_t due, Look& look) {
-  withheld_.clear();
-  arriving_.clear();
+void FlagReader::Weigh(const std::vector<Span>& spans, const PipeOrder& order, Pipe pipe,
+                       uint64_t due, Look& look) {
   const auto& lines = board_.lines();
-  if (lines.empty()) return;
   for (const Span& span : spans) {
     span.ForEachRun([&](Address begin, Address end) {
       for (auto line = lines.lower_bound(LineOf(begin)); line != lines.end() && line->first < end;
@@ -64,11 +61,6 @@ void FlagReader::Decide(const std::vector<Span>& spans, const PipeOrder& order, 
   look.withheld = kept != 0;
   if (look.arrived) misses_.erase(look.key);
   for (; withheld_.size() > kept; withheld_.pop_back()) arriving_.push_back(withheld_.back().store);
-}
-
-void FlagReader::Deliver(PipeOrder& order) {
-  if (!arriving_.empty()) order.Receive(ClockOf(arriving_), task_);
-  if (settled_.identity() != nullptr) order.Receive(std::exchange(settled_, {}), task_);
 }
 
 void FlagReader::ListWithheld(std::vector<OlderByte>& older) const {

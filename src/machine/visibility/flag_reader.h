@@ -28,9 +28,17 @@ class FlagReader {
 
   // Fills in what the look meets. Stores up to the serial `due` are not withheld.
   void Decide(const std::vector<Span>& spans, const PipeOrder& order, Pipe pipe, uint64_t due,
-              Look& look);
-  // These two act on the last decision. Later bytes in `older` win.
-  void Deliver(PipeOrder& order);
+              Look& look) {
+    withheld_.clear();
+    arriving_.clear();
+    if (board_.serial() != 0) Weigh(spans, order, pipe, due, look);
+  }
+  // These act on the last decision. Later bytes in `older` win.
+  void Deliver(PipeOrder& order) {
+    if (!arriving_.empty()) order.Receive(ClockOf(arriving_), task_);
+    if (settled_.identity() != nullptr) order.Receive(std::exchange(settled_, {}), task_);
+  }
+  bool withholds() const { return !withheld_.empty(); }
   void ListWithheld(std::vector<OlderByte>& older) const;
 
  private:
@@ -40,6 +48,8 @@ class FlagReader {
     const FlagBoard::Store* store;
   };
 
+  void Weigh(const std::vector<Span>& spans, const PipeOrder& order, Pipe pipe, uint64_t due,
+             Look& look);
   void Scan(Address address, const FlagBoard::Line& line, uint64_t bytes, const PipeOrder& order,
             Pipe pipe);
 

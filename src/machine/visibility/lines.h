@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "machine/memory/line_origins.h"
 #include "machine/memory/mapping.h"
@@ -14,17 +15,44 @@ inline Address LineOf(Address address) {
   return address - (address - LineOrigins::Of(address)) % kLineBytes;
 }
 
+// Neighbouring lines get neighbouring values, so that a walk through an array also walks through a
+// table, with few clashes.
+constexpr uint64_t HashOfLine(Address line) {
+  return line / kLineBytes + ((line >> 16) * 0x9E37'79B9'7F4A'7C15 >> 40);
+}
+
+// Copies 1, 2, 4 or 8 bytes, without the call that memcpy would make. False for other sizes.
+[[gnu::always_inline]] inline bool CopyWord(void* to, const void* from, uint32_t bytes) {
+  if (__builtin_expect(bytes == 4, 1)) {
+    std::memcpy(to, from, 4);
+  } else if (bytes == 2) {
+    std::memcpy(to, from, 2);
+  } else if (bytes == 8) {
+    std::memcpy(to, from, 8);
+  } else if (bytes == 1) {
+    std::memcpy(to, from, 1);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+inline void CopyBytes(void* to, const void* from, uint32_t bytes) {
+  if (!CopyWord(to, from, bytes)) std::memcpy(to, from, bytes);
+}
+
+inline constexpr uint64_t kWholeLine = ~uint64_t{0};
+
 // The bytes of a line that lie in [begin, end), one bit each.
 constexpr uint64_t LineMask(Address line, Address begin, Address end) {
   const uint64_t first = begin > line ? begin - line : 0;
   const uint64_t last = std::min(end - line, kLineBytes);
-  return (last == kLineBytes ? ~uint64_t{0} : (uint64_t{1} << last) - 1) >> first << first;
+  return (last == kLineBytes ? kWholeLine : (uint64_t{1} << last) - 1) >> first << first;
 }
-inline uint64_t LineMask(const ScalarAccess& access) {
-  const Address address = access.view.address;
-  const uint64_t bytes =
-      access.bytes < kLineBytes ? (uint64_t{1} << access.bytes) - 1 : ~uint64_t{0};
-  return bytes << (address - LineOf(address));
+// For the line in which the access begins.
+inline uint64_t LineMask(Address line, const ScalarAccess& access) {
+  const uint64_t bytes = access.bytes < kLineBytes ? (uint64_t{1} << access.bytes) - 1 : kWholeLine;
+  return bytes << (access.view.address - line);
 }
 
 template <typename Visit>
@@ -36,9 +64,10 @@ void ForEachByte(uint64_t mask, Visit visit) {
 template <typename Visit>
 void ForEachRunOf(Address line, uint64_t mask, Visit visit) {
   while (mask != 0) {
-    const uint64_t rest = mask & (mask + (mask & -mask));  // Without its lowest run of bits.
-    visit(line + __builtin_ctzll(mask), static_cast<uint64_t>(__builtin_popcountll(mask ^ rest)));
-    mask = rest;
+    const int first = __builtin_ctzll(mask);
+    const uint64_t carried = mask + (mask & -mask);  // Its lowest bit follows the lowest run.
+    visit(line + first, (carried == 0 ? kLineBytes : __builtin_ctzll(carried)) - first);
+    mask &= carried;
   }
 }
 

@@ -46,6 +46,7 @@ void Visibility::BeginLook(Look& look, Pipe pipe, uint64_t due) {
 // A poll through a raw pointer shows only as a flush. What it has waited for is ordered on the
 // chip, so the copy that follows must get it, though nothing here knows of that order.
 uint64_t Visibility::DueAfterRawPoll() const {
+  if (raw_serial_ == 0) return 0;
   const bool reads_flushed_line =
       std::any_of(looked_at_.begin(), looked_at_.end(), [&](const Span& span) {
         return LineOf(span.address) <= raw_line_ && raw_line_ < span.address + span.Extent();
@@ -72,8 +73,8 @@ const std::vector<OlderByte>& Visibility::OlderBytesOfLook() {
 }
 
 void Visibility::WritePastCache(const Span& span, Site site, Pipe pipe) {
-  DataCache::ForEachIn(cache_, span, [&](CacheLine& line, uint64_t bytes) {
-    line.stale.mask &= ~bytes;
+  cache_.ForEachIn(span, [&](CacheLine& line, uint64_t bytes) {
+    if (line.stale) line.stale->mask &= ~bytes;
     if (line.dirty != 0) return;
     line.outdated |= bytes;
     line.outdated_at = site;
@@ -143,8 +144,10 @@ void Visibility::AccessLocal(const ScalarAccess& access, Origin origin) {
   if (origin != Origin::kPointer) AwaitDependencies(access);
   const ScalarEvent event{access, {order_.Issue(Pipe::kS)}, core_.moment(), origin};
   Notify([&](TaskObserver& observer) { observer.OnScalar(event); });
-  if (access.use == Use::kReadWrite && !core_.auto_sync())
-    unsettled_ = {access, core_.moment(), nullptr, ValueAt(access)};
+  if (access.use == Use::kReadWrite && !core_.auto_sync()) {
+    deferred_ = {access, core_.moment(), nullptr, ValueAt(access)};
+    unsettled_ = true;
+  }
 }
 
 void Visibility::Synchronize(const SyncEvent& event) {

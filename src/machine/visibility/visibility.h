@@ -15,6 +15,8 @@
 
 namespace ascsim {
 
+class Runner;
+
 // What the engine has made of an access that goes past the data cache.
 struct GlobalUse {
   Role role = Role::kData;
@@ -36,6 +38,10 @@ class Visibility {
   void AccessLocal(const ScalarAccess& access, Origin origin);
   // Returns where the kernel is to load or store.
   Address AccessCached(const ScalarAccess& access, Origin origin);
+  // The same for Origin::kCall, with the runner's step. If it gives 0, AccessCached has yet to be
+  // called. It is in streak_accesses.h.
+  template <Use kUse, uint32_t kBytes>
+  Address TryInStreak(Runner& runner, const ScalarAccess& access);
   // The flags that the compiler adds before a scalar access.
   void AwaitDependencies(const ScalarAccess& access) {
     if (!auto_sync_.IsClear(access)) AwaitUnfinished(access);
@@ -51,23 +57,36 @@ class Visibility {
       return Synchronize({kind, route, id, site, {}, from_queue});
     kind == SyncEvent::Kind::kSet ? order_.Set(route, id) : order_.Wait(route, id);
   }
-  // Writes back and drops the lines in the range.
-  void Flush(Address begin, Address end, Site site);
+  // Writes back and drops one line, or all.
+  void Flush(std::optional<Address> address, Site site);
   // The flush that the compiler adds to a kernel.
-  void FlushAtEnd();
+  void FlushAtEnd() { FlushAll(true); }
   // Finishes the last scalar access, which the kernel has made by now. One through a reference from
-  // operator() was a store if the value has changed.
+  // operator() was a store if the value has changed. It is enough before another scalar access to
+  // local memory or through the data cache, if the core does not pause.
+  void SettleLastAccess() {
+    if (last_store_.bytes != 0) KeepLastStore();
+    if (deferred_) SettleDeferred();
+  }
+  // Also ends the streaks. It comes before everything else.
   void Settle() {
     if (unsettled_) SettleNow();
   }
   void EndTask();
 
  private:
-  struct Unsettled {
+  // An access through a reference, or one for which older bytes have been put into memory.
+  struct Deferred {
     ScalarAccess access;
     Moment moment;
     CacheLine* line;
     uint64_t value;
+  };
+  // A store whose value is yet to be copied into its line.
+  struct LastStore {
+    uint8_t* kept;
+    Address address;
+    uint32_t bytes;
   };
 
   template <typename Call>
@@ -82,12 +101,18 @@ class Visibility {
   void Post(const Span& span, Pipe pipe, Work work, bool atomic);
 
   // These are in cached_accesses.cpp.
-  CacheLine& Fill(const ScalarAccess& access);
+  CacheLine& Fill(const ScalarAccess& access, Address address);
+  void LookAt(CacheLine& line, const ScalarAccess& access);
   void ShowInPlace(CacheLine& line, const ScalarAccess& access, bool may_poll);
   Address Load(CacheLine& line, const ScalarAccess& access);
   void Store(CacheLine& line, const ScalarAccess& access);
   void WriteBack(CacheLine& line, bool publish, bool at_end);
-  void WriteBack(Address begin, Address end, bool at_end);
+  void FlushAll(bool at_end);
+  bool JoinStreak(CacheLine& line, const ScalarEvent& event);
+  void EndStreak(CacheLine& line);
+  void EndStreaks();
+  void KeepLastStore();
+  void SettleDeferred();
   void SettleNow();
 
   Core& core_;
@@ -97,7 +122,10 @@ class Visibility {
   PipeOrder order_;
   DataCache cache_;
   FlagReader reader_;
-  std::optional<Unsettled> unsettled_;
+  bool unsettled_ = false;  // One of the next three may hold something.
+  std::optional<Deferred> deferred_;
+  LastStore last_store_{};
+  std::vector<CacheLine*> streaks_;  // With some that have ended.
   // While the core runs by itself, with older bytes in memory: what memory really holds.
   std::optional<OlderBytes> displaced_;
   bool just_flushed_ = false;  // With no fill since.
@@ -105,6 +133,7 @@ class Visibility {
   // The last line that was flushed with no access to it in sight, and the board's serial then.
   Address raw_line_ = 0;
   uint64_t raw_serial_ = 0;
+  std::vector<CacheLine*> dirty_;
   std::vector<Span> looked_at_;
   std::vector<OlderByte> older_;
   alignas(kLineBytes) uint8_t loaded_[kLineBytes] = {};
