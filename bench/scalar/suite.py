@@ -1,5 +1,7 @@
-"""A loop of GetValue and SetValue against the same loop over plain pointers, and checked."""
+"""Loops of GetValue and SetValue against the same over plain pointers, and checked."""
 
+import statistics
+from functools import partial
 from pathlib import Path
 from typing import Iterator, List
 
@@ -7,6 +9,8 @@ from harness import ASCSIM, Row, call, mode
 
 ELEMENTS = 16000
 PASSES = 200
+STREAMED = 1_024_000  # Thirty times what the model of the data cache holds.
+ROUNDS = 5
 
 
 def rows(scratch: Path) -> Iterator[Row]:
@@ -17,7 +21,17 @@ def rows(scratch: Path) -> Iterator[Row]:
         return [float(word) for word in call(program, ELEMENTS, PASSES, env=mode(fast, 1)).split()]
 
     fast, checked = seconds(True), seconds(False)
-    for memory, at, target in (("UB", 0, None), ("GM", 2, 30)):
+    for memory, at in (("UB", 0), ("cached GM", 2)):
         work = f"`GetValue` and `SetValue` on {memory}"
         yield Row(f"{work}, `--fast`", fast[at], fast[at + 1], "plain C++", 5)
-        yield Row(f"{work}, checked", checked[at], fast[at], "`--fast`", target)
+        yield Row(f"{work}, checked", checked[at], fast[at], "`--fast`", 30 if at else None)
+
+    streams = scratch / "streams"
+    call(ASCSIM, "cc", Path(__file__).parent / "streams.asc", "-o", streams)
+    for kind, work in (("scale", "A scalar loop over GM"), ("sum", "A scalar sum over GM")):
+        for cores in (1, 8):
+            run = partial(call, streams, kind, STREAMED, cores)
+            samples = [[float(run(env=mode(on, 1))) for on in (False, True)] for _ in range(ROUNDS)]
+            slow, quick = (statistics.median(times) for times in zip(*samples))
+            label = f"{work}, {cores} core{'s' * (cores > 1)}, checked"
+            yield Row(label, slow, quick, "`--fast`", 30)

@@ -17,14 +17,15 @@ constexpr size_t kMaxRunsForHost = 64;
 std::vector<GlobalAccess> AddScalarReads(LaunchTraffic& traffic) {
   std::vector<GlobalAccess> outlines;
   if (traffic.reads.empty()) return outlines;
-  const std::set<uint32_t> written = WrittenAllocations(traffic.accesses);
+  const std::set<uint32_t> written = WrittenAllocations(traffic);
+  std::vector<GlobalAccess>& exact_reads = traffic.logs.emplace_back();
   std::stable_sort(traffic.reads.begin(), traffic.reads.end(),
                    [](const ReadGroup& a, const ReadGroup& b) {
                      return a.like.moment.task < b.like.moment.task;
                    });
   for (const ReadGroup& group : traffic.reads) {
     const bool exact = written.count(group.like.allocation) != 0;
-    std::vector<GlobalAccess>& list = exact ? traffic.accesses : outlines;
+    std::vector<GlobalAccess>& list = exact ? exact_reads : outlines;
     size_t runs = 0;
     group.bytes.ForEachRun([&](const Span& run) {
       if (exact || ++runs <= kMaxRunsForHost) {
@@ -35,6 +36,38 @@ std::vector<GlobalAccess> AddScalarReads(LaunchTraffic& traffic) {
     });
   }
   return outlines;
+}
+
+// By phase, then by task, then as they were logged. The tasks themselves end in any order.
+std::vector<const GlobalAccess*> InReplayOrder(const LaunchTraffic& traffic) {
+  // A part of a log in which neither changes.
+  struct Part {
+    const GlobalAccess* begin;
+    const GlobalAccess* end;
+  };
+  const auto precedes = [](const GlobalAccess& a, const GlobalAccess& b) {
+    return std::tie(a.moment.phase, a.moment.task) < std::tie(b.moment.phase, b.moment.task);
+  };
+  std::vector<Part> parts;
+  size_t count = 0;
+  for (const std::vector<GlobalAccess>& log : traffic.logs) {
+    for (const GlobalAccess& access : log) {
+      if (&access == &log.front() || precedes(access, *parts.back().begin) ||
+          precedes(*parts.back().begin, access))
+        parts.push_back({&access, &access});
+      ++parts.back().end;
+    }
+    count += log.size();
+  }
+  std::stable_sort(parts.begin(), parts.end(),
+                   [&](const Part& a, const Part& b) { return precedes(*a.begin, *b.begin); });
+  std::vector<const GlobalAccess*> accesses;
+  accesses.reserve(count);
+  for (const Part& part : parts) {
+    for (const GlobalAccess* access = part.begin; access != part.end; ++access)
+      accesses.push_back(access);
+  }
+  return accesses;
 }
 
 class Checker final : public Observer {
@@ -78,26 +111,20 @@ class Checker final : public Observer {
   }
 
   void EndLaunch(const Launch& launch, std::vector<Finding>& findings) override {
-    std::vector<GlobalAccess>& accesses = traffic_->accesses;
     const std::vector<GlobalAccess> outlines = AddScalarReads(*traffic_);
-    // Tasks end in any order.
-    std::stable_sort(
-        accesses.begin(), accesses.end(), [](const GlobalAccess& a, const GlobalAccess& b) {
-          return std::tie(a.moment.phase, a.moment.task) < std::tie(b.moment.phase, b.moment.task);
-        });
+    std::vector<const GlobalAccess*> accesses = InReplayOrder(*traffic_);
     for (RaceUnlessPolled& race : traffic_->undecided) {
       if (!traffic_->polls.Cover(race.look, race.address))
         findings.push_back(std::move(race.finding));
     }
-    FindCoreRaces(launch, *traffic_, findings);
+    FindCoreRaces(launch, *traffic_, accesses, findings);
     const HostRaces::Work work = host_.Issue(launch.stream, launch.site, launch.kernel.name);
-    for (const std::vector<GlobalAccess>* list : {&std::as_const(accesses), &outlines}) {
-      for (const GlobalAccess& access : *list) {
-        host_.Touch(
-            work, *memory_.Find(access.span.address),
-            {access.span, access.work.use, access.work.site, access.moment.task, access.work.pipe},
-            findings);
-      }
+    for (const GlobalAccess& outline : outlines) accesses.push_back(&outline);
+    for (const GlobalAccess* access : accesses) {
+      host_.Touch(work, *memory_.Find(access->span.address),
+                  {access->span, access->work.use, access->work.site, access->moment.task,
+                   access->work.pipe},
+                  findings);
     }
     traffic_.reset();
     DropConsequences(findings);

@@ -88,7 +88,7 @@ void TaskChecker::OnSettled(const ScalarEvent& event) {
   ShadowOf(memory).Record(span, work);
 }
 
-uint64_t TaskChecker::BeginStreak(const ScalarEvent& event) {
+[[gnu::flatten]] uint64_t TaskChecker::BeginStreak(const ScalarEvent& event) {
   const CacheLine& line = *event.line;
   if (event.filled) global_.OnFill(line);
   if (line.outdated != 0) return 0;

@@ -92,10 +92,10 @@ void Engine::FlushDataCache(Address address, bool entire, Site site) {
 
 template <Use kUse, uint32_t kBytes>
 [[gnu::always_inline]] inline Address Engine::TryWordOfGm(const ScalarAccess& access) {
-  const View& view = access.view;
-  if (!observed() || !view.Holds(view.address, kBytes)) return 0;
+  const Address announced = access.view.address;
+  if (!observed()) return 0;
   const Address address = visibility().TryInStreak<kUse, kBytes>(runner, access);
-  if (address != 0) announced_ = {view.address, kBytes, kBytes, moment().step};
+  if (address != 0) announced_ = {announced, kBytes, kBytes, moment().step};
   return address;
 }
 

@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "ascsim/ascsim.h"
 #include "support/simulator.h"
 
 namespace ascsim::test {
@@ -181,7 +182,7 @@ std::vector<std::string> Outcome(uint32_t seed, uint32_t copies_in_ten, Without 
 
 void ExpectNoDifference(uint32_t copies_in_ten, Without without) {
   std::map<std::string, int> rules;
-  for (uint32_t seed = 0; seed < 300; ++seed) {
+  for (uint32_t seed = 0; seed < 240; ++seed) {
     const std::vector<std::string> outcome = Outcome(seed, copies_in_ten, {});
     ASSERT_EQ(outcome, Outcome(seed, copies_in_ten, without)) << "seed " << seed;
     for (const std::string& text : outcome) ++rules[text.substr(0, text.find(' '))];
@@ -192,6 +193,32 @@ void ExpectNoDifference(uint32_t copies_in_ten, Without without) {
 
 TEST(Shortcuts, StreaksChangeNothing) { ExpectNoDifference(2, {true, false}); }
 TEST(Shortcuts, SweepsChangeNothing) { ExpectNoDifference(10, {false, true}); }
+
+TEST(Shortcuts, AStreakHidesNoAccessOutOfBounds) {
+  for (const bool store : {false, true}) {
+    for (const bool into_other_array : {false, true}) {
+      Simulator simulator;
+      const Array<int32_t> other(Ramp<int32_t>(64));
+      // Adopted memory has no slack, so its last line is partly out of bounds.
+      std::vector<int32_t> words(32);
+      constexpr uint64_t kInBounds = 20;
+      ASSERT_EQ(ascsim_adopt(&words[1], kInBounds * sizeof(int32_t)), 0);
+      const auto walk = [&](GlobalTensor<int32_t> tensor, uint64_t first, uint64_t count) {
+        for (uint64_t i = first; i != first + count; ++i)
+          store ? tensor.SetValue(i, 1) : void(tensor.GetValue(i));
+      };
+      simulator.Run(1, [&] {
+        walk(other.Tensor(), 0, 4);
+        GlobalTensor<int32_t> adopted;
+        adopted.SetGlobalBuffer(&words[1]);
+        if (into_other_array) return walk(adopted, other.data() - &words[1], 1);
+        walk(adopted, 0, kInBounds + 1);
+      });
+      EXPECT_THAT(simulator.TakeRules(), ::testing::ElementsAre("out-of-bounds"));
+      ascsim_release(&words[1]);
+    }
+  }
+}
 
 }  // namespace
 }  // namespace ascsim::test

@@ -8,19 +8,25 @@ namespace {
 // Shadowing one run of bytes costs more than this many comparisons of shapes.
 constexpr int64_t kComparisonsPerRun = 8;
 
-using Iterator = std::vector<const GlobalAccess*>::const_iterator;
+// With what it is sorted by, since the accesses themselves lie all over the host's memory.
+struct Entry {
+  Address address;
+  Address reach;
+  uint32_t allocation;
+  uint32_t runs;
+  const GlobalAccess* access;
+};
+using Iterator = std::vector<Entry>::const_iterator;
 
 bool IsContested(Iterator first, Iterator end) {
   int64_t comparisons_left = 0;
-  for (auto each = first; each != end; ++each)
-    comparisons_left += kComparisonsPerRun * (*each)->span.count;
+  for (auto each = first; each != end; ++each) comparisons_left += kComparisonsPerRun * each->runs;
   for (; first != end; ++first) {
-    const GlobalAccess& access = **first;
-    const Address reach = access.span.address + access.span.Extent();
-    for (auto other = first + 1; other != end && (*other)->span.address < reach; ++other) {
+    const GlobalAccess& access = *first->access;
+    for (auto other = first + 1; other != end && other->address < first->reach; ++other) {
       if (--comparisons_left < 0) return true;
-      if ((Writes(access.work.use) || Writes((*other)->work.use)) &&
-          MayMeet(access.span, (*other)->span))
+      if ((Writes(access.work.use) || Writes(other->access->work.use)) &&
+          MayMeet(access.span, other->access->span))
         return true;
     }
   }
@@ -29,16 +35,22 @@ bool IsContested(Iterator first, Iterator end) {
 
 }  // namespace
 
-std::set<uint32_t> ContestedAllocations(std::vector<const GlobalAccess*> accesses) {
-  std::sort(accesses.begin(), accesses.end(), [](const GlobalAccess* a, const GlobalAccess* b) {
-    return std::pair(a->allocation, a->span.address) < std::pair(b->allocation, b->span.address);
+std::set<uint32_t> ContestedAllocations(const std::vector<const GlobalAccess*>& accesses) {
+  std::vector<Entry> entries;
+  entries.reserve(accesses.size());
+  for (const GlobalAccess* access : accesses) {
+    const Span& span = access->span;
+    entries.push_back(
+        {span.address, span.address + span.Extent(), access->allocation, span.count, access});
+  }
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    return std::pair(a.allocation, a.address) < std::pair(b.allocation, b.address);
   });
   std::set<uint32_t> contested;
-  for (auto first = accesses.cbegin(); first != accesses.cend();) {
-    const uint32_t allocation = (*first)->allocation;
-    const auto end = std::find_if(first, accesses.cend(), [&](const GlobalAccess* access) {
-      return access->allocation != allocation;
-    });
+  for (auto first = entries.cbegin(); first != entries.cend();) {
+    const uint32_t allocation = first->allocation;
+    const auto end = std::find_if(
+        first, entries.cend(), [&](const Entry& entry) { return entry.allocation != allocation; });
     if (IsContested(std::exchange(first, end), end)) contested.insert(allocation);
   }
   return contested;

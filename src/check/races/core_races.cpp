@@ -198,21 +198,25 @@ class Replay {
 
 }  // namespace
 
-std::set<uint32_t> WrittenAllocations(const std::vector<GlobalAccess>& accesses) {
+std::set<uint32_t> WrittenAllocations(const LaunchTraffic& traffic) {
   std::set<uint32_t> written;
-  for (const GlobalAccess& access : accesses) {
-    if (Writes(access.work.use)) written.insert(access.allocation);
+  uint32_t last = 0;
+  for (const std::vector<GlobalAccess>& log : traffic.logs) {
+    for (const GlobalAccess& access : log) {
+      if (Writes(access.work.use) && std::exchange(last, access.allocation) != access.allocation)
+        written.insert(access.allocation);
+    }
   }
   return written;
 }
 
-void FindCoreRaces(const Launch& launch, const LaunchTraffic& traffic,
+void FindCoreRaces(const Launch& launch, const LaunchTraffic& traffic, const Accesses& accesses,
                    std::vector<Finding>& findings) {
   if (launch.placement.Cores() == 1) return;
-  const std::set<uint32_t> written = WrittenAllocations(traffic.accesses);
+  const std::set<uint32_t> written = WrittenAllocations(traffic);
   Accesses suspects;
-  for (const GlobalAccess& access : traffic.accesses) {
-    if (written.count(access.allocation) != 0) suspects.push_back(&access);
+  for (const GlobalAccess* access : accesses) {
+    if (written.count(access->allocation) != 0) suspects.push_back(access);
   }
   const std::set<uint32_t> contested = ContestedAllocations(suspects);
   Replay replay(launch, traffic.polls, findings);

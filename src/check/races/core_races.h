@@ -7,10 +7,11 @@
 
 namespace ascsim {
 
-std::set<uint32_t> WrittenAllocations(const std::vector<GlobalAccess>& accesses);
+std::set<uint32_t> WrittenAllocations(const LaunchTraffic& traffic);
 
 // Replays the launch's GM accesses, which must be sorted by phase.
 void FindCoreRaces(const Launch& launch, const LaunchTraffic& traffic,
+                   const std::vector<const GlobalAccess*>& accesses,
                    std::vector<Finding>& findings);
 
 }  // namespace ascsim

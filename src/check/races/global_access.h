@@ -15,6 +15,20 @@ struct GlobalAccess {
     kWriteBack,  // A dirty cache line, which rewrites even the bytes that the task left alone.
   };
 
+  // Without this, g++ clears each new entry with a slow instruction before it fills it in.
+  GlobalAccess(const Span& bytes, const PipeAccess& use, Kind of_kind, bool stores_zeros,
+               uint32_t in_allocation, const Moment& when, const PipeClock& complete,
+               RemoteClock known, StoredValue stored = {})
+      : span(bytes),
+        work(use),
+        kind(of_kind),
+        clears(stores_zeros),
+        allocation(in_allocation),
+        moment(when),
+        before(complete),
+        remote(std::move(known)),
+        value(stored) {}
+
   // All that other tasks could tell two accesses apart by, except for where and when they were
   // made.
   auto Identity() const {
@@ -41,7 +55,7 @@ struct GlobalAccess {
   // What was complete before it. For a cached access, that is before its line was filled.
   PipeClock before;
   RemoteClock remote;
-  StoredValue value{};
+  StoredValue value;
 };
 
 }  // namespace ascsim

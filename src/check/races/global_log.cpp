@@ -18,11 +18,11 @@ auto PlaceOf(const Span& span) {
   return std::tie(span.address, span.bytes, span.stride, span.count);
 }
 
-// Extends one of the last entries instead of adding one, if `access` continues it.
-template <typename Same>
-bool Extend(std::vector<GlobalAccess>& log, size_t first, const GlobalAccess& access, Same same) {
-  for (size_t back = 1; back <= std::min(kLookBack, log.size() - first); ++back) {
-    GlobalAccess& entry = log[log.size() - back];
+// Extends one of the last entries in [begin, end) instead of adding one, if `access` continues it.
+template <typename Iterator, typename Same>
+bool Extend(Iterator begin, Iterator end, const GlobalAccess& access, Same same) {
+  for (size_t back = 0; back < kLookBack && end != begin; ++back) {
+    GlobalAccess& entry = *--end;
     if (entry.IsContinuedBy(access) && same(entry)) {
       entry.Take(access);
       return true;
@@ -54,7 +54,9 @@ void GlobalLog::List(GlobalAccess&& access) {
   const auto same_time = [&](const GlobalAccess& entry) {
     return entry.work.sequence == access.work.sequence && entry.before.done == access.before.done;
   };
-  if (access.work.pipe == Pipe::kS && Extend(accesses_, checked_, access, same_time)) return;
+  if (access.work.pipe == Pipe::kS &&
+      Extend(accesses_.data() + checked_, accesses_.data() + accesses_.size(), access, same_time))
+    return;
   accesses_.push_back(std::move(access));
   if (accesses_.size() == limit_) DropRepeats();
 }
@@ -112,7 +114,7 @@ void GlobalLog::CheckPipes() {
     const Usage& usage = usages[access.allocation];
     if (usage.written && usage.revisited) suspects.push_back(&access);
   }
-  const std::set<uint32_t> contested = ContestedAllocations(std::move(suspects));
+  const std::set<uint32_t> contested = ContestedAllocations(suspects);
   if (contested.empty()) return;
   PipeShadow shadow(core_, Memory::kGm);
   shadow.undecided = std::move(undecided);
@@ -134,11 +136,16 @@ std::vector<GlobalAccess> GlobalLog::Finish() {
   // Other tasks can learn of work only up to the task's last flag or signal, so when the rest was
   // done is of no interest.
   const auto untold = [&](const GlobalAccess& entry) { return entry.moment.step > told_step_; };
-  std::vector<GlobalAccess> compact;
-  for (GlobalAccess& access : accesses_) {
-    if (!Extend(compact, 0, access, untold)) compact.push_back(std::move(access));
+  auto end = accesses_.begin();
+  for (auto access = end; access != accesses_.end(); ++access) {
+    if (Extend(accesses_.begin(), end, *access, untold)) continue;
+    if (end != access) *end = std::move(*access);
+    ++end;
   }
-  return compact;
+  accesses_.erase(end, accesses_.end());
+  // The launch keeps this until it ends, and may have many tasks.
+  if (accesses_.size() < accesses_.capacity() / 2) accesses_.shrink_to_fit();
+  return std::move(accesses_);
 }
 
 }  // namespace ascsim

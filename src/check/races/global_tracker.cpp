@@ -137,7 +137,7 @@ void GlobalTracker::End(bool completed) {
   const std::lock_guard lock(traffic_.mutex);
   traffic_.polls.Add(polls);
   std::move(reads.begin(), reads.end(), std::back_inserter(traffic_.reads));
-  std::move(accesses.begin(), accesses.end(), std::back_inserter(traffic_.accesses));
+  if (!accesses.empty()) traffic_.logs.push_back(std::move(accesses));
   std::move(log_.undecided.begin(), log_.undecided.end(), std::back_inserter(traffic_.undecided));
 }
 

@@ -15,7 +15,7 @@ namespace ascsim {
 // What the tasks of a launch hand in as they end.
 struct LaunchTraffic {
   std::mutex mutex;
-  std::vector<GlobalAccess> accesses;
+  std::vector<std::vector<GlobalAccess>> logs;
   std::vector<ReadGroup> reads;
   std::vector<RaceUnlessPolled> undecided;
   Polls polls;

@@ -7,6 +7,21 @@
 namespace ascsim {
 namespace {
 
+// Fewer than this many bytes are not worth vectors, and every width divides it.
+constexpr uint64_t kRowBytes = 256;
+
+// Goes on from `sum`.
+inline uint64_t ChecksumOfFew(uint64_t sum, const uint8_t* data, uint64_t bytes) {
+  for (; bytes >= 2 * sizeof(sum); bytes -= 2 * sizeof(sum), data += 2 * sizeof(sum)) {
+    uint64_t words[2];
+    std::memcpy(words, data, sizeof(words));
+    const auto product = __uint128_t{words[0] ^ Scramble(1)} * (words[1] ^ (sum + Scramble(2)));
+    sum = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+  }
+  if (bytes == 0) return sum;
+  return Scramble(sum + std::hash<std::string_view>()({Pointer<char>(AddressOf(data)), bytes}));
+}
+
 // Fletcher's checksum in each lane of a few vectors. It runs on every store, so it must be several
 // times as fast as a copy. Its value depends on the width, which is one for the whole process.
 template <typename Words>
@@ -14,41 +29,31 @@ template <typename Words>
   constexpr int kVectors = 4;
   constexpr int kLanes = sizeof(Words) / sizeof(uint64_t);
   const uint8_t* const end = data + bytes;
-  const uint8_t* const tail = end - bytes % (kVectors * sizeof(Words));
-  StateHash hash;
-  if (data != tail) {
-    Words sums[kVectors] = {};
-    Words sums_of_sums[kVectors] = {};
-    do {
+  const uint8_t* const tail = end - bytes % kRowBytes;
+  Words sums[kVectors] = {};
+  Words sums_of_sums[kVectors] = {};
+  do {
 #pragma GCC unroll 4
-      for (int i = 0; i < kVectors; ++i, data += sizeof(Words)) {
-        Words words;
-        std::memcpy(&words, data, sizeof(words));
-        sums_of_sums[i] += sums[i] += words;
-      }
-    } while (data != tail);
-    // Each lane starts from a value of its own, so that no two can change places.
-    Words mixed = {};
-#pragma GCC unroll 8
-    for (int lane = 0; lane < kLanes; ++lane) mixed[lane] = Scramble(lane + 1);
-#pragma GCC unroll 8
-    for (int i = 0; i < 2 * kVectors; ++i) {
-      mixed += i < kVectors ? sums[i] : sums_of_sums[i - kVectors];
-      mixed = (mixed ^ mixed >> 31) * 0x9E37'79B9'7F4A'7C15;
-      mixed ^= mixed >> 29;
+    for (int i = 0; i < kVectors; ++i, data += sizeof(Words)) {
+      Words words;
+      std::memcpy(&words, data, sizeof(words));
+      sums_of_sums[i] += sums[i] += words;
     }
-    uint64_t total = 0;
+  } while (data != tail);
+  // Each lane starts from a value of its own, so that no two can change places.
+  Words mixed = {};
 #pragma GCC unroll 8
-    for (int lane = 0; lane < kLanes; ++lane) total += mixed[lane];
-    hash.Add(total);
+  for (int lane = 0; lane < kLanes; ++lane) mixed[lane] = Scramble(lane + 1);
+#pragma GCC unroll 8
+  for (int i = 0; i < 2 * kVectors; ++i) {
+    mixed += i < kVectors ? sums[i] : sums_of_sums[i - kVectors];
+    mixed = (mixed ^ mixed >> 31) * 0x9E37'79B9'7F4A'7C15;
+    mixed ^= mixed >> 29;
   }
-  for (; end - data >= 8; data += 8) {
-    uint64_t word = 0;
-    std::memcpy(&word, data, sizeof(word));
-    hash.Add(word);
-  }
-  if (data != end) hash.AddBytes(AddressOf(data), AddressOf(end));
-  return hash.value();
+  uint64_t total = 0;
+#pragma GCC unroll 8
+  for (int lane = 0; lane < kLanes; ++lane) total += mixed[lane];
+  return ChecksumOfFew(Scramble(total), tail, end - tail);
 }
 
 using Words128 [[gnu::vector_size(16)]] = uint64_t;
@@ -68,6 +73,7 @@ using Words512 [[gnu::vector_size(64)]] = uint64_t;
 #endif
 
 uint64_t Checksum(const uint8_t* data, uint64_t bytes) {
+  if (bytes < kRowBytes) return ChecksumOfFew(0, data, bytes);
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512dq")) return ChecksumWithAvx512(data, bytes);
   if (__builtin_cpu_supports("avx2")) return ChecksumWithAvx2(data, bytes);

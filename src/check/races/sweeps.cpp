@@ -1,6 +1,8 @@
 #include "check/races/sweeps.h"
 
 #include <algorithm>
+#include <cstring>
+#include <type_traits>
 
 namespace ascsim {
 namespace {
@@ -26,11 +28,8 @@ inline Sweeps::Stamp Sweeps::Stamp::With(const Stamp& other, Operation operation
 }
 
 inline bool Sweeps::Stamp::operator==(const Stamp& other) const {
-  const Stamp differences = With(other, std::bit_xor<>());
-  uint32_t narrow = differences.sequence | differences.phase;
-#pragma GCC unroll 8
-  for (const uint32_t done : differences.before.done) narrow |= done;
-  return (narrow | differences.step | differences.number | differences.bytes) == 0;
+  static_assert(std::has_unique_object_representations_v<Stamp>);
+  return std::memcmp(this, &other, sizeof(Stamp)) == 0;
 }
 
 bool Sweeps::Add(const GlobalAccess& copy) {

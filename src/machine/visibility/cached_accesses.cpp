@@ -16,7 +16,7 @@ OlderBytes& StaleBytesOf(CacheLine& line) {
 }
 
 // Adds to the line the stores that other cores have made since it was last compared.
-void NoteNewStores(const FlagBoard& board, Task task, CacheLine& line) {
+[[gnu::noinline]] void NoteNewStores(const FlagBoard& board, Task task, CacheLine& line) {
   const uint64_t known = std::exchange(line.board_serial, board.serial());
   const auto found = board.lines().find(line.address);
   if (found == board.lines().end()) return;
@@ -48,7 +48,7 @@ inline bool Visibility::JoinStreak(CacheLine& line, const ScalarEvent& event) {
   const bool raw = event.origin == Origin::kPointer;
   Streak& streak = line.streak;
   const bool fits = access.view.address + access.bytes <= line.address + kLineBytes;
-  if (!fits || !(reads ? streak.Admits(bytes, access.site, raw) : streak.open)) {
+  if (!fits || !(reads ? streak.Admits(bytes, access.site) && streak.raw == raw : streak.open)) {
     const bool listed = streak.open;
     EndStreak(line);
     const uint64_t allowed =
@@ -61,8 +61,18 @@ inline bool Visibility::JoinStreak(CacheLine& line, const ScalarEvent& event) {
     streak = {reads ? allowed : 0, access.site.file, access.site.line, raw, true};
     unsettled_ = true;
   }
-  reads ? streak.read |= bytes& ~line.dirty : streak.stored |= bytes;
+  if (reads) {
+    streak.read |= bytes & ~line.dirty;
+  } else {
+    streak.stored |= bytes;
+  }
   return true;
+}
+
+inline bool Visibility::MayBeQuick(const CacheLine& line, const ScalarAccess& access) const {
+  const ScalarAccess whole{access.view.At(line.address), kLineBytes, access.use, true, kNoSite};
+  return line.streak.open && access.view.Holds(line.address, kLineBytes) &&
+         line.allocation == access.view.lease && auto_sync_.IsClear(whole);
 }
 
 CacheLine& Visibility::Fill(const ScalarAccess& access, Address address) {
@@ -109,9 +119,12 @@ Address Visibility::Load(CacheLine& line, const ScalarAccess& access) {
   CopyBytes(loaded_, Pointer(address), access.bytes);
   const uint64_t bytes = LineMask(line.address, access) & ~line.dirty;
   if (bytes == 0) return AddressOf(loaded_);
-  older_.clear();
-  shared_.dirty_lines.ListOlder(core_.task(), address, address + access.bytes, older_);
-  for (const OlderByte& byte : older_) loaded_[byte.address - address] = byte.value;
+  if (address + access.bytes > line.address + kLineBytes ||
+      DirtyLines::MayHaveOther(*line.dirty_bucket, line.unflushed())) {
+    older_.clear();
+    shared_.dirty_lines.ListOlder(core_.task(), address, address + access.bytes, older_);
+    for (const OlderByte& byte : older_) loaded_[byte.address - address] = byte.value;
+  }
   if (line.board_serial != shared_.board.serial()) NoteNewStores(shared_.board, core_.task(), line);
   if (line.stale && (line.stale->mask & bytes) != 0 && line.stale_reads < kMaxStaleReads) {
     ++line.stale_reads;
@@ -143,7 +156,8 @@ void Visibility::KeepLastStore() {
 // A pointer or a reference reads memory itself. To give it older bytes, the core runs by itself
 // until its next call, with those bytes in memory. A likely poll does so in any case, so that it
 // cannot catch another core's store between that and its flush.
-void Visibility::ShowInPlace(CacheLine& line, const ScalarAccess& access, bool may_poll) {
+[[gnu::noinline]] void Visibility::ShowInPlace(CacheLine& line, const ScalarAccess& access,
+                                               bool may_poll) {
   const Address address = access.view.address;
   if (!may_poll && std::memcmp(Pointer(Load(line, access)), Pointer(address), access.bytes) == 0)
     return;
@@ -159,7 +173,7 @@ void Visibility::ShowInPlace(CacheLine& line, const ScalarAccess& access, bool m
   });
 }
 
-Address Visibility::AccessCached(const ScalarAccess& access, Origin origin) {
+[[gnu::flatten]] Address Visibility::AccessCached(const ScalarAccess& access, Origin origin) {
   if (origin != Origin::kPointer) AwaitDependencies(access);
   const Address address = LineOf(access.view.address);
   CacheLine* cached = cache_.Find(address);
@@ -169,7 +183,13 @@ Address Visibility::AccessCached(const ScalarAccess& access, Origin origin) {
   const ScalarEvent event{access, {order_.Issue(Pipe::kS)}, core_.moment(),    origin, nullptr,
                           &line,  cached == nullptr,        cache_.Fetch(line)};
   if (!JoinStreak(line, event)) Notify([&](TaskObserver& observer) { observer.OnScalar(event); });
-  if (access.use == Use::kRead && origin == Origin::kCall) return Load(line, access);
+  last_lines_[access.view.lease % last_lines_.size()] = &line;
+  if (access.use == Use::kRead && origin == Origin::kCall) {
+    const Address loaded = Load(line, access);
+    line.streak.quick_reads =
+        !line.stale && line.board_serial == shared_.board.serial() && MayBeQuick(line, access);
+    return loaded;
+  }
   if (!core_.runner.alone()) {
     if (Reads(access.use)) ShowInPlace(line, access, may_poll);
     if (Writes(access.use)) {
@@ -180,6 +200,7 @@ Address Visibility::AccessCached(const ScalarAccess& access, Origin origin) {
   }
   if (access.use == Use::kWrite) {
     Store(line, access);
+    line.streak.quick_stores = MayBeQuick(line, access);
   } else if (access.use == Use::kReadWrite || displaced_) {
     deferred_ = {access, core_.moment(), &line,
                  access.use == Use::kReadWrite ? ValueAt(access) : 0};
@@ -221,7 +242,10 @@ void Visibility::SettleNow() {
 void Visibility::WriteBack(CacheLine& line, bool publish, bool at_end) {
   const Work work{order_.Issue(Pipe::kS), publish ? Role::kFlag : Role::kData};
   Notify([&](TaskObserver& observer) { observer.OnWriteBack(line, work, at_end); });
-  if (!publish) return;
+  if (publish) Post(line, work);
+}
+
+[[gnu::noinline]] void Visibility::Post(const CacheLine& line, Work work) {
   shared_.board.Post(line.address, {{line.dirty, line.stores->unflushed.older},
                                     core_.task(),
                                     Pipe::kS,

@@ -1,6 +1,12 @@
 #include "machine/visibility/data_cache.h"
 
 namespace ascsim {
+namespace {
+
+constexpr size_t kHostLineBytes = 64;
+constexpr uint64_t kLinesAhead = 8;
+
+}  // namespace
 
 template <typename Visit>
 void DataCache::ForEachSince(uint64_t fills, Visit visit) const {
@@ -11,7 +17,9 @@ void DataCache::ForEachSince(uint64_t fills, Visit visit) const {
 }
 
 inline void DataCache::Link(CacheLine& line) {
-  line.next = std::exchange(buckets_[HashOfLine(line.address) & last_bucket_], &line);
+  line.link = &buckets_[HashOfLine(line.address) & last_bucket_];
+  line.next = std::exchange(*line.link, &line);
+  if (line.next != nullptr) line.next->link = &line.next;
 }
 
 void DataCache::AddSpareLine() {
@@ -24,14 +32,21 @@ void DataCache::AddSpareLine() {
   spare_->slot = static_cast<uint16_t>(slots_.size() - 1);
 }
 
-// Several cores' lines outgrow the host's nearer caches.
-[[gnu::always_inline]] inline void DataCache::PrefetchNextToEvict() const {
-  const Address line = AddressOf(filled_[(fills_ + 3) % kTrackedLines]);
-  for (size_t offset = 0; offset < sizeof(CacheLine); offset += 64)
-    __builtin_prefetch(Pointer(line + offset), 1);
-  const Address stores = AddressOf(filled_[(fills_ + 1) % kTrackedLines]->stores.get());
-  for (size_t offset = 0; stores != 0 && offset < sizeof(CacheLine::Stores); offset += 64)
-    __builtin_prefetch(Pointer(stores + offset), 1);
+// Several cores' lines outgrow the host's nearer caches. This is what a walk's next fills need.
+[[gnu::always_inline]] inline void DataCache::PrefetchAfter(Address address) const {
+  const auto fetch = [](const void* object, size_t bytes) __attribute__((always_inline)) {
+    for (size_t offset = 0; offset < bytes; offset += kHostLineBytes)
+      __builtin_prefetch(Pointer(AddressOf(object) + offset));
+  };
+  const Address ahead = address + kLinesAhead * kLineBytes;
+  fetch(Pointer(ahead), 1);
+  fetch(&buckets_[HashOfLine(ahead) & last_bucket_], 1);
+  fetch(&dirty_lines_.BucketOf(ahead), 1);
+  fetch(filled_[(fills_ + kLinesAhead) % kTrackedLines], sizeof(CacheLine));
+  const CacheLine& sooner = *filled_[(fills_ + kLinesAhead / 2) % kTrackedLines];
+  if (sooner.dirty == 0 || !sooner.stores) return;
+  fetch(sooner.stores.get(), sizeof(CacheLine::Stores));
+  fetch(sooner.dirty_bucket, 1);
 }
 
 CacheLine& DataCache::Fill(Address address) {
@@ -40,22 +55,22 @@ CacheLine& DataCache::Fill(Address address) {
   CacheLine& line = *std::exchange(spare_, spare_->next);
   filled_[fills_ % kTrackedLines] = &line;
   line.address = address;
+  line.dirty_bucket = &dirty_lines_.BucketOf(address);
   line.fill = ++fills_;
   line.dirty = line.outdated = line.fetch = line.stale_reads = 0;
   Link(line);
   ++size_;
-  if (fills_ > kTrackedLines) PrefetchNextToEvict();
+  if (fills_ > kTrackedLines) PrefetchAfter(address);
   return line;
 }
 
 void DataCache::Drop(CacheLine& line) {
   if (line.stores) dirty_lines_.Release(line.stores->unflushed);
   if (line.fill <= sorted_fills_) sorted_.erase(line.address);
-  CacheLine** link = &buckets_[HashOfLine(line.address) & last_bucket_];
-  while (*link != &line) link = &(*link)->next;
-  *link = line.next;
+  *line.link = line.next;
+  if (line.next != nullptr) line.next->link = line.link;
   line.next = std::exchange(spare_, &line);
-  line.fill = 0;
+  line.address = line.fill = 0;
   line.stale.reset();
   --size_;
 }

@@ -16,9 +16,8 @@ namespace ascsim {
 // Accesses to one line that an observer has agreed to hear of together. See BeginStreak in
 // TaskObserver. Each mask has a bit for each byte of the line.
 struct Streak {
-  bool Admits(uint64_t bytes, Site site, bool through_pointer) const {
-    return (bytes & ~readable) == 0 && site.line == line && site.file == file &&
-           through_pointer == raw;
+  bool Admits(uint64_t bytes, Site site) const {
+    return (bytes & ~readable) == 0 && site.line == line && site.file == file;
   }
 
   uint64_t readable = 0;       // What further reads may cover,
@@ -26,6 +25,10 @@ struct Streak {
   int line = 0;
   bool raw = false;  // and, like the first, through a raw pointer or not.
   bool open = false;
+  // Calls may go through TryInStreak: all of the line is in bounds, none of it needs a flag from
+  // the compiler, and no byte is stale.
+  bool quick_reads = false;
+  bool quick_stores = false;
   uint64_t read = 0;    // While the bytes were not dirty.
   uint64_t stored = 0;  // Or handed out as a reference.
 };
@@ -37,19 +40,25 @@ struct CacheLine {
     std::array<uint8_t, kLineBytes> values;  // Of the dirty bytes, whatever others do to memory.
   };
 
+  const DirtyLines::Entry* unflushed() const { return stores ? &stores->unflushed : nullptr; }
+
   // What every access needs comes first.
   Address address = 0;
   CacheLine* next = nullptr;  // In its bucket, or among the spare lines.
   uint64_t dirty = 0;         // A bit for each byte that the task has stored to.
   Streak streak;
+  uint32_t allocation = 0;
+  uint16_t slot = 0;  // No other line in the cache has it. They are given out from 0 upwards.
+  const DirtyLines::Bucket* dirty_bucket = nullptr;
 
   std::unique_ptr<OlderBytes> stale;  // Other cores' stores that it lacks, if any,
   uint64_t board_serial = 0;          // up to this one.
   std::unique_ptr<Stores> stores;
   Site stored_at = kNoSite;
 
-  uint64_t fill = 0;   // Which of the task's fills brought it in, from 1,
-  uint64_t fetch = 0;  // and which of its fetches did so last.
+  CacheLine** link = nullptr;  // What points at it in its bucket.
+  uint64_t fill = 0;           // Which of the task's fills brought it in, from 1,
+  uint64_t fetch = 0;          // and which of its fetches did so last.
   // What was complete when it was filled.
   PipeClock before{};
   RemoteClock remote;
@@ -60,8 +69,6 @@ struct CacheLine {
 
   bool looked = false;  // A read filled it, in a launch with other cores.
   uint16_t stale_reads = 0;
-  uint16_t slot = 0;  // No other line in the cache has it. They are given out from 0 upwards.
-  uint32_t allocation = 0;
 };
 
 class DataCache {
@@ -123,7 +130,7 @@ class DataCache {
   void ForEachSince(uint64_t fills, Visit visit) const;
   void Link(CacheLine& line);
   void AddSpareLine();
-  void PrefetchNextToEvict() const;
+  void PrefetchAfter(Address address) const;
   void Sort() const;
 
   std::vector<CacheLine*> buckets_{nullptr};  // A power of two, and two or more for each line.

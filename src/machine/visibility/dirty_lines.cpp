@@ -4,7 +4,7 @@ namespace ascsim {
 
 void DirtyLines::BeginLaunch(bool in_use) {
   used_.store(false, std::memory_order_relaxed);
-  if (in_use && buckets_.begin() == 0) buckets_ = Mapping(kBuckets * sizeof(std::atomic<Entry*>));
+  if (in_use && buckets_.begin() == 0) buckets_ = Mapping(kBuckets * sizeof(Bucket));
 }
 
 void DirtyLines::Save(Entry& entry, Task task, Address line, uint64_t bytes) {
@@ -18,8 +18,9 @@ void DirtyLines::Save(Entry& entry, Task task, Address line, uint64_t bytes) {
     const std::lock_guard lock(LockOf(line));
     entry.line = line;
     entry.task = task;
-    entry.next.store(BucketOf(line).load(std::memory_order_relaxed), std::memory_order_relaxed);
-    BucketOf(line).store(&entry, std::memory_order_release);
+    Bucket& bucket = BucketOf(line);
+    entry.next.store(bucket.load(std::memory_order_relaxed), std::memory_order_relaxed);
+    bucket.store(&entry, std::memory_order_release);
   }
   std::atomic_thread_fence(std::memory_order_release);
 }
@@ -35,7 +36,7 @@ void DirtyLines::Release(Entry& entry) {
 
 void DirtyLines::Search(Task reader, Address begin, Address end, std::vector<OlderByte>& older) {
   for (Address line = LineOf(begin); line < end; line += kLineBytes) {
-    if (!MayHaveOther(line, nullptr)) continue;
+    if (!MayHaveOther(BucketOf(line), nullptr)) continue;
     const std::lock_guard lock(LockOf(line));
     for (const Entry* entry = BucketOf(line); entry != nullptr; entry = entry->next) {
       if (entry->line != line || entry->task == reader) continue;

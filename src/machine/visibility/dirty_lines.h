@@ -6,6 +6,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "machine/task.h"
@@ -36,6 +37,7 @@ class DirtyLines {
     Task task;
     std::array<uint8_t, kLineBytes> older{};
   };
+  using Bucket = std::atomic<Entry*>;
 
   void BeginLaunch(bool in_use);
   // Adds bytes to the entry.
@@ -45,10 +47,13 @@ class DirtyLines {
   void ListOlder(Task reader, Address begin, Address end, std::vector<OlderByte>& older) {
     if (used()) Search(reader, begin, end, older);
   }
-  // False if no task has changed the line in its cache, except for the one whose entry is `own`.
-  bool MayHaveOther(Address line, const Entry* own) const {
+  Bucket& BucketOf(Address line) const {
+    return Pointer<Bucket>(buckets_.begin())[HashOfLine(line) % kBuckets];
+  }
+  // False if no task has changed a line of the bucket, except for the one whose entry is `own`.
+  static bool MayHaveOther(const Bucket& bucket, const Entry* own) {
     std::atomic_thread_fence(std::memory_order_acquire);
-    const Entry* first = BucketOf(line).load(std::memory_order_acquire);
+    const Entry* first = bucket.load(std::memory_order_acquire);
     return first != nullptr &&
            (first != own || first->next.load(std::memory_order_relaxed) != nullptr);
   }
@@ -62,13 +67,20 @@ class DirtyLines {
   static constexpr size_t kBuckets = size_t{1} << 19;
   static constexpr size_t kLocks = 64;
 
-  struct alignas(64) Lock : std::mutex {};
+  // It is held for a few instructions, and a mutex would take several times as many.
+  class alignas(64) Lock {
+   public:
+    void lock() {
+      while (held_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+    }
+    void unlock() { held_.store(false, std::memory_order_release); }
 
-  std::atomic<Entry*>& BucketOf(Address line) const {
-    return Pointer<std::atomic<Entry*>>(buckets_.begin())[HashOfLine(line) % kBuckets];
-  }
+   private:
+    std::atomic<bool> held_{false};
+  };
+
   // A walk through an array stays with one lock for a while, which then stays with its thread.
-  std::mutex& LockOf(Address line) { return locks_[HashOfLine(line) % kBuckets / 256 % kLocks]; }
+  Lock& LockOf(Address line) { return locks_[HashOfLine(line) % kBuckets / 256 % kLocks]; }
   void Search(Task reader, Address begin, Address end, std::vector<OlderByte>& older);
 
   std::atomic<bool> used_{false};

@@ -9,7 +9,9 @@ constexpr size_t kKeptPerLine = 96;
 }  // namespace
 
 void FlagBoard::Post(Address line, Store store) {
-  auto& [stores, settled_bytes, settled] = lines_[line];
+  // A flush of the whole cache posts line after line.
+  latest_ = lines_.try_emplace(serial_ == 0 ? lines_.end() : std::next(latest_), line);
+  auto& [stores, settled_bytes, settled] = latest_->second;
   if (stores.size() == 2 * kKeptPerLine) {
     std::vector<const Store*> oldest;
     for (size_t i = 0; i < kKeptPerLine; ++i) {

@@ -41,6 +41,7 @@ class FlagBoard {
  private:
   uint64_t serial_ = 0;
   std::map<Address, Line> lines_;
+  std::map<Address, Line>::iterator latest_;
 };
 
 // All that a core learns by seeing these stores.

@@ -10,37 +10,43 @@ namespace ascsim {
 template <Use kUse, uint32_t kBytes>
 [[gnu::always_inline]] inline Address Visibility::TryInStreak(Runner& runner,
                                                               const ScalarAccess& access) {
-  if (deferred_ || Runner::StepWouldPause() || !auto_sync_.IsClear(access)) return 0;
+  if (deferred_ || Runner::StepWouldPause()) return 0;
   if (last_store_.bytes != 0) {
     if (!CopyWord(last_store_.kept, Pointer(last_store_.address), last_store_.bytes)) return 0;
     last_store_.bytes = 0;
   }
   const Address address = access.view.address;
-  // An allocation begins with a line, even if it is adopted.
-  const uint64_t offset = (address - access.view.begin) % kLineBytes;
-  CacheLine* const line = cache_.Find(address - offset);
-  if (line == nullptr || offset > kLineBytes - kBytes) return 0;
+  CacheLine*& last = last_lines_[access.view.lease % last_lines_.size()];
+  uint64_t offset = address - last->address;
+  if (__builtin_expect(offset > kLineBytes - kBytes, 0)) {
+    // An allocation begins with a line, even if it is adopted.
+    offset = (address - access.view.begin) % kLineBytes;
+    CacheLine* const found = cache_.Find(address - offset);
+    if (found == nullptr || offset > kLineBytes - kBytes) return 0;
+    last = found;
+  }
+  CacheLine* const line = last;
+  // It is out of bounds.
+  if (line->allocation != access.view.lease) return 0;
   const uint64_t mask = ((uint64_t{1} << kBytes) - 1) << offset;
   Streak& streak = line->streak;
   if constexpr (kUse == Use::kRead) {
-    if (!streak.Admits(mask, access.site, false)) return 0;
+    if (!streak.quick_reads || !streak.Admits(mask, access.site)) return 0;
     Address loaded = address;
     if (!runner.alone()) {
       std::memcpy(loaded_, Pointer(address), kBytes);
       loaded = AddressOf(loaded_);
-      if (line->stale || line->board_serial != shared_.board.serial() ||
-          shared_.dirty_lines.MayHaveOther(address - offset,
-                                           line->stores ? &line->stores->unflushed : nullptr))
-        return 0;
+      if (DirtyLines::MayHaveOther(*line->dirty_bucket, line->unflushed())) return 0;
     }
     streak.read |= mask & ~line->dirty;
-    runner.NoteRead(access.site);
+    // A copy of the whole site would wait for the caller's stores of its two halves.
+    runner.NoteRead({access.site.file, access.site.line});
     runner.StepWithoutPause(access.site);
     return loaded;
   }
-  if (!streak.open) return 0;
+  if (!streak.quick_stores) return 0;
   if (!runner.alone()) {
-    if (line->dirty == 0 || !line->stores->unflushed.TrySaveWord(offset, kBytes, mask)) return 0;
+    if (!line->stores->unflushed.TrySaveWord(offset, kBytes, mask)) return 0;
     last_store_ = {&line->stores->values[offset], address, kBytes};
   }
   streak.stored |= mask;

@@ -17,7 +17,9 @@ Visibility::Visibility(Core& core)
     : core_(core),
       shared_(core.shared().visibility),
       cache_(shared_.dirty_lines),
-      reader_(shared_.board, core.task()) {}
+      reader_(shared_.board, core.task()) {
+  last_lines_.fill(&no_line_);
+}
 
 void Visibility::Attach(std::unique_ptr<TaskObserver> observer) {
   flags_are_wanted_ = flags_are_wanted_ || observer->WantsFlagsBetweenPipes();

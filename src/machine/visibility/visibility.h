@@ -107,10 +107,12 @@ class Visibility {
   Address Load(CacheLine& line, const ScalarAccess& access);
   void Store(CacheLine& line, const ScalarAccess& access);
   void WriteBack(CacheLine& line, bool publish, bool at_end);
+  void Post(const CacheLine& line, Work work);
   void FlushAll(bool at_end);
   bool JoinStreak(CacheLine& line, const ScalarEvent& event);
   void EndStreak(CacheLine& line);
   void EndStreaks();
+  bool MayBeQuick(const CacheLine& line, const ScalarAccess& access) const;
   void KeepLastStore();
   void SettleDeferred();
   void SettleNow();
@@ -125,6 +127,9 @@ class Visibility {
   bool unsettled_ = false;  // One of the next three may hold something.
   std::optional<Deferred> deferred_;
   LastStore last_store_{};
+  CacheLine no_line_;
+  // The line of each allocation that was used last, by the allocation's number.
+  std::array<CacheLine*, 8> last_lines_;
   std::vector<CacheLine*> streaks_;  // With some that have ended.
   // While the core runs by itself, with older bytes in memory: what memory really holds.
   std::optional<OlderBytes> displaced_;
