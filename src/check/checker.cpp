@@ -42,25 +42,23 @@ std::vector<GlobalAccess> AddScalarReads(LaunchTraffic& traffic) {
 std::vector<const GlobalAccess*> InReplayOrder(const LaunchTraffic& traffic) {
   // A part of a log in which neither changes.
   struct Part {
+    std::pair<uint32_t, Task> when;
     const GlobalAccess* begin;
     const GlobalAccess* end;
-  };
-  const auto precedes = [](const GlobalAccess& a, const GlobalAccess& b) {
-    return std::tie(a.moment.phase, a.moment.task) < std::tie(b.moment.phase, b.moment.task);
   };
   std::vector<Part> parts;
   size_t count = 0;
   for (const std::vector<GlobalAccess>& log : traffic.logs) {
     for (const GlobalAccess& access : log) {
-      if (&access == &log.front() || precedes(access, *parts.back().begin) ||
-          precedes(*parts.back().begin, access))
-        parts.push_back({&access, &access});
+      const std::pair when(access.moment.phase, access.moment.task);
+      if (&access == &log.front() || when != parts.back().when)
+        parts.push_back({when, &access, &access});
       ++parts.back().end;
     }
     count += log.size();
   }
   std::stable_sort(parts.begin(), parts.end(),
-                   [&](const Part& a, const Part& b) { return precedes(*a.begin, *b.begin); });
+                   [](const Part& a, const Part& b) { return a.when < b.when; });
   std::vector<const GlobalAccess*> accesses;
   accesses.reserve(count);
   for (const Part& part : parts) {

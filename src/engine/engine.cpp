@@ -15,7 +15,7 @@ void Engine::Publish() {
 
 void Engine::EndTask() {
   forwarder_.Reset();
-  raw_view_ = {};
+  raw_views_ = {};
   announced_ = {};
   FinishStreaming();
 }

@@ -1,7 +1,7 @@
 // A core wired to the executor: each instruction is validated, shown to the observers, and run.
 #pragma once
 
-#include <optional>
+#include <array>
 
 #include "exec/executor.h"
 #include "exec/forward/forwarder.h"
@@ -37,8 +37,8 @@ class Engine final : public Core {
 
   // These are in raw_access.cpp.
   bool WasAnnounced(Address address, uint64_t bytes);
-  std::optional<View> FindRawView(Address address);
-  void AccessRaw(View view, uint64_t bytes, Use use, Site site);
+  bool FindRawView(Address address, View& found);
+  void AccessRaw(const View& view, uint64_t bytes, Use use, Site site);
 
  private:
   // The last call of GetValue or SetValue.
@@ -76,7 +76,8 @@ class Engine final : public Core {
   Footprint footprint_;
   Announced announced_{};
   ScalarAccess reference_{};  // The last one from code with hooks.
-  View raw_view_{};           // The allocation that a raw pointer has led to last.
+  // The allocations that raw pointers have led to, latest first. A loop has a few.
+  std::array<View, 4> raw_views_{};
 };
 
 // A poll may load one line for each core.

@@ -1,6 +1,7 @@
 // Turns accesses through raw pointers into scalar accesses.
 #include "engine/raw_access.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "engine/on_core.h"
@@ -18,19 +19,25 @@ inline bool Engine::WasAnnounced(Address address, uint64_t bytes) {
   return true;
 }
 
-inline std::optional<View> Engine::FindRawView(Address address) {
-  if (memories.Holds(Memory::kUb, address, 1)) return memories.ExposedViewAt(address);
-  if (!raw_view_.Holds(address, 1)) {
-    // Anything else is the host's: a constant, a global variable, or a pointer that is about to
-    // trap.
-    const Allocation* allocation = launch().memory.Find(address);
-    if (allocation == nullptr || !allocation->on_device || !allocation->live) return std::nullopt;
-    raw_view_ = launch().memory.ViewAt(address);
+inline bool Engine::FindRawView(Address address, View& found) {
+  if (memories.Holds(Memory::kUb, address, 1)) {
+    found = memories.ExposedViewAt(address);
+    return true;
   }
-  return raw_view_.Advanced(address - raw_view_.address);
+  for (const View& view : raw_views_) {
+    if (!view.Holds(address, 1)) continue;
+    found = view.At(address);
+    return true;
+  }
+  // Anything else is the host's: a constant, a global variable, or a pointer that is about to trap.
+  found = launch().memory.ViewAt(address);
+  if (found.lease == 0) return false;
+  std::copy_backward(raw_views_.begin(), raw_views_.end() - 1, raw_views_.end());
+  raw_views_.front() = found;
+  return true;
 }
 
-void Engine::AccessRaw(View view, uint64_t bytes, Use use, Site site) {
+void Engine::AccessRaw(const View& view, uint64_t bytes, Use use, Site site) {
   // A reference has its line even without debug information.
   if (view.address == reference_.view.address) site = std::exchange(reference_, {}).site;
   // A copy of a struct takes one access for each line that it touches.
@@ -42,32 +49,32 @@ void Engine::AccessRaw(View view, uint64_t bytes, Use use, Site site) {
     Step(runner.site());
     RejectBounds(*this, {view, view.address, bytes, use, Pipe::kS, site, "a raw pointer"});
   }
-  while (view.address != end) {
-    const Address next = std::min(end, LineOf(view.address) + kLineBytes);
-    const ScalarAccess access{view, static_cast<uint32_t>(next - view.address), use, true, site};
+  for (Address address = view.address, next = 0; address != end; address = next) {
+    next = std::min(end, LineOf(address) + kLineBytes);
+    const ScalarAccess access{view.At(address), static_cast<uint32_t>(next - address), use, true,
+                              site};
     StepInLoop(runner.site());
     if (view.memory == Memory::kGm) {
       if (Reads(use)) runner.NoteRead(site);
       visibility().AccessCached(access, origin);
     } else {
       if (checking()) {
-        buffers.CheckLease(view, Pipe::kS, site);
+        buffers.CheckLease(access.view, Pipe::kS, site);
         CheckSizedPart(*this,
-                       {view, view.address, access.bytes, use, Pipe::kS, site, "a raw pointer"});
+                       {access.view, address, access.bytes, use, Pipe::kS, site, "a raw pointer"});
       }
       visibility().AccessLocal(access, origin);
     }
-    view.address = next;
   }
 }
 
 void AnnounceRaw(Address address, size_t bytes, bool store, Address return_address) {
   auto& core = *static_cast<Engine*>(Core::Current());
   if (!core.observed() || bytes == 0 || core.WasAnnounced(address, bytes)) return;
-  const std::optional<View> view = core.FindRawView(address);
-  if (!view || !core.parts().Has(view->memory)) return;
+  View view;
+  if (!core.FindRawView(address, view) || !core.parts().Has(view.memory)) return;
   OnCore([&](Engine& engine) {
-    engine.AccessRaw(*view, bytes, store ? Use::kWrite : Use::kRead, SiteAt(return_address - 1));
+    engine.AccessRaw(view, bytes, store ? Use::kWrite : Use::kRead, SiteAt(return_address - 1));
   });
 }
 

@@ -1,6 +1,7 @@
 // Races between the host and work that it has not waited for, and between streams.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <unordered_map>
 #include <vector>
@@ -47,7 +48,7 @@ class HostRaces {
   // One stream's unfinished use of one allocation. Mostly the host waits before anyone asks, so
   // accesses are only listed until then.
   struct Usage {
-    std::vector<Pending> listed;
+    std::deque<Pending> listed;
     IntervalMap<Pending> reads;
     IntervalMap<Pending> writes;
     IntervalMap<Pending> atomics;

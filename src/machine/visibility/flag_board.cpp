@@ -10,7 +10,7 @@ constexpr size_t kKeptPerLine = 96;
 
 void FlagBoard::Post(Address line, Store store) {
   // A flush of the whole cache posts line after line.
-  latest_ = lines_.try_emplace(serial_ == 0 ? lines_.end() : std::next(latest_), line);
+  latest_ = lines_.try_emplace(serial_ == 0 ? lines_.end() : latest_, line);
   auto& [stores, settled_bytes, settled] = latest_->second;
   if (stores.size() == 2 * kKeptPerLine) {
     std::vector<const Store*> oldest;
