@@ -23,8 +23,8 @@ constexpr uint32_t kBankBytes = 64 * kKib;
 constexpr uint32_t kLargestTileBytes = ADD_TILE_KIB * kKib;
 // A core works through about this much of z in the time that starting one more core takes.
 constexpr uint32_t kCoreCostBytes = ADD_CORE_COST_BYTES;
-// Below this, a tile's calls cost more than its copies.
-constexpr uint32_t kShortTileBytes = 2 * kKib;
+// Copying this much of z out takes about as long as one more tile's calls and bookkeeping.
+constexpr uint32_t kShortTileBytes = 8 * kKib;
 // A tile's queue calls, and the wait for its first bytes.
 constexpr double kTileCycles = 500;
 
@@ -170,10 +170,9 @@ class Planner {
     const uint64_t tiles = RoundUp(slices * fewest_pieces, work_.cores);
     SetSteps(RoundUp(CeilDiv(length, (tiles + slices / 2) / slices), unit));
     // Cutting a core's last piece does not pay if that reloads an input which other slices share,
-    // or adds the one tile that must wait for a buffer.
+    // or if it saves less of the last store than the further tile costs.
     const uint64_t steps = tiling_.closing_steps;
-    if (slices == 1 && CeilDiv(tiling_.pieces[tiling_.split_axis], work_.cores) != kBuffers &&
-        steps * StepBytes() >= 2 * kShortTileBytes) {
+    if (slices == 1 && steps * StepBytes() >= 2 * kShortTileBytes) {
       tiling_.closing_steps =
           std::max<uint64_t>(RoundUp(steps * 3 / 5, unit), tiling_.fewest_steps);
     }
