@@ -96,6 +96,9 @@ def test_macros_are_compiled_in(tmp_path):
     for run in tuning["runs"][:2]:
         assert run["cause"].startswith("it does not compile: k.asc:2")
         assert "too many" in run["cause"]
+    for failed in ("out/run-1", "out/run-2/", "out/run-1/summary.json"):
+        done = call(ASCSIM, "compare", "out/run-6", failed, cwd=tmp_path)
+        assert done.returncode == 2 and "it does not compile: k.asc:2" in done.stderr
 
 
 def test_values_stay_text(tmp_path):

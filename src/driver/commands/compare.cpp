@@ -7,6 +7,7 @@
 #include "driver/commands/commands.h"
 #include "driver/compile_options.h"
 #include "timing/report/comparison.h"
+#include "timing/tuning/tuning.h"
 
 namespace ascsim {
 namespace {
@@ -18,6 +19,8 @@ struct CompareRequest {
 
 // Exit code 1 is kept for a slowdown, so that a CI job can tell it from a bad profile.
 timing::Summary Read(const std::string& path) {
+  if (const std::optional<std::string> cause = timing::WhyVariantHasNoProfile(path))
+    throw UsageError(fmt::format("{} has no profile, since that variant failed: {}", path, *cause));
   try {
     return timing::ReadSummary(path);
   } catch (const std::runtime_error& error) {

@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "timing/report/json_writer.h"
 #include "timing/report/reports.h"
+#include "timing/report/wording.h"
 #include "timing/tuning/tuning.h"
 
 namespace ascsim::timing {
@@ -108,6 +109,23 @@ void PublishTuning(const std::vector<TuningRun>& runs, const fs::path& draft,
     rmdir((folder / FolderOfRun(i)).c_str());  // It stays if anything is left in it.
   }
   fs::rename(draft / kTuningFile, folder / kTuningFile);
+}
+
+std::optional<std::string> WhyVariantHasNoProfile(fs::path path) {
+  if (path.filename() == kSummaryFile) path = path.parent_path();
+  try {
+    path = fs::weakly_canonical(fs::absolute(path / "."));
+    if (!path.has_filename()) path = path.parent_path();
+    if (exists(path / kSummaryFile)) return std::nullopt;
+    const auto tuning = nlohmann::json::parse(ReadFile(path.parent_path() / kTuningFile));
+    for (const auto& run : tuning.at("runs")) {
+      if (run.at("folder") == path.filename().string())
+        return Printable(run.at("cause").get<std::string>());
+    }
+  } catch (const std::exception&) {
+    // It is no variant's folder, and whoever reads it will say what is missing.
+  }
+  return std::nullopt;
 }
 
 }  // namespace ascsim::timing

@@ -46,5 +46,7 @@ void PrepareTuningFolder(const std::filesystem::path& folder, size_t runs);
 // folders must be on one disk, so that nothing is replaced unless there is room for everything.
 void PublishTuning(const std::vector<TuningRun>& runs, const std::filesystem::path& draft,
                    const std::filesystem::path& folder);
+// Nothing unless `path` is the folder of a tuning's variant that left no profile, or its summary.
+std::optional<std::string> WhyVariantHasNoProfile(std::filesystem::path path);
 
 }  // namespace ascsim::timing
