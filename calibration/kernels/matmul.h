@@ -10,6 +10,11 @@ using InGm = MatmulType<TPosition::GM, CubeFormat::ND, T, kTransposed>;
 // The base tile is known when it is compiled, and the host's tiling gives the rest.
 inline constexpr MatmulConfig kConstantMdl =
     GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulShapeParams{0, 0, 0, 128, 256, 64});
+inline constexpr MatmulConfig kConstantMdlWithUnitFlags = [] {
+  MatmulConfig config = kConstantMdl;
+  config.enUnitFlag = true;
+  return config;
+}();
 inline constexpr MatmulConfig kConstantNorm =
     GetMMConfig<MatmulConfigMode::CONFIG_NORM>(MatmulShapeParams{0, 0, 0, 128, 256, 64});
 inline constexpr MatmulConfig kConstantInt8 =

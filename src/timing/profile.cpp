@@ -31,6 +31,7 @@ std::vector<LineCost> CostLines(const LaunchProfile& profile) {
   std::map<std::pair<uint32_t, CoreKind>, LineCost> by_line;
   // A library call's many small instructions count together.
   std::map<std::tuple<LineCost*, Unit, std::string_view>, double> shares;
+  const std::vector<bool> matmul_lines = launch.MatmulLines();
   for (size_t i = 0; i < launch.actions.size(); ++i) {
     const Action& action = launch.actions[i];
     const ActionTimes& times = profile.outcome.actions[i];
@@ -41,8 +42,9 @@ std::vector<LineCost> CostLines(const LaunchProfile& profile) {
     cost.busy_us += profile.Us(times.busy) / cores;
     cost.waiting_us += profile.Us(times.waiting) / cores;
     const bool on_pipe = action.IsInstruction();
-    shares[{&cost, on_pipe ? action.unit : Unit{},
-            on_pipe && action.ordinal != 0 ? "library call" : action.Name()}] += times.busy;
+    const bool by_matmul = on_pipe && matmul_lines[action.line];
+    shares[{&cost, on_pipe ? action.unit : Unit{}, by_matmul ? "Matmul" : action.CallName()}] +=
+        times.busy;
   }
   std::map<const LineCost*, double> largest;
   for (const auto& [key, busy] : shares) {
@@ -116,9 +118,9 @@ std::pair<const char*, std::string> LaunchProfile::Bottleneck() const {
   if (last.begin * 2 >= outcome.cycles)
     return {"launch", "launch cost, " + percent(last.begin / outcome.cycles) + " of the time"};
   // Blocks start one after another, also those that follow an earlier one on the same core.
-  const double starting =
-      parameters.CyclesOfNs(parameters.launch_ns + parameters.block_start_ns * launch.blocks) /
-      outcome.cycles;
+  const double starting = (StartCycles(launch, parameters) +
+                           parameters.CyclesOfNs(parameters.block_start_ns * launch.blocks)) /
+                          outcome.cycles;
   if (starting >= kSaturated)
     return {"launch",
             fmt::format("starting {} blocks, {} of the time", launch.blocks, percent(starting))};

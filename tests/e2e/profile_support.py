@@ -13,14 +13,14 @@ TUNABLE = Path(__file__).parent / "profile" / "tunable.asc"
 SERIES = TUNABLE.with_name("series.asc")
 
 
-def build_once(source, tmp_path_factory):
+def build_once(source, tmp_path_factory, *flags):
     """Compiles a program once for all test files and workers."""
     base = tmp_path_factory.getbasetemp()
     program = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / source.stem
     with open(f"{program}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not program.exists():
-            call(ASCSIM, "cc", "-O1", "-g0", source, "-o", program, check=True)
+            call(ASCSIM, "cc", "-O1", "-g0", *flags, source, "-o", program, check=True)
     return program
 
 

@@ -80,6 +80,7 @@ OF_ROWS = [
 OF_PRODUCTS = [
     ("single-buffer", "LOAD", {"buffers": 1}, {"buffers": 2}),
     ("small-base-tiles", "MMAD", {"base_m": 64, "base_n": 64}, base_tiles),
+    ("small-base-k", "MMAD", {"base_k": 32}, lambda advice: {"base_k": number_in(advice)}),
     ("l1-reuse", "LOAD", {}, keep_a),
 ]
 OF_BASIC_PRODUCT = [
@@ -148,9 +149,15 @@ def test_the_longest_wait_is_named_with_its_cause(profiler_of):
     assert f"DataCopy at by_rows.asc:{line_marked('LOAD', ROWS)} to bring its data" in wait["why"]
 
 
-def test_a_library_call_is_charged_to_the_vector_pipe(profiler_of):
+def test_matmuls_waits_are_told_by_their_jobs(profiler_of):
+    launch = profiler_of(PRODUCT).launch(matmul=1, m=512, n=256)
+    assert launch["lines"][0]["what"] == "Matmul"
+    assert "for Matmul's loads from GM into L1 to bring" in launch["longest_wait"]["why"]
+
+
+def test_a_library_call_is_named_and_charged_to_the_vector_pipe(profiler_of):
     lines = profiler_of(ROWS).launch(softmax=1, library=1, rows=16)["lines"]
-    assert [line["pipe"] for line in lines if line["what"] == "library call"] == ["V"]
+    assert [line["pipe"] for line in lines if line["what"] == "Sigmoid"] == ["V"]
 
 
 def test_plain_cpp_takes_time_and_is_said_to_be_a_guess(profiler_of):

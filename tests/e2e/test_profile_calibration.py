@@ -4,6 +4,7 @@ import csv
 import re
 import statistics
 import sys
+from dataclasses import replace
 
 import pytest
 from conftest import ASCSIM, ROOT, call
@@ -18,7 +19,7 @@ ROWS = {row.name: row for row in load_rows()}
 COSTLY = {"add3b", "copy1", "copy2", "copy5", "copy7", "nd2nz2", "pto_add_buf1", "pto_add_buf2"}
 OF_OTHER_SETS = (
     "tq1 tq128 tq4096 tq1024_one polar256k polar4m polar8m complex_half "
-    "mm1 basic1 qgmm2 l1copy2 l1copy3 unit1"
+    "mm1 basic1 qgmm2 l1copy2 l1copy3 unit1 w_matmul ct_quant0 ct_quant3 ct_row0"
 )
 
 
@@ -30,7 +31,8 @@ def table_in(path):
 def predict_fixture(tmp_path_factory, tmp_path):
     def predict(row, *more_arguments):
         source = ROOT / "calibration" / "kernels" / f"{row.program}.asc"
-        command = [build_once(source, tmp_path_factory), "--", *row.arguments, *more_arguments]
+        program = build_once(source, tmp_path_factory, "--no-pointer-checks")  # They use none.
+        command = [program, "--", *row.arguments, *more_arguments]
         chip = ["--soc", row.soc, "--clock-mhz", row.clock_mhz]
         call(ASCSIM, "profile", *chip, "-o", tmp_path, *command, check=True)
         launches = summary_in(tmp_path)["launches"]
@@ -67,7 +69,16 @@ def test_predictions_match_published_figures(predict):
 def test_the_matmul_steps_keep_their_order(predict):
     steps = [row for row in ROWS.values() if row.family == "matmul"]
     assert len(steps) == 9
-    assert_same_order(steps, {row.name: predict(row, "k=2048") for row in steps})
+    predicted = {row.name: predict(row, "k=2048") for row in steps}
+    assert_same_order(steps, predicted)
+    assert predicted["mm8"] < predicted["mm7"]
+
+
+def test_mdl_gains_on_norm_what_the_guide_says(predict):
+    rows = [ROWS["g_norm"], ROWS["g_mdl"]]
+    slow, fast = (row.published[row.judged] for row in rows)
+    norm, mdl = (predict(replace(row, published={"task_us": 0})) for row in rows)
+    assert norm / mdl == pytest.approx(slow / fast, rel=0.1)
 
 
 def test_the_manual_sums_up_the_table():

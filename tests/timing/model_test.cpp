@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <random>
+#include <set>
 
 #include "ascsim/abi/scalar_work.h"
 #include "host/device.h"
@@ -213,14 +215,71 @@ TEST_F(ModelTest, TheCubesPipesFollowOneAnother) {
   EXPECT_CYCLES(Cycles(product(3)), until_mmad + mmad + 60);
 }
 
+TEST_F(ModelTest, AMissHoldsUpItsCoreForEachLine) {
+  parameters_.miss_ns = 5;
+  const auto kernel = [&] { AscendC::DataCopy(Ub<float>(0, 1024), Gm(), 1024); };
+  EXPECT_CYCLES(Cycles(kernel), 64 + 8 * 5 + kHbmLatency);
+  EXPECT_CYCLES(Cycles(kernel), 64 + kL2Latency);
+}
+
+TEST_F(ModelTest, RowsThatStartInsideASectorAreSlowToConvert) {
+  parameters_.nz_shifted_sector_cycles = 9;
+  const auto with_pitch = [&](uint16_t floats) {
+    const auto kernel = [&] {
+      AscendC::DataCopy(AscendC::LocalTensor<float>(AscendC::TPosition::A1, 0, 4096), Gm(),
+                        AscendC::Nd2NzParams(1, 4, 32, 0, floats, 16, 1, 0));
+    };
+    l2_ = L2Cache(1 << 24);
+    return Cycles(Record(1, kernel, KernelKind::kCube));
+  };
+  // The last three rows each lie across two sectors of one line.
+  EXPECT_CYCLES(with_pitch(136) - with_pitch(128), 3 * 2 * 9);
+}
+
+TEST_F(ModelTest, AMixedLaunchPaysForEachCubeCore) {
+  parameters_.mixed_block_ns = 400;
+  RecordedLaunch launch;
+  launch.vector_cores = 6;
+  EXPECT_CYCLES(StartCycles(launch, parameters_), 0);
+  launch.cube_cores = 3;
+  EXPECT_CYCLES(StartCycles(launch, parameters_), 1200);
+  launch.vector_cores = 0;
+  EXPECT_CYCLES(StartCycles(launch, parameters_), 0);
+}
+
+TEST(L2CacheTest, MissesAreThoseOfASetOfSectors) {
+  L2Cache l2(1 << 24);
+  l2.Divide(1);
+  std::set<uint64_t> held;
+  std::mt19937 random(1);
+  for (int i = 0; i < 300; ++i) {
+    const uint64_t address = random() % (1 << 20), bytes = 1 + random() % (1 << (i % 15));
+    const bool keeps = i % 3 != 0, writes = i % 2 == 0;
+    uint64_t sectors = 0;
+    std::set<uint64_t> lines;
+    for (uint64_t sector = address / 128; sector * 128 < address + bytes; ++sector) {
+      if (held.count(sector) == 0) lines.insert(sector / 4);
+      sectors += 1 - held.count(sector);
+      if (keeps) held.insert(sector);
+      if (!keeps && writes) held.erase(sector);
+    }
+    L2Cache::Effect effect;
+    keeps ? l2.Fill(address, bytes, writes, effect) : l2.Pass(address, bytes, writes, effect);
+    ASSERT_EQ(effect.missed_sectors, sectors) << i;
+    ASSERT_EQ(effect.missed_lines, lines.size()) << i;
+  }
+}
+
 TEST(L2CacheTest, HitsFadeAsTheWorkingSetGrows) {
   constexpr uint64_t kLines = 1 << 16;
   const auto hit_rate = [](double share) {
     L2Cache l2(kLines * kLineBytes);
     l2.Divide(0.6);
     const auto lines = static_cast<uint64_t>(share * kLines);
-    l2.Fill(0, lines, 1, false);
-    return 1 - static_cast<double>(l2.Fill(0, lines, 1, false).missed_sectors) / lines;
+    L2Cache::Effect first, second;
+    l2.Fill(0, lines * kLineBytes, false, first);
+    l2.Fill(0, lines * kLineBytes, false, second);
+    return 1 - static_cast<double>(second.missed_lines) / lines;
   };
   // The parts that overflow lose all their hits, and their room is spread evenly from 0.6 to 1.
   for (const double share : {0.55, 0.7, 0.8, 0.9, 1.05})

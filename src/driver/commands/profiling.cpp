@@ -1,6 +1,7 @@
 #include "driver/commands/profiling.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -32,6 +33,17 @@ timing::ProfileOptions OptionsOf(const Profiling& request) {
     }
   }
   return options;
+}
+
+// Recording and replaying fill and free the same buffers for each launch. If malloc gave them back
+// to the system each time, page faults would take as long as all the rest.
+void KeepFreedMemory() {
+  constexpr int kKeptBytes = 32 << 20;
+  for (const char* name : {"MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"})
+    setenv(name, std::to_string(kKeptBytes).c_str(), 0);
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes);
+  mallopt(M_TOP_PAD, 1 << 20);
 }
 
 }  // namespace
@@ -67,6 +79,7 @@ Prediction Profiling::Run(const Command& command) const {
   program.Export();
   setenv("ASCSIM_RECORDING", fs::absolute(recording.path()).c_str(), 1);
   setenv("ASCSIM_FAST", with_checker ? "0" : "1", 1);
+  KeepFreedMemory();
   const Ending ending = program.Run(command);
   if (ending.was_stopped) {
     raise(ending.signal);  // It takes effect once the recording has been removed.

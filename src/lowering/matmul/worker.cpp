@@ -7,6 +7,8 @@
 namespace ascsim::matmul {
 namespace {
 
+constexpr uint8_t kHandsOver = 3;  // The unit flag that waits, and then lets the other side go on.
+
 View Whole(Memory memory) {
   return OnCore([&](Engine& engine) {
     return engine.memories.ViewOf(memory, 0, engine.memories.Bytes(memory));
@@ -58,10 +60,11 @@ class Worker {
       const Step step = steps[index];
       if (!steps.IsComputed(step)) continue;
       const int slot = l0c_.Take();
-      if (job_.computes) Compute(l0c_[slot], step);
+      const uint8_t unit_flag = UsesUnitFlags(step) ? kHandsOver : 0;
+      if (job_.computes) Compute(l0c_[slot], step, unit_flag);
       if (!job_.stores) continue;
-      l0c_.Filled();
-      Store(l0c_[slot], step, packed);
+      if (unit_flag == 0) l0c_.Filled();
+      Store(l0c_[slot], step, packed, unit_flag);
       l0c_.Release(slot);
       packed = packed.Advanced(PackedBytes(object_, Rows(step), Columns(step)));
     }
@@ -80,6 +83,16 @@ class Worker {
   }
   // With m = 1, Mmad would read A in another layout.
   uint32_t ComputedRows(const Step& step) const { return std::max(a_.PaddedLines(Rows(step)), 2U); }
+
+  // They let the store run beside the last Mmad, which a second L0C buffer does anyway. The store
+  // must read all that the Mmad has filled.
+  bool UsesUnitFlags(const Step& step) const {
+    const MatmulConfig& config = object_.traits.config;
+    const auto fractals = [](uint32_t lines) { return DivideUp(lines, kFractalRows); };
+    return config.enUnitFlag && !config.isEnableChannelSplit && job_.computes && job_.stores &&
+           l0c_.count() == 1 && fractals(ComputedRows(step)) == fractals(Rows(step)) &&
+           fractals(b_.PaddedLines(Columns(step))) == fractals(Columns(step));
+  }
 
   void PlaceInL1(View l1) {
     const uint64_t columns = RoundUp(tiling_.baseN, 64);
@@ -144,7 +157,7 @@ class Worker {
         DivideUp(depth, 64), bytes, strip, bytes);
   }
 
-  void Compute(const View& sums, const Step& step) {
+  void Compute(const View& sums, const Step& step, uint8_t unit_flag) {
     const bool sparse = object_.traits.sparse;
     for (int32_t k = step.first_k; k < step.end_k; ++k) {
       CountStep(job_);
@@ -153,6 +166,7 @@ class Worker {
       params.n = b_.PaddedLines(Columns(step));
       params.k = std::min(tiling_.baseK, tiling_.singleCoreK - k * tiling_.baseK);
       params.kDirectionAlign = a_.transposes();
+      if (k + 1 == step.end_k) params.unitFlag = unit_flag;
       const bool starts = k == step.first_k && !job_.accumulates;
       const bool biased =
           starts && k == 0 && HasBuffer(object_.bias) && object_.traits.config.enableSetBias;
@@ -172,7 +186,7 @@ class Worker {
     }
   }
 
-  void Store(const View& sums, const Step& step, const View& packed) {
+  void Store(const View& sums, const Step& step, const View& packed, uint8_t unit_flag) {
     const DType type = object_.traits.c.type;
     const Stored& c = job_.c;
     const uint64_t row = int64_t{step.row} * tiling_.baseM;
@@ -182,6 +196,7 @@ class Worker {
         Columns(step), Rows(step), RoundUp(ComputedRows(step), kFractalRows), pitch,
         object_.traits.config.enableRelu,
         QuantisationOf(sum_type_, type, HasBuffer(object_.scales)), object_.scale);
+    params.unitFlag = unit_flag;
     uint64_t offset = row * pitch + column;
     if (c.nz) {
       params.isChannelSplit = object_.traits.config.isEnableChannelSplit;

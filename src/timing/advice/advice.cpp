@@ -19,13 +19,14 @@ std::vector<Trial*> ChooseTrials(const Subject& subject) {
   // The others move the same bytes, so they gain nothing while HBM never rests.
   if (!subject.Gains(outcome.traffic.hbm_cycles)) return trials;
   trials.insert(trials.end(), {TryOverlapping, TryLargerTiles, TryMoreCores, TryBalancing,
-                               TrySeparatingBanks, TryMoreCubeCores});
+                               TrySeparatingBanks, TryMoreCubeCores, TryLongerSteps});
   return trials;
 }
 
 }  // namespace
 
-Outcome Subject::Try(const RecordedLaunch& changed, const ReplayOptions& options) const {
+Outcome Subject::Try(const RecordedLaunch& changed, ReplayOptions options) const {
+  options.totals_only = true;
   L2Cache own = l2;
   Outcome tried = Replay(changed, parameters, own, options);
   if (tried.stuck) tried.cycles = std::numeric_limits<double>::infinity();

@@ -22,7 +22,7 @@ bool IsCachedLoad(const Action& action) {
 
 }  // namespace
 
-std::optional<Rewrite> BypassL2(const RecordedLaunch& launch) {
+std::optional<ReadOnce> FindReadOnce(const RecordedLaunch& launch) {
   std::map<uint16_t, Reading> readings;
   for (const std::vector<Step>& steps : launch.cores) {
     for (const Step& step : steps) {
@@ -36,28 +36,16 @@ std::optional<Rewrite> BypassL2(const RecordedLaunch& launch) {
       reading.line = load.line;
     }
   }
-  Reading largest;
+  ReadOnce found{std::vector<bool>(UINT16_MAX + 1)};
+  uint64_t largest = 0;
   for (const auto& [allocation, reading] : readings) {
-    if (reading.IsOnce() && reading.bytes > largest.bytes) largest = reading;
+    found.allocations[allocation] = reading.IsOnce();
+    if (!reading.IsOnce() || reading.bytes <= largest) continue;
+    largest = reading.bytes;
+    found.line = reading.line;
   }
-  if (!largest.IsOnce()) return std::nullopt;
-
-  // One action can load from several allocations, so each gets a twin that bypasses.
-  Rewrite rewrite{launch, largest.line};
-  std::vector<uint32_t> twins(launch.actions.size(), kNoAction);
-  for (size_t i = 0; i < twins.size(); ++i) {
-    Action twin = launch.actions[i];
-    if (!IsCachedLoad(twin)) continue;
-    twin.bypasses_l2 = true;
-    twins[i] = rewrite.launch.Add(twin);
-  }
-  for (std::vector<Step>& steps : rewrite.launch.cores) {
-    for (Step& step : steps) {
-      if (twins[step.action] != kNoAction && readings[step.allocation].IsOnce())
-        step.action = twins[step.action];
-    }
-  }
-  return rewrite;
+  if (largest == 0) return std::nullopt;
+  return found;
 }
 
 }  // namespace ascsim::timing

@@ -68,11 +68,13 @@ std::optional<Advice> TryAligning(const Subject& subject) {
 
 std::optional<Advice> TryBypassingL2(const Subject& subject) {
   if (subject.outcome.traffic.hbm_written_bytes == 0) return std::nullopt;
-  const std::optional<Rewrite> rewrite = BypassL2(subject.launch);
-  if (!rewrite) return std::nullopt;
+  const std::optional<ReadOnce> inputs = FindReadOnce(subject.launch);
+  if (!inputs) return std::nullopt;
+  ReplayOptions options;
+  options.bypassed = &inputs->allocations;
   return Advice{"l2-bypass", "inputs that are read once push results out of L2",
-                "call SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE) on those inputs", rewrite->line,
-                subject.Price(rewrite->launch)};
+                "call SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE) on those inputs", inputs->line,
+                subject.Try(subject.launch, options).cycles};
 }
 
 }  // namespace ascsim::timing

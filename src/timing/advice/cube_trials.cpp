@@ -73,6 +73,35 @@ std::optional<Advice> TryLargerBaseTiles(const Subject& subject) {
   return best;
 }
 
+std::optional<Advice> TryLongerSteps(const Subject& subject) {
+  const RecordedLaunch& launch = subject.launch;
+  if (launch.cube_cores == 0 || CubeIsSaturated(subject)) return std::nullopt;
+  const Products products(launch);
+  const Action* product = products.typical();
+  if (product == nullptr) return std::nullopt;
+  const BufferMap buffers(launch);
+  const auto fits = [&](uint32_t factor) {
+    const auto has_room = [&](Memory memory) {
+      return buffers.BytesIn(memory) * factor <= launch.chip->BytesOf(memory);
+    };
+    return has_room(Memory::kL1) && has_room(Memory::kL0A) && has_room(Memory::kL0B);
+  };
+  const uint64_t depth = product->elements / 2 / product->rows / product->columns;
+  std::optional<Advice> best;
+  for (uint32_t factor = 2; fits(factor); factor *= 2) {
+    const std::optional<RecordedLaunch> changed = products.Deepen(factor);
+    if (!changed) break;
+    const double cycles = subject.Price(*changed);
+    if (best && cycles * kWorthwhile > best->cycles) continue;
+    best = {"small-base-k",
+            fmt::format("each step of {} along K pays for its calls and for latency", depth),
+            fmt::format("make the steps {} long{}", depth * factor,
+                        product->in_matmul ? ", as baseK in SetFixSplit" : ""),
+            product->line, cycles};
+  }
+  return best;
+}
+
 std::optional<Advice> TryReuseInL1(const Subject& subject) {
   const Products products(subject.launch);
   if (products.typical() == nullptr || CubeIsSaturated(subject)) return std::nullopt;

@@ -281,19 +281,42 @@ std::optional<Products::Keeping> Products::KeepInL1(Factor factor) const {
   Keeping keeping{{launch_, 0}, 0};
   const uint32_t nothing = keeping.launch.Add({});
   QueueSparer sparer(keeping.launch);
+  // MDL brings all the steps along K that it keeps in one copy.
+  const bool joins =
+      std::any_of(launch_.actions.begin(), launch_.actions.end(), [](const auto& it) {
+        return it.kind == Kind::kScalar && it.job == ScalarJob::kMatmulMdlStep;
+      });
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> joined;  // Of two actions.
+  const auto join = [&](Step& earlier, const Step& later) {
+    Action both = keeping.launch.actions[earlier.action];
+    const Action& more = launch_.actions[later.action];
+    if (later.value != earlier.value + both.burst_bytes || both.bursts != more.bursts) return false;
+    both.burst_bytes += more.burst_bytes;
+    const auto [known, is_new] =
+        joined.try_emplace({earlier.action, later.action}, keeping.launch.actions.size());
+    if (is_new) keeping.launch.Add(both);
+    earlier.action = known->second;
+    return true;
+  };
   for (size_t core = 0; core < cores_.size(); ++core) {
     std::map<uint64_t, uint64_t> arrivals;  // For each address, what had been loaded before it.
     uint64_t loaded = 0;
+    std::vector<Step>& steps = keeping.launch.cores[launch_.vector_cores + core];
+    Step* latest = nullptr;  // Of the loads that stay.
     for_each_load(core, [&](size_t at, uint64_t address, const Action& load, bool is_kept) {
       if (!is_kept) return;
       const auto [known, is_new] = arrivals.try_emplace(address, loaded);
       if (is_new || loaded - known->second > room) {
         known->second = std::exchange(loaded, loaded + load.Bytes());
+        if (joins && latest != nullptr && join(*latest, steps[at])) {
+          steps[at].action = nothing;
+        } else {
+          latest = &steps[at];
+        }
         return;
       }
       keeping.bytes = std::max(keeping.bytes, loaded - known->second);
       keeping.line = load.line;
-      std::vector<Step>& steps = keeping.launch.cores[launch_.vector_cores + core];
       steps[at].action = nothing;
       sparer.Spare(steps, at);
     });

@@ -26,6 +26,10 @@ class Products {
   // Nothing if the tiles do not adjoin, or if other cores wait for each.
   std::optional<RecordedLaunch> Regroup(ForBothFactors<uint32_t> joined, uint32_t cores) const;
 
+  // Makes each step along K `factor` times as long, and leaves that many times fewer. Nothing if
+  // a tile's steps or loads cannot be joined evenly.
+  std::optional<RecordedLaunch> Deepen(uint32_t factor) const;
+
   struct Keeping : Rewrite {
     uint64_t bytes;  // That must stay in L1 at a time.
   };
@@ -34,6 +38,7 @@ class Products {
 
  private:
   class Regrouper;
+  class Deepener;
 
   struct Tile {
     ForBothFactors<const Step*> first_load{};  // An earlier tile's, if this one loads nothing.

@@ -34,8 +34,12 @@ std::optional<Retiling> Retile(const RecordedLaunch& launch, uint32_t cores, uin
 // vanish.
 RecordedLaunch Vectorise(const RecordedLaunch& launch);
 
-// Has the loads of every allocation that is read only once bypass L2. Nothing if there is none.
-std::optional<Rewrite> BypassL2(const RecordedLaunch& launch);
+struct ReadOnce {
+  std::vector<bool> allocations;
+  uint32_t line = 0;  // Which loads the largest.
+};
+// The allocations that are read only once, and so could bypass L2. Nothing if there is none.
+std::optional<ReadOnce> FindReadOnce(const RecordedLaunch& launch);
 
 // A buffer in UB, and where it would start after padding.
 struct Move {

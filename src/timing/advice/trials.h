@@ -19,8 +19,8 @@ struct Subject {
   const L2Cache& l2;  // As the launch found it.
   const Outcome& outcome;
 
-  // A change that leaves a core stuck takes forever.
-  Outcome Try(const RecordedLaunch& changed, const ReplayOptions& options = {}) const;
+  // A change that leaves a core stuck takes forever. The outcome has only totals.
+  Outcome Try(const RecordedLaunch& changed, ReplayOptions options = {}) const;
   double Price(const RecordedLaunch& changed) const { return Try(changed).cycles; }
   bool Gains(double cycles) const { return cycles * kWorthwhile <= outcome.cycles; }
 
@@ -50,6 +50,6 @@ Trial TryLargerTiles, TryMoreCores, TryBalancing, TryVectorising;
 // In bank_trial.cpp.
 Trial TrySeparatingBanks;
 // In cube_trials.cpp.
-Trial TryLargerBaseTiles, TryReuseInL1, TryMoreCubeCores;
+Trial TryLargerBaseTiles, TryLongerSteps, TryReuseInL1, TryMoreCubeCores;
 
 }  // namespace ascsim::timing

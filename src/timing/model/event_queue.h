@@ -15,15 +15,16 @@ class EventQueue {
   bool empty() const { return first_ == events_.size(); }
 
   void Push(double time, uint32_t number) {
-    const Event event{time, number};
-    size_t at = events_.size();
+    const Event event = (__builtin_bit_cast(Event, time) & ~kNumberMask) | number;
     events_.push_back(event);
-    for (; at > first_ && event < events_[at - 1]; --at) events_[at] = events_[at - 1];
-    events_[at] = event;
+    const Event* const first = &events_[first_];
+    Event* at = &events_.back();
+    for (; at > first && event < at[-1]; --at) *at = at[-1];
+    *at = event;
   }
 
   uint32_t Pop() {
-    const uint32_t number = events_[first_++].second;
+    const auto number = static_cast<uint32_t>(events_[first_++] & kNumberMask);
     if (first_ == kMostSpent)
       events_.erase(events_.begin(),
                     events_.begin() + static_cast<ptrdiff_t>(std::exchange(first_, 0)));
@@ -31,7 +32,9 @@ class EventQueue {
   }
 
  private:
-  using Event = std::pair<double, uint32_t>;
+  // Times are not negative, so their bits sort as they do. The number takes the lowest of those.
+  using Event = uint64_t;
+  static constexpr Event kNumberMask = 0xFFF;
   static constexpr size_t kMostSpent = 1024;
 
   std::vector<Event> events_;

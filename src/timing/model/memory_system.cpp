@@ -8,7 +8,7 @@ namespace ascsim::timing {
 namespace {
 
 // Cores take turns in pieces of this size. Smaller ones cost host time and change little.
-constexpr uint64_t kPieceBytes = 8192;
+constexpr uint64_t kPieceBytes = 32768;
 // HBM's load is averaged over this many of its latencies.
 constexpr double kLoadWindow = 4;
 
@@ -27,37 +27,6 @@ MemorySystem::MemorySystem(const Parameters& parameters, L2Cache& l2, bool align
   l2.Divide(parameters.l2_least_share);
 }
 
-// A run of lines that the piece has the same sectors of.
-[[gnu::always_inline]] inline void MemorySystem::TouchLines(const Action& action, uint64_t first,
-                                                            uint64_t count, uint32_t sectors,
-                                                            Piece& piece) {
-  const bool stores = action.kind == Action::Kind::kStore;
-  const L2Cache::Effect effect = action.bypasses_l2 ? l2_.Pass(first, count, sectors, stores)
-                                                    : l2_.Fill(first, count, sectors, stores);
-  piece.sector_bytes += count * L2Cache::CountSectors(sectors) * kSectorBytes;
-  if (!stores) piece.missed_bytes += effect.missed_sectors * kSectorBytes;
-  piece.written_back_bytes += effect.written_back_sectors * kSectorBytes;
-}
-
-inline void MemorySystem::Touch(const Action& action, uint64_t begin, uint64_t bytes,
-                                uint32_t bursts, Piece& piece) {
-  constexpr uint32_t kAll = (1U << kLineBytes / kSectorBytes) - 1;
-  const uint64_t end = begin + bytes;
-  const uint64_t lines = (end - 1) / kLineBytes - begin / kLineBytes + 1;
-  const uint32_t head = kAll << begin % kLineBytes / kSectorBytes & kAll;
-  const uint32_t tail = (2U << (end - 1) % kLineBytes / kSectorBytes) - 1;
-  for (uint64_t i = 0, first = begin / kLineBytes; i < bursts;
-       ++i, first += action.stride / kLineBytes) {
-    if (lines == 1 || (head & tail) == kAll) {
-      TouchLines(action, first, lines, head & tail, piece);
-      continue;
-    }
-    TouchLines(action, first, 1, head, piece);
-    TouchLines(action, first + 1, lines - 2, kAll, piece);
-    TouchLines(action, first + lines - 1, 1, tail, piece);
-  }
-}
-
 // Takes `count` bursts at once, which all lie alike in their lines, or a part of one burst.
 inline void MemorySystem::TakeBursts(Transfer& transfer, uint64_t bytes, uint32_t count,
                                      Piece& piece) {
@@ -67,12 +36,25 @@ inline void MemorySystem::TakeBursts(Transfer& transfer, uint64_t bytes, uint32_
   const uint64_t start = transfer.address + transfer.burst * action.stride;
   const uint64_t rounded = RoundUp(bytes, kSectorBytes);
   const bool straddles = start % kLineBytes + length > RoundUp(length, kLineBytes);
-  const bool takes_lines = (stores || action.bypasses_l2) && !(aligned_ && straddles);
-  Touch(action, start + transfer.offset, bytes, count, piece);
-  for (uint64_t i = 0; takes_lines && i < count; ++i)
-    taken_.push_back({start + transfer.offset + i * action.stride, bytes});
+  const bool takes_lines = (stores || transfer.bypasses_l2) && !(aligned_ && straddles);
+  const uint64_t first = start + transfer.offset;
+  for (uint64_t i = 0, address = first; i < count; ++i, address += action.stride) {
+    if (transfer.bypasses_l2) {
+      l2_.Pass(address, bytes, stores, piece.effect);
+    } else {
+      l2_.Fill(address, bytes, stores, piece.effect);
+    }
+    if (takes_lines) taken_.push_back({address, bytes});
+  }
+  const uint64_t sector_bytes = count * RoundUp(first % kSectorBytes + bytes, kSectorBytes);
+  piece.sector_bytes += sector_bytes;
+  const bool is_shifted = start % kSectorBytes + length > RoundUp(length, kSectorBytes);
+  if (is_shifted && transfer.port->per_shifted_sector != 0 && !aligned_) {
+    piece.shifted_sectors += sector_bytes / kSectorBytes;
+    transfer.straddled_bytes += sector_bytes;
+  }
   piece.rounded_bytes += count * rounded;
-  piece.charged_bytes += count * (action.bypasses_l2 && bytes == length
+  piece.charged_bytes += count * (transfer.bypasses_l2 && bytes == length
                                       ? std::max<double>(rounded, parameters_.uncached_burst_bytes)
                                       : static_cast<double>(rounded));
   // A burst that reaches into one line more than its length needs pays for that request.
@@ -88,7 +70,7 @@ inline void MemorySystem::TakeBursts(Transfer& transfer, uint64_t bytes, uint32_
   transfer.burst += count;
 }
 
-void MemorySystem::Gather(Transfer& transfer, Piece& piece) {
+inline void MemorySystem::Gather(Transfer& transfer, Piece& piece) {
   const Action& action = *transfer.action;
   while (piece.rounded_bytes < kPieceBytes && !transfer.Done()) {
     const uint64_t room = kPieceBytes - piece.rounded_bytes;
@@ -100,16 +82,10 @@ void MemorySystem::Gather(Transfer& transfer, Piece& piece) {
   }
 }
 
-// Calls hold_until(until, by_another_core) for each line that the piece needs to itself.
+// Takes the lines that the piece needs to itself.
 template <typename HoldUntil>
 void MemorySystem::TakeLines(uint32_t core, HoldUntil hold_until) {
-  for (const Range& range : taken_) {
-    const uint64_t first = range.address / kLineBytes;
-    const uint64_t count = (range.address + range.bytes - 1) / kLineBytes - first + 1;
-    holds_.ForEach(first, count, [&](uint64_t /*line*/, uint64_t& hold) {
-      hold = hold_until(hold >> 8, (hold & 0xFF) != core) << 8 | core;
-    });
-  }
+  for (const Range& range : taken_) holds_.Take(range.address, range.bytes, core, hold_until);
   taken_.clear();
 }
 
@@ -118,7 +94,7 @@ double MemorySystem::TakeTurns(uint32_t core, double served) {
   const auto turn = static_cast<uint64_t>(l2_latency_);
   const auto own = static_cast<uint64_t>(served);
   uint64_t last = 0;
-  TakeLines(core, [&](uint64_t until, bool others) {
+  TakeLines(core, [&](uint32_t /*lines*/, uint64_t until, bool others) {
     if (others) last = std::max(last, until);
     return std::max(own + turn, others ? until + turn : until);
   });
@@ -131,9 +107,9 @@ double MemorySystem::ContendedShare(uint32_t core, double now) {
   const auto begun = static_cast<uint64_t>(now);
   uint32_t lines = 0;
   uint32_t contended = 0;
-  TakeLines(core, [&](uint64_t until, bool others) {
-    ++lines;
-    if (others && until > begun) ++contended;
+  TakeLines(core, [&](uint32_t count, uint64_t until, bool others) {
+    lines += count;
+    if (others && until > begun) contended += count;
     return fetched;
   });
   return lines == 0 ? 0 : static_cast<double>(contended) / lines;
@@ -155,18 +131,23 @@ void MemorySystem::Serve(Transfer& transfer, uint32_t core) {
   const uint32_t first_burst = transfer.burst;
   Piece piece;
   Gather(transfer, piece);
-  if (!stores && action.bypasses_l2) piece.charged_bytes *= 1 + ContendedShare(core, now);
+  if (!stores && transfer.bypasses_l2) piece.charged_bytes *= 1 + ContendedShare(core, now);
 
-  const bool writes_through = stores && action.bypasses_l2;
+  const bool writes_through = stores && transfer.bypasses_l2;
+  const uint64_t missed_bytes = stores ? 0 : piece.effect.missed_sectors * kSectorBytes;
+  const uint64_t written_back_bytes = piece.effect.written_back_sectors * kSectorBytes;
   const double missed = piece.charged_bytes *
-                        static_cast<double>(std::min(piece.missed_bytes, piece.rounded_bytes)) /
+                        static_cast<double>(std::min(missed_bytes, piece.rounded_bytes)) /
                         static_cast<double>(piece.rounded_bytes);
   const double written =
-      writes_through ? piece.charged_bytes : static_cast<double>(piece.written_back_bytes);
+      writes_through ? piece.charged_bytes : static_cast<double>(written_back_bytes);
   const double l2_cycles = piece.charged_bytes * l2_cycles_per_byte_;
   const double hbm_cycles = missed * read_cycles_per_byte_ + written * write_cycles_per_byte_;
-  const double port_cycles = piece.charged_bytes * transfer.port_cycles_per_byte +
-                             (transfer.burst - first_burst) * transfer.port_cycles_per_burst;
+  const PortPrice& port = *transfer.port;
+  const double port_cycles = piece.charged_bytes * port.per_byte +
+                             (transfer.burst - first_burst) * port.per_burst +
+                             static_cast<double>(piece.effect.missed_lines) * port.per_missed_line +
+                             static_cast<double>(piece.shifted_sectors) * port.per_shifted_sector;
   l2_free_ = std::max(l2_free_, now) + l2_cycles;
   transfer.next = std::max(now + port_cycles, l2_free_);
   double latency = l2_latency_;
@@ -179,9 +160,9 @@ void MemorySystem::Serve(Transfer& transfer, uint32_t core) {
   if (stores) transfer.next = TakeTurns(core, transfer.next);
   transfer.arrival = std::max(transfer.arrival, transfer.next + latency);
 
-  if (!stores) traffic_.hit_bytes += piece.sector_bytes - piece.missed_bytes;
-  traffic_.missed_bytes += piece.missed_bytes;
-  traffic_.hbm_written_bytes += writes_through ? piece.sector_bytes : piece.written_back_bytes;
+  if (!stores) traffic_.hit_bytes += piece.sector_bytes - missed_bytes;
+  traffic_.missed_bytes += missed_bytes;
+  traffic_.hbm_written_bytes += writes_through ? piece.sector_bytes : written_back_bytes;
   traffic_.hbm_cycles += hbm_cycles;
   traffic_.l2_cycles += l2_cycles;
 }

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "timing/model/l2_cache.h"
+#include "timing/model/line_holds.h"
 #include "timing/model/parameters.h"
+#include "timing/model/prices.h"
 
 namespace ascsim::timing {
 
 // A copy in progress. Times are in cycles.
 struct Transfer {
   const Action* action = nullptr;
-  double port_cycles_per_byte = 0;
-  double port_cycles_per_burst = 0;
+  const PortPrice* port = nullptr;
+  bool bypasses_l2 = false;
   uint64_t address = 0;
   double next = 0;  // When its next piece, or the pipe's next copy, can start.
   uint32_t burst = 0;
@@ -42,18 +44,15 @@ class MemorySystem {
 
  private:
   struct Piece {
-    uint64_t rounded_bytes = 0;  // Its bursts, rounded up to sectors.
-    uint64_t sector_bytes = 0;   // The sectors that they touch.
-    uint64_t missed_bytes = 0;
-    uint64_t written_back_bytes = 0;
+    uint64_t rounded_bytes = 0;    // Its bursts, rounded up to sectors.
+    uint64_t sector_bytes = 0;     // The sectors that they touch.
+    uint64_t shifted_sectors = 0;  // Those of bursts that reach into one more than they need.
     double charged_bytes = 0;
+    L2Cache::Effect effect;
   };
 
   void Gather(Transfer& transfer, Piece& piece);
   void TakeBursts(Transfer& transfer, uint64_t bytes, uint32_t count, Piece& piece);
-  void Touch(const Action& action, uint64_t begin, uint64_t bytes, uint32_t bursts, Piece& piece);
-  void TouchLines(const Action& action, uint64_t first, uint64_t count, uint32_t sectors,
-                  Piece& piece);
   template <typename HoldUntil>
   void TakeLines(uint32_t core, HoldUntil hold_until);
   double TakeTurns(uint32_t core, double served);
@@ -69,8 +68,8 @@ class MemorySystem {
   double hbm_free_ = 0;
   double recent_work_ = 0;
   double recent_at_ = 0;
-  LineTable<uint64_t> holds_;  // Until which cycle, shifted up by 8, plus by which core.
-  std::vector<Range> taken_;   // What the current piece needs to itself.
+  LineHolds holds_;
+  std::vector<Range> taken_;  // What the current piece needs to itself.
   Traffic traffic_;
 };
 

@@ -24,6 +24,7 @@ namespace ascsim::timing {
   X(bank_collision_cycles)          \
   X(load_bytes_per_cycle)           \
   X(store_bytes_per_cycle)          \
+  X(miss_ns)                        \
   X(l2_latency_ns)                  \
   X(hbm_latency_ns)                 \
   X(hbm_loaded_latency_ns)          \
@@ -34,13 +35,17 @@ namespace ascsim::timing {
   X(half_hbm_share)                 \
   X(uncached_burst_bytes)           \
   X(cube_load_bytes_per_cycle)      \
+  X(cube_miss_ns)                   \
   X(nz_row_cycles)                  \
+  X(nz_shifted_sector_cycles)       \
   X(fixpipe_bytes_per_cycle)        \
   X(l0_load_latency_cycles)         \
   X(mmad_gap_cycles)                \
   X(mmad_latency_cycles)            \
+  X(mixed_block_ns)                 \
   X(matmul_start_ns)                \
   X(matmul_server_start_ns)         \
+  X(matmul_warm_share)              \
   X(matmul_norm_step_cycles)        \
   X(matmul_mdl_step_cycles)         \
   X(matmul_constant_share)

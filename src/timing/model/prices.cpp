@@ -27,11 +27,16 @@ void PriceInstruction(const Action& action, const Parameters& p, Price& price) {
 void PriceTransfer(const Action& action, const Parameters& p, Price& price) {
   const bool loads = action.kind == Kind::kLoad;
   const bool to_cube = loads && action.core == CoreKind::kCube;
-  price.per_byte = 1 / (action.unit == Unit::kFixpipe ? p.fixpipe_bytes_per_cycle
-                        : to_cube                     ? p.cube_load_bytes_per_cycle
-                        : loads                       ? p.load_bytes_per_cycle
-                                                      : p.store_bytes_per_cycle);
-  if (action.op == Op::kDataCopyToNz) price.per_burst = p.nz_row_cycles;
+  PortPrice& port = price.port;
+  port.per_byte = 1 / (action.unit == Unit::kFixpipe ? p.fixpipe_bytes_per_cycle
+                       : to_cube                     ? p.cube_load_bytes_per_cycle
+                       : loads                       ? p.load_bytes_per_cycle
+                                                     : p.store_bytes_per_cycle);
+  if (loads) port.per_missed_line = p.CyclesOfNs(to_cube ? p.cube_miss_ns : p.miss_ns);
+  if (action.op == Op::kDataCopyToNz) {
+    port.per_burst = p.nz_row_cycles;
+    if (action.stride > action.burst_bytes) port.per_shifted_sector = p.nz_shifted_sector_cycles;
+  }
   price.cycles = p.startup_cycles;
 }
 
@@ -82,7 +87,8 @@ Price PriceOf(const Action& action, const Parameters& p) {
 
 }  // namespace
 
-PriceList::PriceList(const RecordedLaunch& launch, const Parameters& parameters) {
+PriceList::PriceList(const RecordedLaunch& launch, const Parameters& parameters,
+                     bool has_run_before) {
   constexpr uint32_t kWakeFlags = kUnitCount * kUnitCount;
   std::map<uint16_t, uint32_t> flag_indexes;
   std::map<std::tuple<uint32_t, Unit, Unit, Op, uint8_t, ScalarJob>, uint32_t> code_indexes;
@@ -94,7 +100,8 @@ PriceList::PriceList(const RecordedLaunch& launch, const Parameters& parameters)
             ? WakeFlag(action.peer, IndexOf(action.unit))
             : kWakeFlags + flag_indexes.emplace(action.flag, flag_indexes.size()).first->second;
     if (price.fetch == 0) continue;
-    // All Matmul objects of a kernel start through the same code.
+    // Most of Matmul's start is the fetching of its long code, which all its objects share.
+    if (action.kind == Kind::kScalar && has_run_before) price.fetch *= parameters.matmul_warm_share;
     const uint32_t line = action.kind == Kind::kScalar ? 0 : action.line;
     price.code =
         code_indexes

@@ -18,14 +18,17 @@ struct ChannelState {
   std::vector<uint32_t> waiting_cores;
 };
 
+template <bool kAccounts>
 class Replayer {
  public:
   Replayer(const RecordedLaunch& launch, const Parameters& parameters, L2Cache& l2,
            const ReplayOptions& options)
       : launch_(launch),
         parameters_(parameters),
-        list_(launch, parameters),
+        list_(launch, parameters, l2.holds_code()),
         timeline_(options.timeline),
+        bypassed_(options.bypassed),
+        start_(StartCycles(launch, parameters)),
         memory_(parameters, l2, options.aligned),
         cores_(launch.cores.size()),
         votes_(launch.actions.size()) {
@@ -38,7 +41,8 @@ class Replayer {
       const std::vector<Step>& steps = launch.cores[i];
       TimedCore& core = cores_[i];
       core.index = i;
-      core.next = steps.data();
+      core.begin = core.next = steps.data();
+      core.share_per_step = 1 / static_cast<double>(std::max<size_t>(steps.size(), 1));
       core.end = core.next + steps.size();
       core.end_of_work =
           core.next + (steps.rend() - std::find_if(steps.rbegin(), steps.rend(), works));
@@ -83,6 +87,7 @@ class Replayer {
 
   // Accounts for the part of a slice that the pipe's earlier slices do not cover.
   [[gnu::always_inline]] void Account(TimedCore& core, Unit unit, Slice slice) {
+    if constexpr (!kAccounts) return;
     double& covered = core[unit].covered;
     slice.begin = std::max(slice.begin, covered);
     if (slice.end <= slice.begin) return;
@@ -95,11 +100,11 @@ class Replayer {
       outcome_.actions[slice.action].busy += cycles;
       outcome_.cores[core.index].busy[IndexOf(unit)] += cycles;
     }
-    if (timeline_ != nullptr) timeline_->Add(core.index, unit, slice);
+    if (timeline_ != nullptr) timeline_->Add(core.index, unit, slice, core.Progress());
   }
 
   // Ends the work that the step's pipe has begun.
-  void Complete(TimedCore& core, const Step& step, const Time& end) {
+  [[gnu::always_inline]] void Complete(TimedCore& core, const Step& step, const Time& end) {
     const Unit unit = PriceOf(step).unit;
     PipeState& pipe = core[unit];
     Account(core, unit, {Slice::Kind::kWork, pipe.begun.at, end.at, step.action});
@@ -109,7 +114,7 @@ class Replayer {
     core.runnable |= step.wakes;
   }
 
-  void Work(TimedCore& core, const Step& step, double cycles) {
+  [[gnu::always_inline]] void Work(TimedCore& core, const Step& step, double cycles) {
     const Price& price = PriceOf(step);
     PipeState& pipe = core[price.unit];
     pipe.begun = pipe.ready;
@@ -128,12 +133,12 @@ class Replayer {
     lead = -lead;
   }
 
-  void Stall(TimedCore& core, const Step& step, const Completion& until) {
+  [[gnu::always_inline]] void Stall(TimedCore& core, const Step& step, const Completion& until) {
     const Unit unit = PriceOf(step).unit;
     Time& ready = core[unit].ready;
     if (until.time.at <= ready.at) return;
     const double idle = until.time.at - std::max(ready.at, core[unit].covered);
-    if (idle > 0 && &step < core.end_of_work) Vote(step.action, until.action, idle);
+    if (kAccounts && idle > 0 && &step < core.end_of_work) Vote(step.action, until.action, idle);
     Account(core, unit, {Slice::Kind::kWait, ready.at, until.time.at, step.action, until.action});
     ready = until.time;
   }
@@ -159,8 +164,7 @@ class Replayer {
 
   void BeginBlock(TimedCore& core, uint64_t block) {
     const double interval = parameters_.CyclesOfNs(parameters_.block_start_ns);
-    const double dispatched =
-        parameters_.CyclesOfNs(parameters_.launch_ns) + interval * static_cast<double>(block + 1);
+    const double dispatched = start_ + interval * static_cast<double>(block + 1);
     Time& ready = core[Unit::kScalar].ready;
     if (ready.at == 0) {
       outcome_.cores[core.index].begin = ready.at = dispatched;
@@ -171,7 +175,7 @@ class Replayer {
     for (Flag& flag : core.flags) flag.Clear();
   }
 
-  void Set(TimedCore& core, const Step& step) {
+  [[gnu::always_inline]] void Set(TimedCore& core, const Step& step) {
     const Action& action = ActionOf(step);
     const PipeState& pipe = core[action.unit];
     Time time = std::max(pipe.ready, pipe.done.time);
@@ -241,7 +245,11 @@ class Replayer {
     PipeState& pipe = core[price.unit];
     pipe.transferring = true;
     pipe.begun = pipe.ready;
-    pipe.transfer = {&ActionOf(step), price.per_byte, price.per_burst, step.value, pipe.ready.at};
+    const Action& action = ActionOf(step);
+    const bool bypasses =
+        action.bypasses_l2 ||
+        (bypassed_ != nullptr && price.unit == Unit::kLoad && (*bypassed_)[step.allocation]);
+    pipe.transfer = {&action, &price.port, bypasses, step.value, pipe.ready.at};
     events_.Push(pipe.ready.at, core.index * kUnitCount + IndexOf(price.unit));
   }
 
@@ -311,9 +319,11 @@ class Replayer {
 
   [[gnu::always_inline]] void Retire(TimedCore& core, const Step& step) {
     const Price& price = PriceOf(step);
-    outcome_.actions[step.action].calls += price.kind != Kind::kScalar         ? 1
-                                           : ActionOf(step).AccessesElements() ? step.value
-                                                                               : 0;
+    if constexpr (kAccounts) {
+      outcome_.actions[step.action].calls += price.kind != Kind::kScalar         ? 1
+                                             : ActionOf(step).AccessesElements() ? step.value
+                                                                                 : 0;
+    }
     PipeState& pipe = core[price.unit];
     if (price.unit != Unit::kScalar) {
       pipe.queue[pipe.head++ % kQueueDepth].time = pipe.ready;
@@ -368,6 +378,8 @@ class Replayer {
   const Parameters& parameters_;
   PriceList list_;
   Timeline* timeline_;
+  const std::vector<bool>* bypassed_;
+  double start_;
   MemorySystem memory_;
   std::vector<TimedCore> cores_;
   std::vector<double> votes_;  // For each action, how far the cause of its waits is in the lead.
@@ -390,9 +402,16 @@ double Outcome::MeanBusy(Unit unit, std::optional<CoreKind> kind) const {
   return count == 0 ? 0 : total / count;
 }
 
+double StartCycles(const RecordedLaunch& launch, const Parameters& parameters) {
+  const bool is_mixed = launch.vector_cores != 0 && launch.cube_cores != 0;
+  return parameters.CyclesOfNs(parameters.launch_ns +
+                               (is_mixed ? parameters.mixed_block_ns * launch.cube_cores : 0));
+}
+
 Outcome Replay(const RecordedLaunch& launch, const Parameters& parameters, L2Cache& l2,
                const ReplayOptions& options) {
-  return Replayer(launch, parameters, l2, options).Run();
+  if (options.totals_only) return Replayer<false>(launch, parameters, l2, options).Run();
+  return Replayer<true>(launch, parameters, l2, options).Run();
 }
 
 }  // namespace ascsim::timing

@@ -46,7 +46,14 @@ struct Outcome {
 struct ReplayOptions {
   bool aligned = false;  // See MemorySystem.
   Timeline* timeline = nullptr;
+  // Faster, but leaves out the outcome's `slices`, `actions`, and the cores' `busy`.
+  bool totals_only = false;
+  // For each allocation, whether copies from it bypass L2 although they did not ask to.
+  const std::vector<bool>* bypassed = nullptr;
 };
+
+// From the launch until its blocks begin to start, one after another.
+double StartCycles(const RecordedLaunch& launch, const Parameters& parameters);
 
 // `l2` is left as the launch leaves it.
 Outcome Replay(const RecordedLaunch& launch, const Parameters& parameters, L2Cache& l2,

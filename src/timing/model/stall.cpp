@@ -45,6 +45,21 @@ std::string PlaceOf(const RecordedLaunch& launch, const Action& action) {
   return fmt::format("{}:{}", line.file.substr(line.file.rfind('/') + 1), line.line);
 }
 
+// Matmul's instructions all lie on the line of its call, and its users know them by their jobs.
+const char* JobInMatmul(Unit unit) {
+  return unit == Unit::kLoad   ? "Matmul's loads from GM into L1"
+         : unit == Unit::kMte1 ? "Matmul's loads from L1 into L0"
+         : unit == Unit::kCube ? "Matmul's products of base tiles"
+                               : "Matmul's stores of results";
+}
+
+std::string Awaited(const RecordedLaunch& launch, const Action& wait, const Action& awaited) {
+  const bool by_matmul = awaited.IsInstruction() && launch.MatmulLines()[awaited.line];
+  if (by_matmul && awaited.line == wait.line) return JobInMatmul(awaited.unit);
+  return fmt::format("{} at {}", by_matmul ? JobInMatmul(awaited.unit) : awaited.CallName(),
+                     PlaceOf(launch, awaited));
+}
+
 std::string Reason(const RecordedLaunch& launch, const Action& wait, uint32_t cause) {
   if (cause == kNoAction) {
     return fmt::format("for {}",
@@ -59,7 +74,7 @@ std::string Reason(const RecordedLaunch& launch, const Action& wait, uint32_t ca
                         : wait.kind == Kind::kDrain || wait.kind == Kind::kDrainAll ? "at a barrier"
                         : flows_back && awaited.unit != Unit::kScalar ? "to free a buffer"
                                                                       : "to bring its data";
-  return fmt::format("for {} at {} {}", awaited.Name(), PlaceOf(launch, awaited), purpose);
+  return fmt::format("for {} {}", Awaited(launch, wait, awaited), purpose);
 }
 
 }  // namespace
@@ -80,7 +95,7 @@ std::optional<Stall> FindLongestStall(const RecordedLaunch& launch, const Outcom
   const auto next = std::find_if(waits.begin() + 1, waits.end(), [&](const Wait& wait) {
     return wait.kind == awaited.core && launch.actions[wait.action].unit == awaited.unit;
   });
-  if (next != waits.end() && next->cycles * 2 >= longest.cycles) {
+  if (next != waits.end() && next->cycles * 3 >= longest.cycles) {
     stall.explanation += fmt::format(
         "; {} in turn waits {}", kUnitNames[IndexOf(awaited.unit)],
         Reason(launch, launch.actions[next->action], outcome.actions[next->action].cause));

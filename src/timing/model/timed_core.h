@@ -70,15 +70,18 @@ struct PipeState {
 
 struct TimedCore {
   uint32_t index = 0;
+  const Step* begin = nullptr;
   const Step* next = nullptr;
   const Step* end = nullptr;
   const Step* end_of_work = nullptr;  // Only waits and flags follow.
+  double share_per_step = 0;
   bool has_queues = false;
   uint32_t runnable = 0;  // A bit for each pipe that may be able to go on.
   std::array<PipeState, kUnitCount> pipes;
   std::vector<Flag> flags;
   std::vector<bool> fetched;  // For each piece of code.
 
+  double Progress() const { return static_cast<double>(next - begin) * share_per_step; }
   PipeState& operator[](Unit unit) { return pipes[IndexOf(unit)]; }
 };
 

@@ -1,6 +1,7 @@
 // What each pipe did when, within a fixed budget of memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <utility>
@@ -25,12 +26,13 @@ struct Slice {
 
 class Timeline {
  public:
-  // Each core keeps as many slices as it has `room` for. Its later work is summed into slices of
-  // `summary_cycles`.
-  Timeline(std::vector<size_t> room, double summary_cycles)
-      : cores(room.size()), room_(std::move(room)), summary_cycles_(summary_cycles) {}
+  // Each core keeps as many slices as it has `room` for. The rest of its work is summed up, pipe by
+  // pipe, in the `parts` into which its steps are divided.
+  Timeline(std::vector<size_t> room, size_t parts)
+      : cores(room.size()), room_(std::move(room)), summed_parts_(room_.size()), parts_(parts) {}
 
-  void Add(uint32_t core, Unit unit, const Slice& slice) {
+  // `progress` is the share of its steps that the core has issued.
+  void Add(uint32_t core, Unit unit, const Slice& slice, double progress) {
     std::vector<Slice>& slices = cores[core][IndexOf(unit)];
     Slice* last = slices.empty() ? nullptr : &slices.back();
     if (room_[core] != 0) {
@@ -45,13 +47,13 @@ class Timeline {
       return;
     }
     if (slice.kind == Slice::Kind::kWait) return;
-    if (last == nullptr || last->kind != Slice::Kind::kSummary ||
-        slice.begin >= last->begin + summary_cycles_) {
+    const size_t part =
+        std::min(static_cast<size_t>(progress * static_cast<double>(parts_)), parts_ - 1);
+    const size_t earlier = std::exchange(summed_parts_[core][IndexOf(unit)], part);
+    const bool is_summing = last != nullptr && last->kind == Slice::Kind::kSummary;
+    if (!is_summing || part != earlier) {
       // Short pauses belong to a summary, or its pipe would seem busier than it is.
-      if (last != nullptr && last->kind == Slice::Kind::kSummary &&
-          slice.begin < last->end + summary_cycles_) {
-        last->end = slice.begin;
-      }
+      if (is_summing && part == earlier + 1) last->end = slice.begin;
       last = &slices.emplace_back(Slice{Slice::Kind::kSummary, slice.begin, 0, slice.action});
     }
     last->end = slice.end;
@@ -62,7 +64,8 @@ class Timeline {
 
  private:
   std::vector<size_t> room_;
-  double summary_cycles_;
+  std::vector<std::array<size_t, kUnitCount>> summed_parts_;  // The latest of each pipe.
+  size_t parts_;
 };
 
 }  // namespace ascsim::timing

@@ -107,7 +107,8 @@ struct Action {
   uint32_t line = 0;   // Index into the launch's lines.
   uint32_t lanes = 0;  // How many of its `elements` the pipe can do in a cycle.
   std::array<LocalOperand, kTrackedOperands> operands{};
-  uint16_t rows = 0;  // Of a product.
+  std::array<char, 32> caller{};  // The name of the library call that it is part of, if any.
+  uint16_t rows = 0;              // Of a product.
   uint16_t columns = 0;
   Op op{};
   uint16_t flag = 0;       // Route and id.
@@ -132,6 +133,8 @@ struct Action {
   // The side of a copy that is not in GM.
   const LocalOperand& LocalSide() const { return operands[kind == Kind::kLoad ? 0 : 1]; }
   const char* Name() const;
+  // What the kernel calls on that line.
+  const char* CallName() const { return caller[0] != '\0' ? caller.data() : Name(); }
 };
 static_assert(std::has_unique_object_representations_v<Action>, "actions compare as bytes");
 

@@ -132,10 +132,12 @@ void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint
   const bool in_matmul = core_.task().kind == CoreKind::kCube && tallies_.in_matmul_step();
   ActionKey key;
   AddToKey(core_, instruction, footprint, global, key);
-  key.Add(ordinal, in_matmul);
+  key.Add(ordinal << 1 | static_cast<int>(in_matmul), AddressOf(instruction.caller));
   const uint32_t index = record_.Find(key, instruction.site, [&](Action& action) {
     Describe(core_, instruction, footprint, global, action);
     action.ordinal = ordinal;
+    if (instruction.caller != nullptr)
+      std::string_view(instruction.caller).copy(action.caller.data(), action.caller.size() - 1);
     action.in_matmul = in_matmul && unit == Unit::kCube;
     if (ordinal != 0 && unit == Unit::kVector) action.guess = Guess::kLibrary;
   });
@@ -144,6 +146,9 @@ void CoreRecorder::OnInstruction(const Instruction& instruction, const Footprint
   const bool is_spared =
       in_matmul && ((unit == Unit::kLoad && IsStillInL1(step)) ||
                     (unit == Unit::kMte1 && JoinsLastLoad(index, instruction.site)));
+  // Norm asks for a base tile only once the one before has arrived.
+  if (!is_spared && in_matmul && unit == Unit::kLoad && tallies_.TakeNormStep())
+    EmitEvent(Kind::kDrain, unit, instruction.site);
   if (!is_spared) record_.steps.push_back(step);
   step_of_work = record_.steps.size() - 1;
   needs_barrier_[IndexOf(unit)] = unit != Unit::kCube || !OrdersItself(record_.actions[index]);

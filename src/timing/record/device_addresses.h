@@ -32,7 +32,7 @@ class DeviceAddresses {
   }
 
  private:
-  static constexpr uint64_t kAlignment = 512;
+  static constexpr uint64_t kAlignment = 8192;  // The model is quickest on whole stripes of L2.
 
   struct Placed {
     Place start;

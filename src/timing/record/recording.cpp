@@ -106,11 +106,16 @@ void RecordingReader::GoTo(const Bookmark& bookmark) {
   if (bookmark.offset != 0) file_->seekg(bookmark.offset);
 }
 
-std::optional<Record> RecordingReader::Next() {
+bool RecordingReader::AtEnd() {
   while (!file_ || file_->peek() == std::ifstream::traits_type::eof()) {
+    if (file_ && !file_->is_open()) return true;
     GoTo({{file_ ? next_.first + 1 : 0, 0}});
-    if (!file_->is_open()) return std::nullopt;
   }
+  return false;
+}
+
+std::optional<Record> RecordingReader::Next() {
+  if (AtEnd()) return std::nullopt;
   Record record;
   record.id = {next_.first, next_.second++};
   record.first_of_process = record.id.second == 0;

@@ -46,6 +46,14 @@ struct RecordedLaunch {
   CoreKind KindOf(size_t core) const {
     return core < vector_cores ? CoreKind::kVector : CoreKind::kCube;
   }
+  // For each line, whether Matmul multiplies there.
+  std::vector<bool> MatmulLines() const {
+    std::vector<bool> found(lines.size());
+    for (const Action& action : actions) {
+      if (action.in_matmul) found[action.line] = true;
+    }
+    return found;
+  }
   uint32_t Add(const Action& action) {
     actions.push_back(action);
     return static_cast<uint32_t>(actions.size() - 1);
@@ -98,6 +106,7 @@ class RecordingReader {
 
   explicit RecordingReader(std::string folder);
   ~RecordingReader();
+  bool AtEnd();
   std::optional<Record> Next();
   Bookmark Here() const;
   void GoTo(const Bookmark& bookmark);

@@ -36,6 +36,7 @@ void ScalarTallies::TakeMatmulWork(Site site) {
     if (count != 0) Add(site, job, count, work.constant_tiling);
   }
   in_matmul_step_ = (work.norm_steps | work.mdl_steps) != 0;
+  in_norm_step_ = work.norm_steps != 0;
   continues_product_ = work.continues;
   work = {};
 }

@@ -2,6 +2,8 @@
 // elements takes a few steps however long it is.
 #pragma once
 
+#include <utility>
+
 #include "timing/record/core_record.h"
 
 namespace ascsim::timing {
@@ -17,6 +19,8 @@ class ScalarTallies {
   // From Matmul's scalar work for a base tile until its product.
   bool in_matmul_step() const { return in_matmul_step_; }
   bool continues_product() const { return continues_product_; }
+  // True once in each step of Norm.
+  bool TakeNormStep() { return std::exchange(in_norm_step_, false); }
   void EndMatmulStep() { in_matmul_step_ = false; }
 
  private:
@@ -35,6 +39,7 @@ class ScalarTallies {
   std::vector<Tally> tallies_;
   bool loading_ = false;  // The last thing was a load, so that another can overlap it.
   bool in_matmul_step_ = false;
+  bool in_norm_step_ = false;
   bool continues_product_ = false;
 };
 

@@ -7,7 +7,10 @@
 
 namespace ascsim::timing {
 
-// Replays the launches again, and gives each its advice and its timeline.
+// A run's only launch is sure to get details, so one replay gives its outcome and its timeline.
+void ReplayOnlyLaunch(LaunchProfile& profile, const L2Cache& l2);
+
+// Replays the launches again, and gives each its advice and its timeline, unless it has them.
 void AddDetails(const std::string& recording, bool cold_l2, const std::vector<Candidate>& launches);
 
 }  // namespace ascsim::timing

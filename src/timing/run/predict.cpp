@@ -124,7 +124,11 @@ class Predictor {
       profile->launch.kernel = Shortened(profile->launch.kernel);
       profile->provenance = std::move(record->provenance);
       profile->parameters = ParametersOf(profile->launch.chip);
-      profile->outcome = Replay(profile->launch, profile->parameters, l2);
+      if (number == 1 && reader.AtEnd()) {
+        ReplayOnlyLaunch(*profile, l2);
+      } else {
+        profile->outcome = Replay(profile->launch, profile->parameters, l2);
+      }
       profile->lines = CostLines(*profile);
       steps += profile->GmBytes() / kBytesPerStep;
       for (const auto& core : std::exchange(profile->launch.cores, {})) steps += core.size();

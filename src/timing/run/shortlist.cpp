@@ -6,7 +6,7 @@
 namespace ascsim::timing {
 namespace {
 
-// The first launch of each kernel, and then the earliest, make up this number.
+// The first launch of each kernel makes up this number. So do all others, if there are no more.
 constexpr size_t kDetailed = 32;
 
 void KeepSlowest(std::vector<Candidate>& list, size_t most, const Candidate& candidate) {
@@ -37,7 +37,7 @@ void Shortlist::Consider(const Candidate& candidate, bool first_of_kernel) {
   if (!HasTwin(slowest, candidate)) KeepSlowest(slowest, kSlowestDetailed, candidate);
   if (launch.Failed()) KeepFirst(first_failed_, 1, candidate);
   if (first_of_kernel) KeepFirst(first_of_kernels_, kDetailed, candidate);
-  if (!launch.like) KeepFirst(earliest_, kDetailed, candidate);
+  if (!launch.like) KeepFirst(earliest_, kDetailed + 1, candidate);
 }
 
 std::vector<Candidate> Shortlist::Finish() && {
@@ -47,6 +47,7 @@ std::vector<Candidate> Shortlist::Finish() && {
     for (Candidate& candidate : *list)
       picked.try_emplace(candidate.launch.number, candidate).first->second.favoured = true;
   }
+  if (earliest_.size() > kDetailed) earliest_.clear();
   for (std::vector<Candidate>* list : {&first_of_kernels_, &earliest_}) {
     for (Candidate& candidate : *list) {
       if (picked.size() < kDetailed) picked.try_emplace(candidate.launch.number, candidate);
