@@ -43,7 +43,8 @@ std::set<uint32_t> ContestedAllocations(const std::vector<const GlobalAccess*>& 
     entries.push_back(
         {span.address, span.address + span.Extent(), access->allocation, span.count, access});
   }
-  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+  // Tasks leave long sorted runs, on which std::sort is at its worst.
+  std::stable_sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
     return std::pair(a.allocation, a.address) < std::pair(b.allocation, b.address);
   });
   std::set<uint32_t> contested;

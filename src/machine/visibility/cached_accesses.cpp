@@ -193,8 +193,7 @@ void Visibility::KeepLastStore() {
   if (!core_.runner.alone()) {
     if (Reads(access.use)) ShowInPlace(line, access, may_poll);
     if (Writes(access.use)) {
-      if (!line.stores) line.stores = std::make_unique<CacheLine::Stores>();
-      shared_.dirty_lines.Save(line.stores->unflushed, core_.task(), line.address,
+      shared_.dirty_lines.Save(cache_.StoresOf(line).unflushed, core_.task(), line.address,
                                LineMask(line.address, access));
     }
   }
@@ -220,7 +219,7 @@ void Visibility::SettleDeferred() {
     if (access.use == Use::kWrite) {
       Store(*line, access);
       if (last_store_.bytes != 0) KeepLastStore();
-    } else if (line->stores) {
+    } else if (line->stores != nullptr) {
       line->stores->unflushed.mask.store(line->dirty, std::memory_order_release);
     }
   }

@@ -26,9 +26,9 @@ void DataCache::AddSpareLine() {
   if (buckets_.size() < 2 * (slots_.size() + 1)) {
     buckets_ = std::vector<CacheLine*>(buckets_.size() * 8);
     last_bucket_ = buckets_.size() - 1;
-    for (const auto& line : slots_) Link(*line);
+    ForEachSince(0, [&](CacheLine& line) { Link(line); });
   }
-  spare_ = slots_.emplace_back(std::make_unique<CacheLine>()).get();
+  spare_ = &slots_.Add();
   spare_->slot = static_cast<uint16_t>(slots_.size() - 1);
 }
 
@@ -44,8 +44,8 @@ void DataCache::AddSpareLine() {
   fetch(&dirty_lines_.BucketOf(ahead), 1);
   fetch(filled_[(fills_ + kLinesAhead) % kTrackedLines], sizeof(CacheLine));
   const CacheLine& sooner = *filled_[(fills_ + kLinesAhead / 2) % kTrackedLines];
-  if (sooner.dirty == 0 || !sooner.stores) return;
-  fetch(sooner.stores.get(), sizeof(CacheLine::Stores));
+  if (sooner.dirty == 0 || sooner.stores == nullptr) return;
+  fetch(sooner.stores, sizeof(CacheLine::Stores));
   fetch(sooner.dirty_bucket, 1);
 }
 
@@ -65,7 +65,7 @@ CacheLine& DataCache::Fill(Address address) {
 }
 
 void DataCache::Drop(CacheLine& line) {
-  if (line.stores) dirty_lines_.Release(line.stores->unflushed);
+  if (line.stores != nullptr) dirty_lines_.Release(line.stores->unflushed);
   if (line.fill <= sorted_fills_) sorted_.erase(line.address);
   *line.link = line.next;
   if (line.next != nullptr) line.next->link = line.link;

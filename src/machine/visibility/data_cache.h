@@ -10,6 +10,7 @@
 #include "machine/footprint.h"
 #include "machine/visibility/clocks.h"
 #include "machine/visibility/dirty_lines.h"
+#include "machine/visibility/object_pool.h"
 
 namespace ascsim {
 
@@ -40,7 +41,9 @@ struct CacheLine {
     std::array<uint8_t, kLineBytes> values;  // Of the dirty bytes, whatever others do to memory.
   };
 
-  const DirtyLines::Entry* unflushed() const { return stores ? &stores->unflushed : nullptr; }
+  const DirtyLines::Entry* unflushed() const {
+    return stores != nullptr ? &stores->unflushed : nullptr;
+  }
 
   // What every access needs comes first.
   Address address = 0;
@@ -53,7 +56,7 @@ struct CacheLine {
 
   std::unique_ptr<OlderBytes> stale;  // Other cores' stores that it lacks, if any,
   uint64_t board_serial = 0;          // up to this one.
-  std::unique_ptr<Stores> stores;
+  Stores* stores = nullptr;
   Site stored_at = kNoSite;
 
   CacheLine** link = nullptr;  // What points at it in its bucket.
@@ -101,6 +104,10 @@ class DataCache {
     line.fetch = ++fetches_;
     return true;
   }
+  CacheLine::Stores& StoresOf(CacheLine& line) {
+    if (line.stores == nullptr) line.stores = &stores_.Add();
+    return *line.stores;
+  }
   void Drop(CacheLine& line);
   void DropAll();
   // In the order of their addresses.
@@ -136,7 +143,8 @@ class DataCache {
   std::vector<CacheLine*> buckets_{nullptr};  // A power of two, and two or more for each line.
   size_t last_bucket_ = 0;
   DirtyLines& dirty_lines_;
-  std::vector<std::unique_ptr<CacheLine>> slots_;
+  ObjectPool<CacheLine> slots_;
+  ObjectPool<CacheLine::Stores> stores_;
   CacheLine* spare_ = nullptr;
   std::vector<CacheLine*> filled_;  // The latest fills, as a ring.
   size_t size_ = 0;
