@@ -199,12 +199,15 @@ class Replayer {
   }
 
   bool DrainAll(TimedCore& core, const Step& step) {
-    Completion last;
+    const Completion* last = &core.pipes.front().done;
+    double latest = 0;
     for (const PipeState& pipe : core.pipes) {
       if (pipe.head != pipe.tail) return false;
-      last = std::max(last, pipe.done);
+      if (pipe.done.time.at <= latest) continue;
+      latest = pipe.done.time.at;
+      last = &pipe.done;
     }
-    Stall(core, step, last);
+    Stall(core, step, *last);
     return true;
   }
 

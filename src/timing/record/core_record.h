@@ -39,7 +39,16 @@ class ActionKey {
 // Indexes here are the core's own, until the recorder merges the cores.
 class CoreRecord {
  public:
-  explicit CoreRecord(CoreKind kind) : kind_(kind) {}
+  explicit CoreRecord(CoreKind kind) : kind_(kind) {
+    // Growing one step at a time would take longer than recording a short launch.
+    constexpr size_t kFewActions = 32;
+    steps.reserve(8 * kFewActions);
+    actions.reserve(kFewActions);
+    sites.reserve(kFewActions);
+    known_.reserve(kFewActions);
+    keys_.reserve(kFewActions);
+    successors_.reserve(kFewActions);
+  }
 
   // The index of the action that has this key at this site. `fill` describes it, the first time.
   template <typename Fill>

@@ -1,6 +1,7 @@
 #include "timing/record/recorder.h"
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 
 #include "machine/kernel_name.h"
@@ -17,18 +18,14 @@ class Merger {
   explicit Merger(RecordedLaunch& launch) : launch_(launch) {}
 
   void Add(CoreRecord& core) {
-    std::vector<uint32_t> merged;
+    merged_.resize(core.actions.size());
     for (size_t i = 0; i < core.actions.size(); ++i) {
-      Action& action = core.actions[i];
-      action.line = IndexOfLine(core.sites[i]);
-      const std::string bytes(reinterpret_cast<const char*>(&action), sizeof(action));
-      const auto [known, is_new] = actions_.try_emplace(bytes, launch_.actions.size());
-      if (is_new) launch_.Add(action);
-      merged.push_back(known->second);
+      if (!IsAsOnLastCore(core, i)) merged_[i] = IndexOfAction(core.actions[i], core.sites[i]);
     }
+    last_ = &core;
     for (Step& step : core.steps) {
       const Action::Kind kind = core.actions[step.action].kind;
-      step.action = merged[step.action];
+      step.action = merged_[step.action];
       if (kind != Action::Kind::kSignal && kind != Action::Kind::kAwait) continue;
       const auto own = static_cast<uint32_t>(step.value);
       const uint64_t shared = channels_.emplace(core.channels[own], channels_.size()).first->second;
@@ -39,6 +36,22 @@ class Merger {
   }
 
  private:
+  // Cores mostly do the same things in the same order.
+  bool IsAsOnLastCore(const CoreRecord& core, size_t i) const {
+    return last_ != nullptr && i < last_->actions.size() &&
+           last_->sites[i].file == core.sites[i].file &&
+           last_->sites[i].line == core.sites[i].line &&
+           std::memcmp(&last_->actions[i], &core.actions[i], sizeof(Action)) == 0;
+  }
+
+  uint32_t IndexOfAction(Action action, Site site) {
+    action.line = IndexOfLine(site);
+    const std::string bytes(reinterpret_cast<const char*>(&action), sizeof(action));
+    const auto [known, is_new] = actions_.try_emplace(bytes, launch_.actions.size());
+    if (is_new) launch_.Add(action);
+    return known->second;
+  }
+
   uint32_t IndexOfLine(Site site) {
     const auto [known, is_new] = lines_.try_emplace({site.file, site.line}, lines_.size());
     if (is_new) launch_.lines.push_back({site.file, site.line});
@@ -46,6 +59,8 @@ class Merger {
   }
 
   RecordedLaunch& launch_;
+  const CoreRecord* last_ = nullptr;
+  std::vector<uint32_t> merged_;  // For each action of that core, its index in the launch.
   std::unordered_map<std::string, uint32_t> actions_;
   std::map<std::pair<std::string_view, int>, uint32_t> lines_;
   std::map<Channel, uint32_t> channels_;
