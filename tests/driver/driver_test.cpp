@@ -261,6 +261,24 @@ TEST(Rewriter, AsksForAWatchedSideOnlyIfDeviceCodeGoesThroughAPointer) {
   }
 }
 
+TEST(Rewriter, TellsATensorFromAPointerOfTheSameNameElsewhere) {
+  const std::pair<const char*, bool> helpers[] = {
+      {"__ascsim_device__ void f(const LocalTensor<half>& x) { Abs(x[8], x, 8); }", false},
+      {"struct S { __ascsim_device__ void f() { Abs(x[8], x, 8); } LocalTensor<half> x; };", false},
+      {"__ascsim_device__ void f() { LocalTensor<half> a[2], x[2]; x[0] = a[1]; }", false},
+      {"template <class P> __ascsim_device__ void f(P x) { x[8] = 1; }", true},
+      {"__ascsim_device__ void g(LocalTensor<half> x) {} __ascsim_device__ void f() { x[8] = 1; }",
+       true},
+      {"struct S { LocalTensor<half> x; };"
+       "__ascsim_device__ void f(__ascsim_gm__ uint8_t* x) { x[8] = 1; }",
+       true}};
+  for (const auto& [helper, raw] : helpers) {
+    const std::string text =
+        std::string(helper) + "__ascsim_global__ void k(__ascsim_gm__ uint8_t* x) { f(x); }";
+    EXPECT_EQ(Rewrite(text, {}).needs_watched_side, raw) << helper;
+  }
+}
+
 TEST(Rewriter, AsksForACubeSideOnlyIfAKernelHasCubeCores) {
   RewriteOptions whole_cores;
   whole_cores.splits_cores = false;

@@ -1,5 +1,7 @@
 #include "driver/rewrite/pointers.h"
 
+#include <algorithm>
+#include <map>
 #include <set>
 #include <string_view>
 
@@ -8,14 +10,14 @@ namespace {
 
 class PointerScan {
  public:
-  explicit PointerScan(const Source& source) : source_(source) {}
+  PointerScan(const Source& source, const std::vector<Function>& functions)
+      : source_(source), functions_(functions) {}
 
   // Members and aliases are declared outside any function.
   void FindDeclarations(const std::vector<Function>& kernels) {
     for (size_t at = 0; source_.HasGlobalMemoryMarkers() && at < source_.size(); ++at) {
       if (!source_.FollowsGlobalMemoryMarker(at)) continue;
-      if (const size_t next = AfterPointerType(at); IsName(source_[next]))
-        pointers_.insert(source_[next].text);
+      if (const size_t next = AfterPointerType(at); IsName(source_[next])) Declare(pointers_, next);
       aliased_ = aliased_ || source_[at - 1].Is("typedef") ||
                  (source_[at - 1].Is("=") && source_[at - 3].Is("using"));
     }
@@ -24,12 +26,13 @@ class PointerScan {
     }
     for (const Function& kernel : kernels) {
       for (size_t at = kernel.parameters; at < kernel.body; ++at) {
-        if (source_[at].Is("*")) pointers_.insert(source_[AfterPointerType(at)].text);
+        if (source_[at].Is("*")) Declare(pointers_, AfterPointerType(at));
       }
     }
   }
 
   bool HasAccess(const Function& function) {
+    body_ = function.body;
     for (size_t at = function.body; at < function.end; ++at) {
       const Token& token = source_[at];
       if (token.Is("SetGlobalBuffer") && source_[at + 1].Is("(")) {
@@ -43,15 +46,33 @@ class PointerScan {
       } else if (token.Is("auto")) {
         NoteDeducedTensor(at);
       } else if (IsPointer(at) && source_[at - 1].Is("=") && IsName(source_[at - 2])) {
-        pointers_.insert(source_[at - 2].text);
+        pointers_[source_[at - 2].text].insert(Source::kNone);  // It may be a member.
       }
     }
     return aliased_;
   }
 
  private:
+  // For each name, the bodies of the device functions that declare it. kNone stands for elsewhere.
+  using Declarations = std::map<std::string_view, std::set<size_t>>;
+
+  void Declare(Declarations& declarations, size_t at) const {
+    const auto owner = std::find_if(functions_.begin(), functions_.end(),
+                                    [&](const Function& each) { return each.Holds(at); });
+    declarations[source_[at].text].insert(owner != functions_.end() ? owner->body : Source::kNone);
+  }
+
+  bool IsInSight(const Declarations& declarations, size_t at) const {
+    const auto found = declarations.find(source_[at].text);
+    return found != declarations.end() &&
+           found->second.count(Source::kNone) + found->second.count(body_) != 0;
+  }
+
+  // A pointer's name in another function counts too, since a template may be passed that pointer.
+  // But kernels often give a tensor the name of the argument that it holds.
   bool IsPointer(size_t at) const {
-    return IsName(source_[at]) && pointers_.count(source_[at].text) != 0;
+    return IsName(source_[at]) && pointers_.count(source_[at].text) != 0 &&
+           (IsInSight(pointers_, at) || !IsInSight(tensors_, at));
   }
 
   // The variables that `LocalTensor<...> a, b` declares.
@@ -61,11 +82,12 @@ class PointerScan {
       depth += source_[at].Is("<") ? 1 : source_[at].Is(">") ? -1 : 0;
     do {
       while (source_[++at].IsAnyOf({"&", "const"})) continue;
-      const size_t after = source_[at + 1].Is("(") ? source_.Partner(at + 1) + 1 : at + 1;
-      const bool is_function = after != at + 1 && !source_[after].IsAnyOf({";", ","});
+      const size_t after =
+          source_[at + 1].IsAnyOf({"(", "["}) ? source_.Partner(at + 1) + 1 : at + 1;
+      const bool is_function = source_[at + 1].Is("(") && !source_[after].IsAnyOf({";", ","});
       if (!IsName(source_[at]) || is_function || IsName(source_[at + 1]) || source_[at + 1].Is("<"))
         return;
-      tensors_.insert(source_[at].text);
+      Declare(tensors_, at);
       at = after;
     } while (source_[at].Is(","));
   }
@@ -74,7 +96,7 @@ class PointerScan {
   // called.
   void NoteDeducedTensor(size_t at) {
     while (source_[++at].IsAnyOf({"&", "const"})) continue;
-    if (source_[at + 1].Is("=") && !source_[at + 2].Is("[")) tensors_.insert(source_[at].text);
+    if (source_[at + 1].Is("=") && !source_[at + 2].Is("[")) deduced_.insert(source_[at].text);
   }
 
   // A tensor's operator(), as in `tile(i)`, `tile[8](i)` or `Tensor(p)(i)`.
@@ -85,8 +107,8 @@ class PointerScan {
       return IsName(callee) || (callee.Is(">") && source_[at - 1].Is("("));
     }
     while (source_[at].Is("]")) at = source_.Partner(at) - 1;
-    return tensors_.count(source_[at].text) != 0 && !IsName(source_[at - 1]) &&
-           !source_[at - 1].Is(">");
+    return tensors_.count(source_[at].text) + deduced_.count(source_[at].text) != 0 &&
+           !IsName(source_[at - 1]) && !source_[at - 1].Is(">");
   }
 
   // The token after the type that starts at `at`.
@@ -127,8 +149,11 @@ class PointerScan {
   }
 
   const Source& source_;
-  std::set<std::string_view> pointers_;
-  std::set<std::string_view> tensors_;
+  const std::vector<Function>& functions_;
+  size_t body_ = Source::kNone;  // Of the function that is being scanned.
+  Declarations pointers_;
+  Declarations tensors_;
+  std::set<std::string_view> deduced_;
   bool aliased_ = false;  // Some pointer type has a name of its own, which hides its uses.
 };
 
@@ -136,7 +161,7 @@ class PointerScan {
 
 bool MayUseRawPointers(const Source& source, const std::vector<Function>& device_functions,
                        const std::vector<Function>& kernels) {
-  PointerScan scan(source);
+  PointerScan scan(source, device_functions);
   scan.FindDeclarations(kernels);
   for (const Function& function : device_functions) {
     if (scan.HasAccess(function)) return true;
