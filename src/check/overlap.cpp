@@ -88,15 +88,40 @@ bool WritesOneBlockTwice(const Instruction& instruction) {
          }) != runs.end();
 }
 
-}  // namespace
+// Nearly always, each source is apart from the destination, or is the very same lanes in an order
+// that visits none twice.
+bool IsPlainlySound(const Instruction& instruction, const Footprint& footprint) {
+  const Operand& dst = instruction.operands[0];
+  const Span* const spans = footprint.spans.data();
+  if (footprint.spans.size() != instruction.operand_count || dst.block_stride != kBlockBytes)
+    return false;
+  const Address end = spans[0].address + spans[0].Extent();
+  for (int i = 1; i < instruction.operand_count; ++i) {
+    const Operand& src = instruction.operands[i];
+    const Span& span = spans[i];
+    if (span.operand != i) return false;
+    if (span.address >= end || span.address + span.Extent() <= spans[0].address) continue;
+    const bool in_place = src.view.address == dst.view.address && src.type == dst.type &&
+                          src.block_stride == kBlockBytes && src.stride == dst.stride &&
+                          dst.stride >= kRepeatBytes;
+    if (!in_place && MayMeet(spans[0], span)) return false;
+  }
+  return true;
+}
 
-void CheckOverlap(const Core& core, const Instruction& instruction) {
+bool WorksLaneByLane(const Instruction& instruction) {
+  return InfoOf(instruction.op).shape != Shape::kReduction &&
+         std::all_of(instruction.operands, instruction.operands + instruction.operand_count,
+                     [](const Operand& operand) { return operand.walk == Walk::kLanes; });
+}
+
+[[gnu::noinline]] bool CheckRepeatByRepeat(const Core& core, const Instruction& instruction) {
   const char* violation =
       WritesOneBlockTwice(instruction) ? "has a destination block stride of 0" : nullptr;
   for (int index = 1; violation == nullptr && index < instruction.operand_count; ++index) {
     violation = FindViolation(instruction, index);
   }
-  if (violation == nullptr) return;
+  if (violation == nullptr) return true;
   core.Report(Rule::kBadParameter, instruction.site, kNoSite, [&](Finding& finding) {
     const Operand& dst = instruction.operands[0];
     finding.message =
@@ -109,6 +134,14 @@ void CheckOverlap(const Core& core, const Instruction& instruction) {
         instruction.site, Pipe::kV,
         "writes " + core.Describe(dst.view, dst.view.address, ExtentOf(instruction.lanes, dst)))};
   });
+  return false;
+}
+
+}  // namespace
+
+bool CheckOverlap(const Core& core, const Instruction& instruction, const Footprint& footprint) {
+  return IsPlainlySound(instruction, footprint) || !WorksLaneByLane(instruction) ||
+         CheckRepeatByRepeat(core, instruction);
 }
 
 }  // namespace ascsim

@@ -5,6 +5,7 @@
 namespace ascsim {
 
 // The rules on how a regular vector instruction's destination may overlap itself and its sources.
-void CheckOverlap(const Core& core, const Instruction& instruction);
+// Any other instruction passes. True if it does.
+bool CheckOverlap(const Core& core, const Instruction& instruction, const Footprint& footprint);
 
 }  // namespace ascsim

@@ -7,11 +7,7 @@
 namespace ascsim {
 namespace {
 
-bool WorksLaneByLane(const Instruction& instruction) {
-  return InfoOf(instruction.op).shape != Shape::kReduction &&
-         std::all_of(instruction.operands, instruction.operands + instruction.operand_count,
-                     [](const Operand& operand) { return operand.walk == Walk::kLanes; });
-}
+constexpr uint32_t kCallsBeforeRemembering = 32;
 
 bool StoresIntegerZeros(const Instruction& instruction) {
   const Operand& dst = instruction.operands[0];
@@ -27,31 +23,84 @@ bool HasShadow(Memory memory) { return memory != Memory::kGm && memory != Memory
 
 }  // namespace
 
-inline LocalShadow& TaskChecker::ShadowOf(Memory memory) {
-  std::optional<LocalShadow>& shadow = shadows_[IndexOf(memory)];
-  return shadow ? *shadow : shadow.emplace(core_, memory);
+[[gnu::always_inline]] inline LocalShadow* TaskChecker::ShadowOf(Memory memory) {
+  std::unique_ptr<LocalShadow>& shadow = shadows_[IndexOf(memory)];
+  if (shadow == nullptr && HasShadow(memory)) shadow = std::make_unique<LocalShadow>(core_, memory);
+  return shadow.get();
 }
 
 void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint& footprint,
                                 Work work) {
-  if (WorksLaneByLane(instruction)) CheckOverlap(core_, instruction);
-  const Pipe pipe = instruction.pipe;
-  const auto for_each_local_span = [&](auto visit) {
-    for (const Span& span : footprint.spans) {
-      const Operand& operand = instruction.operands[span.operand];
-      if (HasShadow(operand.view.memory))
-        visit(ShadowOf(operand.view.memory), span,
-              PipeAccess{instruction.site, work.sequence, pipe, operand.use});
-    }
+  const size_t slot = footprint.identity % Footprint::kIdentitySlots;
+  if (slot >= verdicts_.size() || verdicts_[slot].identity != footprint.identity ||
+      verdicts_[slot].generation != Generation())
+    return Judge(instruction, footprint, work);
+  // Only a race is still open. Looking for one may end the verdict.
+  const Verdict& verdict = verdicts_[slot];
+  LocalShadow& shadow = *shadows_[IndexOf(Memory::kUb)];
+  const auto access_of = [&](const Span& span) {
+    return PipeAccess{instruction.site, work.sequence, Pipe::kV,
+                      instruction.operands[span.operand].use};
+  };
+  for (const Span& span : footprint.spans) {
+    if (shadow.IsClear(span, Pipe::kV)) continue;
+    shadow.Check(span, access_of(span), core_.visibility().order().Before(Pipe::kV),
+                 core_.moment());
+  }
+  if (verdict.generation == Generation()) {
+    for (const Span& span : footprint.spans)
+      shadow.Renew(*verdict.notes[span.operand], access_of(span));
+  } else {
+    for (const Span& span : footprint.spans) shadow.Record(span, access_of(span));
+  }
+}
+
+inline uint64_t TaskChecker::Generation() const {
+  return shadows_[IndexOf(Memory::kUb)]->generation() + taint_.generation();
+}
+
+[[gnu::noinline]] void TaskChecker::Judge(const Instruction& instruction,
+                                          const Footprint& footprint, Work work) {
+  const bool apart =
+      instruction.operands[0].walk != Walk::kLanes || CheckOverlap(core_, instruction, footprint);
+  const PipeClock& before = core_.visibility().order().Before(instruction.pipe);
+  const Span* const first = footprint.spans.data();
+  const Span* const end = first + footprint.spans.size();
+  const PipeAccess work_of_pipe{instruction.site, work.sequence, instruction.pipe};
+  const auto access_of = [&](const Operand& operand) {
+    PipeAccess access = work_of_pipe;
+    access.use = operand.use;
+    return access;
   };
   // All checks come first, since an instruction does not race with itself.
-  const PipeClock& before = core_.visibility().order().Before(pipe);
-  for_each_local_span([&](LocalShadow& shadow, const Span& span, const PipeAccess& access) {
-    shadow.Check(span, access, before, core_.moment());
-  });
-  for_each_local_span([&](LocalShadow& shadow, const Span& span, const PipeAccess& access) {
-    shadow.Record(span, access);
-  });
+  bool uses_global = false;
+  for (const Span* span = first; span != end; ++span) {
+    const Operand& operand = instruction.operands[span->operand];
+    LocalShadow* const shadow = ShadowOf(operand.view.memory);
+    if (shadow == nullptr) {
+      uses_global = true;
+    } else if (!shadow->IsClear(*span, instruction.pipe)) {
+      shadow->Check(*span, access_of(operand), before, core_.moment());
+    }
+  }
+  Verdict verdict{footprint.identity, footprint.identity != 0 ? Generation() : 0, {}};
+  for (const Span* span = first; span != end; ++span) {
+    const Operand& operand = instruction.operands[span->operand];
+    if (LocalShadow* shadow = shadows_[IndexOf(operand.view.memory)].get())
+      verdict.notes[span->operand] = shadow->Record(*span, access_of(operand));
+  }
+  if (uses_global) LogGlobalSpans(instruction, footprint, work);
+  const bool written = taint_.OnInstruction(instruction, footprint);
+  if (verdict.identity == 0 || !apart || !written) return;
+  // A task of a few calls is not worth the room.
+  if (verdicts_.empty() && work.sequence < kCallsBeforeRemembering) return;
+  verdicts_.resize(Footprint::kIdentitySlots);
+  verdicts_[verdict.identity % Footprint::kIdentitySlots] = verdict;
+}
+
+void TaskChecker::LogGlobalSpans(const Instruction& instruction, const Footprint& footprint,
+                                 Work work) {
+  const Pipe pipe = instruction.pipe;
   for (const Span& span : footprint.spans) {
     const Operand& operand = instruction.operands[span.operand];
     if (operand.view.memory != Memory::kGm) continue;
@@ -60,7 +109,6 @@ void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint&
         StoresIntegerZeros(instruction),
         span.operand == 0 && !core_.runner.alone() ? StoredValue::Of(instruction) : StoredValue{});
   }
-  taint_.OnInstruction(instruction, footprint);
 }
 
 void TaskChecker::OnScalar(const ScalarEvent& event) {
@@ -84,8 +132,8 @@ void TaskChecker::OnSettled(const ScalarEvent& event) {
   }
   if ((core_.auto_sync() && !work.raw) || !HasShadow(memory)) return;
   const PipeClock& before = core_.visibility().order().Before(Pipe::kS);
-  ShadowOf(memory).Check(span, work, before, event.moment);
-  ShadowOf(memory).Record(span, work);
+  ShadowOf(memory)->Check(span, work, before, event.moment);
+  ShadowOf(memory)->Record(span, work);
 }
 
 [[gnu::flatten]] uint64_t TaskChecker::BeginStreak(const ScalarEvent& event) {

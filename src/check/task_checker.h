@@ -2,7 +2,8 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <memory>
+#include <vector>
 
 #include "check/races/global_tracker.h"
 #include "check/races/local_shadow.h"
@@ -31,12 +32,25 @@ class TaskChecker final : public TaskObserver {
   }
 
  private:
-  LocalShadow& ShadowOf(Memory memory);
+  // An instruction with an identity, which lies in UB, has been found to be sound.
+  struct Verdict {
+    uint64_t identity = UINT64_MAX;
+    uint64_t generation = 0;
+    std::array<LocalShadow::Note*, kMaxOperands> notes{};
+  };
+
+  // Verdicts hold while this stays the same.
+  uint64_t Generation() const;
+  void Judge(const Instruction& instruction, const Footprint& footprint, Work work);
+  // Null for a memory that needs none.
+  LocalShadow* ShadowOf(Memory memory);
+  void LogGlobalSpans(const Instruction& instruction, const Footprint& footprint, Work work);
 
   const Core& core_;
-  std::array<std::optional<LocalShadow>, kMemoryCount> shadows_;  // Of the local memories.
+  std::array<std::unique_ptr<LocalShadow>, kMemoryCount> shadows_;  // Of the local memories.
   GlobalTracker global_;
   TaintTracker taint_;
+  std::vector<Verdict> verdicts_;
 };
 
 }  // namespace ascsim

@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "exec/simd/lookahead.h"
 #include "exec/simd/stream.h"
-#include "machine/memory/sized_parts.h"
 
 namespace ascsim {
 
@@ -39,9 +37,10 @@ inline bool Engine::PrepareLanes(Instruction& instruction) {
 // The chip's compiler drops the calls that are meant for the other kind of core.
 inline bool Engine::HasPartsFor(const Instruction& instruction) const {
   if (instruction.pipe == kNoPath) RejectPath(*this, instruction);
-  return parts().Has(instruction.pipe) &&
-         std::all_of(instruction.operands, instruction.operands + instruction.operand_count,
-                     [&](const Operand& operand) { return parts().Has(operand.view.memory); });
+  bool has_all = parts().Has(instruction.pipe);
+  for (int i = 0; i < instruction.operand_count; ++i)
+    has_all &= parts().Has(instruction.operands[i].view.memory);
+  return has_all;
 }
 
 void Engine::Drop(Op op, Site site) const {
@@ -56,38 +55,44 @@ void Engine::Drop(Op op, Site site) const {
   });
 }
 
-[[gnu::always_inline]] inline void Engine::Execute(Instruction& instruction, const GlobalUse& use,
-                                                   bool may_forward) {
-  const Handler& handler = handlers_[instruction.op];
-  if (observed() || handler.list_spans != nullptr) {
-    footprint_.spans.clear();
+[[gnu::always_inline]] inline void Engine::ListFootprint(Instruction& instruction,
+                                                         const Handler& handler) {
+  footprint_.spans.clear();
+  if (observed()) {
     footprint_.list_flows = handler.list_flows;
-    footprint_.leaves_arbitrary = InfoOf(instruction.op).shape == Shape::kCopy &&
-                                  !registers.has_pad_value &&
-                                  static_cast<Filler>(instruction.mode) == Filler::kRegister;
-    if (observed()) footprint_.AddRegular(instruction);
-    if (handler.list_spans != nullptr) {
-      forwarder_.PrepareToList(instruction);
-      handler.list_spans(*this, instruction, footprint_);
-      ValidateListed(*this, instruction, footprint_);
-      forwarder_.PrepareListed(instruction, footprint_);
-    }
-    may_forward = false;
+    footprint_.leaves_arbitrary = static_cast<Filler>(instruction.mode) == Filler::kRegister &&
+                                  InfoOf(instruction.op).shape == Shape::kCopy &&
+                                  !registers.has_pad_value;
+    footprint_.AddRegular(instruction, outlines_);
   }
-  if (checking()) CheckSizedParts(*this, instruction, footprint_);
-  for (int i = 0; checking() && i < instruction.operand_count; ++i) {
+  if (handler.list_spans == nullptr) return;
+  handler.list_spans(*this, instruction, footprint_);
+  ValidateListed(*this, instruction, footprint_);
+  forwarder_.PrepareListed(instruction, footprint_);
+}
+
+void Engine::CheckEachTensor(const Instruction& instruction, const Footprint& footprint) {
+  CheckSizedParts(*this, instruction, footprint);
+  for (int i = 0; i < instruction.operand_count; ++i) {
     const View& view = instruction.operands[i].view;
     if (view.memory != Memory::kGm) buffers.CheckLease(view, instruction.pipe, instruction.site);
   }
+}
+
+[[gnu::always_inline]] inline void Engine::Execute(Instruction& instruction, const GlobalUse& use) {
+  const Handler& handler = handlers_[instruction.op];
+  const bool in_order = use.role == Role::kFlag || instruction.operands[0].use == Use::kAtomic;
+  if (!observed()) {
+    if (!in_order && handler.list_spans == nullptr && forwarder_.Take(instruction)) return;
+    forwarder_.Prepare(instruction, outlines_);
+  }
+  if (observed() || handler.list_spans != nullptr) ListFootprint(instruction, handler);
+  if (checking()) CheckTensors(instruction, footprint_);
   const auto run = [&] {
     if (observed()) visibility().Issue(instruction, footprint_, use);
     handler.run(*this, instruction);
   };
-  if (use.role == Role::kFlag || instruction.operands[0].use == Use::kAtomic) {
-    runner.InOrder(run);
-  } else if (!may_forward || !forwarder_.Take(instruction)) {
-    run();
-  }
+  in_order ? runner.InOrder(run) : run();
 }
 
 void Engine::ShowOlderBytes(const Instruction& load) {
@@ -108,7 +113,7 @@ inline void Engine::IssueTransfer(Instruction& instruction, Operand& global) {
     global.use = Use::kAtomic;
     mode_uses.atomic_store = instruction.site;
   }
-  Validate(*this, instruction);
+  Validate(*this, instruction, outlines_);
   // Only a plain copy can carry a flag.
   const uint64_t bytes = InfoOf(instruction.op).shape == Shape::kCopy
                              ? global.bursts * global.burst_bytes
@@ -116,13 +121,12 @@ inline void Engine::IssueTransfer(Instruction& instruction, Operand& global) {
   const GlobalUse use =
       NoteGlobalUse(global.view, bytes != 0 ? bytes : UINT64_MAX, store, instruction.site);
   if (!store && global.bursts == 1) lookahead.NoteLoad(global.view.address, global.burst_bytes);
-  Execute(instruction, use, true);
+  Execute(instruction, use);
   if (use.role == Role::kLook && observed()) ShowOlderBytes(instruction);
 }
 
 void Engine::Issue(Instruction& instruction) {
-  Step(instruction.site);
-  lookahead.Burst();
+  observed() ? StepObserved(instruction.site) : StepPlainly(instruction.site);
   if (cube.relay != nullptr && instruction.operands[0].view.memory == Memory::kL1)
     return cube.relay(instruction);
   if (!HasPartsFor(instruction)) return Drop(instruction.op, instruction.site);
@@ -136,8 +140,8 @@ void Engine::Issue(Instruction& instruction) {
     Operand& operand = instruction.operands[i];
     if (operand.view.memory == Memory::kGm) return IssueTransfer(instruction, operand);
   }
-  Validate(*this, instruction);
-  Execute(instruction, {}, true);
+  Validate(*this, instruction, outlines_);
+  Execute(instruction, {});
 }
 
 }  // namespace ascsim

@@ -3,9 +3,12 @@
 
 #include <array>
 
+#include "engine/known_calls.h"
 #include "exec/executor.h"
 #include "exec/forward/forwarder.h"
+#include "exec/simd/lookahead.h"
 #include "machine/core.h"
+#include "machine/memory/sized_parts.h"
 #include "machine/memory/validate.h"
 #include "machine/visibility/visibility.h"
 
@@ -22,10 +25,33 @@ class Engine final : public Core {
   // For a call that is meant for the other kind of core. Warns if the kernel has none.
   void Drop(Op op, Site site) const;
 
-  // These are in short_calls.cpp. If one is false, nothing has happened.
-  bool TryDense(LaneForm form, const View& dst, const View& first, const View& second,
-                uint64_t count, uint64_t scalar, Site site);
-  bool TryRun(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site);
+  void IssueDense(const DenseLanes& lanes, const View& dst, const View& first, const View& second,
+                  Site site);
+  // The short ways, for operands that are known to be sound. These are in short_calls.cpp,
+  void IssueDense(Instruction& instruction, const DenseLanes& lanes);
+  void IssueRun(Instruction& copy);
+  // and so are these, which are for a PlainCore.
+  void RunDense(const DenseLanes& lanes, Site site);
+  void RunCopy(const View& dst, const View& src, uint64_t bytes, Site site);
+  // Likewise, for calls that have a mask.
+  void RunCounted(const DenseLanes& lanes, Site site) {
+    StepPlainly(site);
+    forwarder_.RunLanes(lanes);
+  }
+  [[gnu::always_inline]] void RunRows(LaneRows& rows, const Address* ends, Site site) {
+    StepPlainly(site);
+    forwarder_.RunLanes(rows, ends);
+  }
+  // Step, on a core of which it is known whether it is observed. Memory gets work meanwhile.
+  [[gnu::always_inline]] void StepPlainly(Site site) {
+    runner.Step(site);
+    forwarder_.Advance(moment().step);
+  }
+  [[gnu::always_inline]] void StepObserved(Site site) {
+    visibility().Settle();
+    runner.Step(site);
+    lookahead.Burst();
+  }
 
   // These are in scalar.cpp.
   template <Use kUse, uint32_t kBytes>
@@ -61,7 +87,13 @@ class Engine final : public Core {
   bool HasPartsFor(const Instruction& instruction) const;
   GlobalUse NoteGlobalUse(const View& view, uint64_t bytes, bool store, Site site);
   void IssueTransfer(Instruction& instruction, Operand& global);
-  void Execute(Instruction& instruction, const GlobalUse& use, bool may_forward);
+  void ListFootprint(Instruction& instruction, const Handler& handler);
+  // For tensors that have been freed, or were given a size.
+  void CheckTensors(const Instruction& instruction, const Footprint& footprint);
+  void CheckEachTensor(const Instruction& instruction, const Footprint& footprint);
+  void Observe(const Instruction& instruction, uint64_t result_bytes, uint64_t source_bytes,
+               const GlobalUse& use);
+  void Execute(Instruction& instruction, const GlobalUse& use);
   void ShowOlderBytes(const Instruction& load);
   // Step for a scalar access to local memory or through the data cache, which lets streaks go on.
   void StepInLoop(Site site) {
@@ -73,12 +105,24 @@ class Engine final : public Core {
 
   const HandlerTable& handlers_ = Handlers();
   Forwarder forwarder_{*this};
+  KnownCalls known_calls_;
+  Outlines outlines_{};
   Footprint footprint_;
   Announced announced_{};
   ScalarAccess reference_{};  // The last one from code with hooks.
   // The allocations that raw pointers have led to, latest first. A loop has a few.
   std::array<View, 4> raw_views_{};
 };
+
+[[gnu::always_inline]] inline void Engine::CheckTensors(const Instruction& instruction,
+                                                        const Footprint& footprint) {
+  bool amiss = false;
+  for (int i = 0; i < instruction.operand_count; ++i) {
+    const View& view = instruction.operands[i].view;
+    amiss |= view.lease != 0 && view.memory != Memory::kGm && !buffers.IsHeld(view.lease);
+  }
+  if (amiss) CheckEachTensor(instruction, footprint);
+}
 
 // A poll may load one line for each core.
 inline constexpr uint64_t kMaxLookBytes = 4096;

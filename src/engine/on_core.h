@@ -48,9 +48,11 @@ template <typename Call>
              : nullptr;
 }
 
+void IssueOnAnyCore(Instruction& instruction);
+
 // Runs a kernel's call on the current core.
 template <typename Call>
-[[gnu::always_inline]] inline decltype(auto) OnCore(const Call& call) {
+[[gnu::always_inline]] inline decltype(auto) OnCore(Call call) {
   auto* engine = static_cast<Engine*>(Core::Current());
   if (engine == nullptr) FailOffCore();
   if (AddressOf(__builtin_dwarf_cfa()) < engine->runner.watched_below())

@@ -1,5 +1,5 @@
-// The entry points for instructions. The commonest have a short way if nothing watches and nothing
-// is amiss, which cannot fault.
+// The entry points for instructions. Dense operations and plain copies have a short way if nothing
+// is amiss, which cannot fault. row_calls.cpp has the one for strided operations.
 #include "ascsim/abi/short_calls.h"
 
 #include "engine/on_core.h"
@@ -8,27 +8,26 @@
 namespace ascsim {
 namespace {
 
-bool IsSound(const View& view, uint64_t bytes, uint32_t alignment) {
-  return (view.address & (alignment - 1)) == 0 && view.Holds(view.address, bytes);
+[[gnu::always_inline]] inline bool Fits(const DenseLanes& lanes, const View& dst, const View& first,
+                                        const View& second) {
+  return lanes.result_bytes != 0 && lanes.source_bytes != 0 && FitsUb(dst, lanes.result_bytes) &&
+         FitsUb(first, lanes.source_bytes) && FitsUb(second, lanes.source_bytes);
 }
 
-[[gnu::noinline]] void IssueOnAnyCore(Instruction& instruction) {
-  OnCore([&](Engine& engine) { engine.Issue(instruction); });
+// A smaller store may be a flag.
+[[gnu::always_inline]] inline bool IsLoadOrStore(RunForm form, const View& dst, const View& src,
+                                                 uint64_t bytes) {
+  return (src.memory == Memory::kGm
+              ? dst.memory == Memory::kUb && bytes != 0
+              : src.memory == Memory::kUb && dst.memory == Memory::kGm && bytes > kLineBytes) &&
+         IsSound(dst, bytes, form.dst_alignment) && IsSound(src, bytes, form.src_alignment);
 }
 
-[[gnu::noinline]] void IssueDenseOnAnyCore(LaneForm form, const View& dst, const View& first,
-                                           const View& second, uint64_t count, uint64_t scalar,
-                                           Site site) {
-  const uint32_t bits = BitsOf(form.type);
-  const uint32_t source_bits = BitsOf(form.source_type);
-  const uint32_t per_repeat = kRepeatBytes * 8 >> __builtin_ctz(std::max({bits, source_bits, 8U}));
-  const auto stride = static_cast<uint16_t>(per_repeat * bits / (kBlockBytes * 8));
-  const auto source_stride = static_cast<uint16_t>(per_repeat * source_bits / (kBlockBytes * 8));
-  const Lanes lanes{Lanes::Form::kCount, static_cast<uint16_t>(per_repeat), 0, count, {0, 0}};
-  Instruction instruction =
-      MakeLanewise(form, dst, first, second, lanes,
-                   {{1, 1, 1}, {stride, source_stride, source_stride}}, scalar, site);
-  IssueOnAnyCore(instruction);
+[[gnu::noinline]] void IssueDenseOnAnyCore(const DenseLanes& lanes, const View& dst,
+                                           const View& first, const View& second, Site site) {
+  OnCore([&, site ](Engine & engine) __attribute__((always_inline)) {
+    engine.IssueDense(lanes, dst, first, second, site);
+  });
 }
 
 [[gnu::noinline]] void IssueRunOnAnyCore(RunForm form, const View& dst, const View& src,
@@ -36,75 +35,116 @@ bool IsSound(const View& view, uint64_t bytes, uint32_t alignment) {
   Instruction copy = BeginCopy(form.op, dst, src, site);
   copy.AddBursts(dst, form.type, Use::kWrite, 1, bytes, bytes, form.dst_alignment);
   copy.AddBursts(src, form.type, Use::kRead, 1, bytes, bytes, form.src_alignment);
-  IssueOnAnyCore(copy);
+  if (!IsLoadOrStore(form, dst, src, bytes)) return IssueOnAnyCore(copy);
+  OnCore([&copy](Engine & engine) __attribute__((always_inline)) { engine.IssueRun(copy); });
 }
 
 }  // namespace
 
-[[gnu::always_inline]] inline bool Engine::TryDense(LaneForm form, const View& dst,
-                                                    const View& first, const View& second,
-                                                    uint64_t count, uint64_t scalar, Site site) {
-  const uint64_t source_bytes = count * BitsOf(form.source_type) / 8;
-  const auto fits = [](const View& view, uint64_t bytes) {
-    return view.memory == Memory::kUb && IsSound(view, bytes, kBlockBytes);
-  };
-  if (count == 0 || !fits(dst, count * BitsOf(form.type) / 8) || !fits(first, source_bytes) ||
-      !fits(second, source_bytes))
-    return false;
-  runner.Step(site);
+[[gnu::always_inline]] inline void Engine::RunDense(const DenseLanes& lanes, Site site) {
+  StepPlainly(site);
   BeginCountForm();
-  forwarder_.RunLanes({form, count, scalar, {dst.address, first.address, second.address}});
-  return true;
+  forwarder_.RunLanes(lanes);
 }
 
-[[gnu::always_inline]] inline bool Engine::TryRun(RunForm form, const View& dst, const View& src,
-                                                  uint64_t bytes, Site site) {
-  if (!IsSound(dst, bytes, form.dst_alignment) || !IsSound(src, bytes, form.src_alignment) ||
-      registers.atomic_mode != AtomicMode::kNone)
-    return false;
-  if (src.memory == Memory::kGm && dst.memory == Memory::kUb && bytes != 0) {
+[[gnu::always_inline]] inline void Engine::RunCopy(const View& dst, const View& src, uint64_t bytes,
+                                                   Site site) {
+  if (src.memory != Memory::kGm) {
     runner.Step(site);
-    NoteGlobalUse(src, bytes, false, site);
-    lookahead.NoteLoad(src.address, bytes);
-    forwarder_.Load(dst.address, src.address, bytes);
-    return true;
+    NoteGlobalUse(dst, bytes, true, site);
+    return forwarder_.Store(dst, src.address, bytes);
   }
-  // A smaller store may be a flag.
-  if (src.memory != Memory::kUb || dst.memory != Memory::kGm || bytes <= kLineBytes) return false;
-  runner.Step(site);
-  NoteGlobalUse(dst, bytes, true, site);
-  forwarder_.Store(dst, src.address, bytes);
-  return true;
+  StepPlainly(site);
+  NoteGlobalUse(src, bytes, false, site);
+  lookahead.NoteLoad(src.address, bytes);
+  forwarder_.Load(dst.address, src, bytes);
+}
+
+// For operands that are each one run of bytes.
+[[gnu::always_inline]] inline void Engine::Observe(const Instruction& instruction,
+                                                   uint64_t result_bytes, uint64_t source_bytes,
+                                                   const GlobalUse& use) {
+  footprint_.SetRuns(instruction, result_bytes, source_bytes);
+  footprint_.list_flows = handlers_[instruction.op].list_flows;
+  footprint_.leaves_arbitrary = false;
+  if (checking()) CheckTensors(instruction, footprint_);
+  visibility().Issue(instruction, footprint_, use);
+}
+
+[[gnu::always_inline]] inline void Engine::IssueDense(const DenseLanes& lanes, const View& dst,
+                                                      const View& first, const View& second,
+                                                      Site site) {
+  const bool may_be_short = observed() && parts().Has(Memory::kUb);
+  KnownCalls::Call* call =
+      may_be_short ? known_calls_.Find(lanes, dst, first, second, site) : nullptr;
+  if (call == nullptr) {
+    if (!may_be_short || !Fits(lanes, dst, first, second)) {
+      Instruction instruction(lanes.form.op, Pipe::kV, site);
+      DescribeCall(lanes, dst, first, second, site, instruction);
+      return Issue(instruction);
+    }
+    call = &known_calls_.Add(lanes, dst, first, second, site);
+  }
+  StepObserved(site);
+  BeginCountForm();
+  if (checking()) CheckTensors(call->instruction, call->footprint);
+  visibility().Issue(call->instruction, call->footprint, {});
+  ascsim::RunDense(registers, lanes);
+}
+
+[[gnu::always_inline]] inline void Engine::IssueDense(Instruction& instruction,
+                                                      const DenseLanes& lanes) {
+  if (!observed() || !parts().Has(Memory::kUb)) return Issue(instruction);
+  StepObserved(instruction.site);
+  BeginCountForm();
+  Observe(instruction, lanes.result_bytes, lanes.source_bytes, {});
+  ascsim::RunDense(registers, lanes);
+}
+
+[[gnu::always_inline]] inline void Engine::IssueRun(Instruction& copy) {
+  if (!observed() || !parts().Has(Memory::kUb) || registers.atomic_mode != AtomicMode::kNone)
+    return Issue(copy);
+  StepObserved(copy.site);
+  const View& dst = copy.operands[0].view;
+  const View& src = copy.operands[1].view;
+  const uint64_t bytes = copy.operands[0].burst_bytes;
+  const bool store = dst.memory == Memory::kGm;
+  const GlobalUse use = NoteGlobalUse(store ? dst : src, bytes, store, copy.site);
+  if (!store) lookahead.NoteLoad(src.address, bytes);
+  Observe(copy, bytes, bytes, use);
+  CopyBytes(dst, dst.address, src.address, bytes);
+  if (use.role == Role::kLook) ShowOlderBytes(copy);
+}
+
+[[gnu::noinline]] void IssueOnAnyCore(Instruction& instruction) {
+  OnCore([&instruction](Engine& engine) { engine.Issue(instruction); });
 }
 
 void Issue(Instruction& instruction) {
-  Engine* plain = PlainCore();
+  if (!IsDenseLanewise(instruction)) return IssueOnAnyCore(instruction);
+  const DenseLanes lanes = DenseLanesOf(instruction);
   const Operand* operands = instruction.operands;
   const int last = instruction.operand_count - 1;
-  if (plain == nullptr || !IsDenseLanewise(instruction) ||
-      !plain->TryDense(FormOf(instruction), operands[0].view, operands[std::min(1, last)].view,
-                       operands[last].view, instruction.lanes.count, instruction.scalar,
-                       instruction.site))
-    IssueOnAnyCore(instruction);
-}
-
-void IssueLanewise(LaneForm form, const View& dst, const View& first, const View& second,
-                   const Lanes& lanes, LaneStrides strides, uint64_t scalar, Site site) {
-  Instruction instruction = MakeLanewise(form, dst, first, second, lanes, strides, scalar, site);
-  IssueOnAnyCore(instruction);
+  if (!Fits(lanes, operands[0].view, operands[std::min(1, last)].view, operands[last].view))
+    return IssueOnAnyCore(instruction);
+  if (Engine* plain = PlainCore()) return plain->RunDense(lanes, instruction.site);
+  OnCore([&instruction, &lanes](Engine& engine) { engine.IssueDense(instruction, lanes); });
 }
 
 void IssueDense(LaneForm form, const View& dst, const View& first, const View& second,
                 uint64_t count, uint64_t scalar, Site site) {
+  const DenseLanes lanes(form, count, scalar, dst.address, first.address, second.address);
   Engine* plain = PlainCore();
-  if (plain == nullptr || !plain->TryDense(form, dst, first, second, count, scalar, site))
-    IssueDenseOnAnyCore(form, dst, first, second, count, scalar, site);
+  if (plain != nullptr && Fits(lanes, dst, first, second)) return plain->RunDense(lanes, site);
+  IssueDenseOnAnyCore(lanes, dst, first, second, site);
 }
 
 void IssueRun(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
   Engine* plain = PlainCore();
-  if (plain == nullptr || !plain->TryRun(form, dst, src, bytes, site))
-    IssueRunOnAnyCore(form, dst, src, bytes, site);
+  if (plain != nullptr && plain->registers.atomic_mode == AtomicMode::kNone &&
+      IsLoadOrStore(form, dst, src, bytes))
+    return plain->RunCopy(dst, src, bytes, site);
+  IssueRunOnAnyCore(form, dst, src, bytes, site);
 }
 
 }  // namespace ascsim

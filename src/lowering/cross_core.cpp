@@ -7,6 +7,7 @@
 #include "ascsim/abi/cross_core.h"
 #include "engine/on_core.h"
 #include "lowering/flag_ids.h"
+#include "machine/flag_calls.h"
 #include "machine/schedule/shared_state.h"
 
 namespace ascsim {

@@ -3,38 +3,16 @@
 #include <fmt/core.h>
 
 #include "machine/core.h"
-#include "machine/visibility/visibility.h"
 
 namespace ascsim {
-namespace {
-
-constexpr int kFirstSystemEventId = 6;
-
-}  // namespace
 
 std::string EventName(Route route) {
   return fmt::format("{}_{}", NameOf(route.from), NameOf(route.to));
 }
 
-void EventFlags::Set(Route route, int id, bool from_queue, Site site) {
-  if (!core_.parts().Has(route)) return;
-  Flag& flag = flags_[route.Index()][id];
-  if (flag.raised != 0 && core_.checking()) ReportSetTwice(route, id, site);
-  if (id >= kFirstSystemEventId && core_.checking()) WarnOfSystemId(route, id, site);
-  flag = {flag.raised + 1, from_queue, site};
-  ++raised_;
-  if (core_.observed())
-    core_.visibility().PassFlag(SyncEvent::Kind::kSet, route, id, from_queue, site);
-}
-
-void EventFlags::Wait(Route route, int id, bool from_queue, Site site) {
-  if (!core_.parts().Has(route)) return;
-  Flag& flag = flags_[route.Index()][id];
-  if (flag.raised == 0) FailWait(route, id, from_queue, site);
-  if (--flag.raised == 0) flag.changed_at = site;
-  --raised_;
-  if (core_.observed())
-    core_.visibility().PassFlag(SyncEvent::Kind::kWait, route, id, from_queue, site);
+[[gnu::noinline]] void EventFlags::CheckSet(Route route, int id, Site site) const {
+  if (flags_[route.Index()][id].raised != 0) ReportSetTwice(route, id, site);
+  if (id >= kFirstSystemId) WarnOfSystemId(route, id, site);
 }
 
 void EventFlags::EndTask(bool completed) {

@@ -21,6 +21,7 @@ class EventFlags {
     ReleaseAll();
   }
 
+  // These two are in flag_calls.h.
   void Set(Route route, int id, bool from_queue, Site site);
   void Wait(Route route, int id, bool from_queue, Site site);
   // Lowers every flag. One that a finished kernel has left set is a finding.
@@ -42,6 +43,9 @@ class EventFlags {
     Site changed_at = kNoSite;  // The set that raised it, or the wait that lowered it.
   };
 
+  static constexpr int kFirstSystemId = 6;
+
+  void CheckSet(Route route, int id, Site site) const;
   [[gnu::cold, gnu::noinline]] void WarnOfSystemId(Route route, int id, Site site) const;
   [[gnu::cold, gnu::noinline]] void ReportSetTwice(Route route, int id, Site site) const;
   void ReportLeftSet(Route route, int id) const;

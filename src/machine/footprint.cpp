@@ -28,45 +28,25 @@ void Footprint::Add(int operand, Address address, uint64_t bytes, uint64_t strid
   Push(operand, address, bytes, stride, count);
 }
 
-void Footprint::AddRegular(const Instruction& instruction) {
-  for (uint8_t i = 0; i < instruction.operand_count; ++i) {
-    const Operand& operand = instruction.operands[i];
-    if (operand.walk == Walk::kLanes) {
-      if (IsDense(instruction.lanes, operand)) {
-        const uint64_t bytes = LaneBytes(operand, instruction.lanes.count);
-        if (bytes != 0) Push(i, operand.view.address, bytes, 0, 1);
-        continue;
-      }
-      if (const Span rows = RowsOf(instruction.lanes, operand); rows.count != 0) {
-        Add(i, rows.address, rows.bytes, rows.stride, rows.count);
-        continue;
-      }
-      const auto add = [&](const Address* at, uint64_t lanes) {
-        Add(i, at[0], LaneBytes(operand, lanes));
-      };
-      // A mask such as every second lane makes one span, which the other repeats may continue.
-      if (Lanes one = instruction.lanes; one.form == Lanes::Form::kBits) {
-        const size_t before = spans.size();
-        one.repeats = 1;
-        ForEachSegment(one, &operand, 1, add);
-        if (spans.size() == before + 1 && spans.back().count > 1 &&
-            spans.back().count * spans.back().stride == operand.stride) {
-          spans.back().count *= instruction.lanes.repeats;
-          continue;
-        }
-        spans.resize(before);
-      }
-      ForEachSegment(instruction.lanes, &operand, 1, add);
-    } else if (operand.walk == Walk::kBursts) {
-      const uint64_t extent = ExtentOf(instruction.lanes, operand);
-      if (extent == 0) continue;
-      if (operand.bursts == 1 || operand.stride <= operand.burst_bytes) {
-        Push(i, operand.view.address, extent, 0, 1);
-      } else {
-        Push(i, operand.view.address, operand.burst_bytes, operand.stride, operand.bursts);
-      }
+void Footprint::AddScattered(const Instruction& instruction, int index) {
+  const Operand& operand = instruction.operands[index];
+  if (operand.walk == Walk::kListed) return;
+  const auto add = [&](const Address* at, uint64_t lanes) {
+    Add(index, at[0], LaneBytes(operand, lanes));
+  };
+  // A mask such as every second lane makes one span, which the other repeats may continue.
+  if (Lanes one = instruction.lanes; one.form == Lanes::Form::kBits) {
+    const size_t before = spans.size();
+    one.repeats = 1;
+    ForEachSegment(one, &operand, 1, add);
+    if (spans.size() == before + 1 && spans.back().count > 1 &&
+        spans.back().count * spans.back().stride == operand.stride) {
+      spans.back().count *= instruction.lanes.repeats;
+      return;
     }
+    spans.resize(before);
   }
+  ForEachSegment(instruction.lanes, &operand, 1, add);
 }
 
 void ListCopyFlows(const Instruction& copy, const Footprint& footprint, std::vector<Flow>& flows) {

@@ -1,6 +1,7 @@
 // The bytes that an instruction reads and writes, and which of its results come from which.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct Span {
       visit(address + run * stride, address + run * stride + bytes);
   }
 };
+
+// One for each operand of an instruction, from SpanOf. A listed operand's is its whole buffer.
+using Outlines = std::array<Span, kMaxOperands>;
 
 // False if the two surely share no byte. Their extents must overlap.
 inline bool MayMeet(const Span& a, const Span& b) {
@@ -91,17 +95,40 @@ struct Footprint {
   // `leaves_arbitrary` is set.
   FlowLister list_flows = nullptr;
   bool leaves_arbitrary = false;
+  // Unless it is 0, a core's instructions with the same identity differ only in their scalars and
+  // leases. Those that are in use at one time mostly differ in its remainder by kIdentitySlots.
+  uint64_t identity = 0;
+  static constexpr uint32_t kIdentitySlots = 256;
 
+  // For an instruction whose operands are each one run of bytes.
+  [[gnu::always_inline]] void SetRuns(const Instruction& instruction, uint64_t result_bytes,
+                                      uint64_t source_bytes) {
+    spans.clear();
+    for (int i = 0; i < instruction.operand_count; ++i)
+      Push(i, instruction.operands[i].view.address, i == 0 ? result_bytes : source_bytes, 0, 1);
+  }
   // Adds a run, and folds it into the last span where it continues that.
   void Add(int operand, Address address, uint64_t bytes);
   // Adds `count` runs that start `stride` apart.
   void Add(int operand, Address address, uint64_t bytes, uint64_t stride, uint32_t count);
   // Adds the spans of every operand that is not listed.
-  void AddRegular(const Instruction& instruction);
+  [[gnu::always_inline]] void AddRegular(const Instruction& instruction, const Outlines& outlines) {
+    for (int i = 0; i < instruction.operand_count; ++i) {
+      const Span& span = outlines[i];
+      if (span.count == 0) {
+        AddScattered(instruction, i);
+      } else if (span.bytes != 0) {
+        Push(i, span.address, span.bytes, span.stride, span.count);
+      }
+    }
+  }
 
  private:
-  // Filled in place: copying a value that was just put together stalls the processor.
-  void Push(int operand, Address address, uint64_t bytes, uint64_t stride, uint32_t count) {
+  void AddScattered(const Instruction& instruction, int index);
+  // Filled in place: copying a value that was just put together stalls the
+  // processor.
+  [[gnu::always_inline]] void Push(int operand, Address address, uint64_t bytes, uint64_t stride,
+                                   uint32_t count) {
     Span& span = spans.emplace_back();
     span.address = address;
     span.bytes = bytes;

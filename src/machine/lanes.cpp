@@ -3,59 +3,20 @@
 #include "machine/core.h"
 
 namespace ascsim {
-namespace {
 
-constexpr uint64_t LowBits(int64_t count) {
-  return count <= 0 ? 0 : ~uint64_t{0} >> (count < 64 ? 64 - count : 0);
-}
-
-// A strided call with isSetMask writes its mask to the register, where later calls find it.
-void SetMaskRegister(Core& core, const Instruction& instruction) {
+void ResolveMaskedLanes(Core& core, Instruction& instruction) {
   const Lanes& lanes = instruction.lanes;
-  uint64_t* mask = core.registers.mask;
-  mask[0] = lanes.mask[0];
-  mask[1] = lanes.mask[1];
-  if (core.registers.counter_mode) return;
-  if (lanes.form == Lanes::Form::kLength) {
-    const auto length = static_cast<int64_t>(std::min<uint64_t>(lanes.mask[0], lanes.per_repeat));
-    if (lanes.mask[0] > lanes.per_repeat) {
-      core.ReportRange("mask", static_cast<int64_t>(lanes.mask[0]), 0, lanes.per_repeat,
-                       instruction.site);
-    }
-    mask[0] = LowBits(length);
-    mask[1] = LowBits(length - 64);
-  } else if ((mask[0] & ~LowBits(lanes.per_repeat)) != 0 ||
-             (lanes.per_repeat <= 64 && mask[1] != 0)) {
+  if (lanes.form == Lanes::Form::kRegister && core.checking()) CheckMaskIsChosen(core, instruction);
+  if (core.registers.counter_mode) {
+    core.mode_uses.counted_call = instruction.site;
+  } else if (!IsMaskInRange(lanes) && lanes.form == Lanes::Form::kLength) {
+    core.ReportRange("mask", static_cast<int64_t>(lanes.mask[0]), 0, lanes.per_repeat,
+                     instruction.site);
+  } else if (!IsMaskInRange(lanes)) {
     core.ReportParameter("the bit mask selects lanes that a repeat of this type does not have",
                          instruction.site);
   }
-}
-
-}  // namespace
-
-void ResolveMaskedLanes(Core& core, Instruction& instruction) {
-  Lanes& lanes = instruction.lanes;
-  Registers& registers = core.registers;
-  if (lanes.form != Lanes::Form::kRegister) {
-    SetMaskRegister(core, instruction);
-    std::copy_n(registers.mask, 2, registers.chosen_mask);
-    registers.mask_choice = registers.counter_mode ? MaskChoice::kCount : MaskChoice::kBits;
-  } else if (core.checking()) {
-    CheckMaskIsChosen(core, instruction);
-  }
-  if (registers.counter_mode) {
-    core.mode_uses.counted_call = instruction.site;
-    lanes.form = Lanes::Form::kCount;
-    lanes.count = std::min<uint64_t>(registers.mask[0], UINT32_MAX);
-    return;
-  }
-  const uint64_t all[2] = {LowBits(lanes.per_repeat), LowBits(lanes.per_repeat - 64)};
-  lanes.mask[0] = registers.mask[0] & all[0];
-  lanes.mask[1] = registers.mask[1] & all[1];
-  const bool full = lanes.mask[0] == all[0] && lanes.mask[1] == all[1];
-  const bool empty = lanes.repeats == 0 || (lanes.mask[0] | lanes.mask[1]) == 0;
-  lanes.form = full || empty ? Lanes::Form::kCount : Lanes::Form::kBits;
-  lanes.count = full ? uint64_t{lanes.repeats} * lanes.per_repeat : 0;
+  instruction.lanes = FoldMask(core.registers, lanes);
 }
 
 uint64_t SparseExtent(const Lanes& lanes, const Operand& operand) {

@@ -11,6 +11,53 @@ namespace ascsim {
 
 class Core;
 
+constexpr uint64_t LowBits(int64_t count) {
+  return count <= 0 ? 0 : ~uint64_t{0} >> (count < 64 ? 64 - count : 0);
+}
+
+// Whether a call's own mask names only lanes that its repeats have.
+inline bool IsMaskInRange(const Lanes& lanes) {
+  if (lanes.form == Lanes::Form::kLength) return lanes.mask[0] <= lanes.per_repeat;
+  return lanes.form != Lanes::Form::kBits || ((lanes.mask[0] & ~LowBits(lanes.per_repeat)) == 0 &&
+                                              (lanes.per_repeat > 64 || lanes.mask[1] == 0));
+}
+
+// The lanes of a strided call, with the mask registers folded in. A call with isSetMask writes its
+// mask to them, where later calls find it.
+[[gnu::always_inline]] inline Lanes FoldMask(Registers& registers, const Lanes& given) {
+  uint64_t low = given.mask[0];
+  uint64_t high = given.mask[1];
+  const bool counts = registers.counter_mode;
+  if (given.form == Lanes::Form::kRegister) {
+    low = registers.mask[0];
+    high = registers.mask[1];
+  } else {
+    if (given.form == Lanes::Form::kLength && !counts) {
+      const auto length = static_cast<int64_t>(std::min<uint64_t>(low, given.per_repeat));
+      low = LowBits(length);
+      high = LowBits(length - 64);
+    }
+    registers.mask[0] = registers.chosen_mask[0] = low;
+    registers.mask[1] = registers.chosen_mask[1] = high;
+    registers.mask_choice = counts ? MaskChoice::kCount : MaskChoice::kBits;
+  }
+  Lanes lanes{Lanes::Form::kCount,
+              given.per_repeat,
+              given.repeats,
+              std::min<uint64_t>(low, UINT32_MAX),
+              {given.mask[0], given.mask[1]}};
+  if (counts) return lanes;
+  const uint64_t all[2] = {LowBits(lanes.per_repeat), LowBits(lanes.per_repeat - 64)};
+  lanes.mask[0] = low & all[0];
+  lanes.mask[1] = high & all[1];
+  const bool full = lanes.mask[0] == all[0] && lanes.mask[1] == all[1];
+  const bool empty = lanes.repeats == 0 || (lanes.mask[0] | lanes.mask[1]) == 0;
+  lanes.form = full || empty ? Lanes::Form::kCount : Lanes::Form::kBits;
+  lanes.count = full ? uint64_t{lanes.repeats} * lanes.per_repeat : 0;
+  return lanes;
+}
+
+// FoldMask, with the findings that go with it.
 void ResolveMaskedLanes(Core& core, Instruction& instruction);
 
 constexpr uint64_t LaneBytes(const Operand& operand, uint64_t lanes) {
@@ -30,7 +77,7 @@ inline uint64_t RepeatsOf(const Lanes& lanes) {
 }
 
 // How many lanes a whole repeat has if they are its first ones, else 0.
-inline uint32_t LeadingLanes(const Lanes& lanes) {
+[[gnu::always_inline]] inline uint32_t LeadingLanes(const Lanes& lanes) {
   if (lanes.form == Lanes::Form::kCount) return lanes.per_repeat;
   const bool high = ~lanes.mask[0] == 0;
   const uint64_t word = lanes.mask[high ? 1 : 0];
@@ -40,7 +87,7 @@ inline uint32_t LeadingLanes(const Lanes& lanes) {
 
 // The operand's bytes as one run for each repeat, as most strided calls have them. Its count is 0
 // for any other shape. Runs may overlap.
-inline Span RowsOf(const Lanes& lanes, const Operand& operand) {
+[[gnu::always_inline]] inline Span RowsOf(const Lanes& lanes, const Operand& operand) {
   const bool counted = lanes.form == Lanes::Form::kCount;
   const uint64_t repeats = RepeatsOf(lanes);
   const uint64_t bytes =
@@ -112,15 +159,25 @@ void ForEachSegment(const Lanes& lanes, const Operand* operands, int count, Visi
 
 uint64_t SparseExtent(const Lanes& lanes, const Operand& operand);
 
-// Bytes from an operand's address to the end of the last one that is touched. Not for listed ones.
-inline uint64_t ExtentOf(const Lanes& lanes, const Operand& operand) {
+// The operand's bytes as one span, as nearly all have them. For any other shape its count is 0, and
+// it reaches over all that is touched. Not for listed operands.
+[[gnu::always_inline]] inline Span SpanOf(const Lanes& lanes, const Operand& operand) {
+  const Address address = operand.view.address;
+  Span span{address, operand.burst_bytes, operand.stride, operand.bursts, 0};
   if (operand.walk == Walk::kBursts) {
-    if (operand.bursts == 0 || operand.burst_bytes == 0) return 0;
-    return (operand.bursts - 1) * operand.stride + operand.burst_bytes;
+    if (span.count == 0 || span.bytes == 0) return {address, 0, 0, 1, 0};
+  } else if (IsDense(lanes, operand)) {
+    return {address, LaneBytes(operand, lanes.count), 0, 1, 0};
+  } else if (span = RowsOf(lanes, operand); span.count == 0) {
+    return {address, SparseExtent(lanes, operand), 0, 0, 0};
   }
-  if (IsDense(lanes, operand)) return LaneBytes(operand, lanes.count);
-  const Span rows = RowsOf(lanes, operand);
-  return rows.count != 0 ? rows.Extent() : SparseExtent(lanes, operand);
+  return span.count == 1 || span.stride <= span.bytes ? Span{address, span.Extent(), 0, 1, 0}
+                                                      : span;
+}
+
+// Bytes from an operand's address to the end of the last one that is touched.
+inline uint64_t ExtentOf(const Lanes& lanes, const Operand& operand) {
+  return SpanOf(lanes, operand).Extent();
 }
 
 }  // namespace ascsim

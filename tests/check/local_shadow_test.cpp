@@ -43,7 +43,7 @@ class ByteModel {
   std::vector<std::array<PipeAccess, kPipeCount>> reads_{kBytes};
 };
 
-// Gives the lines of the accesses that race. With few shapes the shadow drops repeated notes, and
+// Gives the lines of the accesses that race. With few shapes the shadow reuses its notes, and
 // with many it has to apply them.
 std::set<int> Play(uint32_t seed, uint32_t shapes) {
   std::mt19937 random(seed);
@@ -76,7 +76,7 @@ std::set<int> Play(uint32_t seed, uint32_t shapes) {
     span.address += ub;
     Moment moment = Core::Current()->moment();
     moment.step = line;
-    shadow.Check(span, access, before, moment);
+    if (!shadow.IsClear(span, pipe)) shadow.Check(span, access, before, moment);
     shadow.Record(span, access);
   }
   return racing;

@@ -103,6 +103,8 @@ class Turn {
         [&] { ConvertAndBack(a); },
         [&] { Store(a); },
         [&] { Interrupt(a, b); },
+        [&] { Interrupt(a, b); },
+        [&] { Interrupt(a, b); },
     };
     if (Below(4) == 0) return DataCopyPad(Result<T>(), Place<T>(0, 3), Bytes<T>(), {});
     steps[Below(std::size(steps))]();
@@ -123,6 +125,28 @@ class Turn {
     Below(2) == 0 ? Store(narrow) : Cast(Result<T>(), narrow, RoundMode::CAST_NONE, count_);
   }
 
+  // Masks from the call and from the register, in both of its modes, on rows that may adjoin.
+  template <typename T>
+  void Strided(const LocalTensor<T>& a, const LocalTensor<T>& b) {
+    constexpr uint32_t kPerRepeat = kRepeatBytes / sizeof(T);
+    const uint32_t repeats = 1 + Below(6);
+    const uint32_t length = Below(2) == 0 ? kPerRepeat : 1 + Below(kPerRepeat);
+    const auto block = [&] { return Below(4) == 0 ? Below(3) : 1; };
+    const auto repeat = [&] { return Below(3) == 0 ? Below(17) : 8; };
+    const BinaryRepeatParams strides{1, block(), block(), 8 + Below(4) / 3, repeat(), repeat()};
+    const uint32_t form = Below(3);
+    if (form == 0) return Sub(Result<T>(), a, b, length, repeats, strides);
+    if (form == 1) {
+      SetVectorMask<T>(static_cast<int32_t>(length));
+    } else {
+      SetMaskCount();
+      SetVectorMask<T, MaskMode::COUNTER>(static_cast<int32_t>(length * repeats));
+    }
+    Sub<T, false>(Result<T>(), a, b, MASK_PLACEHOLDER, repeats, strides);
+    Muls<T, false>(b, b, T(3), MASK_PLACEHOLDER, repeats, {});
+    SetMaskNorm();
+  }
+
   // Whatever ends a chain, or has no generated code.
   template <typename T>
   void Interrupt(const LocalTensor<T>& a, const LocalTensor<T>& b) {
@@ -139,6 +163,12 @@ class Turn {
           Muls(Result<T>(), a, T(-1), every_second, 4, {1, 1, 8, 8});
         },
         [&] { Add(spare[32], a[64], b[128], 256); },
+        [&] { Sub(b[Below(8) * 64], a, b, 1 + Below(255)); },
+        [&] { Strided(a, b); },
+        [&] { Strided(a, b); },
+        [&] { DataCopy(b[Below(8) * 64], Place<T>(6, 3), 64); },
+        [&] { DataCopy(Place<T>(0, 9), a, 64); },
+        [&] { Place<T>(0, 9).SetValue(Below(count_), Place<T>(6, 3).GetValue(Below(count_))); },
         [&] { WholeReduceSum(spare, a, 64, 4, 1, 1, 16); },
         [&] { ReduceMax(spare, a, spare[128], n); },
         [&] {

@@ -172,6 +172,31 @@ TEST(FastMode, AnOperationThatSharesALoopWithItsStoreStillFillsUb) {
   }
 }
 
+// The read of the sum makes the scalar unit wait for the load, and then for the store.
+TEST(FastMode, RawPointersSeeTheCopiesThatAScalarReadHasWaitedFor) {
+  constexpr int32_t kCount = 2048;
+  Settings settings{true};
+  settings.raw_pointers = true;
+  Simulator simulator(settings);
+  const Array<float> z(Ramp<float>(size_t{2} << 20));
+  float last_stored = 0;
+  simulator.Run(1, [&] {
+    const auto x = Ub<float>(0, kCount);
+    const auto sum = Ub<float>(kCount * 4, 8);
+    DataCopy(x, z.Tensor(), kCount);
+    Order<HardEvent::MTE2_V>();
+    WholeReduceSum(sum, x, 2, 1, 1, 1, 8);
+    z.data()[5] = sum.GetValue(0);
+    Order<HardEvent::MTE2_MTE3>();
+    DataCopy(z.Tensor()[kCount], x, kCount);
+    Order<HardEvent::MTE3_V>();
+    Add(sum, sum, sum, 1);
+    if (sum.GetValue(0) == 2) last_stored = z.data()[2 * kCount - 1];
+  });
+  EXPECT_EQ(z.Download()[kCount + 5], 5);
+  EXPECT_EQ(last_stored, kCount - 1);
+}
+
 TEST(FastMode, StoresBeforeAFaultArrive) {
   Simulator simulator({true});
   const Array<int32_t> x(Ramp<int32_t>(2 * kTile));

@@ -33,7 +33,7 @@ void Simulator::Launch(KernelKind kind, uint32_t blocks, const std::function<voi
                        aclrtStream on, Site site) {
   const LaunchConfig config(blocks, nullptr, on != nullptr ? on : stream, site);
   RunKernel({"test", site, Device::Get().chip().arch(), kind, settings_.auto_sync,
-             settings_.dcache_flush},
+             settings_.dcache_flush, "", settings_.raw_pointers},
             [&kernel] { kernel(); });
 }
 

@@ -26,6 +26,7 @@ struct Settings {
   double notice = 120;
   bool print = true;
   bool trace_nan = false;
+  bool raw_pointers = false;
 };
 
 // A fresh device with one stream. Make it before any Array. Findings that a test does not take fail

@@ -20,6 +20,7 @@ struct KernelInfo {
   bool auto_sync;              // False under --cce-auto-sync=off.
   bool dcache_flush;           // False under --cce-no-dcache-flush.
   const char* signature = "";  // As __PRETTY_FUNCTION__ gives it.
+  bool raw_pointers = true;    // Its source may load or store through pointers.
 };
 
 // `k<<<blocks, l2, stream>>>(args)` becomes `(LaunchConfig(blocks, l2, stream), k(args))`: the

@@ -31,7 +31,9 @@ struct alignas(128) BufferSlot {
   Memory memory = Memory::kUb;
 
   Address end() const { return begin + bytes; }
-  bool AwaitsOther(Route route) const { return event != 0 && event_route != route.Index(); }
+  [[gnu::always_inline]] bool AwaitsOther(Route route) const {
+    return event != 0 && event_route != route.Index();
+  }
 };
 
 struct alignas(256) QueueSlot {
@@ -47,9 +49,11 @@ struct alignas(256) QueueSlot {
   uint8_t buffers[kMaxBuffersPerArena] = {};
   uint8_t ring[kMaxBuffersPerArena] = {};
 
-  void Advance() { next = next + 1 == buffer_count ? 0 : next + 1; }
+  [[gnu::always_inline]] void Advance() { next = next + 1 == buffer_count ? 0 : next + 1; }
   // The slots of the enqueued buffers, from the oldest on.
-  uint8_t& Waiting(uint32_t index) { return ring[(oldest + index) % kMaxBuffersPerArena]; }
+  [[gnu::always_inline]] uint8_t& Waiting(uint32_t index) {
+    return ring[(oldest + index) % kMaxBuffersPerArena];
+  }
 };
 
 // Each Try function changes nothing unless all is as usual. A lease with the id 0 stands for false.
@@ -58,12 +62,12 @@ struct QueueTables {
   // queue has slot 0.
   static constexpr uint32_t kSlots = 256;
 
-  bool Holds(QueueId id, uint32_t lease) const {
+  [[gnu::always_inline]] bool Holds(QueueId id, uint32_t lease) const {
     const BufferSlot& buffer = buffers[lease % kSlots];
     return buffer.lease == lease && lease != 0 && buffer.queue == id && !buffer.enqueued;
   }
   // Takes the lowest free id. A route from a pipe to itself needs no event.
-  bool TryReserveEvent(BufferSlot& buffer, Route route) {
+  [[gnu::always_inline]] bool TryReserveEvent(BufferSlot& buffer, Route route) {
     if (route.from == route.to) return true;
     uint8_t& taken = taken_event_ids[route.Index()];
     const auto lowest = static_cast<uint8_t>(~taken & (taken + 1));
@@ -73,7 +77,7 @@ struct QueueTables {
     buffer.event_route = static_cast<uint8_t>(route.Index());
     return true;
   }
-  void ReleaseEvent(BufferSlot& buffer) {
+  [[gnu::always_inline]] void ReleaseEvent(BufferSlot& buffer) {
     taken_event_ids[buffer.event_route] &= ~buffer.event;
     buffer.event = 0;
   }
@@ -125,30 +129,32 @@ struct QueueTables {
   QueueSlot queues[kSlots];
 };
 
-// One copy of each serves all the queues that have the same route.
-inline Lease AllocateInline(QueueId queue, Site site) {
+// Code with hooks shares one copy of each of these, which has none.
+#define ASCSIM_UNHOOKED __attribute__((no_sanitize("thread"))) inline
+ASCSIM_UNHOOKED Lease AllocateInline(QueueId queue, Site site) {
   QueueTables* const tables = core_state.queues;
   const Lease lease = tables != nullptr ? tables->TryAllocate(queue, site) : Lease{};
   return __builtin_expect(lease.id != 0, 1) ? lease : AllocateTensor(queue, site);
 }
 template <Pipe from, Pipe to>
-inline void EnqueueInline(QueueId queue, uint32_t lease, Site site) {
+ASCSIM_UNHOOKED void EnqueueInline(QueueId queue, uint32_t lease, Site site) {
   QueueTables* const tables = core_state.queues;
   if (__builtin_expect(tables == nullptr || !tables->TryEnqueue(queue, lease, {from, to}), 0))
     Enqueue(queue, lease, {from, to}, site);
 }
 template <Pipe from, Pipe to>
-inline Lease DequeueInline(QueueId queue, Site site) {
+ASCSIM_UNHOOKED Lease DequeueInline(QueueId queue, Site site) {
   QueueTables* const tables = core_state.queues;
   const Lease lease = tables != nullptr ? tables->TryDequeue(queue, {from, to}) : Lease{};
   return __builtin_expect(lease.id != 0, 1) ? lease : Dequeue(queue, 0, false, {from, to}, site);
 }
 template <Pipe from, Pipe to>
-inline void FreeInline(QueueId queue, uint32_t lease, Site site) {
+ASCSIM_UNHOOKED void FreeInline(QueueId queue, uint32_t lease, Site site) {
   QueueTables* const tables = core_state.queues;
   if (__builtin_expect(tables == nullptr || !tables->TryFree(queue, lease, {to, from}, site), 0))
     FreeTensor(queue, lease, site);
 }
+#undef ASCSIM_UNHOOKED
 
 ASCSIM_GUARD_SIZES(Queues, BufferSlot, QueueSlot, QueueTables);
 

@@ -15,7 +15,8 @@ struct alignas(8) LaneForm {
   DType source_type;
   uint8_t mode;
   uint8_t operand_count;
-  Use use;  // Of the destination.
+  Use use;             // Of the destination.
+  uint8_t unused = 0;  // With no gap, it is copied as one word.
 };
 
 // In blocks, for the destination and then the sources.

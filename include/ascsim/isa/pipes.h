@@ -18,7 +18,7 @@ struct Route {
   Pipe from;
   Pipe to;
 
-  static constexpr Route At(int index) {
+  static constexpr Route At(uint32_t index) {
     return {static_cast<Pipe>(index / kPipeCount), static_cast<Pipe>(index % kPipeCount)};
   }
   constexpr Route Reversed() const { return {to, from}; }

@@ -1,29 +1,41 @@
 #include "check/races/local_shadow.h"
 
-#include <tuple>
-
-#include "machine/state_hash.h"
+#include <vector>
 
 namespace ascsim {
 
+LocalShadow::LocalShadow(const Core& core, Memory memory) : exact_(core, memory) {
+  for (Note& head : heads_) head.newer = head.older = &head;
+}
+
 bool LocalShadow::MayRace(const Span& span, const PipeAccess& access, const PipeClock& before) {
-  const Address end = span.address + span.Extent();
+  const Address begin = span.address;
+  const Address end = begin + span.Extent();
+  Address lowest = UINTPTR_MAX;
+  Address highest = 0;
   bool applied_may_race = false;
-  for (uint32_t left = pipes_; left != 0; left &= left - 1) {
-    const auto pipe = static_cast<Pipe>(__builtin_ctz(left));
-    if (exact_.OrderedWithoutFlags(pipe, access.pipe)) continue;
-    applied_may_race = applied_may_race || applied_[pipe] > before[pipe];
-    for (int index = latest_[IndexOf(pipe)]; index != kNone; --comparisons_left_) {
-      const Note& note = notes_[index];
-      if (note.access.sequence <= before[pipe]) break;
-      if (note.span.address < end && span.address < note.end &&
-          (Writes(access.use) || Writes(note.access.use)) && MayMeet(note.span, span))
+  uint64_t comparisons = comparisons_;
+  guarded_pipe_ = Pipe::kAll;
+  for (uint32_t left = rivals_[IndexOf(access.pipe)]; left != 0; left &= left - 1) {
+    const int pipe = __builtin_ctz(left);
+    const uint32_t complete = before.done[pipe];
+    applied_may_race |= applied_.done[pipe] > complete;
+    for (const Note* note = heads_[pipe].older; note->sequence > complete; note = note->older) {
+      ++comparisons;
+      lowest = std::min(lowest, note->begin);
+      highest = std::max(highest, note->end);
+      if (note->begin < end && begin < note->end && (Writes(access.use) || Writes(note->use)) &&
+          MayMeet(note->Shape(), span))
         return true;
-      index = note.previous;
     }
   }
-  return comparisons_left_ < 0 ||
-         (applied_may_race && exact_.MayRace(span.address, end, access, before));
+  comparisons_ = comparisons;
+  if (comparisons > (time_ - applied_at_) * kComparisonsPerRun) return true;
+  if (applied_may_race) return exact_.MayRace(begin, end, access, before);
+  if (exact_.OrderedWithoutFlags(access.pipe, access.pipe)) guarded_pipe_ = access.pipe;
+  unfinished_begin_ = lowest;
+  unfinished_end_ = highest;
+  return false;
 }
 
 void LocalShadow::CheckExactly(const Span& span, const PipeAccess& access, const PipeClock& before,
@@ -33,56 +45,45 @@ void LocalShadow::CheckExactly(const Span& span, const PipeAccess& access, const
       [&](Address begin, Address end) { exact_.Check(begin, end, access, before, moment); });
 }
 
-void LocalShadow::Record(const Span& span, const PipeAccess& access) {
-  if (!exact_.Keeps(access)) return;
-  if (notes_.size() == kMostNotes) {
-    DropRepeatedNotes();
-    if (notes_.size() > kMostNotes / 2) ApplyNotes();
+LocalShadow::Note& LocalShadow::FindOrAddNote(const Span& span, Key key, Pipe pipe) {
+  Note*& slot = index_[SlotOf(key)];
+  for (Note* note = slot; note != nullptr; note = note->next_in_slot) {
+    if (note->key == key && note->stride == span.stride) return *note;
   }
-  int& latest = latest_[IndexOf(access.pipe)];
-  notes_.push_back({span, span.address + span.Extent(), access, latest});
-  latest = static_cast<int>(notes_.size()) - 1;
-  pipes_ |= 1U << IndexOf(access.pipe);
-  comparisons_left_ = std::min<int64_t>(comparisons_left_ + kComparisonsPerNote * span.count,
-                                        kComparisonsPerNote * kMostNotes);
-}
-
-// A loop's turns touch the same shapes, and a later access leaves no trace of one like it.
-void LocalShadow::DropRepeatedNotes() {
-  const auto key = [](const Note& note) {
-    return std::tuple(note.span.address, note.end, note.span.bytes, note.span.count,
-                      note.access.pipe, Writes(note.access.use));
-  };
-  // Kept notes gather at the end. A clash of hashes only keeps one too many.
-  std::array<uint16_t, 2 * kMostNotes> kept_by_hash{};
-  size_t first_kept = notes_.size();
-  for (size_t index = notes_.size(); index-- != 0;) {
-    const Note& note = notes_[index];
-    uint16_t& like =
-        kept_by_hash[Scramble(note.span.address * 31 + note.end * 8 +
-                              IndexOf(note.access.pipe) * 2 + Writes(note.access.use)) %
-                     kept_by_hash.size()];
-    if (like != 0 && key(notes_[like]) == key(note)) continue;
-    notes_[--first_kept] = note;
-    like = static_cast<uint16_t>(first_kept);
+  if (notes_.size() == kMostNotes) ApplyNotes();
+  for (int other = 0; latest_[pipe] == 0 && other < kPipeCount; ++other) {
+    if (!exact_.OrderedWithoutFlags(pipe, static_cast<Pipe>(other)))
+      rivals_[other] |= 1U << IndexOf(pipe);
   }
-  notes_.erase(notes_.begin(), notes_.begin() + static_cast<ptrdiff_t>(first_kept));
-  latest_.fill(kNone);
-  for (size_t index = 0; index < notes_.size(); ++index) {
-    Note& note = notes_[index];
-    note.previous = std::exchange(latest_[IndexOf(note.access.pipe)], static_cast<int>(index));
-  }
+  Note& note = notes_.emplace_back();
+  note.key = key;
+  note.stride = span.stride;
+  note.newer = note.older = &note;
+  note.pipe = pipe;
+  note.begin = span.address;
+  note.end = span.address + span.Extent();
+  note.next_in_slot = std::exchange(slot, &note);
+  return note;
 }
 
 void LocalShadow::ApplyNotes() {
-  for (const Note& note : notes_) {
-    note.span.ForEachRun(
-        [&](Address begin, Address end) { exact_.Record(begin, end, note.access); });
-    applied_[note.access.pipe] = note.access.sequence;
+  std::vector<const Note*> in_order;
+  in_order.reserve(notes_.size());
+  for (const Note& note : notes_) in_order.push_back(&note);
+  std::sort(in_order.begin(), in_order.end(),
+            [](const Note* a, const Note* b) { return a->time < b->time; });
+  for (const Note* note : in_order) {
+    const PipeAccess access{note->site, note->sequence, note->pipe,
+                            note->use,  Role::kData,    note->raw};
+    note->Shape().ForEachRun(
+        [&](Address begin, Address end) { exact_.Record(begin, end, access); });
+    index_[SlotOf(note->key)] = nullptr;
   }
   notes_.clear();
-  latest_.fill(kNone);
-  comparisons_left_ = 0;
+  for (Note& head : heads_) head.newer = head.older = &head;
+  applied_ = latest_;
+  applied_at_ = time_;
+  comparisons_ = 0;
 }
 
 }  // namespace ascsim

@@ -26,7 +26,13 @@ inline void TaintTracker::BeginToUse(Memory memory) {
   if ((memories_in_use_ >> IndexOf(memory) & 1) != 0) return;
   memories_in_use_ |= 1U << IndexOf(memory);
   const Address begin = core_.memories.Begin(memory);
+  written_ = {};
   local_.Assign(begin * 8, (begin + core_.memories.Bytes(memory)) * 8, nullptr);
+}
+
+inline bool TaintTracker::IsWritten(uint64_t begin, uint64_t end) {
+  if (begin < written_.first || end > written_.second) written_ = local_.GapAround(begin);
+  return end <= written_.second;
 }
 
 void TaintTracker::NoteScratch(const Instruction& instruction, const Span& span) {
@@ -41,6 +47,7 @@ void TaintTracker::NoteScratch(const Instruction& instruction, const Span& span)
 void TaintTracker::Find(const View& view, uint64_t begin, uint64_t end) {
   found_.clear();
   if (view.memory == Memory::kGm) return global_.shared().Find(view.lease, begin, end, found_);
+  if (IsWritten(begin, end)) return;
   local_.ForEach(begin, end, [&](uint64_t first, uint64_t last, const Taint& taint) {
     // Stores through raw pointers are not seen, but they show in the data.
     if (!core_.memories.has_raw_pointers() ||
@@ -57,6 +64,8 @@ void TaintTracker::Clear(const View& view, const Span& span) {
 
 void TaintTracker::Mark(const View& view, const TaintedRange& range) {
   if (view.memory == Memory::kGm) return global_.shared().Mark(view.lease, range);
+  written_ = {};
+  ++marks_;
   local_.AssignJoined(range.begin, range.end, range.taint);
 }
 
@@ -196,7 +205,33 @@ void TaintTracker::FollowGroups(const Instruction& instruction) {
   }
 }
 
-void TaintTracker::OnInstruction(const Instruction& instruction, const Footprint& footprint) {
+inline bool TaintTracker::IsAllWritten(const Instruction& instruction, const Footprint& footprint) {
+  for (const Span& span : footprint.spans) {
+    const Operand& operand = instruction.operands[span.operand];
+    if (operand.use == Use::kScratch) return false;
+    if (operand.view.memory == Memory::kGm) {
+      if (!global_.IsClean(operand.view, span)) return false;
+      continue;
+    }
+    BeginToUse(operand.view.memory);
+    if (!IsWritten(span.address * 8, (span.address + span.Extent()) * 8)) return false;
+  }
+  return !footprint.leaves_arbitrary;
+}
+
+inline void TaintTracker::NoteCleanReduction(const Instruction& instruction) {
+  if (InfoOf(instruction.op).shape == Shape::kReduction && !HasReducedRealRows(instruction.site))
+    clean_reductions_.push_back(instruction.site);
+}
+
+bool TaintTracker::OnInstruction(const Instruction& instruction, const Footprint& footprint) {
+  const bool all_written = IsAllWritten(instruction, footprint);
+  all_written ? NoteCleanReduction(instruction) : FollowInstruction(instruction, footprint);
+  return all_written;
+}
+
+[[gnu::noinline]] void TaintTracker::FollowInstruction(const Instruction& instruction,
+                                                       const Footprint& footprint) {
   for (int i = 0; i < instruction.operand_count; ++i)
     BeginToUse(instruction.operands[i].view.memory);
   results_.clear();
@@ -206,9 +241,8 @@ void TaintTracker::OnInstruction(const Instruction& instruction, const Footprint
     footprint.list_flows(instruction, footprint, flows_);
     if (!flows_.empty() && flows_.front().kind == Flow::Kind::kGroup) FollowGroups(instruction);
     for (const Flow& flow : flows_) Follow(instruction, flow);
-  } else if (InfoOf(instruction.op).shape == Shape::kReduction &&
-             !HasReducedRealRows(instruction.site)) {
-    clean_reductions_.push_back(instruction.site);
+  } else {
+    NoteCleanReduction(instruction);
   }
   for (const Span& span : footprint.spans) {
     const Operand& operand = instruction.operands[span.operand];

@@ -14,7 +14,10 @@ class TaintTracker {
  public:
   TaintTracker(const Core& core, GlobalTaint& global) : core_(core), global_(global) {}
 
-  void OnInstruction(const Instruction& instruction, const Footprint& footprint);
+  // True if it touches only written data. It then does so again while generation() stays the same,
+  // unless it uses GM.
+  bool OnInstruction(const Instruction& instruction, const Footprint& footprint);
+  uint64_t generation() const { return marks_; }
   void OnScalar(const ScalarAccess& access) {
     if (access.view.memory != Memory::kGm || !access.cached) return FollowScalar(access);
     if (Writes(access.use))
@@ -49,9 +52,15 @@ class TaintTracker {
     Address end;
   };
 
+  // False if the instruction may read, overwrite or make unwritten data.
+  bool IsAllWritten(const Instruction& instruction, const Footprint& footprint);
+  void FollowInstruction(const Instruction& instruction, const Footprint& footprint);
+  void NoteCleanReduction(const Instruction& instruction);
   void FollowScalar(const ScalarAccess& access);
   // A local memory starts unwritten.
   void BeginToUse(Memory memory);
+  // For bits of a local memory.
+  bool IsWritten(uint64_t begin, uint64_t end);
   void NoteScratch(const Instruction& instruction, const Span& span);
   void Find(const View& view, uint64_t begin, uint64_t end);
   bool ReadsTaint(const Instruction& instruction, const Footprint& footprint);
@@ -69,7 +78,9 @@ class TaintTracker {
 
   const Core& core_;
   TaintView global_;
-  TaintMap local_;  // Every memory but GM.
+  TaintMap local_;                           // Every memory but GM.
+  std::pair<uint64_t, uint64_t> written_{};  // The last gap that was found in it.
+  uint64_t marks_ = 0;                       // How often it has gained taint.
   uint32_t memories_in_use_ = 1U << IndexOf(Memory::kGm) | 1U << IndexOf(Memory::kRegister);
   std::vector<std::pair<Site, Taint>> first_reads_;
   std::vector<std::pair<Taint, Taint>> in_masks_;

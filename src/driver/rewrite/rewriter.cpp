@@ -55,8 +55,8 @@ class Rewriter {
     result.has_cube_side = options_.side == CoreKind::kCube;
     for (const Function& kernel : kernels_) result.has_cube_side |= RunsCubeSide(kernel);
     result.infers_kinds = result.has_cube_side && inferred_kind_;
-    result.needs_watched_side = options_.check_pointers && !kernels_.empty() &&
-                                MayUseRawPointers(source_, device_functions_, kernels_);
+    raw_pointers_ = !kernels_.empty() && MayUseRawPointers(source_, device_functions_, kernels_);
+    result.needs_watched_side = options_.check_pointers && raw_pointers_;
     const Side side = IsExtraSide()                                       ? Side::kExtra
                       : result.has_cube_side || result.needs_watched_side ? Side::kMain
                                                                           : Side::kOnly;
@@ -262,9 +262,9 @@ class Rewriter {
     }
     const std::string info = fmt::format(
         "{{{}, ::ascsim::Site(), ::ascsim::kTargetArch, ::ascsim::KernelKind::{}, {}, {}, "
-        "__PRETTY_FUNCTION__}}",
+        "__PRETTY_FUNCTION__, {}}}",
         quoted_name, kKindEnumerators[static_cast<int>(KindOf(kernel))], options_.auto_sync,
-        options_.dcache_flush);
+        options_.dcache_flush, raw_pointers_);
     return side == Side::kMain
                ? fmt::format(" ::ascsim::RunOnAnySide({}, {}, ", info, RunsCubeSide(kernel))
                : fmt::format(" ::ascsim::RunKernel({}, ", info);
@@ -343,6 +343,7 @@ class Rewriter {
   std::vector<Function> kernels_;
   std::vector<Function> device_functions_;  // The kernels too.
   std::optional<KernelKind> inferred_kind_;
+  bool raw_pointers_ = false;
   std::vector<NamedKind> kinds_;
   size_t cube_code_ = Source::kNone;  // The first test for a cube core in device code.
 };

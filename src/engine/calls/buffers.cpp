@@ -10,6 +10,13 @@ auto OnBuffers(Method method, Arguments&&... arguments) {
   return OnCore([&](Engine& engine) { return (engine.buffers.*method)(arguments...); });
 }
 
+// For the calls that come here for every tile, if the core is observed.
+template <typename Call>
+auto InTileLoop(Call call) {
+  lookahead.Burst();
+  return OnCore([call](Engine& engine) { return call(engine.buffers); });
+}
+
 }  // namespace
 
 ArenaId OpenPipe(void* pipe, Site site) { return OnBuffers(&Buffers::OpenPipe, pipe, site); }
@@ -46,16 +53,17 @@ void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t by
   OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
 }
 Lease AllocateTensor(QueueId queue, Site site) {
-  return OnBuffers(&Buffers::Allocate, queue, site);
+  return InTileLoop([=](Buffers& buffers) { return buffers.Allocate(queue, site); });
 }
 void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
-  OnBuffers(&Buffers::Enqueue, queue, lease, route, site);
+  InTileLoop([=](Buffers& buffers) { buffers.Enqueue(queue, lease, route, site); });
 }
 Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Route route, Site site) {
-  return OnBuffers(&Buffers::Dequeue, queue, lease, in_place, route, site);
+  return InTileLoop(
+      [=](Buffers& buffers) { return buffers.Dequeue(queue, lease, in_place, route, site); });
 }
 void FreeTensor(QueueId queue, uint32_t lease, Site site) {
-  OnBuffers(&Buffers::Free, queue, lease, site);
+  InTileLoop([=](Buffers& buffers) { buffers.Free(queue, lease, site); });
 }
 void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
 QueueStatus InspectQueue(QueueId queue, Site site) {

@@ -3,6 +3,7 @@
 
 #include "ascsim/abi/core.h"
 #include "engine/on_core.h"
+#include "machine/flag_calls.h"
 #include "machine/source_lines.h"
 
 namespace ascsim {
@@ -87,8 +88,10 @@ void WaitEvent(Route route, int32_t id, Site site) {
 }
 
 void AwaitAccumulator(Site site) {
-  constexpr Route kRoutes[] = {{Pipe::kV, Pipe::kS}, {Pipe::kS, Pipe::kV}, {Pipe::kS, Pipe::kMte3}};
-  OnCore([&](Engine& engine) {
+  static constexpr Route kRoutes[] = {
+      {Pipe::kV, Pipe::kS}, {Pipe::kS, Pipe::kV}, {Pipe::kS, Pipe::kMte3}};
+  if (PlainCore() != nullptr) return;
+  OnCore([site](Engine& engine) {
     if (!engine.observed() || !engine.parts().Has(Pipe::kV)) return;
     // The last id is the compiler's, so no flag of the kernel's own is disturbed.
     for (const Route route : kRoutes) {
@@ -99,7 +102,9 @@ void AwaitAccumulator(Site site) {
 }
 
 void DrainPipe(Pipe pipe, Site site) {
-  OnCore([&](Engine& engine) {
+  if (Engine* plain = PlainCore(); plain != nullptr && pipe != Pipe::kAll)
+    return plain->runner.Step(site);
+  OnCore([=](Engine& engine) {
     engine.Step(site);
     engine.Drain(pipe, site);
     if (pipe == Pipe::kAll) engine.Publish();

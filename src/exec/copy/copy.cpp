@@ -3,15 +3,9 @@
 #include <cstring>
 
 #include "exec/copy/atomic.h"
-#include "exec/simd/stream.h"
 
 namespace ascsim {
 namespace {
-
-constexpr uint64_t kStreamedAllocationBytes = uint64_t{8} << 20;
-constexpr uint64_t kStreamedRunBytes = 256;
-// From here memmove uses a string instruction, which is slow on memory that is not in the cache.
-constexpr uint64_t kLongCopyBytes = 2048;
 
 void Fill(Address first, Address end, const void* element, uint32_t element_bytes) {
   for (Address at = first; at + element_bytes <= end; at += element_bytes) {
@@ -39,19 +33,6 @@ void RunPaddedLoad(const Core& core, const Instruction& copy) {
 }
 
 }  // namespace
-
-bool ShouldStream(const View& view, uint64_t bytes) {
-  return view.end - view.begin >= kStreamedAllocationBytes && bytes >= kStreamedRunBytes;
-}
-
-void CopyBytes(const View& dst, Address to, Address from, uint64_t bytes) {
-  const bool stream = ShouldStream(dst, bytes);
-  if (stream || (bytes >= kLongCopyBytes && (to + bytes <= from || from + bytes <= to))) {
-    CopyVectors(Pointer(to), Pointer(from), bytes, stream);
-  } else {
-    std::memmove(Pointer(to), Pointer(from), bytes);
-  }
-}
 
 void RunCopy(Core& core, const Instruction& copy) {
   if (static_cast<Filler>(copy.mode) != Filler::kNone) return RunPaddedLoad(core, copy);

@@ -42,11 +42,10 @@ bool StripRunner::CanComputeInto(int step, int write) const {
   const Step& computed = chain_.steps[step];
   const Address to = chain_.values[write];
   // What has been streamed is slow to read back.
-  if (chain_.steps[write].kind == Step::Kind::kStream &&
+  if (chain_.steps[write].kind >= Step::Kind::kStream &&
       (write != step + 1 || last_uses_[step] != write))
     return false;
-  if ((computed.flags & Step::kAccumulates) != 0 &&
-      places_[computed.sources[Step::kOldResult]].address != to)
+  if (chain_.Accumulates(step) && places_[computed.sources[Step::kOldResult]].address != to)
     return false;
   for (int read = 0; read < write; ++read) {
     if (chain_.steps[read].kind == Step::Kind::kRead && chain_.values[read] == to &&
@@ -69,7 +68,7 @@ StripRunner::StripRunner(const Chain& chain) : chain_(chain), last_uses_(chain.L
     }
     if (chain.steps[owner].kind != Step::Kind::kCompute) {
       places_[i] = {chain.values[owner], static_cast<uint32_t>(BytesOf(step, 1)),
-                    chain.steps[owner].kind == Step::Kind::kStream};
+                    chain.steps[owner].kind >= Step::Kind::kStream};
       continue;
     }
     int* const buffer = std::find_if(busy_until, std::end(busy_until) - 1,
@@ -97,6 +96,27 @@ void StripRunner::Run(uint64_t first, uint64_t lanes) const {
   }
 }
 
+// For a chain that only copies, or computes once without its old result. It needs no strips.
+bool TryRunWhole(const Chain& chain, uint64_t first, uint64_t lanes) {
+  const int write = chain.length - 1;
+  const Step& step = chain.steps[write - 1];
+  const auto reads = [](const Step& each) { return each.kind == Step::Kind::kRead; };
+  if (step.kind >= Step::Kind::kWrite || chain.Accumulates(write - 1) ||
+      !std::all_of(chain.steps, chain.steps + write - 1, reads))
+    return false;
+  const auto at = [&](int index) {
+    return Pointer(chain.values[index] + BytesOf(chain.steps[index], first));
+  };
+  const bool stream = chain.steps[write].kind >= Step::Kind::kStream;
+  if (reads(step)) {
+    CopyVectors(at(write), at(write - 1), BytesOf(step, lanes), stream);
+  } else {
+    step.Run(at(write), at(step.sources[Step::kFirst]), at(step.sources[Step::kSecond]), lanes,
+             chain.values[write - 1], stream);
+  }
+  return true;
+}
+
 }  // namespace
 
 std::array<uint8_t, Chain::kMostSteps> Chain::LastUses() const {
@@ -109,7 +129,7 @@ std::array<uint8_t, Chain::kMostSteps> Chain::LastUses() const {
 }
 
 void RunStrips(const Chain& chain, uint64_t first, uint64_t end) {
-  if (first == end) return;
+  if (first == end || TryRunWhole(chain, first, end - first)) return;
   const StripRunner runner(chain);
   for (; first < end; first += kStripLanes) runner.Run(first, std::min(kStripLanes, end - first));
 }

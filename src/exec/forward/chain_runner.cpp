@@ -1,15 +1,14 @@
 #include "exec/forward/chain_runner.h"
 
-#include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
 
-#include "exec/forward/generated_loop.h"
 #include "exec/simd/lookahead.h"
-#include "machine/memory/line_origins.h"
+#include "machine/state_hash.h"
 
 namespace ascsim {
 namespace {
@@ -17,75 +16,67 @@ namespace {
 // Strips take about as long over this many lanes as generating a loop does.
 constexpr uint64_t kLanesBeforeGenerating = uint64_t{1} << 16;
 constexpr size_t kMostKnownChains = 4096;
-constexpr uint64_t kAheadBytes = 4096;
 
 std::mutex mutex;  // For the known chains, and for generating code.
 std::atomic<uint64_t> generated_loops;
 Generation generation = Generation::kWhenItPays;
 
-std::string_view BytesOfSteps(const Chain& chain) {
-  return {reinterpret_cast<const char*>(chain.steps), chain.length * sizeof(Step)};
-}
-
-uint64_t BytesOf(const Chain& chain, int step) {
-  return chain.lanes * BitsOf(chain.steps[step].type) / 8;
-}
-
-// For chains that have waited, and so are far behind the loads. With no advance, they are one.
-Lookahead::Share AheadOfFirstArray(const Chain& chain, uint64_t advance, uint64_t turns) {
-  return {chain.values[0] + std::max(advance, kAheadBytes),
-          std::min(std::max(advance, BytesOf(chain, 0)) / turns, kLineBytes)};
-}
-
-void RunGenerated(GeneratedLoop loop, uint32_t width, const Chain& chain,
-                  const uint64_t* advances) {
-  const Step& last = chain.steps[chain.length - 1];
-  const Address to = chain.values[chain.length - 1];
-  // Streaming needs aligned stores.
-  const uint64_t first =
-      last.kind == Step::Kind::kStream ? -(to / (BitsOf(last.type) / 8)) % width : 0;
-  const uint64_t end = chain.lanes - (chain.lanes - first) % width;
-  RunStrips(chain, 0, first);
-  const uint64_t turns = (end - first) / width;
-  const auto [ahead, step] = advances != nullptr ? AheadOfFirstArray(chain, advances[0], turns)
-                                                 : lookahead.Claim(turns, AddressOf(chain.values));
-  loop(chain.values, first, end, ahead, step);
-  RunStrips(chain, end, chain.lanes);
-}
-
 }  // namespace
 
-struct ChainRunner::Known {
+void ReadyChain::Run(uint64_t first, uint64_t end) const {
+  const uint64_t whole = loop != nullptr ? (end - first) & -uint64_t{vector_lanes} : 0;
+  if (whole != 0) {
+    const auto [ahead, step] =
+        chain.Walks() ? Lookahead::Share{}
+                      : lookahead.Claim(whole >> __builtin_ctz(turn_lanes), AddressOf(this));
+    loop(chain, first, first + whole, ahead, step);
+  }
+  if (first + whole != end) RunStrips(chain, first + whole, end);
+}
+
+struct KnownChain {
   std::string steps;
   LoopTarget target{};
+  bool heavy = false;
   std::atomic<uint64_t> lanes{0};  // Counted until its code has been asked for.
   std::atomic<GeneratedLoop> loop{nullptr};
 };
 
-ChainRunner::Known* ChainRunner::Find(const Chain& chain) {
-  uint32_t hash = 0;
-  for (int i = 0; i < chain.length; ++i)
-    hash = hash * 5 + static_cast<uint32_t>(chain.steps[i].op) + chain.steps[i].sources[0];
-  const std::string_view steps = BytesOfSteps(chain);
-  const LoopTarget target = LaneKernels().loop_target;
-  Known*& recent = recent_[hash % recent_.size()];
-  if (recent != nullptr && recent->steps == steps && recent->target == target) return recent;
+[[gnu::always_inline]] inline KnownChain* LoopFinder::Find(const Chain& chain, LoopTarget target,
+                                                           KnownChain* last) {
+  const std::string_view steps(reinterpret_cast<const char*>(chain.steps),
+                               chain.length * sizeof(Step));
+  const auto fits = [&](const KnownChain* known) {
+    return known != nullptr && known->steps == steps && known->target == target;
+  };
+  if (fits(last)) return last;
+  uint64_t sum = 0;
+  for (int i = 0; i < chain.length; ++i) {
+    uint64_t what = 0;
+    std::memcpy(&what, &chain.steps[i], sizeof(what));
+    sum = sum * 3 + what;
+  }
+  KnownChain*& recent = recent_[Scramble(sum) % recent_.size()];
+  if (fits(recent)) return recent;
 
   // Never destroyed, since cores may run while another thread exits.
-  static auto& all = *new std::multimap<std::string_view, Known*>;
+  static auto& all = *new std::multimap<std::string_view, KnownChain*>;
   const std::lock_guard lock(mutex);
   for (auto [each, end] = all.equal_range(steps); each != end; ++each) {
     if (each->second->target == target) return recent = each->second;
   }
   if (all.size() == kMostKnownChains) return nullptr;
-  recent = new Known{std::string(steps), target};
+  recent = new KnownChain{std::string(steps), target, chain.IsHeavy()};
   return all.emplace(recent->steps, recent)->second;
 }
 
-void ChainRunner::RunNow(const Chain& chain, const uint64_t* advances) {
-  if (IsSingleStep(chain)) return RunSingleStep(chain);
-  Known* const known = generation != Generation::kNever ? Find(chain) : nullptr;
-  if (known == nullptr) return RunStrips(chain, 0, chain.lanes);
+void LoopFinder::Prepare(ReadyChain& ready) {
+  const Chain& chain = ready.chain;
+  ready.loop = nullptr;
+  KnownChain* const known = ready.known = generation != Generation::kNever
+                                              ? Find(chain, LaneKernels().loop_target, ready.known)
+                                              : nullptr;
+  if (known == nullptr) return;
   if (known->lanes.load(std::memory_order_relaxed) < kLanesBeforeGenerating) {
     const uint64_t lanes = generation == Generation::kAtOnce ? kLanesBeforeGenerating : chain.lanes;
     const uint64_t before = known->lanes.fetch_add(lanes);
@@ -95,56 +86,9 @@ void ChainRunner::RunNow(const Chain& chain, const uint64_t* advances) {
       if (known->loop != nullptr) ++generated_loops;
     }
   }
-  const GeneratedLoop loop = known->loop;
-  loop != nullptr ? RunGenerated(loop, known->target.lanes, chain, advances)
-                  : RunStrips(chain, 0, chain.lanes);
-}
-
-// True if the chain is the waiting one, with its addresses advanced once more.
-bool ChainRunner::Join(const Chain& chain) {
-  const Chain& first = chains_[1 - next_];
-  if (chain.lanes != first.lanes || BytesOfSteps(chain) != BytesOfSteps(first)) return false;
-  for (int i = 0; i < chain.length; ++i) {
-    const uint64_t distance = chain.values[i] - first.values[i];
-    if (waiting_ == 1) advances_[i] = distance;
-    if (distance != waiting_ * advances_[i]) return false;
-  }
-  return true;
-}
-
-void ChainRunner::RunLater() {
-  if (waiting_ != 0 && Join(next())) {
-    ++waiting_;
-    return;
-  }
-  CatchUp();
-  next_ = 1 - next_;
-  waiting_ = 1;
-}
-
-void ChainRunner::RunWaiting() {
-  Chain& chain = chains_[1 - next_];
-  uint64_t times = std::exchange(waiting_, 0);
-  if (times == 1) return RunNow(chain, nullptr);
-  // Tiles that adjoin are one long run, unless one of them reads what another has written.
-  const int write = chain.length - 1;
-  const Address to = chain.values[write];
-  bool adjoin = true;
-  for (int i = 0; i < chain.length; ++i) {
-    const Step::Kind kind = chain.steps[i].kind;
-    const Address from = chain.values[i];
-    adjoin = adjoin && advances_[i] == (kind == Step::Kind::kCompute ? 0 : BytesOf(chain, i)) &&
-             (kind != Step::Kind::kRead || from >= to + times * advances_[write] ||
-              to >= from + times * advances_[i]);
-  }
-  if (adjoin) {
-    chain.lanes *= std::exchange(times, 1);
-    advances_[0] = 0;
-  }
-  for (; times != 0; --times) {
-    RunNow(chain, advances_);
-    for (int i = 0; i < chain.length; ++i) chain.values[i] += advances_[i];
-  }
+  ready.loop = known->loop;
+  ready.vector_lanes = known->target.lanes;
+  ready.turn_lanes = known->target.lanes * (known->heavy ? 1 : 4);
 }
 
 uint64_t GenerateLoops(Generation when) {

@@ -1,45 +1,37 @@
-// Chooses when and how chains run: like ones together, in strips at first, and as generated code
-// once they have proved common.
+// Chooses how a chain runs: in strips at first, and as generated code once it has proved common.
 #pragma once
 
 #include <array>
 
-#include "exec/forward/chain.h"
+#include "exec/forward/generated_loop.h"
 
 namespace ascsim {
 
-class ChainRunner {
+struct KnownChain;
+
+// A chain, with its code if it has any.
+struct ReadyChain {
+  // A stream must start at a multiple of 64 bytes, unless it is shorter than a vector.
+  void Run(uint64_t first, uint64_t end) const;
+
+  Chain chain{};
+  GeneratedLoop loop = nullptr;
+  uint32_t vector_lanes = 0;
+  uint32_t turn_lanes = 0;      // As Lookahead counts turns.
+  KnownChain* known = nullptr;  // The next chain in this place is mostly the same.
+};
+
+class LoopFinder {
  public:
-  // The chain to fill in before Run or RunLater.
-  Chain& next() { return chains_[next_]; }
-  void Run() {
-    CatchUp();
-    RunNow(next(), nullptr);
-  }
-  // For a chain that only streams to GM. Those of a tile loop wait to run back to back, because
-  // memory is slow to get going again after each pause.
-  void RunLater();
-  // Call it before anything else touches memory.
-  void CatchUp() {
-    if (waiting_ != 0) RunWaiting();
-  }
+  // Counts one more run of the chain, and gives it code if that pays.
+  void Prepare(ReadyChain& ready);
 
  private:
-  struct Known;
-
-  bool Join(const Chain& chain);
-  void RunWaiting();
-  // `advances` tells where the following chain's addresses are, if that is known.
-  void RunNow(const Chain& chain, const uint64_t* advances);
   // Null once the process has met too many different chains.
-  Known* Find(const Chain& chain);
+  KnownChain* Find(const Chain& chain, LoopTarget target, KnownChain* last);
 
-  Chain chains_[2] = {};  // The other one waits,
-  int next_ = 0;
-  uint64_t waiting_ = 0;                       // this many times,
-  uint64_t advances_[Chain::kMostSteps] = {};  // each with its addresses this much further on.
   // By hash. They belong to the process, so that every core gains from one core's code.
-  std::array<Known*, 32> recent_{};
+  std::array<KnownChain*, 256> recent_{};
 };
 
 // For tests. Returns how many loops have been generated so far.

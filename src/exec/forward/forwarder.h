@@ -6,59 +6,54 @@
 #include <cstdint>
 
 #include "exec/copy/copy.h"
-#include "exec/forward/chain_runner.h"
+#include "exec/forward/background_store.h"
 #include "exec/vector/lanewise.h"
 #include "machine/core.h"
 #include "machine/footprint.h"
-#include "machine/lanes.h"
 
 namespace ascsim {
-
-// An element-wise operation whose lanes lie end to end in UB.
-struct DenseLanes {
-  LaneForm form;
-  uint64_t count;
-  uint64_t scalar;
-  Address operands[3];  // One that it lacks is like the one before.
-};
 
 class Forwarder {
  public:
   explicit Forwarder(const Core& core) : core_(core) {}
 
   // These do the work, now or later.
-  void Load(Address to, Address from, uint64_t bytes) {
-    if (bytes >= kFewestBytes && enabled_) return OweCopy({to, to + bytes}, from);
-    if (count_ != 0) BeforeFill({to, to + bytes});
-    CopyBytes({}, to, from, bytes);
+  void Load(Address to, const View& src, uint64_t bytes) {
+    if (bytes >= kFewestBytes && enabled_) return OweCopy({to, to + bytes}, src);
+    if (!IsIdle()) BeforeFill({to, to + bytes}, src.address);
+    CopyBytes({}, to, src.address, bytes);
   }
   void Store(const View& dst, Address from, uint64_t bytes) {
-    if (count_ == 0 || !StoreOwed(dst, {from, from + bytes}))
-      CopyBytes(dst, dst.address, from, bytes);
+    if (!IsIdle() || bytes >= kFewestBytes) return StoreOwed(dst, {from, from + bytes});
+    CopyBytes(dst, dst.address, from, bytes);
   }
-  void RunLanes(const DenseLanes& lanes) {
+  [[gnu::always_inline]] void RunLanes(const DenseLanes& lanes) {
     if (lanes.count >= kFewestLanes && enabled_ && OweResult(lanes)) return;
-    if (count_ != 0) BeforeLanes(lanes);
-    const Registers& registers = core_.registers;
-    KernelOf(lanes.form)({Pointer(lanes.operands[0]),
-                          {Pointer(lanes.operands[1]), Pointer(lanes.operands[2])},
-                          lanes.count,
-                          lanes.scalar,
-                          lanes.form.source_type,
-                          lanes.form.mode,
-                          registers.saturate,
-                          false,
-                          registers.saturate_casts});
+    if (!IsIdle()) BeforeLanes(lanes);
+    RunDense(core_.registers, lanes);
   }
-  // True if the instruction is one of those. If not, it may run: its operands are real, or have
-  // been pointed at GM that holds the same.
-  bool Take(Instruction& instruction);
-
-  // For an instruction that lists some of its spans: before it does so, and after.
-  void PrepareToList(Instruction& instruction) {
-    if (count_ != 0) Prepare(instruction);
+  // `ends` are those of its operands.
+  [[gnu::always_inline]] void RunLanes(LaneRows& rows, const Address* ends) {
+    if (!IsIdle()) BeforeRows(rows, ends);
+    RunRows(core_.registers, rows);
   }
+  // True if the instruction is one of those.
+  bool Take(const Instruction& instruction) {
+    if (InfoOf(instruction.op).shape == Shape::kCopy) return TakeCopy(instruction);
+    if (!IsDenseLanewise(instruction) || instruction.operands[0].view.memory != Memory::kUb)
+      return false;
+    RunLanes(DenseLanesOf(instruction));
+    return true;
+  }
+  // Lets any other run: its operands are real, or have been pointed at GM that holds the same.
+  void Prepare(Instruction& instruction, const Outlines& outlines) {
+    if (!IsIdle()) PrepareOperands(instruction, outlines);
+  }
+  // Follows that, for an instruction that lists some of its spans.
   void PrepareListed(const Instruction& instruction, const Footprint& footprint);
+  // Comes with each of the kernel's calls that does any work.
+  void Advance(uint64_t step) { background_.Advance(step); }
+
   // Makes the bytes real. True if everything is, so that scalar accesses need not ask again.
   bool PrepareScalar(const ScalarAccess& access);
   void MakeAllReal();
@@ -83,17 +78,9 @@ class Forwarder {
   static constexpr uint32_t kNodesRecycledAtOnce = 16;
   using Debts = uint32_t;  // A bit for each index.
 
-  struct Range {
-    Address begin;
-    Address end;
-
-    uint64_t bytes() const { return end - begin; }
-    bool Overlaps(const Range& other) const { return begin < other.end && other.begin < end; }
-    bool Covers(const Range& other) const { return begin <= other.begin && other.end <= end; }
-    bool operator==(const Range& other) const { return begin == other.begin && end == other.end; }
-    bool operator!=(const Range& other) const { return !(*this == other); }
-    bool ClashesWith(const Range& other) const { return Overlaps(other) && *this != other; }
-  };
+  using Range = ByteRange;
+  // What an operation reads. The commonest have code of their own.
+  enum class Sources : uint8_t { kOne, kTwo, kAny };
 
   // A step whose sources are nodes. One that reads has a range; any other, its scalar in `begin`.
   struct Node {
@@ -113,24 +100,45 @@ class Forwarder {
     bool tied;
   };
 
-  void Prepare(Instruction& instruction);
-  bool PointAtGlobal(const Instruction& instruction, Operand& operand, const Range& ub) const;
+  static uint64_t BitOf(const View& gm) { return uint64_t{1} << gm.lease % 64; }
+  bool IsIdle() const { return count_ == 0 && !background_.busy(); }
+  bool TakeCopy(const Instruction& instruction);
+  void PrepareOperands(Instruction& instruction, const Outlines& outlines);
+  // Where the source's bytes are to be read, which may be in GM. It is read in pieces of `unit`.
+  Address BeforeSource(const Range& ub, const Range& result, uint64_t unit);
+  void BeforeRows(LaneRows& rows, const Address* ends);
   void BeforeUse(const Range& range, Memory memory, Use use);
+  void BeforeGlobalWrite(const Range& gm);
   void BeforeLanes(const DenseLanes& lanes);
-  void BeforeFill(const Range& ub);
+  void BeforeFill(const Range& ub, Address from);
   void BeforeRead(const Range& ub);
   void BeforeOverwrite(const Range& ub);
 
-  void OweCopy(const Range& ub, Address from);
+  void OweCopy(const Range& ub, const View& src);
+  bool OweResult(const DenseLanes& lanes) {
+    const bool plain = lanes.form.operand_count > 1 && lanes.form.use == Use::kWrite;
+    if (!plain) return OweResult<Sources::kAny>(lanes);
+    return lanes.operands[1] == lanes.operands[2] ? OweResult<Sources::kOne>(lanes)
+                                                  : OweResult<Sources::kTwo>(lanes);
+  }
+  template <Sources kSources>
   bool OweResult(const DenseLanes& lanes);
-  int FindOverlap(const Range& ub) const;
-  bool FindSource(const Range& ub, uint64_t lanes, const Debt*& source);
-  bool MakeRoom(const Range& result, uint64_t lanes);
+  [[gnu::always_inline]] Debt* FindOverlap(const Range& ub) {
+    for (Debt *debt = debts_, *end = debts_ + count_; debt != end; ++debt) {
+      if (debt->range.Overlaps(ub)) return debt;
+    }
+    return nullptr;
+  }
+  // `found` is what FindOverlap has given.
+  bool CanRead(const Debt* found, const Range& ub, uint64_t lanes);
+  bool CanWrite(const Debt* found, const Range& result, uint64_t lanes);
+  bool CanWriteBesideTied(const Debt* found, const Range& result, uint64_t lanes);
+  uint32_t TakeNode();
   void RecycleNodes();
-  uint8_t NodeOf(const Debt* source, const Range& ub, DType type, Nodes& needs);
-  Debt& DebtFor(const Range& ub);
-  // If false, it has made real whatever the store reads or spoils.
-  bool StoreOwed(const View& dst, const Range& ub);
+  uint32_t NodeOf(const Debt* source, const Range& ub, DType type, Nodes& needs);
+  void StoreOwed(const View& dst, const Range& ub);
+  void StoreCopy(const View& dst, Address from, uint64_t bytes);
+  void RunChain(ReadyChain& ready);
 
   template <typename Test>
   bool AnyRead(Nodes nodes, Test test) const {
@@ -148,15 +156,19 @@ class Forwarder {
     }
   }
   Debts TiedDebts() const;
-  // Comes before any use of memory.
+  // Comes before any write to memory.
   void Settle() {
-    runner_.CatchUp();
     if (tied_needs_ != 0) Pay(TiedDebts(), kNone, nullptr);
   }
   void MakeReal(int index);
   // Runs one chain that pays the debts. With `store`, it also puts debt `stored`'s result there.
   void Pay(Debts debts, int stored, const View* store);
   Debts AlsoPayable(Nodes needs) const;
+  // Scalar accesses must now ask first.
+  void LeaveUnfinished() {
+    core_state.direct = false;
+    scalars_ = 0;
+  }
   void Drop(int index) { debts_[index] = debts_[--count_]; }
 
   const Core& core_;
@@ -167,14 +179,17 @@ class Forwarder {
   // be computed again, this many stores write UB as well.
   int eager_stores_ = 0;
   uint32_t next_node_ = 0;
-  uint32_t free_nodes_ = 0;  // From that one on, no debt needs this many.
+  uint32_t free_nodes_ = 0;   // From that one on, no debt needs this many.
+  uint64_t loaded_from_ = 0;  // A bit for each allocation, by its number.
   Nodes reads_ = 0;
   Nodes stored_ = 0;
   Nodes tied_needs_ = 0;  // At least those of the tied debts.
   uint64_t tied_lanes_ = 0;
   Debt debts_[kMostDebts] = {};  // Disjoint.
   Node nodes_[kNodeCount] = {};
-  ChainRunner runner_;
+  LoopFinder loops_;
+  ReadyChain immediate_;
+  BackgroundStore background_;
 };
 
 }  // namespace ascsim

@@ -10,28 +10,42 @@
 namespace ascsim {
 namespace {
 
-// The arguments come in rdi (values), rsi (the lane), rdx (end), rcx (ahead) and r8 (step).
+using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the registers' names.
+
+constexpr size_t kMostCodeBytes = 64 << 10;
+constexpr int kLineBytes = 64;
+constexpr int kMostCopies = 4;  // More measured no faster.
+
+// Writes a loop whose turns take several vectors each. The arguments come in rdi (the chain), rsi
+// (the lane), rdx (end), rcx (ahead) and r8 (step).
 class LoopWriter : public X86Lanes {
  public:
-  LoopWriter(const Chain& chain, LoopTarget target)
-      : X86Lanes(target.lanes), chain_(chain), target_(target), last_uses_(chain.LastUses()) {}
+  LoopWriter(Xbyak::CodeGenerator& code, Constants& constants, const Chain& chain,
+             LoopTarget target, int copies)
+      : X86Lanes(code, constants, target.lanes, copies),
+        chain_(chain),
+        target_(target),
+        last_uses_(chain.LastUses()) {}
 
   // These are false if the chain cannot be done.
   bool Write();
 
  private:
   bool WriteStep(int index);
-  bool Compute(const Step& step, const Xbyak::RegExp& scalar, const Vector& dst);
+  void Prefetch(int index);
+  bool Compute(int index, const Xbyak::RegExp& scalar, const Vector& dst);
+  // The sets of registers that hold no result which this step or a later one needs.
+  uint32_t FreeAt(int index) const;
   void MultiplyAdd(const Step& step, const Xbyak::RegExp& scalar, const Vector& dst);
   bool HasExpectedSources(int index) const;
   bool IsComputedOn(int index) const;
-  Vector ResultOf(int index) const { return Register(registers_[index]); }
+  Vector ResultOf(int index) const { return Set(sets_[index]); }
+  int TurnLanes() const { return static_cast<int>(target_.lanes) * copies(); }
 
   const Chain& chain_;
   LoopTarget target_;
   std::array<uint8_t, Chain::kMostSteps> last_uses_;
-  std::array<int, Chain::kMostSteps> registers_{};
-  std::array<int, kResultRegisters> free_from_{};
+  std::array<int, Chain::kMostSteps> sets_{};  // Of registers, which hold the steps' results.
 };
 
 // Registers hold floats, so bits that are read as another type would have to be converted.
@@ -57,22 +71,22 @@ void LoopWriter::MultiplyAdd(const Step& step, const Xbyak::RegExp& scalar, cons
   const Vector second = ResultOf(step.sources[Step::kSecond]);
   const Vector old = ResultOf(step.sources[Step::kOldResult]);
   const bool adds_to_old = step.op == Op::kAxpy || step.op == Op::kMulAddDst;
-  const Source& other = step.op == Op::kAxpy ? Scalar(step.source_type, scalar) : second;
+  const Vector other = step.op == Op::kAxpy ? Scalar(step.source_type, scalar) : second;
   vmulps(dst, ResultOf(step.sources[Step::kFirst]), adds_to_old ? other : old);
   Round(step.type, dst);
   vaddps(dst, dst, adds_to_old ? old : other);
   if (step.op == Op::kMulAddRelu) Rectify(dst);
 }
 
-bool LoopWriter::Compute(const Step& step, const Xbyak::RegExp& scalar, const Vector& dst) {
+bool LoopWriter::Compute(int index, const Xbyak::RegExp& scalar, const Vector& dst) {
+  const Step& step = chain_.steps[index];
   const Vector a = ResultOf(step.sources[Step::kFirst]);
   const Vector b = ResultOf(step.sources[Step::kSecond]);
-  if ((step.flags & Step::kSaturate) != 0) return false;
+  if (step.saturate) return false;
   if (step.op == Op::kCast) {
     vmovaps(dst, a);
     return static_cast<AscendC::RoundMode>(step.mode) <= AscendC::RoundMode::CAST_RINT &&
-           step.type != step.source_type &&
-           (step.type != DType::kInt8 || (step.flags & Step::kSaturateCasts) != 0);
+           step.type != step.source_type && (step.type != DType::kInt8 || step.saturate_casts);
   }
   if (step.type != DType::kFloat && step.type != DType::kHalf) return false;
   switch (step.op) {
@@ -114,17 +128,17 @@ bool LoopWriter::Compute(const Step& step, const Xbyak::RegExp& scalar, const Ve
       Leak(dst, a, Scalar(step.type, scalar));
       break;
     case Op::kExp:
-      Exponential(dst, a);
+      Exponential(dst, a, last_uses_[step.sources[Step::kFirst]] == index);
       break;
     case Op::kSqrt:
       vsqrtps(dst, a);
       break;
     case Op::kRsqrt:
       vsqrtps(dst, a);
-      Reciprocal(dst, dst);
+      vdivps(dst, Constant(1), dst);
       return !target_.coarse;
     case Op::kReciprocal:
-      Reciprocal(dst, a);
+      vdivps(dst, Constant(1), a);
       return !target_.coarse;
     case Op::kAxpy:
     case Op::kMulAddDst:
@@ -142,69 +156,108 @@ bool LoopWriter::Compute(const Step& step, const Xbyak::RegExp& scalar, const Ve
   return true;
 }
 
+void LoopWriter::Prefetch(int index) {
+  const int bytes = static_cast<int>(BitsOf(chain_.steps[index].type) / 8);
+  code().mov(rax, ptr[rdi + offsetof(Chain, aheads) + index * sizeof(Address)]);
+  for (size_t at = 0; at < static_cast<size_t>(TurnLanes()) * bytes; at += kLineBytes)
+    code().prefetcht0(ptr[rax + rsi * bytes + at]);
+}
+
+uint32_t LoopWriter::FreeAt(int index) const {
+  uint32_t free = AllSets();
+  for (int earlier = 0; earlier < index; ++earlier) {
+    if (chain_.steps[earlier].kind < Step::Kind::kWrite && last_uses_[earlier] >= index)
+      free &= ~(1U << sets_[earlier]);
+  }
+  return free;
+}
+
 bool LoopWriter::WriteStep(int index) {
   const Step& step = chain_.steps[index];
   if (!Holds(step.type) || !HasExpectedSources(index)) return false;
-  const Xbyak::RegExp value = rdi + index * sizeof(uint64_t);
-  const Xbyak::Address lanes = ptr[rax + rsi * static_cast<int>(BitsOf(step.type) / 8)];
-  if (step.kind != Step::Kind::kCompute) mov(rax, ptr[value]);
+  const Xbyak::RegExp value = rdi + offsetof(Chain, values) + index * sizeof(uint64_t);
+  const int bytes = static_cast<int>(BitsOf(step.type) / 8);
+  const Place lanes{rax + rsi * bytes, static_cast<int>(target_.lanes) * bytes};
+  if (step.kind == Step::Kind::kRead && chain_.Walks()) Prefetch(index);
+  if (step.kind != Step::Kind::kCompute) code().mov(rax, ptr[value]);
+  const uint32_t free = FreeAt(index);
   if (step.kind >= Step::Kind::kWrite) {
-    Store(step.type, lanes, ResultOf(step.sources[Step::kFirst]), step.kind == Step::Kind::kStream);
+    Lend(free);
+    Store(step.type, lanes, ResultOf(step.sources[Step::kFirst]), step.kind >= Step::Kind::kStream);
     return true;
   }
-  auto* const free =
-      std::find_if(free_from_.begin(), free_from_.end(), [&](int from) { return from <= index; });
-  if (free == free_from_.end()) return false;
-  *free = last_uses_[index] + 1;
-  registers_[index] = static_cast<int>(free - free_from_.begin());
+  if (free == 0) return false;
+  sets_[index] = __builtin_ctz(free);
+  Lend(free & (free - 1));
   if (step.kind == Step::Kind::kRead) {
     Load(step.type, ResultOf(index), lanes);
     return true;
   }
-  if (!Compute(step, value, ResultOf(index))) return false;
+  if (!Compute(index, value, ResultOf(index))) return false;
   if (IsComputedOn(index)) Round(step.type, ResultOf(index));
   return true;
 }
 
 bool LoopWriter::Write() {
-  Xbyak::Label set_up;
   Xbyak::Label turn;
-  // Which invariants there are is known only once the loop has been written.
-  jmp(set_up);
-  align(64);
-  L(turn);
-  prefetcht1(ptr[rcx]);
-  add(rcx, r8);
-  for (int index = 0; index < chain_.length; ++index) {
-    if (!WriteStep(index)) return false;
+  Xbyak::Label done;
+  code().lea(r10, ptr[rdx - TurnLanes()]);
+  code().cmp(rsi, r10);
+  code().jg(done);
+  if (copies() > 1) code().align(64);
+  code().L(turn);
+  const int prefetches = chain_.IsHeavy() ? copies() : 1;
+  for (int each = 0; each < prefetches && !chain_.Walks(); ++each) {
+    code().prefetcht1(ptr[rcx]);
+    code().add(rcx, r8);
   }
-  add(rsi, target_.lanes);
-  cmp(rsi, rdx);
-  jb(turn);
-  vzeroupper();
-  leave();
-  ret();
-
-  L(set_up);
-  push(rbp);
-  mov(rbp, rsp);
-  sub(rsp, InvariantBytes());
-  and_(rsp, ~uint32_t{63});
-  EmitInvariants();
-  jmp(turn);
+  for (int index = 0; index < chain_.length; ++index) {
+    if (!WriteStep(index) || ran_out()) return false;
+  }
+  code().add(rsi, TurnLanes());
+  code().cmp(rsi, r10);
+  code().jle(turn);
+  code().L(done);
   return true;
+}
+
+// A walk of little arithmetic keeps memory busiest if each turn writes one cache line.
+int CopiesFor(const Chain& chain, LoopTarget target) {
+  if (!chain.Walks() || chain.IsHeavy()) return kMostCopies;
+  const uint32_t vector_bits = target.lanes * BitsOf(chain.steps[chain.length - 1].type);
+  return std::min(kMostCopies, static_cast<int>(kLineBytes * 8 / vector_bits));
+}
+
+// Null if the steps' results do not fit the registers so many times, or a step cannot be done.
+std::unique_ptr<Xbyak::CodeGenerator> WriteFunction(const Chain& chain, LoopTarget target,
+                                                    int copies) {
+  auto code = std::make_unique<Xbyak::CodeGenerator>(kMostCodeBytes, Xbyak::DontSetProtectRWE);
+  code->setDefaultJmpNEAR(true);
+  X86Lanes::Constants constants;
+  if (!LoopWriter(*code, constants, chain, target, copies).Write()) return nullptr;
+  if (copies > 1) LoopWriter(*code, constants, chain, target, 1).Write();
+  code->vzeroupper();
+  code->ret();
+  code->align(sizeof(uint32_t));
+  for (auto& [bits, label] : constants) {
+    code->L(label);
+    code->dd(bits);
+  }
+  code->setProtectModeRE();
+  return code;
 }
 
 }  // namespace
 
 GeneratedLoop GenerateLoop(const Chain& chain, LoopTarget target) {
   if (target.lanes == 0) return nullptr;
+  static auto& kept = *new std::vector<std::unique_ptr<Xbyak::CodeGenerator>>;
   try {
-    auto writer = std::make_unique<LoopWriter>(chain, target);
-    if (!writer->Write()) return nullptr;
-    writer->setProtectModeRE();
-    static auto& kept = *new std::vector<std::unique_ptr<LoopWriter>>;
-    return kept.emplace_back(std::move(writer))->getCode<GeneratedLoop>();
+    for (int copies = CopiesFor(chain, target); copies != 0; copies /= 2) {
+      if (auto code = WriteFunction(chain, target, copies))
+        return kept.emplace_back(std::move(code))->getCode<GeneratedLoop>();
+    }
+    return nullptr;
   } catch (const Xbyak::Error&) {
     return nullptr;  // The chain is too long, or the system forbids making code.
   }

@@ -6,9 +6,10 @@
 
 namespace ascsim {
 
-// Runs the lanes from `first` up to `end`, which are one or more whole vectors. It prefetches at
-// `ahead`, and `step` bytes further on each turn.
-using GeneratedLoop = void (*)(const uint64_t* values, uint64_t first, uint64_t end, Address ahead,
+// Runs the lanes from `first` up to `end`, which are whole vectors. Unless the chain walks, it
+// prefetches at `ahead`, and `step` bytes further on for each vector if the chain is heavy, or
+// else for every four.
+using GeneratedLoop = void (*)(const Chain& chain, uint64_t first, uint64_t end, Address ahead,
                                uint64_t step);
 
 // The code lasts as long as the process. Null if the target, a step or the system does not allow

@@ -27,7 +27,11 @@ Forwarder::Debts Forwarder::AlsoPayable(Nodes needs) const {
 void Forwarder::Pay(Debts debts, int stored, const View* store) {
   tied_needs_ = 0;
   if (debts == 0 && store == nullptr) return;
-  Chain& chain = runner_.next();
+  const DType stored_type = store != nullptr ? nodes_[debts_[stored].node].step.type : DType{};
+  const bool streams = store != nullptr && ShouldStream(*store, debts_[stored].range.bytes()) &&
+                       (store->address & (BitsOf(stored_type) / 8 - 1)) == 0;
+  ReadyChain& ready = streams ? background_.next() : immediate_;
+  Chain& chain = ready.chain;
   Nodes needs = store != nullptr ? debts_[stored].needs : 0;
   for (Debts left = debts; left != 0; left &= left - 1) needs |= debts_[__builtin_ctz(left)].needs;
   chain.lanes = debts_[store != nullptr ? stored : __builtin_ctz(debts)].lanes;
@@ -42,14 +46,14 @@ void Forwarder::Pay(Debts debts, int stored, const View* store) {
     const uint32_t index = (__builtin_ctzll(left) + next_node_) % kNodeCount;
     const Node& node = nodes_[index];
     positions[index] = static_cast<uint8_t>(length);
-    Step& step = chain.steps[length] = node.step;
-    for (int i = 0; i < Step::kSourceCount; ++i) step.sources[i] = positions[node.step.sources[i]];
+    const uint8_t* const sources = node.step.sources;
+    (chain.steps[length] = node.step)
+        .SetSources(positions[sources[0]], positions[sources[1]], positions[sources[2]]);
     chain.values[length] = node.range.begin;
   }
   const auto write = [&](const Debt& debt, Step::Kind kind, Address to) {
-    const DType type = nodes_[debt.node].step.type;
-    const auto self = static_cast<uint8_t>(length);
-    chain.steps[length] = {{}, kind, type, type, 0, 0, 0, {positions[debt.node], self, self, 0}};
+    chain.steps[length] =
+        Step::Moving(kind, nodes_[debt.node].step.type, positions[debt.node], length);
     chain.values[length++] = to;
   };
   // In the order of their steps, so that a chain looks the same wherever its debts are listed.
@@ -63,35 +67,44 @@ void Forwarder::Pay(Debts debts, int stored, const View* store) {
     left &= ~(Debts{1} << first);
   }
   if (store != nullptr) {
-    const Address to = store->address;
-    const uint32_t element_bytes = BitsOf(nodes_[debts_[stored].node].step.type) / 8;
-    const bool stream =
-        ShouldStream(*store, debts_[stored].range.bytes()) && (to & (element_bytes - 1)) == 0;
-    write(debts_[stored], stream ? Step::Kind::kStream : Step::Kind::kWrite, to);
+    const Step::Kind stream = debts_[stored].tied ? Step::Kind::kStream : Step::Kind::kWalk;
+    write(debts_[stored], streams ? stream : Step::Kind::kWrite, store->address);
     if (debts == 0) stored_ |= needs & ~reads_;
   }
-  const bool can_wait = debts == 0 && chain.steps[length - 1].kind == Step::Kind::kStream;
   for (; debts != 0; debts &= ~(Debts{1} << (31 - __builtin_clz(debts))))
     Drop(31 - __builtin_clz(debts));
   chain.length = length;
-  can_wait ? runner_.RunLater() : runner_.Run();
+  loops_.Prepare(ready);
+  RunChain(ready);
+}
+
+inline void Forwarder::RunChain(ReadyChain& ready) {
+  if (&ready == &immediate_) {
+    background_.FinishBefore(ready.chain);
+    return ready.Run(0, ready.chain.lanes);
+  }
+  LeaveUnfinished();
+  background_.Begin(core_.moment().step);
 }
 
 void Forwarder::MakeReal(int index) {
   // Settling reorders the debts, and may pay this one.
   const Range range = debts_[index].range;
-  runner_.CatchUp();
   if (tied_needs_ != 0) {
     Settle();
     for (index = 0; index < count_ && debts_[index].range != range;) ++index;
     if (index == count_) return;
   }
   if (debts_[index].needs != 0) return Pay(Debts{1} << index, kNone, nullptr);
-  CopyBytes({}, range.begin, debts_[index].copy_of, range.bytes());
+  const Address from = debts_[index].copy_of;
+  background_.FinishBefore(range, true);
+  background_.FinishBefore({from, from + range.bytes()}, false);
+  CopyBytes({}, range.begin, from, range.bytes());
   Drop(index);
 }
 
 void Forwarder::MakeAllReal() {
+  background_.Finish();
   Settle();
   while (count_ != 0) MakeReal(count_ - 1);
 }
@@ -102,9 +115,9 @@ void Forwarder::Disable() {
 }
 
 void Forwarder::Reset() {
-  runner_.CatchUp();
+  background_.Finish();
   count_ = eager_stores_ = 0;
-  tied_needs_ = 0;
+  tied_needs_ = loaded_from_ = 0;
   enabled_ = true;
 }
 
@@ -112,18 +125,30 @@ void Forwarder::BeforeRead(const Range& ub) {
   MakeRealIf([&](const Debt& debt) { return debt.range.Overlaps(ub); });
 }
 
-void Forwarder::BeforeFill(const Range& ub) {
+[[gnu::always_inline]] inline void Forwarder::BeforeUse(const Range& range, Memory memory,
+                                                        Use use) {
+  if (memory == Memory::kUb) {
+    if (FindOverlap(range) != nullptr) BeforeRead(range);
+  } else if (memory == Memory::kGm && Writes(use)) {
+    BeforeGlobalWrite(range);
+  }
+  background_.FinishBefore(range, Writes(use));
+}
+
+void Forwarder::BeforeFill(const Range& ub, Address from) {
   Settle();
   BeforeOverwrite(ub);
+  background_.FinishBefore(ub, true);
+  background_.FinishBefore({from, from + ub.bytes()}, false);
 }
 
 void Forwarder::BeforeLanes(const DenseLanes& lanes) {
   Settle();
-  const auto range_of = [&](int i, DType type) -> Range {
-    return {lanes.operands[i], lanes.operands[i] + (lanes.count * BitsOf(type) + 7) / 8};
-  };
-  for (int i = 0; i < lanes.form.operand_count; ++i)
-    BeforeRead(range_of(i, i == 0 ? lanes.form.type : lanes.form.source_type));
+  for (int i = 0; i < lanes.form.operand_count; ++i) {
+    const uint32_t bits = BitsOf(i == 0 ? lanes.form.type : lanes.form.source_type);
+    BeforeUse({lanes.operands[i], lanes.operands[i] + (lanes.count * bits + 7) / 8}, Memory::kUb,
+              i == 0 ? Use::kWrite : Use::kRead);
+  }
 }
 
 void Forwarder::BeforeOverwrite(const Range& ub) {
@@ -138,100 +163,114 @@ inline bool Forwarder::DependsOn(const Debt& debt, const Range& gm) const {
   return AnyRead(debt.needs, [&](const Range& read) { return read.Overlaps(gm); });
 }
 
-void Forwarder::BeforeUse(const Range& range, Memory memory, Use use) {
-  if (memory == Memory::kUb) {
-    BeforeRead(range);
-  } else if (memory == Memory::kGm && Writes(use)) {
-    MakeRealIf([&](const Debt& debt) { return DependsOn(debt, range); });
-  }
+void Forwarder::BeforeGlobalWrite(const Range& gm) {
+  MakeRealIf([&](const Debt& debt) { return DependsOn(debt, gm); });
 }
 
-bool Forwarder::StoreOwed(const View& dst, const Range& ub) {
+void Forwarder::StoreCopy(const View& dst, Address from, uint64_t bytes) {
+  if (!enabled_ || bytes < kFewestBytes || !ShouldStream(dst, bytes))
+    return CopyBytes(dst, dst.address, from, bytes);
+  ReadyChain& ready = background_.next();
+  Chain& chain = ready.chain;
+  chain.steps[0] = Step::Moving(Step::Kind::kRead, DType::kUint8, 0, 0);
+  chain.steps[1] = Step::Moving(Step::Kind::kStream, DType::kUint8, 0, 1);
+  chain.values[0] = from;
+  chain.values[1] = dst.address;
+  chain.length = 2;
+  chain.lanes = bytes;
+  ready.loop = nullptr;
+  RunChain(ready);
+}
+
+void Forwarder::StoreOwed(const View& dst, const Range& ub) {
+  background_.Finish();
   const Range gm{dst.address, dst.address + ub.bytes()};
-  int found = kNone;
-  bool spoils = false;
-  for (int i = 0; i < count_; ++i) {
-    spoils = spoils || DependsOn(debts_[i], gm);
-    if (debts_[i].range.Covers(ub)) found = i;
-  }
+  const Debt* const first = FindOverlap(ub);
+  const int found =
+      first != nullptr && first->range.Covers(ub) ? static_cast<int>(first - debts_) : kNone;
+  const bool spoils =
+      (loaded_from_ & BitOf(dst)) != 0 &&
+      std::any_of(debts_, debts_ + count_, [&](const Debt& debt) { return DependsOn(debt, gm); });
   if (spoils || found == kNone || (debts_[found].needs != 0 && debts_[found].range != ub)) {
     Settle();
     BeforeRead(ub);
-    BeforeUse(gm, Memory::kGm, Use::kWrite);
-    return false;
+    if (spoils) BeforeGlobalWrite(gm);
+    return StoreCopy(dst, ub.begin, ub.bytes());
   }
   const Debt& debt = debts_[found];
   if (debt.needs == 0) {
-    runner_.CatchUp();
-    CopyBytes(dst, gm.begin, debt.copy_of + (ub.begin - debt.range.begin), gm.bytes());
+    StoreCopy(dst, debt.copy_of + (ub.begin - debt.range.begin), ub.bytes());
   } else if (debt.tied) {
     Pay(TiedDebts(), found, &dst);
   } else if (tied_needs_ != 0) {
     Settle();
-    return StoreOwed(dst, ub);
+    StoreOwed(dst, ub);
   } else if (eager_stores_ != 0) {
     --eager_stores_;
     Pay(Debts{1} << found, found, &dst);
   } else {
     Pay(0, found, &dst);
   }
-  return true;
 }
 
-// Vector kernels may load whole blocks, and reductions whole repeats, aligned as in UB.
-inline bool Forwarder::PointAtGlobal(const Instruction& instruction, Operand& operand,
-                                     const Range& ub) const {
-  if (operand.use != Use::kRead || operand.walk != Walk::kLanes) return false;
-  const Shape shape = InfoOf(instruction.op).shape;
-  if (shape != Shape::kReduction && shape != Shape::kLanewise) return false;
-  const uint64_t unit = shape == Shape::kReduction ? kRepeatBytes : kBlockBytes;
-  for (int i = 0; i < count_; ++i) {
-    const Debt& debt = debts_[i];
-    if (debt.needs != 0 || !debt.range.Covers({ub.begin, ub.begin + RoundUp(ub.bytes(), unit)}))
-      continue;
+[[gnu::always_inline]] inline Address Forwarder::BeforeSource(const Range& ub, const Range& result,
+                                                              uint64_t unit) {
+  Range read = ub;
+  if (const Debt* const found = FindOverlap(ub)) {
+    const Debt& debt = *found;
     const Address gm = debt.copy_of + (ub.begin - debt.range.begin);
-    if (gm % kBlockBytes != 0) return false;
-    operand.view.address = gm;
-    return true;
+    const uint64_t bytes = RoundUp(ub.bytes(), unit);
+    if (debt.needs == 0 && debt.range.Covers({ub.begin, ub.begin + bytes}) &&
+        gm % kBlockBytes == 0 && !ub.Overlaps(result)) {
+      read = {gm, gm + bytes};
+    } else {
+      BeforeRead(ub);
+    }
   }
-  return false;
+  background_.FinishBefore(read, false);
+  return read.begin;
 }
 
-void Forwarder::Prepare(Instruction& instruction) {
+void Forwarder::BeforeRows(LaneRows& rows, const Address* ends) {
   Settle();
-  const auto range_of = [&](const Operand& operand) -> Range {
-    const View& view = operand.view;
-    if (operand.walk == Walk::kListed) return {view.begin, view.end};
-    return {view.address, view.address + ExtentOf(instruction.lanes, operand)};
+  Address* const operands = rows.first.operands;
+  const Range result{operands[0], ends[0]};
+  for (int i = 1; i < rows.first.form.operand_count; ++i)
+    operands[i] = BeforeSource({operands[i], ends[i]}, result, kBlockBytes);
+  BeforeUse(result, Memory::kUb, Use::kWrite);
+}
+
+void Forwarder::PrepareOperands(Instruction& instruction, const Outlines& outlines) {
+  Settle();
+  const auto range_of = [&](int i) -> Range {
+    return {outlines[i].address, outlines[i].address + outlines[i].Extent()};
   };
-  // Most buffers are owed nothing, which shows without working out what is touched of them.
-  const auto is_clear = [&](const View& view) {
-    return view.memory == Memory::kUb && !core_.memories.overrun &&
-           std::none_of(debts_, debts_ + count_, [&](const Debt& debt) {
-             return debt.range.Overlaps({view.begin, view.end});
-           });
-  };
-  const Operand& dst = instruction.operands[0];
-  const Range result = is_clear(dst.view) ? Range{} : range_of(dst);
+  const Range result = range_of(0);
+  const Shape shape = InfoOf(instruction.op).shape;
   for (int i = 1; i < instruction.operand_count; ++i) {
     Operand& operand = instruction.operands[i];
-    if (is_clear(operand.view)) continue;
-    const Range range = range_of(operand);
-    if (range.Overlaps(result) || !PointAtGlobal(instruction, operand, range))
-      BeforeUse(range, operand.view.memory, operand.use);
+    const bool reads_lanes = operand.use == Use::kRead && operand.walk == Walk::kLanes;
+    // Vector kernels may load whole blocks, and reductions whole repeats, aligned as in UB.
+    if (reads_lanes && shape == Shape::kReduction) {
+      operand.view.address = BeforeSource(range_of(i), result, kRepeatBytes);
+    } else if (reads_lanes && shape == Shape::kLanewise) {
+      operand.view.address = BeforeSource(range_of(i), result, kBlockBytes);
+    } else {
+      BeforeUse(range_of(i), operand.view.memory, operand.use);
+    }
   }
-  if (result.bytes() == 0) return;
   // Other operations may leave some of their destination as it was.
-  const bool fills = InfoOf(instruction.op).shape == Shape::kCopy &&
-                     dst.view.memory == Memory::kUb && dst.use == Use::kWrite &&
-                     static_cast<Filler>(instruction.mode) == Filler::kNone &&
-                     (dst.bursts == 1 || dst.stride == dst.burst_bytes);
-  fills ? BeforeOverwrite(result) : BeforeUse(result, dst.view.memory, dst.use);
+  const Operand& dst = instruction.operands[0];
+  if (InfoOf(instruction.op).shape == Shape::kCopy && dst.view.memory == Memory::kUb &&
+      dst.use == Use::kWrite && static_cast<Filler>(instruction.mode) == Filler::kNone &&
+      (dst.bursts == 1 || dst.stride == dst.burst_bytes))
+    BeforeOverwrite(result);
+  BeforeUse(result, dst.view.memory, dst.use);
 }
 
 // A listed operand may leave its buffer.
 void Forwarder::PrepareListed(const Instruction& instruction, const Footprint& footprint) {
-  for (size_t i = 0; count_ != 0 && i < footprint.spans.size(); ++i) {
+  for (size_t i = 0; !IsIdle() && i < footprint.spans.size(); ++i) {
     const Span& span = footprint.spans[i];
     const Operand& operand = instruction.operands[span.operand];
     if (!operand.view.Holds(span.address, span.Extent()))
@@ -241,13 +280,14 @@ void Forwarder::PrepareListed(const Instruction& instruction, const Footprint& f
 
 bool Forwarder::PrepareScalar(const ScalarAccess& access) {
   Settle();
-  if (++scalars_ > kScalarsPerTile) {
+  // The access may wait for copies, after which the kernel may use raw pointers on their GM.
+  if (++scalars_ > kScalarsPerTile || core_.launch().kernel.raw_pointers) {
     scalars_ = 0;
     MakeAllReal();
   }
   BeforeUse({access.view.address, access.view.address + access.bytes}, access.view.memory,
             access.use);
-  return count_ == 0;
+  return IsIdle();
 }
 
 }  // namespace ascsim

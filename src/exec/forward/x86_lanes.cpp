@@ -6,85 +6,61 @@
 namespace ascsim {
 namespace {
 
-constexpr size_t kMostCodeBytes = 32 << 10;
-constexpr size_t kSpareRegisters = 16;  // What AVX-512 adds.
-constexpr uint8_t kToNearest = 0;
+using Xbyak::util::eax;
+using Xbyak::util::ptr;
+using Others = X86Copies::Vector::Others;
+
+constexpr int kToNearest = 0;
+
+X86Copies::Vector HalfOf(const X86Copies::Vector& vector) {
+  return vector.Narrowed(vector.bits / 2);
+}
 
 }  // namespace
-
-X86Lanes::X86Lanes(uint32_t lanes)
-    : CodeGenerator(kMostCodeBytes, Xbyak::DontSetProtectRWE), wide_(lanes == 16) {
-  setDefaultJmpNEAR(true);
-}
 
 bool X86Lanes::Holds(DType type) {
   return type == DType::kFloat || type == DType::kHalf || type == DType::kBfloat16 ||
          type == DType::kInt8;
 }
 
-X86Lanes::Vector X86Lanes::Register(int index) const {
-  return Vector(index, wide_ ? Source::ZMM : Source::YMM, wide_ ? 512 : 256);
+X86Lanes::Vector X86Lanes::Temporary(int index) {
+  uint32_t left = spare_;
+  for (; index != 0; --index) left &= left - 1;
+  ran_out_ = ran_out_ || left == 0;
+  return Set(left != 0 ? __builtin_ctz(left) : 0);
 }
 
-X86Lanes::Vector X86Lanes::HalfOf(const Vector& vector) {
-  return Vector(vector.getIdx(), vector.isZMM() ? Source::YMM : Source::XMM,
-                static_cast<int>(vector.getBit() / 2));
+X86Lanes::Vector X86Lanes::NextShared() { return {shared_loads_++ % kShared, Set(0).bits, true}; }
+
+X86Lanes::Vector X86Lanes::Bits(uint32_t bits) {
+  const Vector shared = NextShared();
+  code().vpbroadcastd(Of(shared, 0), ptr[Xbyak::util::rip + constants_[bits]]);
+  return shared;
 }
 
-const X86Lanes::Source& X86Lanes::PlaceOf(size_t invariant) const {
-  if (wide_ && invariant < kSpareRegisters) return invariants_[invariant].in_register;
-  return invariants_[invariant].on_stack;
-}
-
-const X86Lanes::Source& X86Lanes::Add(int64_t bits, std::function<void(const Vector&)> set) {
-  const size_t index = invariants_.size();
-  invariants_.push_back({bits, std::move(set),
-                         Register(static_cast<int>(kSpareRegisters + index % kSpareRegisters)),
-                         ptr[rsp + InvariantBytes()]});
-  return PlaceOf(index);
-}
-
-uint32_t X86Lanes::InvariantBytes() const { return invariants_.size() * Register(0).getBit() / 8; }
-
-const X86Lanes::Source& X86Lanes::Bits(uint32_t bits) {
-  for (size_t i = 0; i < invariants_.size(); ++i) {
-    if (invariants_[i].bits == bits) return PlaceOf(i);
-  }
-  return Add(bits, [this, bits](const Vector& dst) {
-    mov(eax, bits);
-    vmovd(xmm0, eax);
-    vpbroadcastd(dst, xmm0);
-  });
-}
-
-const X86Lanes::Source& X86Lanes::Scalar(DType type, const Xbyak::RegExp& place) {
-  return Add(-1, [this, type, place](const Vector& dst) {
-    vmovd(xmm0, ptr[place]);
-    if (type == DType::kHalf) vcvtph2ps(xmm0, xmm0);
-    vpbroadcastd(dst, xmm0);
-  });
-}
-
-void X86Lanes::EmitInvariants() {
-  for (size_t i = 0; i < invariants_.size(); ++i) {
-    const Invariant& invariant = invariants_[i];
-    invariant.set(PlaceOf(i).isMEM() ? Register(0) : invariant.in_register);
-    if (PlaceOf(i).isMEM()) vmovaps(invariant.on_stack, Register(0));
-  }
-}
-
-void X86Lanes::Choose(const Vector& dst, Comparison comparison, const Vector& a, const Source& b,
-                      const Source& then) {
-  if (wide_) {
-    vcmpps(k1, a, b, comparison);
-    vblendmps(dst | k1, dst, then);
+X86Lanes::Vector X86Lanes::Scalar(DType type, const Xbyak::RegExp& place) {
+  const Vector shared = NextShared();
+  if (type == DType::kHalf) {
+    code().vpbroadcastw(Of(HalfOf(shared), 0), ptr[place]);
+    code().vcvtph2ps(Of(shared, 0), Of(HalfOf(shared), 0));
   } else {
-    vcmpps(Temporary(3), a, b, comparison);
-    vblendvps(dst, dst, then, Temporary(3));
+    code().vpbroadcastd(Of(shared, 0), ptr[place]);
+  }
+  return shared;
+}
+
+void X86Lanes::Choose(const Vector& dst, Comparison comparison, const Vector& a, const Vector& b,
+                      const Vector& then) {
+  if (wide_) {
+    vcmpps(Comparisons(), a, b, comparison);
+    vblendmps(dst.Masked(Others::kKept), dst, then);
+  } else {
+    vcmpps(Temporary(1), a, b, comparison);
+    vblendvps(dst, dst, then, Temporary(1));
   }
 }
 
-void X86Lanes::Load(DType type, const Vector& dst, const Xbyak::Address& from) {
+void X86Lanes::Load(DType type, const Vector& dst, const Place& from) {
   if (type == DType::kHalf) {
     vcvtph2ps(dst, from);
   } else if (type == DType::kBfloat16) {
@@ -104,16 +80,23 @@ void X86Lanes::NarrowToBfloat16(const Vector& lanes) {
   vandps(bits, bits, Bits(1));
   vpaddd(bits, bits, Bits(0x7FFF));
   vpaddd(bits, bits, lanes);
-  vorps(Temporary(1), lanes, Bits(0x400000));
-  Choose(bits, kUnordered, lanes, lanes, Temporary(1));
+  const Vector quiet = Temporary(wide_ ? 1 : 2);
+  vorps(quiet, lanes, Bits(0x400000));
+  Choose(bits, kUnordered, lanes, lanes, quiet);
   vpsrld(bits, bits, 16);
 }
 
-void X86Lanes::NarrowToInt8(const Vector& lanes) {
+void X86Lanes::NarrowToInt8(const Vector& lanes, bool clamps_below) {
   const Vector whole = Temporary(0);
-  vmaxps(whole, lanes, Constant(INT8_MIN));
-  vminps(whole, whole, Constant(INT8_MAX));
-  Choose(whole, kUnordered, lanes, lanes, Constant(0));
+  if (wide_) {
+    vcmpps(Comparisons(), lanes, lanes, kOrdered);
+    vminps(whole.Masked(Others::kZeroed), lanes, Constant(INT8_MAX));
+  } else {
+    vcmpps(whole, lanes, lanes, kOrdered);
+    vandps(whole, whole, lanes);
+    vminps(whole, whole, Constant(INT8_MAX));
+  }
+  if (clamps_below) vmaxps(whole, whole, Constant(INT8_MIN));
   vcvtps2dq(whole, whole);
 }
 
@@ -125,41 +108,46 @@ void X86Lanes::Round(DType type, const Vector& lanes) {
     NarrowToBfloat16(lanes);
     vpslld(lanes, Temporary(0), 16);
   } else if (type == DType::kInt8) {
-    NarrowToInt8(lanes);
+    NarrowToInt8(lanes, true);
     vcvtdq2ps(lanes, Temporary(0));
   }
 }
 
-void X86Lanes::StorePacked(const Xbyak::Address& to, const Vector& packed, bool stream) {
+void X86Lanes::StorePacked(const Place& to, const Vector& packed, bool stream) {
   stream ? vmovntps(to, packed) : vmovups(to, packed);
 }
 
-void X86Lanes::Store(DType type, const Xbyak::Address& to, const Vector& lanes, bool stream) {
+void X86Lanes::Store(DType type, const Place& to, const Vector& lanes, bool stream) {
   if (type == DType::kFloat) return StorePacked(to, lanes, stream);
   const Vector words = Temporary(0);
   if (type == DType::kHalf) {
     vcvtps2ph(HalfOf(words), lanes, kToNearest);
     return StorePacked(to, HalfOf(words), stream);
   }
-  type == DType::kInt8 ? NarrowToInt8(lanes) : NarrowToBfloat16(lanes);
-  const Xbyak::Xmm low(words.getIdx());
+  // Packing to bytes saturates.
+  type == DType::kInt8 ? NarrowToInt8(lanes, false) : NarrowToBfloat16(lanes);
+  const Vector low = words.Narrowed(128);
   if (wide_) {
-    type == DType::kInt8 ? vpmovdb(low, words) : vpmovdw(HalfOf(words), words);
+    type == DType::kInt8 ? vpmovsdb(low, words) : vpmovdw(HalfOf(words), words);
     return StorePacked(to, type == DType::kInt8 ? low : HalfOf(words), stream);
   }
-  const Xbyak::Xmm high(Temporary(1).getIdx());
-  vextracti128(high, Xbyak::Ymm(words.getIdx()), 1);
+  const Vector high = Temporary(1).Narrowed(128);
+  for (int copy = 0; copy < copies(); ++copy)
+    code().vextracti128(Of(high, copy), Xbyak::Ymm(words.first + copy), 1);
   if (type == DType::kBfloat16) {
     vpackusdw(low, low, high);
     return StorePacked(to, low, stream);
   }
   vpackssdw(low, low, high);
   vpacksswb(low, low, low);
-  vmovq(r9, low);
-  stream ? movnti(to, r9) : mov(to, r9);
+  for (int copy = 0; copy < copies(); ++copy) {
+    const Xbyak::Reg64& bytes = Xbyak::util::r9;
+    code().vmovq(bytes, Of(low, copy));
+    stream ? code().movnti(Of(to, copy), bytes) : code().mov(Of(to, copy), bytes);
+  }
 }
 
-void X86Lanes::Extreme(bool larger, const Vector& dst, const Vector& a, const Source& b) {
+void X86Lanes::Extreme(bool larger, const Vector& dst, const Vector& a, const Vector& b) {
   vmovaps(dst, b);
   Choose(dst, larger ? kGreater : kLess, a, b, a);
   Choose(dst, kUnordered, a, a, a);
@@ -168,74 +156,76 @@ void X86Lanes::Extreme(bool larger, const Vector& dst, const Vector& a, const So
 }
 
 void X86Lanes::Rectify(const Vector& lanes) {
-  Choose(lanes, kAtMost, lanes, Constant(0), Constant(0));
+  const Vector zero = Constant(0);
+  Choose(lanes, kAtMost, lanes, zero, zero);
 }
 
-void X86Lanes::Leak(const Vector& dst, const Vector& a, const Source& slope) {
+void X86Lanes::Leak(const Vector& dst, const Vector& a, const Vector& slope) {
   vmulps(dst, a, slope);
   if (wide_) {
-    vpmovd2m(k1, a);
-    vblendmps(dst | k1, a, dst);
+    vpmovd2m(Comparisons(), a);
+    vblendmps(dst.Masked(Others::kKept), a, dst);
   } else {
     vblendvps(dst, a, dst, a);
   }
 }
 
-void X86Lanes::Reciprocal(const Vector& dst, const Vector& a) {
-  vmovaps(Temporary(0), Constant(1));
-  vdivps(dst, Temporary(0), a);
-}
-
 void X86Lanes::SplitPower(const Vector& dst, const Vector& x) {
-  const Vector rounded = Temporary(0);
-  const Vector n = Temporary(1);
-  const Vector rest = Temporary(2);
-  vmovaps(rounded, Constant(kRounder));
-  vfmadd231ps(rounded, x, Constant(kLog2E));
-  vsubps(n, rounded, Constant(kRounder));
-  vmovaps(rest, x);
-  vfnmadd231ps(rest, n, Constant(kLn2High));
-  vfnmadd231ps(rest, n, Constant(kLn2Low));
+  const Vector n = Temporary(0);
+  const Vector rounder = Constant(kRounder);
+  vmovaps(n, rounder);
+  vfmadd231ps(n, x, Constant(kLog2E));
+  vsubps(n, n, rounder);
+  vfnmadd231ps(x, n, Constant(kLn2High));
+  vfnmadd231ps(x, n, Constant(kLn2Low));
   vmovaps(dst, Constant(kExpSeries.back()));
   for (auto term = kExpSeries.rbegin() + 1; term != kExpSeries.rend(); ++term)
-    vfmadd213ps(dst, rest, Constant(*term));
+    vfmadd213ps(dst, x, Constant(*term));
 }
 
-void X86Lanes::Exponential(const Vector& dst, const Vector& x) {
+void X86Lanes::ExponentialWithoutMasks(const Vector& dst, const Vector& x, const Vector& rest) {
+  const Vector n = Temporary(0);
   Xbyak::Label extreme;
   Xbyak::Label done;
-  if (!wide_) {
-    Absolute(dst, x);
-    vcmpps(dst, dst, Constant(kExpIsNormalWithin), kLess);
-    vmovmskps(eax, dst);
-    cmp(eax, 0xFF);
-    jne(extreme);
-    SplitPower(dst, x);
-    vpslld(Temporary(0), Temporary(0), 23);
-    vpaddd(dst, dst, Temporary(0));
-    jmp(done);
+  Absolute(dst, x);
+  vcmpps(dst, dst, Constant(kExpIsNormalWithin), kLess);
+  for (int copy = 1; copy < copies(); ++copy) code().vandps(Of(dst, 0), Of(dst, 0), Of(dst, copy));
+  code().vmovmskps(eax, Of(dst, 0));
+  code().cmp(eax, 0xFF);
+  code().jne(extreme);
+  if (rest.first != x.first) vmovaps(rest, x);
+  SplitPower(dst, rest);
+  vcvtps2dq(n, n);
+  vpslld(n, n, 23);
+  vpaddd(dst, dst, n);
+  code().jmp(done);
+
+  code().L(extreme);
+  // The 128 bytes below the stack pointer are a leaf function's own.
+  const Place counts{Xbyak::RegExp(Xbyak::util::rsp) - 128, 32};
+  vcmpps(dst, x, Constant(kExpVanishes), kNotLess);
+  vminps(rest, Constant(kExpOverflows), x);
+  vandps(rest, rest, dst);
+  vmovups(counts, dst);
+  SplitPower(dst, rest);
+  vaddps(n, n, Constant(kTwoBiases));
+  vpsrld(rest, n, 1);
+  vpsubd(n, n, rest);
+  for (const Vector& exponent : {rest, n}) {
+    vpslld(exponent, exponent, 23);
+    vmulps(dst, dst, exponent);
   }
-  L(extreme);
-  vmovaps(dst, Constant(kExpOverflows));
-  vminps(dst, dst, x);
-  Choose(dst, kLess, x, Constant(kExpVanishes), Constant(0));
-  SplitPower(dst, dst);
-  if (wide_) {
-    knotw(k1, k1);
-    vscalefps(dst | k1 | T_z, dst, Temporary(1));
-  } else {
-    const Vector first = Temporary(0);
-    const Vector second = Temporary(1);
-    vaddps(second, second, Constant(kTwoBiases));
-    vpsrld(first, second, 1);
-    vpsubd(second, second, first);
-    for (const Vector& exponent : {first, second}) {
-      vpslld(exponent, exponent, 23);
-      vmulps(dst, dst, exponent);
-    }
-    Choose(dst, kLess, x, Constant(kExpVanishes), Constant(0));
-  }
-  L(done);
+  vandps(dst, dst, counts);
+  code().L(done);
+}
+
+void X86Lanes::Exponential(const Vector& dst, const Vector& x, bool may_spoil_x) {
+  const Vector rest = may_spoil_x ? x : Temporary(1);
+  if (!wide_) return ExponentialWithoutMasks(dst, x, rest);
+  vcmpps(Comparisons(), x, Constant(kExpVanishes), kNotLess);
+  vminps(rest.Masked(Others::kZeroed), Constant(kExpOverflows), x);
+  SplitPower(dst, rest);
+  vscalefps(dst.Masked(Others::kZeroed), dst, Temporary(0));
 }
 
 }  // namespace ascsim

@@ -1,75 +1,76 @@
 // Emits AVX2 or AVX-512 for float lanes. Each function is the twin of one in exec/simd/.
 #pragma once
 
-#include <xbyak/xbyak.h>
-
-#include <deque>
-#include <functional>
+#include <map>
 
 #include "ascsim/isa/types.h"
+#include "exec/forward/x86_copies.h"
 
 namespace ascsim {
 
 // A destination is none of the sources, unless the function has only one vector.
-class X86Lanes : public Xbyak::CodeGenerator {
+class X86Lanes : public X86Copies {
  public:
-  using Vector = Xbyak::Xmm;  // Of any width.
-  using Source = Xbyak::Operand;
+  // The numbers that the code loads, by their bits. They are still to be placed at their labels.
+  using Constants = std::map<uint32_t, Xbyak::Label>;
 
-  // Registers from 0 up to this hold the steps' results.
-  static constexpr int kResultRegisters = 12;
-
-  explicit X86Lanes(uint32_t lanes);
+  X86Lanes(Xbyak::CodeGenerator& code, Constants& constants, uint32_t lanes, int copies)
+      : X86Copies(code, copies), constants_(constants), wide_(lanes == 16) {}
 
   static bool Holds(DType type);
-  Vector Register(int index) const;
+  // Results and temporaries take whole sets of registers, one for each copy. A bit for each set.
+  uint32_t AllSets() const { return (1U << ((wide_ ? 32 : 16) - kShared) / copies()) - 1; }
+  Vector Set(int index) const { return {kShared + index * copies(), wide_ ? 512 : 256}; }
+  // The sets that the next functions may spoil.
+  void Lend(uint32_t sets) { spare_ = sets; }
+  bool ran_out() const { return ran_out_; }
 
-  // These stay the same in every turn. They are set up by the code that EmitInvariants adds, in
-  // registers where there are enough, and otherwise in InvariantBytes() from the stack pointer.
-  const Source& Constant(float value) { return Bits(__builtin_bit_cast(uint32_t, value)); }
-  const Source& Scalar(DType type, const Xbyak::RegExp& place);
-  void EmitInvariants();
-  uint32_t InvariantBytes() const;
+  // Each is loaded into a register that the copies share, and lasts until the next but one.
+  Vector Constant(float value) { return Bits(__builtin_bit_cast(uint32_t, value)); }
+  Vector Scalar(DType type, const Xbyak::RegExp& place);
 
-  void Load(DType type, const Vector& dst, const Xbyak::Address& from);
-  void Store(DType type, const Xbyak::Address& to, const Vector& lanes, bool stream);
+  void Load(DType type, const Vector& dst, const Place& from);
+  void Store(DType type, const Place& to, const Vector& lanes, bool stream);
   // To the values that the type has.
   void Round(DType type, const Vector& lanes);
 
-  void Extreme(bool larger, const Vector& dst, const Vector& a, const Source& b);
+  void Extreme(bool larger, const Vector& dst, const Vector& a, const Vector& b);
   void Rectify(const Vector& lanes);
-  void Leak(const Vector& dst, const Vector& a, const Source& slope);
+  void Leak(const Vector& dst, const Vector& a, const Vector& slope);
   void Absolute(const Vector& dst, const Vector& a) { vandps(dst, a, Bits(INT32_MAX)); }
-  void Reciprocal(const Vector& dst, const Vector& a);
-  void Exponential(const Vector& dst, const Vector& x);
+  void Exponential(const Vector& dst, const Vector& x, bool may_spoil_x);
 
  private:
-  enum Comparison : uint8_t { kEqual = 0, kUnordered = 3, kLess = 17, kAtMost = 18, kGreater = 30 };
-
-  struct Invariant {
-    int64_t bits;  // -1 for a scalar.
-    std::function<void(const Vector&)> set;
-    Vector in_register;
-    Xbyak::Address on_stack;
+  enum Comparison : uint8_t {
+    kEqual = 0,
+    kUnordered = 3,
+    kOrdered = 7,
+    kLess = 17,
+    kAtMost = 18,
+    kNotLess = 21,
+    kGreater = 30,
   };
+  static constexpr int kShared = 2;
 
-  const Source& Bits(uint32_t bits);
-  const Source& Add(int64_t bits, std::function<void(const Vector&)> set);
-  const Source& PlaceOf(size_t invariant) const;
-  Vector Temporary(int index) const { return Register(kResultRegisters + index); }
-  static Vector HalfOf(const Vector& vector);
-  // Where `a` and `b` compare so, `dst` takes `then`. It spoils the last temporary.
-  void Choose(const Vector& dst, Comparison comparison, const Vector& a, const Source& b,
-              const Source& then);
+  Vector Temporary(int index);
+  Vector NextShared();
+  Vector Bits(uint32_t bits);
+  // Where `a` and `b` compare so, `dst` takes `then`. With AVX2 it spoils temporary 1.
+  void Choose(const Vector& dst, Comparison comparison, const Vector& a, const Vector& b,
+              const Vector& then);
   // These leave 32-bit integers in the first temporary.
   void NarrowToBfloat16(const Vector& lanes);
-  void NarrowToInt8(const Vector& lanes);
-  void StorePacked(const Xbyak::Address& to, const Vector& packed, bool stream);
-  // Leaves the fraction in `dst`, and the rounded and the whole exponent in temporaries 0 and 1.
+  void NarrowToInt8(const Vector& lanes, bool clamps_below);
+  void StorePacked(const Place& to, const Vector& packed, bool stream);
+  // Leaves the fraction in `dst`, and the whole exponent in temporary 0. It spoils x.
   void SplitPower(const Vector& dst, const Vector& x);
+  void ExponentialWithoutMasks(const Vector& dst, const Vector& x, const Vector& rest);
 
+  Constants& constants_;
   bool wide_;
-  std::deque<Invariant> invariants_;
+  int shared_loads_ = 0;
+  uint32_t spare_ = 0;
+  bool ran_out_ = false;
 };
 
 }  // namespace ascsim

@@ -108,10 +108,7 @@ constexpr bool kCanOverflow = std::is_integral_v<T> &&
                               (op == Op::kAdd || op == Op::kSub || op == Op::kMul);
 
 template <Op op>
-constexpr size_t kWork = InfoOf(op).cost == Cost::kIterative || op == Op::kRsqrt
-                                 || op == Op::kReciprocal
-                             ? kHeavyWork
-                             : kLightWork;
+constexpr size_t kWork = IsHeavy(op) ? kHeavyWork : kLightWork;
 
 template <typename T>
 HWY_INLINE auto ScalarOf(const LaneArguments& arguments) {
@@ -132,6 +129,42 @@ void Unary(const LaneArguments& arguments) {
   const auto scalar = ScalarOf<T>(arguments);
   MapLanes<T, T, kWork<op>>(
       arguments, [=](auto /*d*/, auto load) HWY_ATTR { return Lane<op>::Apply(load(0), scalar); });
+}
+
+// Long runs of Exp go four vectors at a time.
+template <typename T>
+void Exp(const LaneArguments& arguments) {
+  LaneArguments rest = arguments;
+#if ASCSIM_HARDWARE_HALF
+  const hn::ScalableTag<float> d;
+  constexpr size_t kTogether = 4;
+  constexpr size_t kBytes = hn::MaxLanes(d) * sizeof(T);
+  const uint64_t bytes = rest.count * sizeof(T);
+  const bool apart =
+      rest.dst == rest.src[0] || rest.dst + bytes <= rest.src[0] || rest.src[0] + bytes <= rest.dst;
+  const uint64_t turns = bytes / (kTogether * kBytes);
+  if (rest.rows == 1 && !rest.saturate && !rest.stream && apart && turns != 0) {
+    auto [ahead, step] = lookahead.Claim(turns * kTogether, reinterpret_cast<uintptr_t>(rest.dst));
+    const uint8_t* from = rest.src[0];
+    uint8_t* to = rest.dst;
+    for (uint64_t turn = 0; turn < turns; ++turn) {
+      hn::Vec<decltype(d)> x[kTogether];
+#pragma GCC unroll 4
+      for (auto& each : x) {
+        __builtin_prefetch(reinterpret_cast<const void*>(ahead += step), 0, 2);
+        each = LoadLanes<T>(d, std::exchange(from, from + kBytes));
+      }
+      Exponentiate(x);
+#pragma GCC unroll 4
+      for (const auto& each : x) StoreLanes<T, false>(d, each, std::exchange(to, to + kBytes));
+    }
+    rest.dst = to;
+    rest.src[0] = rest.src[1] = from;
+    rest.count -= turns * kTogether * hn::Lanes(d);
+    if (rest.count == 0) return;
+  }
+#endif
+  Unary<Op::kExp, T>(rest);
 }
 
 // Not fused: the reference's tables show the product overflowing and saturating on its own.
@@ -183,7 +216,7 @@ void RegisterFloating(LaneKernelTable& table) {
   table.At(Op::kLeakyRelu, kType) = Unary<Op::kLeakyRelu, T>;
   table.At(Op::kAbs, kType) = Unary<Op::kAbs, T>;
   table.At(Op::kRelu, kType) = Unary<Op::kRelu, T>;
-  table.At(Op::kExp, kType) = Unary<Op::kExp, T>;
+  table.At(Op::kExp, kType) = Exp<T>;
   table.At(Op::kLn, kType) = Unary<Op::kLn, T>;
   table.At(Op::kSqrt, kType) = Unary<Op::kSqrt, T>;
   table.At(Op::kRsqrt, kType) = Unary<Op::kRsqrt, T>;

@@ -69,14 +69,26 @@ HWY_INLINE Vector CombineNeighbours(Rule rule, Vector low, Vector high) {
 
 template <class Rule>
 HWY_INLINE Vector CombineFours(Rule rule, Vector a, Vector b, Vector c, Vector e) {
-#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
-  // Shuffles across a vector's halves are slow, so one at the end puts the results in order.
-  const auto within_halves = [rule](Vector low, Vector high) HWY_ATTR {
-    return rule.Combine(Vector{_mm256_shuffle_ps(low.raw, high.raw, _MM_SHUFFLE(2, 0, 2, 0))},
-                        Vector{_mm256_shuffle_ps(low.raw, high.raw, _MM_SHUFFLE(3, 1, 3, 1))});
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  // Shuffles across 128 bits are slow, so one at the end puts the results in order.
+  const auto within_quads = [rule](Vector low, Vector high) HWY_ATTR {
+    constexpr int kEven = _MM_SHUFFLE(2, 0, 2, 0);
+    constexpr int kOdd = _MM_SHUFFLE(3, 1, 3, 1);
+#if HWY_TARGET == HWY_AVX2
+    return rule.Combine(Vector{_mm256_shuffle_ps(low.raw, high.raw, kEven)},
+                        Vector{_mm256_shuffle_ps(low.raw, high.raw, kOdd)});
+#else
+    return rule.Combine(Vector{_mm512_maskz_shuffle_ps(0xFFFF, low.raw, high.raw, kEven)},
+                        Vector{_mm512_maskz_shuffle_ps(0xFFFF, low.raw, high.raw, kOdd)});
+#endif
   };
-  const Vector mixed = within_halves(within_halves(a, b), within_halves(c, e));
+  const Vector mixed = within_quads(within_quads(a, b), within_quads(c, e));
+#if HWY_TARGET == HWY_AVX2
   return Vector{_mm256_permutevar8x32_ps(mixed.raw, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))};
+#else
+  const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  return Vector{_mm512_maskz_permutexvar_ps(0xFFFF, order, mixed.raw)};
+#endif
 #else
   return CombineNeighbours(rule, CombineNeighbours(rule, a, b), CombineNeighbours(rule, c, e));
 #endif
@@ -84,7 +96,8 @@ HWY_INLINE Vector CombineFours(Rule rule, Vector a, Vector b, Vector c, Vector e
 
 // Reduces each kGroup consecutive values, in registers, to one of `count` results.
 template <uint32_t kGroup, class Rule, class Load>
-HWY_INLINE void FoldPass(Rule rule, Load load, size_t count, float* results) {
+HWY_INLINE void FoldPass(Rule rule, Load load, size_t count, float* results,
+                         Lookahead::Share share = {}) {
   const Floats d;
   const size_t width = hn::Lanes(d);
   for (size_t at = 0; at < count; at += width) {
@@ -92,6 +105,8 @@ HWY_INLINE void FoldPass(Rule rule, Load load, size_t count, float* results) {
     const Vector a = load(from);
     const Vector b = load(from + width);
     if constexpr (kGroup == 4) {
+      if (share.step != 0) __builtin_prefetch(reinterpret_cast<const void*>(share.first), 0, 2);
+      share.first += share.step;
       hn::StoreU(CombineFours(rule, a, b, load(from + 2 * width), load(from + 3 * width)), d,
                  results + at);
     } else {
@@ -112,7 +127,8 @@ void FoldWith(Rule rule, uint32_t group, const uint8_t* lanes, size_t repeats, f
   if (group == 2) {
     FoldPass<2>(rule, load_lanes, count /= 2, results);
   } else {
-    FoldPass<4>(rule, load_lanes, count /= 4, results);
+    count /= 4;
+    FoldPass<4>(rule, load_lanes, count, results, lookahead.Claim(count / width, 0));
     // A later pass's last vector runs past the values that count.
     for (size_t i = 0; i < 3; ++i) hn::StoreU(hn::Zero(d), d, results + count + i * width);
     for (group /= 4; group >= 4; group /= 4) FoldPass<4>(rule, load_results, count /= 4, results);

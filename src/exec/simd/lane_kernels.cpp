@@ -6,9 +6,8 @@
 #include "exec/vector/scalar_kernels.h"
 
 namespace ascsim {
-namespace {
 
-LaneKernelTable BuildTable() {
+LaneKernelTable BuildLaneKernels() {
   LaneKernelTable table{};
   RegisterScalarKernels(table);
   RegisterArithmetic(table);
@@ -16,15 +15,8 @@ LaneKernelTable BuildTable() {
   return table;
 }
 
-}  // namespace
-
-LaneKernelTable& LaneKernels() {
-  static LaneKernelTable table = BuildTable();
-  return table;
-}
-
 void UseEstimates(bool coarse) {
-  LaneKernels() = BuildTable();
+  LaneKernels() = BuildLaneKernels();
   LaneKernels().loop_target.coarse = coarse;
   if (coarse) RegisterEstimates(LaneKernels());
 }
@@ -36,7 +28,7 @@ std::vector<int64_t> SimdTargets() {
 
 void UseSimdTarget(int64_t target) {
   hwy::SetSupportedTargetsForTest(target);
-  LaneKernels() = BuildTable();
+  LaneKernels() = BuildLaneKernels();
 }
 
 const char* SimdTargetName(int64_t target) { return hwy::TargetName(target); }

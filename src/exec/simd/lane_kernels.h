@@ -30,6 +30,10 @@ inline constexpr uint32_t kComparedLanes = 64;
 
 using LaneKernel = void (*)(const LaneArguments&);
 
+constexpr bool IsHeavy(Op op) {
+  return InfoOf(op).cost == Cost::kIterative || op == Op::kRsqrt || op == Op::kReciprocal;
+}
+
 // What generated code must know in order to agree with a table's kernels.
 struct LoopTarget {
   uint32_t lanes;  // Floats in a vector of AVX2 or AVX-512; 0 on any other target.
@@ -52,10 +56,15 @@ struct LaneKernelTable {
   }
 };
 
-LaneKernelTable& LaneKernels();
+LaneKernelTable BuildLaneKernels();
+inline LaneKernelTable& LaneKernels() {
+  static LaneKernelTable table = BuildLaneKernels();
+  return table;
+}
 inline LaneKernel FindLaneKernel(Op op, DType type) { return LaneKernels().At(op, type); }
-inline LaneKernel FindLaneKernel(Op op, DType type, DType source_type) {
-  return op == Op::kCast ? LaneKernels().Cast(type, source_type) : FindLaneKernel(op, type);
+[[gnu::always_inline]] inline LaneKernel FindLaneKernel(Op op, DType type, DType source_type) {
+  LaneKernelTable& table = LaneKernels();
+  return op == Op::kCast ? table.Cast(type, source_type) : table.At(op, type);
 }
 
 // Chooses between exact results for Reciprocal and Rsqrt, and ones as coarse as the chip's.

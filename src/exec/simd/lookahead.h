@@ -58,16 +58,18 @@ class Lookahead {
   // Keeps memory busy while the runtime keeps its books, which no loop can do.
   void Burst() {
     for (Stream& stream : streams_) {
-      const Address end = std::min(stream.end, stream.fetched + kBurstBytes);
-      for (; stream.fetched < end; stream.fetched += kLineBytes)
-        __builtin_prefetch(reinterpret_cast<const void*>(stream.fetched), 0, 2);
+      if (stream.fetched >= stream.end) continue;
+#pragma GCC unroll 16
+      for (uint64_t at = 0; at < kBurstBytes; at += kLineBytes)
+        __builtin_prefetch(reinterpret_cast<const void*>(stream.fetched + at), 0, 2);
+      stream.fetched += kBurstBytes;
     }
   }
 
  private:
   static constexpr uint64_t kLineBytes = 64;
   static constexpr uint64_t kSmallestTileBytes = 1024;
-  static constexpr uint64_t kBurstBytes = 2048;
+  static constexpr uint64_t kBurstBytes = 512;  // A longer one waits for memory.
   static constexpr unsigned kStreams = 4;
 
   struct Stream {

@@ -43,49 +43,78 @@ HWY_INLINE V ScaleByPowerOfTwo(V x, V n) {
 #endif
 }
 
+// The functions for Exp take several vectors, and give each instruction for all of them in turn.
+// The processor overlaps such neighbours, where one vector's long run would leave it waiting.
+#define ASCSIM_EACH(i) _Pragma("GCC unroll 4") for (size_t i = 0; i < kCount; ++i)
+
 // e^x = fraction * 2^n, with the fraction between the square roots of 1/2 and 2.
-template <class V>
-struct SplitPower {
-  HWY_INLINE explicit SplitPower(V x) {
+template <class V, size_t kCount>
+struct SplitPowers {
+  HWY_INLINE explicit SplitPowers(const V (&x)[kCount]) {
     const hn::DFromV<V> d;
-    rounded = hn::MulAdd(x, hn::Set(d, kLog2E), hn::Set(d, kRounder));
-    n = hn::Sub(rounded, hn::Set(d, kRounder));
+    V r[kCount];
+    ASCSIM_EACH(i) rounded[i] = hn::MulAdd(x[i], hn::Set(d, kLog2E), hn::Set(d, kRounder));
+    ASCSIM_EACH(i) n[i] = hn::Sub(rounded[i], hn::Set(d, kRounder));
     // Not NegMulAdd, in which some compilers flip the sign of a NaN and generated code does not.
-    const auto r = hn::MulAdd(n, hn::Set(d, -kLn2Low), hn::MulAdd(n, hn::Set(d, -kLn2High), x));
-    fraction = hn::Set(d, kExpSeries.back());
+    ASCSIM_EACH(i) r[i] = hn::MulAdd(n[i], hn::Set(d, -kLn2High), x[i]);
+    ASCSIM_EACH(i) r[i] = hn::MulAdd(n[i], hn::Set(d, -kLn2Low), r[i]);
+    ASCSIM_EACH(i) fraction[i] = hn::Set(d, kExpSeries.back());
 #pragma GCC unroll 8
-    for (size_t term = kExpSeries.size() - 1; term != 0; --term)
-      fraction = hn::MulAdd(fraction, r, hn::Set(d, kExpSeries[term - 1]));
+    for (size_t term = kExpSeries.size() - 1; term != 0; --term) {
+      ASCSIM_EACH(i) {
+        fraction[i] = hn::MulAdd(fraction[i], r[i], hn::Set(d, kExpSeries[term - 1]));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+        __asm__ volatile("" : "+v"(fraction[i].raw));  // Compilers would finish one vector first.
+#endif
+      }
+    }
   }
 
-  V rounded;  // n + kRounder.
-  V n;
-  V fraction;
+  V rounded[kCount];  // n + kRounder.
+  V n[kCount];
+  V fraction[kCount];
 };
 
 // Within 2 ulp, for every input.
-template <class V>
-HWY_INLINE V Exponential(V x) {
+template <class V, size_t kCount>
+HWY_INLINE void Exponentiate(V (&x)[kCount]) {
   const hn::DFromV<V> d;
 #if !(HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
   // With no instruction that scales, it pays to know that every result is a normal number.
-  if (HWY_LIKELY(hn::AllTrue(d, hn::Lt(hn::Abs(x), hn::Set(d, kExpIsNormalWithin))))) {
+  auto normal = hn::Lt(hn::Abs(x[0]), hn::Set(d, kExpIsNormalWithin));
+  ASCSIM_EACH(i) normal = hn::And(normal, hn::Lt(hn::Abs(x[i]), hn::Set(d, kExpIsNormalWithin)));
+  if (HWY_LIKELY(hn::AllTrue(d, normal))) {
     const hn::RebindToUnsigned<decltype(d)> du;
-    const SplitPower<V> power(x);
-    return hn::BitCast(d, hn::Add(hn::BitCast(du, power.fraction),
-                                  hn::ShiftLeft<23>(hn::BitCast(du, power.rounded))));
+    const SplitPowers powers(x);
+    ASCSIM_EACH(i) {
+      x[i] = hn::BitCast(d, hn::Add(hn::BitCast(du, powers.fraction[i]),
+                                    hn::ShiftLeft<23>(hn::BitCast(du, powers.rounded[i]))));
+    }
+    return;
   }
 #endif
   // Hosts are slow to underflow, and masked scores make these lanes common.
-  const auto counts = hn::Not(hn::Lt(x, hn::Set(d, kExpVanishes)));
+  hn::Mask<hn::DFromV<V>> counts[kCount];
+  ASCSIM_EACH(i) {
+    counts[i] = hn::Not(hn::Lt(x[i], hn::Set(d, kExpVanishes)));
+    const V limit = hn::Set(d, kExpOverflows);
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
-  x = hn::IfThenElseZero(counts, hn::Min(hn::Set(d, kExpOverflows), x));  // Gives x if that is NaN.
+    x[i] = hn::IfThenElseZero(counts[i], hn::Min(limit, x[i]));  // Gives x if that is NaN.
 #else
-  x = hn::IfThenElse(hn::Gt(x, hn::Set(d, kExpOverflows)), hn::Set(d, kExpOverflows),
-                     hn::IfThenElseZero(counts, x));
+    x[i] = hn::IfThenElse(hn::Gt(x[i], limit), limit, hn::IfThenElseZero(counts[i], x[i]));
 #endif
-  const SplitPower<V> power(x);
-  return hn::IfThenElseZero(counts, ScaleByPowerOfTwo(power.fraction, power.n));
+  }
+  const SplitPowers powers(x);
+  ASCSIM_EACH(i)
+  x[i] = hn::IfThenElseZero(counts[i], ScaleByPowerOfTwo(powers.fraction[i], powers.n[i]));
+}
+#undef ASCSIM_EACH
+
+template <class V>
+HWY_INLINE V Exponential(V x) {
+  V one[1] = {x};
+  Exponentiate(one);
+  return one[0];
 }
 
 // Within 2 ulp, for every input.

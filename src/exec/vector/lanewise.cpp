@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "exec/simd/stream.h"
 #include "exec/vector/compare_select.h"
 #include "exec/vector/dequantize.h"
 #include "machine/lanes.h"
@@ -23,49 +24,14 @@ bool CanStage(const Instruction& instruction, const Operand& source) {
 }
 
 // Lays the first `bytes` of each repeat end to end. Whole blocks exist wherever a lane does.
-void Stage(const Operand& source, uint64_t first_repeat, uint32_t repeats, uint64_t bytes,
+void Stage(Address first, uint32_t stride, uint32_t block_stride, uint32_t repeats, uint64_t bytes,
            uint8_t* staged) {
-  for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
-    const Address first = source.view.address + (first_repeat + repeat) * source.stride;
-    uint8_t block[kBlockBytes];
+  if (block_stride == 0) return RepeatBlocks(staged, Pointer(first), stride, repeats);
+  for (uint64_t repeat = 0; repeat < repeats; ++repeat) {
     for (uint64_t at = 0; at < bytes; at += kBlockBytes) {
-      if (at == 0 || source.block_stride != 0)
-        std::memcpy(block, Pointer(first + at / kBlockBytes * source.block_stride), kBlockBytes);
-      std::memcpy(staged + repeat * kRepeatBytes + at, block, kBlockBytes);
+      std::memcpy(staged + repeat * kRepeatBytes + at,
+                  Pointer(first + repeat * stride + at / kBlockBytes * block_stride), kBlockBytes);
     }
-  }
-}
-
-// Runs `repeats` repeats of `lanes` leading lanes each, as rows of few kernel calls.
-void RunRows(const Core& core, const Instruction& instruction, uint64_t first_repeat,
-             uint64_t repeats, uint32_t lanes, bool stages) {
-  alignas(64) uint8_t staged[2][kStagedRepeats * kRepeatBytes];
-  const LaneKernel kernel = KernelOf(FormOf(instruction));
-  for (uint64_t done = 0; done < repeats;) {
-    const auto rows = static_cast<uint32_t>(
-        stages ? std::min<uint64_t>(repeats - done, kStagedRepeats) : repeats);
-    Address addresses[kMaxOperands] = {};
-    uint32_t strides[3] = {};
-    for (int i = 0; i < instruction.operand_count; ++i) {
-      const Operand& operand = instruction.operands[i];
-      addresses[i] = operand.view.address + (first_repeat + done) * operand.stride;
-      strides[i] = static_cast<uint32_t>(operand.stride);
-      if (operand.block_stride == kBlockBytes) continue;
-      const bool same_rows = operand.stride == 0;
-      if (!same_rows || done == 0) {
-        Stage(operand, first_repeat + done, same_rows ? 1 : rows, LaneBytes(operand, lanes),
-              staged[i - 1]);
-      }
-      addresses[i] = AddressOf(staged[i - 1]);
-      strides[i] = same_rows ? 0 : kRepeatBytes;
-    }
-    LaneArguments arguments = ArgumentsOf(core, instruction, addresses, lanes);
-    arguments.rows = rows;
-    arguments.row_strides[0] = strides[0];
-    arguments.row_strides[1] = strides[std::min(1, instruction.operand_count - 1)];
-    arguments.row_strides[2] = strides[instruction.operand_count - 1];
-    kernel(arguments);
-    done += rows;
   }
 }
 
@@ -74,24 +40,27 @@ bool RunAsRows(const Core& core, const Instruction& instruction) {
   const Lanes& lanes = instruction.lanes;
   const uint32_t leading = LeadingLanes(lanes);
   if (leading == 0 || instruction.operands[0].block_stride != kBlockBytes) return false;
-  bool stages = false;
-  for (int i = 1; i < instruction.operand_count; ++i) {
-    if (instruction.operands[i].block_stride == kBlockBytes) continue;
-    if (!CanStage(instruction, instruction.operands[i])) return false;
-    stages = true;
+  LaneRows rows{DenseLanesOf(instruction), lanes.repeats, {}, {}};
+  for (int i = 0; i < 3; ++i) {
+    const Operand& operand = instruction.operands[std::min(i, instruction.operand_count - 1)];
+    if (operand.block_stride != kBlockBytes && !CanStage(instruction, operand)) return false;
+    rows.strides[i] = static_cast<uint32_t>(operand.stride);
+    rows.block_strides[i] = operand.block_stride;
   }
   const bool counted = lanes.form == Lanes::Form::kCount;
-  const uint64_t whole = counted ? lanes.count / leading : lanes.repeats;
-  RunRows(core, instruction, 0, whole, leading, stages);
-  if (counted && lanes.count % leading != 0) {
-    RunRows(core, instruction, whole, 1, lanes.count % leading, stages);
-  }
+  if (counted) rows.count = static_cast<uint32_t>(lanes.count >> __builtin_ctz(leading));
+  rows.first.count = leading;
+  if (rows.count != 0) RunRows(core.registers, rows);
+  if (!counted || (rows.first.count = lanes.count & (leading - 1)) == 0) return true;
+  for (int i = 0; i < 3; ++i) rows.first.operands[i] += uint64_t{rows.count} * rows.strides[i];
+  rows.count = 1;
+  RunRows(core.registers, rows);
   return true;
 }
 
 // For a mask such as every second lane: computes all of each repeat, and keeps the chosen lanes.
 // False if the operands' blocks are scattered too.
-bool RunAndBlend(const Core& core, const Instruction& instruction) {
+[[gnu::noinline]] bool RunAndBlend(const Core& core, const Instruction& instruction) {
   const Lanes& lanes = instruction.lanes;
   const Operand* operands = instruction.operands;
   const auto is_whole = [](const Operand& operand) {
@@ -124,16 +93,33 @@ bool RunAndBlend(const Core& core, const Instruction& instruction) {
 
 }  // namespace
 
-void RunLanewise(Core& core, const Instruction& instruction) {
-  bool dense = true;
-  Address addresses[3] = {};
-  for (int i = 0; i < instruction.operand_count; ++i) {
-    dense = dense && IsDense(instruction.lanes, instruction.operands[i]);
-    addresses[i] = instruction.operands[i].view.address;
+void RunStagedRows(const Registers& registers, const LaneRows& rows) {
+  alignas(64) uint8_t staged[2][kStagedRepeats * kRepeatBytes];
+  const LaneForm form = rows.first.form;
+  LaneArguments arguments = ArgumentsOf(registers, rows);
+  for (uint64_t done = 0; done < rows.count; done += kStagedRepeats) {
+    arguments.rows = static_cast<uint32_t>(std::min<uint64_t>(rows.count - done, kStagedRepeats));
+    arguments.dst = Pointer(rows.first.operands[0] + done * rows.strides[0]);
+    for (int i = 1; i < form.operand_count; ++i) {
+      const uint32_t stride = rows.strides[i];
+      const Address first = rows.first.operands[i] + done * stride;
+      arguments.src[i - 1] = Pointer(first);
+      if (rows.block_strides[i] == kBlockBytes) continue;
+      if (stride != 0 || done == 0) {
+        Stage(first, stride, rows.block_strides[i], stride != 0 ? arguments.rows : 1,
+              rows.first.count * BitsOf(form.source_type) / 8, staged[i - 1]);
+      }
+      arguments.src[i - 1] = staged[i - 1];
+      arguments.row_strides[i] = stride != 0 ? kRepeatBytes : 0;
+    }
+    KernelOf(form)(arguments);
   }
-  const LaneKernel kernel = KernelOf(FormOf(instruction));
-  if (dense) return kernel(ArgumentsOf(core, instruction, addresses, instruction.lanes.count));
+}
+
+void RunLanewise(Core& core, const Instruction& instruction) {
+  if (IsDenseLanewise(instruction)) return RunDense(core.registers, DenseLanesOf(instruction));
   if (RunAsRows(core, instruction) || RunAndBlend(core, instruction)) return;
+  const LaneKernel kernel = KernelOf(FormOf(instruction));
   ForEachSegment(instruction.lanes, instruction.operands, instruction.operand_count,
                  [&](const Address* segment, uint64_t lanes) {
                    kernel(ArgumentsOf(core, instruction, segment, lanes));

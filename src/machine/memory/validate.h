@@ -29,14 +29,25 @@ inline bool IsAligned(const Operand& operand) {
   return (operand.view.address & (operand.alignment - 1U)) == 0;
 }
 
+inline bool IsSound(const View& view, uint64_t bytes, uint32_t alignment) {
+  return (view.address & (alignment - 1)) == 0 && view.Holds(view.address, bytes);
+}
+inline bool FitsUb(const View& view, uint64_t bytes) {
+  return view.memory == Memory::kUb && IsSound(view, bytes, kBlockBytes);
+}
+
 // Listed operands are left to ValidateListed.
-inline void Validate(Core& core, const Instruction& instruction) {
+[[gnu::always_inline]] inline void Validate(Core& core, const Instruction& instruction,
+                                            Outlines& outlines) {
   for (int i = 0; i < instruction.operand_count; ++i) {
     const Operand& operand = instruction.operands[i];
     const View& view = operand.view;
     if (!IsAligned(operand)) RejectAlignment(core, instruction, i);
-    if (operand.walk == Walk::kListed) continue;
-    const uint64_t extent = ExtentOf(instruction.lanes, operand);
+    if (operand.walk == Walk::kListed) {
+      outlines[i] = {view.begin, view.end - view.begin, 0, 0, 0};
+      continue;
+    }
+    const uint64_t extent = (outlines[i] = SpanOf(instruction.lanes, operand)).Extent();
     if (!view.Holds(view.address, extent) && extent != 0) {
       RejectBounds(core, {view, view.address, extent, operand.use, instruction.pipe,
                           instruction.site, instruction.Name()});

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "machine/core.h"
+#include "machine/flag_calls.h"
 
 namespace ascsim {
 namespace {

@@ -40,10 +40,10 @@ class Buffers {
   void Free(QueueId id, uint32_t lease, Site site);
   void FreeEvents(QueueId id, Site site);
   QueueStatus Inspect(QueueId id, Site site);
+  bool IsHeld(uint32_t lease) { return BufferOf(lease).lease == lease; }
   // Reports a use of a tensor that has gone back to its queue.
   void CheckLease(const View& tensor, Pipe pipe, Site site) {
-    if (tensor.QueueLease() != 0 && BufferOf(tensor.lease).lease != tensor.lease)
-      ReportFreed(tensor, pipe, site);
+    if (tensor.QueueLease() != 0 && !IsHeld(tensor.lease)) ReportFreed(tensor, pipe, site);
   }
 
   Address system_workspace = 0;  // Like the buffers, it lasts until the task ends.
@@ -99,7 +99,8 @@ class Buffers {
   const Buffer* BufferAt(Address address) const;
 
   Queue& QueueOf(QueueId id, Site site);
-  void AnnounceSet(const Buffer& buffer, Site site);
+  void AnnounceSet(const Buffer& buffer, Route route, Site site);
+  void AnnounceWait(const Buffer& buffer, Site site);
   void WaitBufferEvent(Buffer& buffer, Site site);
   [[noreturn, gnu::cold]] void FailNoEventId(Site site);
   [[noreturn, gnu::cold]] void FailMisuse(Site site, const char* message, const char* fix);

@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "machine/core.h"
-#include "machine/visibility/visibility.h"
+#include "machine/flag_calls.h"
 
 namespace ascsim {
 
@@ -22,16 +21,20 @@ Buffers::Queue& Buffers::QueueOf(QueueId id, Site site) {
 }
 
 // A queue always pairs its own flags, so only observers care about them.
-inline void Buffers::AnnounceSet(const Buffer& buffer, Site site) {
+[[gnu::always_inline]] inline void Buffers::AnnounceSet(const Buffer& buffer, Route route,
+                                                        Site site) {
   if (buffer.event != 0 && core_.observed())
-    core_.flags.Set(Route::At(buffer.event_route), __builtin_ctz(buffer.event), true, site);
+    core_.flags.Set(route, __builtin_ctz(buffer.event), true, site);
+}
+
+[[gnu::always_inline]] inline void Buffers::AnnounceWait(const Buffer& buffer, Site site) {
+  if (buffer.event != 0 && core_.observed())
+    core_.flags.Wait(Route::At(buffer.event_route), __builtin_ctz(buffer.event), true, site);
 }
 
 void Buffers::WaitBufferEvent(Buffer& buffer, Site site) {
-  const uint8_t event = buffer.event;
+  AnnounceWait(buffer, site);
   tables.ReleaseEvent(buffer);
-  if (event != 0 && core_.observed())
-    core_.flags.Wait(Route::At(buffer.event_route), __builtin_ctz(event), true, site);
 }
 
 Lease Buffers::Allocate(QueueId id, Site site) {
@@ -39,7 +42,7 @@ Lease Buffers::Allocate(QueueId id, Site site) {
   for (int tries = 0; tries < queue.buffer_count; ++tries, queue.Advance()) {
     Buffer& buffer = tables.buffers[queue.buffers[queue.next]];
     if (buffer.lease != 0) continue;
-    WaitBufferEvent(buffer, site);
+    AnnounceWait(buffer, site);
     return tables.TryAllocate(id, site);
   }
   FailNoBuffer(queue, site);
@@ -47,7 +50,7 @@ Lease Buffers::Allocate(QueueId id, Site site) {
 
 void Buffers::Enqueue(QueueId id, uint32_t lease, Route route, Site site) {
   const Queue& queue = QueueOf(id, site);
-  if (tables.TryEnqueue(id, lease, route)) return AnnounceSet(BufferOf(lease), site);
+  if (tables.TryEnqueue(id, lease, route)) return AnnounceSet(BufferOf(lease), route, site);
   if (!tables.Holds(id, lease)) FailNotHeld(queue, lease, false, site);
   if (queue.waiting != queue.depth) FailNoEventId(site);
   FailMisuse(site, "EnQue on a full queue",
@@ -66,14 +69,14 @@ Lease Buffers::Dequeue(QueueId id, uint32_t lease, bool in_place, Route route, S
   Buffer& buffer = tables.buffers[queue.Waiting(wanted)];
   if (buffer.AwaitsOther(route)) FailOtherRoute(buffer, route, site);
   for (; wanted != 0; --wanted) std::swap(queue.Waiting(wanted), queue.Waiting(wanted - 1));
-  WaitBufferEvent(buffer, site);
+  AnnounceWait(buffer, site);
   return tables.TryDequeue(id, route);
 }
 
 void Buffers::Free(QueueId id, uint32_t lease, Site site) {
   const Queue& queue = QueueOf(id, site);
   if (tables.TryFree(id, lease, queue.route.Reversed(), site))
-    return AnnounceSet(BufferOf(lease), site);
+    return AnnounceSet(BufferOf(lease), queue.route.Reversed(), site);
   if (!tables.Holds(id, lease)) FailNotHeld(queue, lease, true, site);
   FailNoEventId(site);
 }

@@ -11,18 +11,6 @@ bool Touches(const Span& span, Address begin, Address end) {
 
 }  // namespace
 
-void AutoSync::Note(const Instruction& instruction, const Footprint& footprint, uint32_t sequence,
-                    const PipeClock& before) {
-  Queue& queue = queues_[IndexOf(instruction.pipe)];
-  for (const Span& span : footprint.spans) {
-    Pending& pending = queue.latest[queue.count++ % kDepth];
-    pending = {span, before, Writes(instruction.operands[span.operand].use)};
-    pending.after[instruction.pipe] = sequence;
-  }
-  busy_pipes_ |= 1U << IndexOf(instruction.pipe);
-  clear_count_ = next_clear_ = 0;
-}
-
 const AutoSync::Pending* AutoSync::FindConflict(Pipe pipe, uint32_t known,
                                                 const ScalarAccess& access, Clear& clear) const {
   const Queue& queue = queues_[IndexOf(pipe)];

@@ -20,7 +20,21 @@ class AutoSync {
 
   // `before` is what is complete when the instruction starts.
   void Note(const Instruction& instruction, const Footprint& footprint, uint32_t sequence,
-            const PipeClock& before);
+            const PipeClock& before) {
+    Queue& queue = queues_[IndexOf(instruction.pipe)];
+    const PipeClock after = before.With(instruction.pipe, sequence);
+    uint64_t count = queue.count;
+    for (const Span& span : footprint.spans) {
+      Pending& pending = queue.latest[count++ % kDepth];
+      // g++ would assign these member by member.
+      __builtin_memcpy(&pending.span, &span, sizeof(span));
+      __builtin_memcpy(&pending.after, &after, sizeof(after));
+      pending.written = Writes(instruction.operands[span.operand].use);
+    }
+    queue.count = count;
+    busy_pipes_ |= 1U << IndexOf(instruction.pipe);
+    clear_count_ = next_clear_ = 0;
+  }
 
   // Has S wait, in `order`. Returns for each pipe the work that it waits for, or 0.
   PipeClock Await(const ScalarAccess& access, PipeOrder& order);

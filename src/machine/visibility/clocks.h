@@ -18,12 +18,37 @@ struct PipeClock {
 
   uint32_t& operator[](Pipe pipe) { return done[IndexOf(pipe)]; }
   uint32_t operator[](Pipe pipe) const { return done[IndexOf(pipe)]; }
+  // These two work on whole vectors: a wide load stalls behind a narrow store to its bytes.
   void Join(const PipeClock& other) {
-    for (int i = 0; i < kPipeCount; ++i) done[i] = std::max(done[i], other.done[i]);
+    for (int first = 0; first < kPipeCount; first += kQuad) {
+      const Quad ours = QuadAt(first);
+      const Quad theirs = other.QuadAt(first);
+      SetQuad(first, ours > theirs ? ours : theirs);
+    }
+  }
+  PipeClock With(Pipe pipe, uint32_t sequence) const {
+    PipeClock changed;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (uint32_t first = 0; first < kPipeCount; first += kQuad) {
+      const Quad pipes = Quad{0, 1, 2, 3} + first;
+      changed.SetQuad(first,
+                      pipes == static_cast<uint32_t>(pipe) ? Quad{} + sequence : QuadAt(first));
+    }
+    return changed;
   }
   bool Covers(const PipeClock& other) const {
     return std::equal(done.begin(), done.end(), other.done.begin(), std::greater_equal<>());
   }
+
+ private:
+  static constexpr int kQuad = 4;
+  using Quad [[gnu::vector_size(kQuad * sizeof(uint32_t))]] = uint32_t;
+
+  Quad QuadAt(size_t first) const {
+    Quad quad;
+    __builtin_memcpy(&quad, &done[first], sizeof(quad));
+    return quad;
+  }
+  void SetQuad(size_t first, Quad quad) { __builtin_memcpy(&done[first], &quad, sizeof(quad)); }
 };
 
 // The same for other tasks. Immutable and shared, since it changes only when cores communicate.

@@ -1,38 +1,22 @@
 #include "machine/visibility/pipe_order.h"
 
 namespace ascsim {
-namespace {
 
-int KeyOf(Route route, int id) { return route.Index() * kMaxEventIds + id; }
-
-}  // namespace
-
-PipeClock PipeOrder::After(Pipe pipe) {
-  if (pipe == Pipe::kS || pipe == Pipe::kAll) ++issued_[Pipe::kS];
-  if (pipe == Pipe::kAll) return issued_;
-  PipeClock clock = Before(pipe);
-  clock[pipe] = issued_[pipe];
-  return clock;
-}
-
-void PipeOrder::Learn(Pipe pipe, PipeClock clock) {
-  known_[IndexOf(pipe)].Join(clock);
-  if (pipe != Pipe::kS) return;
-  // S issues nothing while it waits. Its own loads and stores still need a flag to reach others.
-  clock[Pipe::kS] = 0;
+// S issues nothing while it waits. Its own loads and stores still need a flag to reach others.
+void PipeOrder::HoldBackAll(const PipeClock& awaited_by_scalar) {
+  const PipeClock clock = awaited_by_scalar.With(Pipe::kS, 0);
   for (PipeClock& known : known_) known.Join(clock);
 }
 
-void PipeOrder::Set(Route route, int id) {
-  raised_.push_back({KeyOf(route, id), After(route.from)});
-}
+void PipeOrder::SetAgain(int key, Pipe from) { set_again_.push_back({key, After(from)}); }
 
-void PipeOrder::Wait(Route route, int id) {
-  const auto flag = std::find_if(raised_.begin(), raised_.end(), [&](const RaisedFlag& each) {
-    return each.key == KeyOf(route, id);
-  });
-  Learn(route.to, flag->clock);
-  raised_.erase(flag);
+bool PipeOrder::TakeNextSet(int key) {
+  const auto next = std::find_if(set_again_.begin(), set_again_.end(),
+                                 [&](const RaisedFlag& each) { return each.key == key; });
+  if (next == set_again_.end()) return false;
+  flags_[key] = next->clock;
+  set_again_.erase(next);
+  return true;
 }
 
 void PipeOrder::Drain(Pipe pipe) {

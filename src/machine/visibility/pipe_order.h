@@ -16,7 +16,10 @@ class PipeOrder {
   // What is complete before the pipe's next work starts.
   const PipeClock& Before(Pipe pipe) const { return known_[IndexOf(pipe)]; }
   // What is complete once the pipe has finished all that it was given.
-  PipeClock After(Pipe pipe);
+  PipeClock After(Pipe pipe) {
+    if (pipe == Pipe::kS || pipe == Pipe::kAll) ++issued_[Pipe::kS];
+    return pipe == Pipe::kAll ? issued_ : Before(pipe).With(pipe, issued_[pipe]);
+  }
   // Adds what S has done so far, for another core. S issues every flag and signal, and by then its
   // loads have returned and its flushes have reached GM.
   PipeClock WithScalarWork(PipeClock clock) {
@@ -24,11 +27,24 @@ class PipeOrder {
     return clock;
   }
 
-  void Set(Route route, int id);
-  void Wait(Route route, int id);
+  // Waits take a flag's sets in order.
+  void Set(Route route, int id) {
+    const int key = KeyOf(route, id);
+    if (raised_[key]) return SetAgain(key, route.from);
+    raised_[key] = true;
+    flags_[key] = After(route.from);
+  }
+  void Wait(Route route, int id) {
+    const int key = KeyOf(route, id);
+    Learn(route.to, flags_[key]);
+    raised_[key] = !set_again_.empty() && TakeNextSet(key);
+  }
   void Drain(Pipe pipe);
   // The pipe has waited for that work.
-  void Learn(Pipe pipe, PipeClock clock);
+  void Learn(Pipe pipe, const PipeClock& clock) {
+    known_[IndexOf(pipe)].Join(clock);
+    if (pipe == Pipe::kS) HoldBackAll(clock);
+  }
 
   // What the task knows of the others. It reaches every later instruction, as S issues them all.
   const RemoteClock& remote() const { return remote_; }
@@ -41,10 +57,19 @@ class PipeOrder {
     PipeClock clock;
   };
 
+  static constexpr int kFlagCount = kRouteCount * kMaxEventIds;
+
+  static int KeyOf(Route route, int id) { return route.Index() * kMaxEventIds + id; }
+  void SetAgain(int key, Pipe from);
+  bool TakeNextSet(int key);
+  void HoldBackAll(const PipeClock& awaited_by_scalar);
+
   RemoteClock remote_;
   PipeClock issued_{};
   std::array<PipeClock, kPipeCount> known_{};
-  std::vector<RaisedFlag> raised_;
+  std::vector<RaisedFlag> set_again_;  // While they were still raised, which is a mistake.
+  std::array<bool, kFlagCount> raised_{};
+  PipeClock flags_[kFlagCount];  // Left unset, for speed, until they are raised.
 };
 
 }  // namespace ascsim

@@ -98,8 +98,8 @@ void Visibility::Post(const Span& span, Pipe pipe, Work work, bool atomic) {
   });
 }
 
-void Visibility::Issue(const Instruction& instruction, const Footprint& footprint,
-                       const GlobalUse& use) {
+void Visibility::IssueWithGlobalEffects(const Instruction& instruction, const Footprint& footprint,
+                                        const GlobalUse& use) {
   const Pipe pipe = instruction.pipe;
   const Work work{order_.Issue(pipe), use.role};
   const auto for_each_global_span = [&](auto visit) {
@@ -114,10 +114,8 @@ void Visibility::Issue(const Instruction& instruction, const Footprint& footprin
     Look look{use.key, instruction.site, looked_at_.front().address, use.turns};
     BeginLook(look, pipe, DueAfterRawPoll());
   }
-  Notify([&](TaskObserver& observer) { observer.OnInstruction(instruction, footprint, work); });
-  auto_sync_.Note(instruction, footprint, work.sequence, order_.Before(pipe));
+  Announce(instruction, footprint, work);
   if (use.role == Role::kLook) return reader_.Deliver(order_);
-  if (use.role == Role::kData && cache_.empty()) return;
   for_each_global_span([&](const Span& span, Use access) {
     if (Writes(access)) WritePastCache(span, instruction.site, pipe);
     if (use.role == Role::kFlag) Post(span, pipe, work, access == Use::kAtomic);

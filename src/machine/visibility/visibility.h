@@ -33,7 +33,12 @@ class Visibility {
   const DataCache& cache() const { return cache_; }
 
   // Each of these comes just before its access. One with Role::kFlag must be in Runner::InOrder.
-  void Issue(const Instruction& instruction, const Footprint& footprint, const GlobalUse& use);
+  [[gnu::always_inline]] void Issue(const Instruction& instruction, const Footprint& footprint,
+                                    const GlobalUse& use) {
+    if (use.role != Role::kData || !cache_.empty())
+      return IssueWithGlobalEffects(instruction, footprint, use);
+    Announce(instruction, footprint, {order_.Issue(instruction.pipe)});
+  }
   void AccessUncached(const ScalarAccess& access, const GlobalUse& use, const void* stored);
   void AccessLocal(const ScalarAccess& access, Origin origin);
   // Returns where the kernel is to load or store.
@@ -94,6 +99,13 @@ class Visibility {
     for (const auto& observer : observers_) call(*observer);
   }
 
+  [[gnu::always_inline]] void Announce(const Instruction& instruction, const Footprint& footprint,
+                                       Work work) {
+    for (const auto& observer : observers_) observer->OnInstruction(instruction, footprint, work);
+    auto_sync_.Note(instruction, footprint, work.sequence, order_.Before(instruction.pipe));
+  }
+  void IssueWithGlobalEffects(const Instruction& instruction, const Footprint& footprint,
+                              const GlobalUse& use);
   void AwaitUnfinished(const ScalarAccess& access);
   void BeginLook(Look& look, Pipe pipe, uint64_t due);
   uint64_t DueAfterRawPoll() const;
