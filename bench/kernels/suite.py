@@ -4,16 +4,19 @@ The NumPy versions work in place on arrays that already exist, which is as fast 
 PyTorch is optional: set TORCH_PYTHON to an interpreter that has it.
 """
 
+import itertools
 import os
 from pathlib import Path
-from typing import Callable, Dict, Iterator, Optional, Tuple
+from typing import Callable, Dict, Iterable, Iterator, Optional, Tuple
 
 import numpy as np
 from harness import ASCSIM, CPUS, Row, call, medians, mode
 
 HERE = Path(__file__).parent
 SHAPE = (8192, 2048)
-EVERYDAY = 1.5 if "avx512f" in Path("/proc/cpuinfo").read_text() else 2
+HAS_AVX512 = "avx512f" in Path("/proc/cpuinfo").read_text()
+EVERYDAY_WITH_AVX2 = 2
+EVERYDAY = 1.5 if HAS_AVX512 else EVERYDAY_WITH_AVX2
 # The targets against native code, with --fast and checked.
 TARGETS: Dict[str, Tuple[Optional[float], Optional[float]]] = {
     "softmax": (EVERYDAY, None),
@@ -72,15 +75,32 @@ def torch_seconds(threads: int) -> Dict[str, float]:
     return {name: float(taken) for name, taken in map(str.split, lines)}
 
 
+def build(program: Path, processor: str, *flags: str) -> Path:
+    native = program.with_suffix(".o")
+    call("g++", "-O3", f"-march={processor}", "-DNDEBUG", "-c", HERE / "native.cpp", "-o", native)
+    call(ASCSIM, "cc", HERE / "side_by_side.asc", native, *flags, "-o", program)
+    return program
+
+
+def threads_in_words(threads: int) -> str:
+    return f"{threads} thread{'s' * (threads > 1)}"
+
+
+def avx2_rows(scratch: Path, names: Iterable[str]) -> Iterator[Row]:
+    program = build(scratch / "with_avx2", "skylake", "-DWITHOUT_AVX512", "-lhwy")
+    for threads, name in itertools.product(sorted({1, CPUS}), names):
+        fast, baseline = seconds(program, name, True, threads)
+        work = f"{name}, {threads_in_words(threads)}, AVX2, `--fast`"
+        yield Row(work, fast, baseline, "native", EVERYDAY_WITH_AVX2)
+
+
 def rows(scratch: Path) -> Iterator[Row]:
-    program, native = scratch / "side_by_side", scratch / "native.o"
-    call("g++", "-O3", "-march=native", "-DNDEBUG", "-c", HERE / "native.cpp", "-o", native)
-    call(ASCSIM, "cc", HERE / "side_by_side.asc", native, "-o", program)
+    program = build(scratch / "side_by_side", "native")
     with_numpy = numpy_versions()
     for threads in sorted({1, CPUS}):
         with_torch = torch_seconds(threads)
         for name, (fast_target, checked_target) in TARGETS.items():
-            work = f"{name}, {threads} thread{'s' * (threads > 1)}"
+            work = f"{name}, {threads_in_words(threads)}"
             fast, baseline = seconds(program, name, True, threads)
             yield Row(f"{work}, `--fast`", fast, baseline, "native", fast_target)
             if name in with_torch:
@@ -91,3 +111,5 @@ def rows(scratch: Path) -> Iterator[Row]:
             if threads == 1 and name in with_numpy:
                 numpy = medians(with_numpy[name], rounds=5)[0]
                 yield Row(f"{work}, checked", checked, numpy, "NumPy", 1)
+    if HAS_AVX512:
+        yield from avx2_rows(scratch, with_numpy)
