@@ -1,6 +1,7 @@
 // Fast mode's way to the memory limit: a load or an element-wise operation only notes what its part
 // of UB is owed. The steps run as one chain when a store needs their result, straight from GM to
-// GM, or when anything else touches those bytes and so has to make them real.
+// GM, or when anything else touches those bytes and so has to make them real. A store to a large
+// allocation then goes on in the background.
 #pragma once
 
 #include <cstdint>

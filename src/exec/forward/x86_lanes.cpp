@@ -8,6 +8,7 @@ namespace {
 
 using Xbyak::util::eax;
 using Xbyak::util::ptr;
+using Xbyak::util::r9;
 using Others = X86Copies::Vector::Others;
 
 constexpr int kToNearest = 0;
@@ -117,6 +118,25 @@ void X86Lanes::StorePacked(const Place& to, const Vector& packed, bool stream) {
   stream ? vmovntps(to, packed) : vmovups(to, packed);
 }
 
+void X86Lanes::StoreBytesTogether(const Place& to, bool stream) {
+  // Packing works within 128 bits, and leaves the groups of four bytes in these places.
+  static constexpr uint8_t kOrders[2][16] = {
+      {0, 4, 1, 5, 2, 6, 3, 7}, {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}};
+  const Vector order = NextShared();
+  code().mov(r9, reinterpret_cast<uintptr_t>(kOrders[wide_ ? 1 : 0]));
+  code().vpmovzxbd(Of(order, 0), ptr[r9]);
+  const auto whole = [&](const Vector& vector, int copy) {
+    return Xbyak::Ymm(Of(vector, copy).getIdx(), Of(vector, copy).getKind(), vector.bits);
+  };
+  const Vector words = Temporary(0);
+  const Xbyak::Ymm all = whole(words, 0);
+  code().vpackssdw(all, all, Of(words, 1));
+  code().vpackssdw(Of(words, 2), Of(words, 2), Of(words, 3));
+  code().vpacksswb(all, all, Of(words, 2));
+  code().vpermd(all, whole(order, 0), all);
+  stream ? code().vmovntps(Of(to, 0), all) : code().vmovups(Of(to, 0), all);
+}
+
 void X86Lanes::Store(DType type, const Place& to, const Vector& lanes, bool stream) {
   if (type == DType::kFloat) return StorePacked(to, lanes, stream);
   const Vector words = Temporary(0);
@@ -126,6 +146,7 @@ void X86Lanes::Store(DType type, const Place& to, const Vector& lanes, bool stre
   }
   // Packing to bytes saturates.
   type == DType::kInt8 ? NarrowToInt8(lanes, false) : NarrowToBfloat16(lanes);
+  if (type == DType::kInt8 && copies() == 4) return StoreBytesTogether(to, stream);
   const Vector low = words.Narrowed(128);
   if (wide_) {
     type == DType::kInt8 ? vpmovsdb(low, words) : vpmovdw(HalfOf(words), words);
@@ -141,9 +162,8 @@ void X86Lanes::Store(DType type, const Place& to, const Vector& lanes, bool stre
   vpackssdw(low, low, high);
   vpacksswb(low, low, low);
   for (int copy = 0; copy < copies(); ++copy) {
-    const Xbyak::Reg64& bytes = Xbyak::util::r9;
-    code().vmovq(bytes, Of(low, copy));
-    stream ? code().movnti(Of(to, copy), bytes) : code().mov(Of(to, copy), bytes);
+    code().vmovq(r9, Of(low, copy));
+    stream ? code().movnti(Of(to, copy), r9) : code().mov(Of(to, copy), r9);
   }
 }
 

@@ -61,6 +61,8 @@ class X86Lanes : public X86Copies {
   // These leave 32-bit integers in the first temporary.
   void NarrowToBfloat16(const Vector& lanes);
   void NarrowToInt8(const Vector& lanes, bool clamps_below);
+  // Four copies of those, as one vector of bytes.
+  void StoreBytesTogether(const Place& to, bool stream);
   void StorePacked(const Place& to, const Vector& packed, bool stream);
   // Leaves the fraction in `dst`, and the whole exponent in temporary 0. It spoils x.
   void SplitPower(const Vector& dst, const Vector& x);
