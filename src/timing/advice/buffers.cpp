@@ -31,6 +31,11 @@ uint32_t UsedBytes(const RecordedLaunch& launch, Memory memory) {
   return used;
 }
 
+bool UsesMatmul(const RecordedLaunch& launch) {
+  return std::any_of(launch.actions.begin(), launch.actions.end(),
+                     [](const Action& action) { return action.in_matmul; });
+}
+
 BufferMap::BufferMap(const RecordedLaunch& launch) : purposes_(launch.actions.size()) {
   std::vector<Extent> touched;
   for (const Action& action : launch.actions) {

@@ -23,6 +23,8 @@ std::optional<size_t> IndexIn(const std::vector<Extent>& merged, LocalAddress ad
 // The end of what the launch touches in one of a core's memories.
 uint32_t UsedBytes(const RecordedLaunch& launch, Memory memory);
 
+bool UsesMatmul(const RecordedLaunch& launch);
+
 // The copies in one direction between one allocation and buffers that serve one purpose.
 using Stream = uint64_t;
 

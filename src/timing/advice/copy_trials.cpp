@@ -16,19 +16,30 @@ Subject::Culprit BlameScalarWaits(const Subject& subject) {
   });
 }
 
+// The fields of a tiling that give these memories two buffers. Empty if UB is the only one.
+std::string FieldsToDouble(const std::vector<Memory>& memories) {
+  std::vector<std::string> fields;
+  std::vector<std::string> switches;
+  for (const Memory memory : memories) {
+    if (memory == Memory::kL1) fields.emplace_back("depthA1 and depthB1 twice their steps");
+    if (memory == Memory::kL0A || memory == Memory::kL0B || memory == Memory::kL0C)
+      switches.push_back(fmt::format("db{}", NameOf(memory)));
+  }
+  if (!switches.empty()) fields.push_back(fmt::format("{} of 2", fmt::join(switches, " and ")));
+  return fmt::format("{}", fmt::join(fields, ", and "));
+}
+
 Advice AdviseDoubling(const Subject& subject, const Doubling& doubling) {
   const RecordedLaunch& launch = subject.launch;
   std::vector<const char*> names;
   for (const Memory memory : doubling.memories) names.push_back(NameOf(memory));
   const bool in_ub = doubling.memories.front() == Memory::kUb;
-  const bool by_matmul = std::any_of(launch.actions.begin(), launch.actions.end(),
-                                     [](const Action& action) { return action.in_matmul; });
-  std::string fix = fmt::format(
-      "use two buffers{}, {}",
-      in_ub && names.size() == 1 ? "" : fmt::format(" in {}", fmt::join(names, ", ")),
-      by_matmul && !in_ub
-          ? "with depthA1 and depthB1 twice their steps, and dbL0A, dbL0B and dbL0C of 2"
-          : "as in InitBuffer(queue, 2, bytes), and no barrier between the stages");
+  const std::string fields = UsesMatmul(launch) ? FieldsToDouble(doubling.memories) : "";
+  std::string fix = "use two buffers";
+  if (!in_ub || names.size() > 1) fix += fmt::format(" in {}", fmt::join(names, ", "));
+  if (in_ub || fields.empty())
+    fix += ", as in InitBuffer(queue, 2, bytes), and no barrier between the stages";
+  if (!fields.empty()) fix += fmt::format(", {}with {}", in_ub ? "and " : "", fields);
   if (in_ub && UsedBytes(launch, Memory::kUb) * 2 > launch.chip->BytesOf(Memory::kUb))
     fix += "; UB may then need smaller tiles";
   return {"single-buffer", "this copy has one buffer, so copying and computing take turns", fix,

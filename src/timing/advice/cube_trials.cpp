@@ -54,6 +54,10 @@ std::optional<Advice> TryLargerBaseTiles(const Subject& subject) {
   const Products products(subject.launch);
   const Action* product = products.typical();
   if (product == nullptr || CubeIsSaturated(subject)) return std::nullopt;
+  // Halving keeps loads that take several steps at once aligned, and even along K.
+  const char* shallower = product->in_matmul ? "; L1 then holds fewer steps along K, so halve "
+                                               "stepKa, stepKb and their depths until they fit"
+                                             : "; L1 then holds fewer steps along K";
   std::optional<Advice> best;
   for (const auto& [area, joined] : ListShapes(subject.launch, *product)) {
     const std::optional<RecordedLaunch> changed =
@@ -62,13 +66,14 @@ std::optional<Advice> TryLargerBaseTiles(const Subject& subject) {
     // Tiles that are too large leave cores without work.
     const double cycles = subject.Price(*changed);
     if (best && cycles > best->cycles) break;
-    best = {
-        "small-base-tiles",
-        fmt::format("base tiles of {} x {} load A and B more often than they need to",
-                    product->rows, product->columns),
-        fmt::format("make them {} x {}{}", product->rows * joined[0], product->columns * joined[1],
-                    product->in_matmul ? ", as baseM and baseN in SetFixSplit" : ""),
-        product->line, cycles};
+    best = {"small-base-tiles",
+            fmt::format("base tiles of {} x {} load A and B more often than they need to",
+                        product->rows, product->columns),
+            fmt::format("make them {} x {}{}{}", product->rows * joined[0],
+                        product->columns * joined[1],
+                        product->in_matmul ? ", as baseM and baseN in SetFixSplit" : "",
+                        products.KeepsDepth(joined) ? "" : shallower),
+            product->line, cycles};
   }
   return best;
 }

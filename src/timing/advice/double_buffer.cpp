@@ -51,6 +51,11 @@ SingleBuffers FindSingleBuffers(const RecordedLaunch& launch, const BufferMap& m
   has_room[IndexOf(Memory::kUb)] = true;
   for (const Memory memory : {Memory::kL1, Memory::kL0A, Memory::kL0B, Memory::kL0C})
     has_room[IndexOf(memory)] = 2 * map.BytesIn(memory) <= launch.chip->BytesOf(memory);
+  if (UsesMatmul(launch)) {  // It doubles both of these or neither.
+    bool& a = has_room[IndexOf(Memory::kL0A)];
+    bool& b = has_room[IndexOf(Memory::kL0B)];
+    a = b = a && b;
+  }
   SingleBuffers found{std::vector<bool>(map.extents().size()), {}, 0};
   for (const std::vector<Step>& steps : launch.cores) {
     std::map<Stream, size_t> previous;

@@ -1,6 +1,7 @@
 #include "timing/advice/products.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <tuple>
 
@@ -63,6 +64,7 @@ Products::Products(const RecordedLaunch& launch) : launch_(launch) {
   std::vector<uint64_t> cycles(launch.actions.size());
   for (size_t core = launch.vector_cores; core < launch.cores.size(); ++core) {
     cores_.push_back(Follow(launch.cores[core]));
+    MeasureL1(cores_.back(), launch.cores[core]);
     for (const Step& step : launch.cores[core]) {
       const Action& action = launch.actions[step.action];
       if (action.unit == Unit::kCube) cycles[step.action] += action.cycles;
@@ -76,11 +78,22 @@ Products::Products(const RecordedLaunch& launch) : launch_(launch) {
 Products::CubeCore Products::Follow(const std::vector<Step>& steps) {
   CubeCore core;
   core.purposes.resize(steps.size());
-  std::vector<size_t> unread;  // Loads into L1.
+  struct Resident {
+    size_t load;
+    Extent extent;
+    std::optional<size_t> last_tile;  // That has read it.
+    bool Overlaps(const LocalOperand& other) const {
+      return extent.begin < other.end && other.begin < extent.end;
+    }
+  };
+  std::vector<Resident> in_l1;
+  const auto evict = [&](auto is_gone) {
+    in_l1.erase(std::remove_if(in_l1.begin(), in_l1.end(), is_gone), in_l1.end());
+  };
   Tile open;
   bool has_sums = false;
-  const auto assign = [&](size_t load, Factor factor) {
-    core.purposes[load] = {static_cast<uint32_t>(core.tiles.size()), factor};
+  const auto use = [&](size_t load, Factor factor, bool is_first_use) {
+    if (is_first_use) core.purposes[load] = {static_cast<uint32_t>(core.tiles.size()), factor};
     const Step*& first = open.first_load[IndexOf(factor)];
     if (first == nullptr) first = &steps[load];
   };
@@ -90,24 +103,32 @@ Products::CubeCore Products::Follow(const std::vector<Step>& steps) {
     if (!action.IsInstruction()) continue;
     core.purposes[at].tile = static_cast<uint32_t>(core.tiles.size());
     const std::optional<Factor> factor = FactorWrittenBy(action);
-    if (action.kind == Kind::kLoad) {
-      factor ? assign(at, *factor) : unread.push_back(at);
+    if (action.kind == Kind::kLoad && factor) {
+      use(at, *factor, true);
+    } else if (action.kind == Kind::kLoad) {
+      const LocalOperand& filled = action.operands[0];
+      evict([&](const Resident& old) { return old.last_tile && old.Overlaps(filled); });
+      in_l1.push_back({at, {filled.begin, filled.end}, std::nullopt});
+    } else if (action.unit == Unit::kMte1 && !factor) {
+      evict([&](const Resident& bias) { return bias.Overlaps(action.operands[1]); });
     } else if (action.unit == Unit::kMte1) {
-      const LocalOperand& source = action.operands[1];
-      const auto is_read = [&](size_t load) {
-        const LocalOperand& filled = launch_.actions[steps[load].action].operands[0];
-        if (filled.end <= source.begin || source.end <= filled.begin) return false;
-        if (factor) assign(load, *factor);
-        return true;
-      };
-      unread.erase(std::remove_if(unread.begin(), unread.end(), is_read), unread.end());
+      for (Resident& each : in_l1) {
+        if (each.last_tile == core.tiles.size() || !each.Overlaps(action.operands[1])) continue;
+        if (each.last_tile) {
+          core.reuses.push_back({at, each.load});
+          stays_in_l1_[IndexOf(*factor)] = true;
+        }
+        use(each.load, *factor, !each.last_tile);
+        open.bytes[IndexOf(*factor)] += launch_.actions[steps[each.load].action].Bytes();
+        each.last_tile = core.tiles.size();
+      }
     } else if (action.unit == Unit::kCube) {
       has_sums = true;
     } else if (action.unit == Unit::kFixpipe && action.kind == Kind::kStore) {
       if (std::exchange(has_sums, false)) {
         for (size_t i = 0; i < 2; ++i) {
           if (open.first_load[i] != nullptr) continue;
-          always_loaded_[i] = false;
+          stays_in_l0_[i] = true;
           if (!core.tiles.empty()) open.first_load[i] = core.tiles.back().first_load[i];
         }
         open.store = &steps[at];
@@ -121,8 +142,44 @@ Products::CubeCore Products::Follow(const std::vector<Step>& steps) {
   return core;
 }
 
+void Products::MeasureL1(const CubeCore& core, const std::vector<Step>& steps) {
+  ForBothFactors<std::map<LocalAddress, LocalAddress>> ends;  // Of buffers, by their starts.
+  for (size_t at = 0; at < steps.size(); ++at) {
+    const std::optional<Factor> factor = core.purposes[at].factor;
+    const LocalOperand& filled = launch_.actions[steps[at].action].operands[0];
+    if (!factor || !filled.In(Memory::kL1)) continue;
+    LocalAddress& end = ends[IndexOf(*factor)][filled.begin];
+    end = std::max(end, filled.end);
+  }
+  for (size_t i = 0; i < 2; ++i) {
+    std::vector<Extent> buffers;
+    for (const auto& [begin, end] : ends[i]) buffers.push_back({begin, end});
+    uint64_t bytes = 0;
+    for (const Extent& extent : Merged(std::move(buffers))) bytes += extent.end - extent.begin;
+    l1_bytes_[i] = std::max(l1_bytes_[i], bytes);
+    for (const Tile& tile : core.tiles) tile_bytes_[i] = std::max(tile_bytes_[i], tile.bytes[i]);
+  }
+}
+
+bool Products::KeepsDepth(ForBothFactors<uint32_t> joined) const {
+  return l1_bytes_[0] * joined[0] + l1_bytes_[1] * joined[1] <= launch_.chip->BytesOf(Memory::kL1);
+}
+
+// Larger tiles first cost L1 its second part of a factor, and then the factor no longer stays.
+ForBothFactors<uint64_t> Products::PartsKept(ForBothFactors<uint32_t> joined) const {
+  uint64_t least = 0;
+  for (size_t i = 0; i < 2; ++i) least += std::min(tile_bytes_[i], l1_bytes_[i]) * joined[i];
+  ForBothFactors<uint64_t> parts{};
+  for (size_t i = 0; i < 2; ++i) {
+    if (!stays_in_l1_[i] || least > launch_.chip->BytesOf(Memory::kL1)) continue;
+    parts[i] = KeepsDepth(joined) ? std::max<uint64_t>(l1_bytes_[i] / tile_bytes_[i], 1) : 1;
+  }
+  return parts;
+}
+
 // A core does its new tiles with the steps of as many old ones, from the first on. So every flag
-// that it waits for has been set.
+// that it waits for has been set. A new tile loads what L1 would not hold for it, whether or not
+// the old one did.
 class Products::Regrouper {
  public:
   Regrouper(const Products& products, ForBothFactors<uint32_t> joined)
@@ -142,6 +199,12 @@ class Products::Regrouper {
     if (!meets) cores = static_cast<uint32_t>(std::min<size_t>(cores, tiles_.size()));
     changed_.chip = launch_.chip;
     changed_.actions = launch_.actions;
+    Action follow;
+    follow.kind = Kind::kFollow;
+    follow.core = CoreKind::kCube;
+    follow.unit = Unit::kMte1;
+    follow.peer = Unit::kLoad;
+    await_load_ = changed_.Add(follow);
     changed_.blocks = changed_.cube_cores = cores;
     changed_.vector_cores = launch_.vector_cores;
     changed_.cores.assign(launch_.cores.begin(), launch_.cores.begin() + launch_.vector_cores);
@@ -174,8 +237,8 @@ class Products::Regrouper {
     }
     ForBothFactors<std::map<uint64_t, uint32_t>> corners;  // And how many parts each stands for.
     for (size_t i = 0; i < 2; ++i) {
-      // Where a factor stays in L1, the order of the tiles along the other must stay as it is.
-      if (parts[i].size() < joined_[i] || (joined_[i] > 1 && !products_.always_loaded_[1 - i]))
+      // Where a factor stays in L0, the order of the tiles along the other must stay as it is.
+      if (parts[i].size() < joined_[i] || (joined_[i] > 1 && products_.stays_in_l0_[1 - i]))
         return false;
       size_t index = 0;
       for (const auto& [address, load] : parts[i]) {
@@ -219,10 +282,44 @@ class Products::Regrouper {
     return changed_.Add(action);
   }
 
+  // For each of a core's new tiles, whether it finds its part of each factor in L1.
+  std::vector<ForBothFactors<bool>> FindKept(size_t first, size_t count) const {
+    const ForBothFactors<uint64_t> room = products_.PartsKept(joined_);
+    std::vector<ForBothFactors<bool>> kept(count);
+    for (size_t i = 0; i < 2; ++i) {
+      std::deque<uint64_t> parts;
+      for (size_t index = 0; index < count; ++index) {
+        const uint64_t part = tiles_[first + index].corner->first_load[i]->value;
+        kept[index][i] = std::find(parts.begin(), parts.end(), part) != parts.end();
+        if (!kept[index][i]) parts.push_back(part);
+        if (parts.size() > room[i]) parts.pop_front();
+      }
+    }
+    return kept;
+  }
+
+  // An instruction of the old tile, as the new one needs it.
+  Step Moved(Step step, std::optional<Factor> loaded, const Tile& old, const NewTile& tile) {
+    const Action& action = launch_.actions[step.action];
+    uint64_t address = step.value;
+    if (loaded) {
+      address += tile.corner->first_load[IndexOf(*loaded)]->value -
+                 old.first_load[IndexOf(*loaded)]->value;
+    } else if (action.kind == Kind::kStore && action.unit == Unit::kFixpipe) {
+      address += tile.corner->store->value - old.store->value;
+    }
+    // A load that came before its tile's first in GM must not end up before all memory.
+    if (static_cast<int64_t>(address) >= 0) step.value = address;
+    step.action = Scaled(step.action, loaded, tile.joined);
+    return step;
+  }
+
   std::vector<Step> Deal(size_t pattern, size_t first, size_t count) {
     const CubeCore& core = products_.cores_[pattern];
     const std::vector<Step>& from = launch_.cores[launch_.vector_cores + pattern];
     const size_t end = count == 0 ? 1 : core.tiles[count - 1].end;
+    const std::vector<ForBothFactors<bool>> kept = FindKept(first, count);
+    auto reuse = core.reuses.begin();
     std::vector<Step> steps;
     for (size_t at = 0; at < from.size(); ++at) {
       Step step = from[at];
@@ -233,15 +330,15 @@ class Products::Regrouper {
         if (index >= count) continue;
         const NewTile& tile = tiles_[first + index];
         const Tile& old = core.tiles[index];
-        if (factor) {
-          step.value += tile.corner->first_load[IndexOf(*factor)]->value -
-                        old.first_load[IndexOf(*factor)]->value;
-        } else if (action.kind == Kind::kStore && action.unit == Unit::kFixpipe) {
-          step.value += tile.corner->store->value - old.store->value;
+        for (; reuse != core.reuses.end() && reuse->reader <= at; ++reuse) {
+          const std::optional<Factor> reused = core.purposes[reuse->load].factor;
+          if (!reused || kept[index][IndexOf(*reused)]) continue;
+          steps.push_back(Moved(from[reuse->load], reused, old, tile));
+          steps.back().wakes = 1U << timing::IndexOf(Unit::kMte1);
+          steps.push_back({await_load_, 0, 0, 0});
         }
-        // A load that came before its tile's first in GM must not end up before all memory.
-        if (static_cast<int64_t>(step.value) < 0) step.value = from[at].value;
-        step.action = Scaled(step.action, factor, tile.joined);
+        if (factor && kept[index][IndexOf(*factor)] && step.wakes == 0) continue;
+        step = Moved(step, factor, old, tile);
       }
       steps.push_back(step);
     }
@@ -253,6 +350,7 @@ class Products::Regrouper {
   ForBothFactors<uint32_t> joined_;
   ForBothFactors<bool> grows_by_bursts_{};  // A larger load has more bursts, not longer ones.
   std::vector<NewTile> tiles_;
+  uint32_t await_load_ = 0;  // The action that makes MTE1 wait for an added load.
   std::map<std::tuple<uint32_t, std::optional<Factor>, ForBothFactors<uint32_t>>, uint32_t> scaled_;
   RecordedLaunch changed_;
 };

@@ -26,6 +26,9 @@ class Products {
   // Nothing if the tiles do not adjoin, or if other cores wait for each.
   std::optional<RecordedLaunch> Regroup(ForBothFactors<uint32_t> joined, uint32_t cores) const;
 
+  // Whether L1 has room for such tiles at its present depth along K.
+  bool KeepsDepth(ForBothFactors<uint32_t> joined) const;
+
   // Makes each step along K `factor` times as long, and leaves that many times fewer. Nothing if
   // a tile's steps or loads cannot be joined evenly.
   std::optional<RecordedLaunch> Deepen(uint32_t factor) const;
@@ -42,6 +45,7 @@ class Products {
 
   struct Tile {
     ForBothFactors<const Step*> first_load{};  // An earlier tile's, if this one loads nothing.
+    ForBothFactors<uint64_t> bytes{};          // Of the loads into L1 that it reads.
     const Step* store = nullptr;
     size_t end = 0;  // The position after its last store.
   };
@@ -50,18 +54,30 @@ class Products {
     uint32_t tile = 0;
     std::optional<Factor> factor;
   };
+  // A tile reads what a load has left in L1 for an earlier one.
+  struct Reuse {
+    size_t reader;  // Both are positions among the core's steps.
+    size_t load;
+  };
   struct CubeCore {
+    std::vector<Reuse> reuses;  // In the order of their readers.
     std::vector<Tile> tiles;
     std::vector<Purpose> purposes;  // Of each step.
     size_t meetings = 0;            // Signals to and from other cores.
   };
 
   CubeCore Follow(const std::vector<Step>& steps);
+  void MeasureL1(const CubeCore& core, const std::vector<Step>& steps);
+  // For how many of the joined tiles L1 would hold each factor's part, along all of K.
+  ForBothFactors<uint64_t> PartsKept(ForBothFactors<uint32_t> joined) const;
 
   const RecordedLaunch& launch_;
   std::vector<CubeCore> cores_;
   const Action* typical_ = nullptr;
-  ForBothFactors<bool> always_loaded_ = {true, true};  // Every tile loads its part of the factor.
+  ForBothFactors<bool> stays_in_l0_{};  // From one tile to the next.
+  ForBothFactors<bool> stays_in_l1_{};
+  ForBothFactors<uint64_t> l1_bytes_{};    // What the factor's buffers take.
+  ForBothFactors<uint64_t> tile_bytes_{};  // The most that one tile reads of it.
 };
 
 }  // namespace ascsim::timing

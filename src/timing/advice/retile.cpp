@@ -48,6 +48,12 @@ class Retiler {
       : launch_(launch), buffers_(launch), blocks_(ListBlocks(launch)) {}
 
   std::optional<Retiling> Run(uint32_t cores, uint32_t factor) {
+    const auto ties_cores = [](const Action& action) {
+      return action.kind == Kind::kAwait ||
+             (action.core == CoreKind::kCube && action.IsInstruction());
+    };
+    if (std::any_of(launch_.actions.begin(), launch_.actions.end(), ties_cores))
+      return factor > 1 && cores == launch_.vector_cores ? JoinInPlace(factor) : std::nullopt;
     if (!FindLoop()) return std::nullopt;
     const uint64_t iterations = copies_[leader_].size();
     if (factor > 1 && (iterations < uint64_t{cores} * factor || !TilesAdjoin()))
@@ -69,13 +75,61 @@ class Retiler {
     return ActionOf(step).Copies() && buffers_.StreamOf(step) == leader_;
   }
 
-  bool FindLoop() {
-    const auto ties_cores = [](const Action& action) {
-      return action.kind == Kind::kAwait ||
-             (action.core == CoreKind::kCube && action.IsInstruction());
+  uint64_t BytesCopied(const Step* begin, const Step* end) const {
+    uint64_t bytes = 0;
+    for (const Step* step = begin; step != end; ++step) {
+      const Action& action = changed_.actions[step->action];
+      if (action.Copies()) bytes += action.Bytes();
+    }
+    return bytes;
+  }
+
+  // Takes each stretch between two of a core's meetings with others as a kernel of one block.
+  std::optional<Retiling> JoinInPlace(uint32_t factor) {
+    changed_ = launch_;
+    in_place_ = true;
+    std::optional<uint32_t> line;
+    bool by_rows = false;
+    const auto bounds = [&](const Step& step) {
+      const Kind kind = ActionOf(step).kind;
+      return kind == Kind::kSignal || kind == Kind::kAwait || kind == Kind::kBeginBlock;
     };
-    if (blocks_.empty() || std::any_of(launch_.actions.begin(), launch_.actions.end(), ties_cores))
-      return false;
+    for (uint32_t core = 0; core < launch_.vector_cores; ++core) {
+      const std::vector<Step>& from = launch_.cores[core];
+      if (from.empty()) continue;
+      std::vector<Step> steps = {from.front()};
+      for (const Step* begin = from.data(); begin != &from.back();) {
+        const Step* last = std::find_if(begin + 1, &from.back(), bounds);
+        const std::vector<Step> joined = JoinStretch({begin, last + 1}, factor);
+        if (joined.empty()) {
+          steps.insert(steps.end(), begin + 1, last + 1);
+        } else {
+          steps.insert(steps.end(), joined.begin() + 1, joined.end());
+          by_rows |= by_rows_;
+          if (copies_[leader_].size() >= factor) line = ActionOf(*copies_[leader_].front()).line;
+        }
+        begin = last;
+      }
+      changed_.cores[core] = std::move(steps);
+    }
+    if (!line) return std::nullopt;
+    return Retiling{{std::move(changed_), *line}, by_rows};
+  }
+
+  // Empty if it has no loop to join, or if copies that follow the loop would be lost.
+  std::vector<Step> JoinStretch(Block stretch, uint32_t factor) {
+    blocks_ = {stretch};
+    if (!FindLoop() || copies_[leader_].size() < 2 || !TilesAdjoin()) return {};
+    std::vector<Step> steps = Deal(0, 0, copies_[leader_].size(), factor);
+    const bool is_whole = BytesCopied(steps.data(), steps.data() + steps.size()) >=
+                          BytesCopied(stretch.begin, stretch.end);
+    return is_whole ? steps : std::vector<Step>{};
+  }
+
+  bool FindLoop() {
+    if (blocks_.empty()) return false;
+    copies_.clear();
+    by_rows_ = false;
     pattern_ = *std::max_element(blocks_.begin(), blocks_.end(), [](Block a, Block b) {
       return a.end - a.begin < b.end - b.begin;
     });
@@ -148,11 +202,31 @@ class Retiler {
     }
   }
 
+  // The pattern's steps from `rest` on are left out, but for the flags whose other end lies outside
+  // them. So what follows finds each flag as it did before.
+  void KeepOpenFlags(const Step* rest, std::vector<Step>& steps) const {
+    std::vector<Step> open;
+    for (; rest != pattern_.end - 1; ++rest) {
+      const Action& action = ActionOf(*rest);
+      if (action.kind != Kind::kSet && action.kind != Kind::kWait) continue;
+      const auto set = std::find_if(open.begin(), open.end(), [&](const Step& step) {
+        return ActionOf(step).kind == Kind::kSet && ActionOf(step).flag == action.flag;
+      });
+      if (action.kind == Kind::kWait && set != open.end()) {
+        open.erase(set);
+      } else {
+        open.push_back(*rest);
+      }
+    }
+    steps.insert(steps.end(), open.begin(), open.end());
+  }
+
   // The steps of a core that does iterations `next` to `end`.
   std::vector<Step> Deal(uint32_t core, uint64_t next, uint64_t end, uint32_t factor) {
     std::vector<Step> steps;
     std::map<Stream, uint64_t> seen;  // Copies of each stream in this iteration.
     while (next < end) {
+      const uint64_t first = next;
       steps.push_back({pattern_.begin->action, 0, 0, core});
       uint64_t current = 0;
       uint32_t joined = 0;  // 0 before the loop.
@@ -170,7 +244,10 @@ class Retiler {
             std::any_of(steps.begin() + static_cast<ptrdiff_t>(calculation), steps.end(), computes))
           RepeatCalculation(steps, calculation, joined);
         if (Leads(*from)) {
-          if (next == end) break;
+          if (next == end) {
+            if (in_place_) KeepOpenFlags(from, steps);
+            break;
+          }
           current = next;
           joined = static_cast<uint32_t>(std::min<uint64_t>(factor, end - next));
           next += joined;
@@ -186,6 +263,7 @@ class Retiler {
         calculation = steps.size();
       }
       steps.push_back(*(pattern_.end - 1));
+      if (next == first) break;  // The only leading copy is the pattern's last step.
     }
     return steps;
   }
@@ -196,6 +274,7 @@ class Retiler {
   Block pattern_{};
   Stream leader_ = 0;
   bool by_rows_ = false;
+  bool in_place_ = false;                              // The core goes on after the pattern's end.
   std::map<Stream, std::vector<const Step*>> copies_;  // In order of blocks.
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> scaled_;
   RecordedLaunch changed_;

@@ -27,7 +27,8 @@ struct Retiling : Rewrite {
   bool by_rows = false;  // Only the copies are joined, since each tile is reduced on its own.
 };
 // Deals the iterations of a vector kernel's main loop evenly to `cores` cores, with `factor` of
-// them joined into one. Nothing if the recording shows no loop that allows it.
+// them joined into one. Nothing if the recording shows no loop that allows it. Cores that
+// meet others keep their own iterations, and only join those between two meetings.
 std::optional<Retiling> Retile(const RecordedLaunch& launch, uint32_t cores, uint32_t factor);
 
 // Puts vector instructions in the place of each loop over elements. Its misses of the data cache
