@@ -93,10 +93,19 @@ class Profile:
 
 
 def launch_numbers(launch: int | str | Iterable[int]) -> str:
-    """As --launch takes them."""
+    """As --launch takes them. Raises ValueError if it would not."""
     if isinstance(launch, str) or not isinstance(launch, Iterable):
-        return str(launch)
-    return ",".join(map(str, launch))
+        numbers = str(launch)
+    else:
+        numbers = ",".join(map(str, launch))
+    runtime = _runtime.get()
+    earlier = runtime.option("profile_launch")
+    try:
+        runtime.set_option("profile_launch", numbers)
+    except ValueError:
+        raise ValueError(f"launch={launch!r}: {runtime.error()}") from None
+    runtime.set_option("profile_launch", earlier)
+    return numbers
 
 
 @contextlib.contextmanager

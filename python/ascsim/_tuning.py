@@ -9,6 +9,7 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import traceback
 from pathlib import Path
@@ -55,12 +56,24 @@ def _combinations(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(lists, values)) for values in itertools.product(*lists.values())]
 
 
+def _place_of(error: BaseException) -> str:
+    """The innermost line outside ascsim and installed libraries, or else outside ascsim."""
+    own = os.path.dirname(__file__) + os.sep
+    libraries = (sysconfig.get_path("stdlib") + os.sep, "site-packages", "dist-packages")
+    frames = traceback.extract_tb(error.__traceback__)
+    outside = [frame for frame in frames if not frame.filename.startswith(own)]
+    users = [frame for frame in outside if not any(part in frame.filename for part in libraries)]
+    for frame in (users or outside)[-1:]:
+        return f" at {os.path.basename(frame.filename)}:{frame.lineno}"
+    return ""
+
+
 def _cause_of(error: BaseException) -> str:
     lines = [line.strip() for line in str(error).splitlines() if line.strip()]
     if isinstance(error, CompileError):
         errors = [line for line in lines if "error: " in line]
         return ": ".join(["it does not compile", *errors[:1]])
-    return ": ".join([f"it raised {type(error).__name__}", *lines[:1]])
+    return ": ".join([f"it raised {type(error).__name__}{_place_of(error)}", *lines[:1]])
 
 
 def _rank(folder: Path, count: int, *options: str) -> str:
@@ -132,11 +145,8 @@ def tune(
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be at least 1, not {jobs}")
     variants = _combinations(vary)
-    numbers = launch_numbers(launch)
+    numbers = launch_numbers(launch)  # Bad numbers are the caller's mistake, and no variant's.
     runtime = _runtime.get()
-    earlier = runtime.option("profile_launch")
-    for value in (numbers, earlier):  # Bad numbers are the caller's mistake, and no variant's.
-        runtime.set_option("profile_launch", value)
     processors = len(os.sched_getaffinity(0))
     at_once = min(jobs or processors, len(variants))
 

@@ -6,28 +6,42 @@ function describeFinding(finding, showPlace = placeOf) {
           `${finding.severity}: ${finding.message} [${finding.rule}]`];
 }
 
+const FINDINGS_EXIT_CODE = 66;
+const hasError = profile.findings.some((finding) => finding.severity === "error");
+const hasCrashed = profile.exit_code !== 0 && !(hasError && profile.exit_code === FINDINGS_EXIT_CODE);
+
+// Where no launch has failed, a fault could stem from any of them.
+function judgeProblems(launch) {
+  const failures = profile.all.failed_count;
+  const some = counted(failures, "launch", "launches");
+  const [isSpoilt, heading] =
+    failures === 0 && (hasError || hasCrashed) ? [true, "This run failed, so its times cannot be trusted"] :
+    failures === 0 ? [false, "This run has warnings"] :
+    !launch ? [true, `${some} failed, so ${failures === 1 ? "its time" : "their times"} cannot be trusted`] :
+    launch.ok ? [false, `${some} of this run failed, but not this one`] :
+    [true, "This launch failed, so its time cannot be trusted"];
+  byId("problems").className = isSpoilt ? "failed" : "";
+  byId("problems").querySelector("h2").textContent = heading;
+}
+
 function showProblems() {
   const SHOWN = 10;
-  const FINDINGS_EXIT_CODE = 66;
   const listed = (some, count = some.length) => [
     ...some.slice(0, SHOWN).flatMap((launch, i) => [i > 0 ? ", " : "", launchLink(launch.launch)]),
     count > Math.min(some.length, SHOWN) ? ` and ${count - Math.min(some.length, SHOWN)} more` : ""];
   const failed = launches.filter((launch) => !launch.ok);
-  const hasError = profile.findings.some((finding) => finding.severity === "error");
-  const hasCrashed = profile.exit_code !== 0 && !(hasError && profile.exit_code === FINDINGS_EXIT_CODE);
   const items = [
-    hasCrashed && [`The program ended with status ${profile.exit_code}.`],
+    hasCrashed && [profile.signal ? `The program was ended by ${profile.signal}.` :
+                                    `The program ended with status ${profile.exit_code}.`],
     failed.length > 0 && ["Failed: ", ...listed(failed, profile.all.failed_count), "."],
     ...["error", "warning"].flatMap((severity) => profile.findings.map((finding, index) => {
       const where = launches.filter((launch) => launch.findings?.includes(index));
       return finding.severity === severity &&
         [...describeFinding(finding), ...where.length > 0 ? [", in ", ...listed(where)] : []];
     }))].filter(Boolean);
-  const isSpoilt = hasError || hasCrashed || failed.length > 0;
-  Object.assign(byId("problems"), {hidden: items.length === 0, className: isSpoilt ? "failed" : ""});
+  byId("problems").hidden = items.length === 0;
   byId("problems").replaceChildren(
-    element("h2", "",
-            isSpoilt ? "This run failed, so its times cannot be trusted" : "This run has warnings"),
+    element("h2"),
     element("ul", "", ...items.map((parts) => element("li", "", ...parts))));
 }
 
@@ -49,6 +63,7 @@ function route() {
   Object.assign(byId("message"), {hidden: !message, textContent: message});
   byId("launch").hidden = !launch;
   byId("run").hidden = Boolean(launch) || launches.length === 0;
+  judgeProblems(launch);
   const earlier = shownLaunch;
   shownLaunch = launch;
   if (launch) {

@@ -23,14 +23,22 @@ class SourceView {
     const titles = ["", "pipe", "busy", "waiting", "calls", "line", ""];
     const body = element("tbody");
     for (const number of [...numbers].sort((a, b) => a - b)) {
-      // A line that both kinds of core run has a row for each.
-      const [first, ...others] = costs.filter((cost) => cost.line === number);
+      // A line has a row for each kind of core that runs it, and for each pipe that matters there.
+      const [first, ...others] = costs.filter((cost) => cost.line === number)
+        .flatMap((cost) => [cost, ...this.otherPipes(launch, cost)]);
       const row = this.row(launch, first, number, texts[number - 1] ?? `(${first.what})`);
       this.rows.set(`${file}:${number}`, row);
       body.append(row, ...others.map((cost) => this.row(launch, cost, "", "")));
     }
     const head = element("tr", "", ...titles.map((title) => element("th", "", title)));
     return element("table", "", element("thead", "", head), body);
+  }
+
+  otherPipes(launch, cost) {
+    const SHOWN_SHARE = 0.02;
+    const least = SHOWN_SHARE * (launch.by_kind?.[cost.core] ?? launch).core_us;
+    return cost.other_pipes.filter((pipe) => pipe.busy_us + pipe.waiting_us >= least)
+      .map((pipe) => ({...pipe, core: cost.core}));
   }
 
   row(launch, cost, number, text) {
@@ -46,7 +54,8 @@ class SourceView {
       cell(isMixed ? `${cost.core} ${cost.pipe}` : cost.pipe, ""),
       cell(duration(cost.busy_us), "busy"),
       cost.waiting_us ? cell(duration(cost.waiting_us), "waiting") : element("td"),
-      cell((cost.calls / cores.cores).toLocaleString("en-US", {maximumFractionDigits: 2}), "calls")];
+      cost.calls === undefined ? element("td") :
+        cell((cost.calls / cores.cores).toLocaleString("en-US", {maximumFractionDigits: 2}), "calls")];
     return element("tr", "", ...figures, element("td", "number", number), element("td", "code", text));
   }
 

@@ -95,4 +95,18 @@ std::vector<Variant> Combine(const Command& settings, const Command& arguments) 
   return variants;
 }
 
+std::set<std::string> UnfilledNames(const Command& arguments, const Variant& variant) {
+  std::set<std::string> names;
+  for (const std::string& argument : arguments) {
+    for (size_t at = argument.find('{'); at != std::string::npos; at = argument.find('{', at + 1)) {
+      const size_t end = argument.find('}', at);
+      if (end == std::string::npos || (at != 0 && argument[at - 1] == '$')) continue;
+      const std::string name = argument.substr(at + 1, end - at - 1);
+      if (IsIdentifier(name)) names.insert(name);
+    }
+  }
+  for (const auto& [name, value] : variant.values) names.erase(name);
+  return names;
+}
+
 }  // namespace ascsim

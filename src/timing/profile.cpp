@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <string_view>
-#include <tuple>
 
 namespace ascsim::timing {
 namespace {
@@ -27,38 +26,48 @@ const CoreTimes& BusierSide(const std::vector<CoreTimes>& cores, const CoreTimes
 }  // namespace
 
 std::vector<LineCost> CostLines(const LaunchProfile& profile) {
+  struct Tally {
+    uint64_t calls = 0;
+    std::map<Unit, PipeCost> pipes;
+    // A library call's many small instructions count together.
+    std::map<Unit, std::map<std::string_view, double>> busy_by_call;
+  };
   const RecordedLaunch& launch = profile.launch;
-  std::map<std::pair<uint32_t, CoreKind>, LineCost> by_line;
-  // A library call's many small instructions count together.
-  std::map<std::tuple<LineCost*, Unit, std::string_view>, double> shares;
+  std::map<std::pair<uint32_t, CoreKind>, Tally> tallies;
   const std::vector<bool> matmul_lines = launch.MatmulLines();
   for (size_t i = 0; i < launch.actions.size(); ++i) {
     const Action& action = launch.actions[i];
     const ActionTimes& times = profile.outcome.actions[i];
     const double cores = launch.CoresOf(action.core);
-    const LineCost none{action.line, action.core, {}, "", 0, 0, 0};
-    LineCost& cost = by_line.try_emplace({action.line, action.core}, none).first->second;
-    cost.calls += times.calls;
-    cost.busy_us += profile.Us(times.busy) / cores;
-    cost.waiting_us += profile.Us(times.waiting) / cores;
-    const bool on_pipe = action.IsInstruction();
-    const bool by_matmul = on_pipe && matmul_lines[action.line];
-    shares[{&cost, on_pipe ? action.unit : Unit{}, by_matmul ? "Matmul" : action.CallName()}] +=
-        times.busy;
+    const bool by_matmul = action.IsInstruction() && matmul_lines[action.line];
+    Tally& tally = tallies[{action.line, action.core}];
+    const auto charge = [&](Unit unit, double busy, double waiting) {
+      PipeCost& pipe = tally.pipes.try_emplace(unit, PipeCost{unit}).first->second;
+      pipe.busy_us += profile.Us(busy) / cores;
+      pipe.waiting_us += profile.Us(waiting) / cores;
+      tally.busy_by_call[unit][by_matmul ? "Matmul" : action.CallName()] += busy;
+    };
+    tally.calls += times.calls;
+    charge(Unit::kScalar, times.scalar_busy, 0);
+    charge(action.unit, times.busy - times.scalar_busy, times.waiting);
   }
-  std::map<const LineCost*, double> largest;
-  for (const auto& [key, busy] : shares) {
-    const auto [cost, unit, what] = key;
-    if (busy < largest[cost]) continue;
-    largest[cost] = busy;
-    cost->unit = unit;
-    cost->what = what.data();
-  }
+  const auto is_busier = [](const PipeCost& a, const PipeCost& b) { return a.busy_us > b.busy_us; };
+  const auto is_idle = [](const PipeCost& pipe) { return pipe.busy_us + pipe.waiting_us == 0; };
   std::vector<LineCost> lines;
-  lines.reserve(by_line.size());
-  for (const auto& [line, cost] : by_line) lines.push_back(cost);
-  std::stable_sort(lines.begin(), lines.end(),
-                   [](const LineCost& a, const LineCost& b) { return a.busy_us > b.busy_us; });
+  lines.reserve(tallies.size());
+  for (const auto& [place, tally] : tallies) {
+    std::vector<PipeCost> pipes;
+    for (const auto& [unit, pipe] : tally.pipes) pipes.push_back(pipe);
+    std::stable_sort(pipes.begin(), pipes.end(), is_busier);
+    pipes.erase(std::remove_if(pipes.begin() + 1, pipes.end(), is_idle), pipes.end());
+    const auto& calls = tally.busy_by_call.at(pipes.front().unit);
+    const auto most = std::max_element(calls.begin(), calls.end(),
+                                       [](auto& a, auto& b) { return a.second < b.second; });
+    lines.push_back({place.first, place.second, most->first.data(), tally.calls, std::move(pipes)});
+  }
+  std::stable_sort(lines.begin(), lines.end(), [&](const LineCost& a, const LineCost& b) {
+    return is_busier(a.busiest(), b.busiest());
+  });
   return lines;
 }
 

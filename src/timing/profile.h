@@ -11,14 +11,20 @@
 namespace ascsim::timing {
 
 // Times are in microseconds, averaged over the cores of one kind.
+struct PipeCost {
+  Unit unit;
+  double busy_us = 0;
+  double waiting_us = 0;
+};
+
 struct LineCost {
   uint32_t line;
   CoreKind core;
-  Unit unit;         // Of the kind of action that takes most of its time,
-  const char* what;  // and that kind's name.
+  const char* what;  // The call that takes most of the busiest pipe's time.
   uint64_t calls;
-  double busy_us;
-  double waiting_us;
+  std::vector<PipeCost> pipes;  // The busiest, and then the others that work or wait here.
+
+  const PipeCost& busiest() const { return pipes.front(); }
 };
 
 // One unit's place under the roofline.

@@ -24,7 +24,7 @@ def test_reports_a_launch(profiler):
     assert launch["bottleneck"] == "mte2"
     (add,) = (cost for cost in launch["lines"] if cost["line"] == line_marked("ADD"))
     assert (add["pipe"], add["what"], add["calls"]) == ("V", "Add", (1 << 18) // 4096)
-    assert launch["vector_us"] < add["busy_us"] < 1.2 * launch["vector_us"]  # S works there too.
+    assert add["busy_us"] == pytest.approx(launch["vector_us"], rel=0.01)
     for words in (f"{launch['task_us']:.2f} us", "% busy", "GB/s", "loads (MTE2)", "tunable.asc:"):
         assert words in done.stdout
     texts = {**profiler.files(), "terminal": done.stdout.encode()}

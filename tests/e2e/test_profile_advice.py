@@ -99,6 +99,15 @@ def cases(name, source, table, mark=None, **settings):
 
 LATE_LOAD = [("late-load", None, {}, {"early": 1})]
 SCALAR_LOOP = [("scalar-loop", None, {"scalar": 1, "rows": 96}, {"scalar": 0})]
+# With a deep L1, A stays there from one small base tile to the next.
+SMALL = {"base_m": 32, "base_n": 32, "base_k": 32, "m": 512, "n": 512, "k": 256}
+OF_DEEP_L1 = [
+    ("small-base-tiles", None, SMALL, base_tiles),
+    ("small-base-tiles", None, {"base_m": 64, "base_n": 64, "m": 512, "k": 1024}, base_tiles),
+]
+OF_MIXED = [
+    ("small-tiles", "RELU", {"relu": 256}, lambda advice: {"relu": 256 * number_in(advice)}),
+]
 CASES = [
     *cases("add", ADD, OF_ADD),
     *cases("rms", ROWS, OF_ROWS),
@@ -109,6 +118,8 @@ CASES = [
     *cases("softmax", ROWS, SCALAR_LOOP, "SUM", softmax=1),
     *cases("mmad", PRODUCT, OF_PRODUCTS + OF_BASIC_PRODUCT),
     *cases("matmul", PRODUCT, OF_PRODUCTS, "MATMUL", matmul=1),
+    *cases("deep", PRODUCT, OF_DEEP_L1, "MATMUL", matmul=1, deep=1),
+    *cases("mixed", PRODUCT, OF_MIXED, matmul=1, m=512, n=256),
 ]
 
 
@@ -151,8 +162,22 @@ def test_the_longest_wait_is_named_with_its_cause(profiler_of):
 
 def test_matmuls_waits_are_told_by_their_jobs(profiler_of):
     launch = profiler_of(PRODUCT).launch(matmul=1, m=512, n=256)
-    assert launch["lines"][0]["what"] == "Matmul"
+    line = launch["lines"][0]
+    assert line["what"] == "Matmul"
+    split = {each["pipe"]: each["busy_us"] for each in (line, *line["other_pipes"])}
+    for pipe, key in (("MTE2", "mte2_us"), ("MTE1", "mte1_us"), ("M", "cube_us")):
+        assert split[pipe] == pytest.approx(launch["by_kind"]["cube"][key], abs=1e-3)
     assert "for Matmul's loads from GM into L1 to bring" in launch["longest_wait"]["why"]
+
+
+@pytest.mark.parametrize(
+    "base_n, base_k, fields",
+    [(128, 64, "dbL0A dbL0B dbL0C"), (256, 64, "dbL0A dbL0B"), (256, 128, "")],
+)
+def test_only_fields_with_room_are_to_be_doubled(profiler_of, base_n, base_k, fields):
+    settings = {"matmul": 1, "buffers": 1, "m": 1024, "n": 512, "base_n": base_n, "base_k": base_k}
+    (advice,) = advice_for(profiler_of(PRODUCT).launch(**settings), "single-buffer")
+    assert re.findall(r"dbL0\w", advice["fix"]) == fields.split() and "depthA1" in advice["fix"]
 
 
 def test_a_library_call_is_named_and_charged_to_the_vector_pipe(profiler_of):

@@ -53,6 +53,14 @@ def test_launches_are_judged_one_by_one(series, before, after, complaint):
     assert done.returncode == (1 if complaint else 0) and (complaint or "") in done.stderr
 
 
+def test_the_launches_that_changed_are_listed(series):
+    before = series("floats=4 again=11 floats=40 floats=4", "--l2=cold")
+    after = series("floats=4 again=11 floats=4 floats=8", "--l2=cold")
+    table = compare(before, after).stdout
+    assert re.findall(r"launch (\d+) .* ([+-])\d", table) == [("14", "+"), ("13", "-")]
+    assert "12 launches are unchanged" in table
+
+
 def test_more_than_two_profiles(series):
     folders = [series(f"floats={tiles}") for tiles in (8, 4, 16)]
     first, *others = (summary_in(folder)["all"]["total_us"] for folder in folders)
@@ -70,4 +78,4 @@ def test_instances_pair_up_with_a_profile_that_does_not_name_them(series, tmp_pa
     old = {"version": 1, "soc": summary["soc"], "launches": summary["launches"]}
     (tmp_path / "summary.json").write_text(re.sub(r"twice<\S*>", "twice", json.dumps(old)))
     done = compare(tmp_path, new, limit=0)
-    assert done.returncode == 0 and "launch 2" in done.stdout
+    assert done.returncode == 0 and "2 launches are unchanged" in done.stdout

@@ -234,11 +234,14 @@ def check_failures_and_cube_cores(page, series):
     page.open(folder)
     assert "[pipe-race]" in page.text("#problems")
     assert [row[0] for row in page.rows() if "failed" in row[1]] == ["3"]
+    assert page.text("#problems h2").startswith("1 launch failed")
     page.click("#problems a")
+    assert page.text("#problems h2").startswith("This launch failed")
     assert "with an error" in page.text("#time") and "[pipe-race]" in page.text("#facts")
     # No dot lies above its roof, even where L2 serves more than HBM could.
     for number, dots in ((1, 1), (2, 1), (4, 2)):
         page.open(folder, f"#launch={number}")
+        assert page.text("#problems h2").endswith("but not this one")
         shares = [int(each) for each in re.findall(r"(\d+)% of the roof", page.text("#roofline"))]
         assert len(shares) == dots and max(shares) <= 100
     assert page.text("#core").split("\n")[0].startswith("cube 0") and any(page.busy(2))

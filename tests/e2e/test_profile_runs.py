@@ -52,6 +52,7 @@ def test_the_slowest_and_the_chosen_get_details(series):
     chosen = series(DIFFERENT_300 + " halves=1", "--launch=150,200-201", "--kernel", "*<*half>")
     assert slowest | {150, 200, 201, 301} <= detailed_in(chosen)
     assert summary_in(chosen)["chosen"]["launch_count"] == 4
+    assert re.findall(r"^launch (\d+):", series.done.stdout, re.M) == ["150", "200", "201", "301"]
 
     # The second pass starts from a checkpoint, and must find L2 as the first one did.
     launches = summary_in(chosen)["launches"]
@@ -121,7 +122,7 @@ def test_reports_cover_both_kinds_of_core(series):
     assert plain["cube_us"] == plain["mte1_us"] == plain["fixpipe_us"] == 0
     assert [mixed["by_kind"][kind]["cores"] for kind in ("cube", "vector")] == [3, 6]
     (mmad,) = (line for line in mixed["lines"] if line["what"] == "Mmad")
-    assert mmad["busy_us"] == pytest.approx(mixed["cube_us"], rel=0.3)
+    assert mmad["busy_us"] == pytest.approx(mixed["cube_us"], rel=0.01)
     assert re.search(r"cube core.*MTE1.*\n +M .*FIX.*vector core", series.done.stdout, re.S)
 
     info = rows_of(folder, "OpBasicInfo.csv")[0]

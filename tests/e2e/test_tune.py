@@ -51,7 +51,7 @@ CAUSES = {
     "fault": "[out-of-bounds]",
     "status=3": "status 3: giving up",
     "upload": "launched no kernel",
-    "floats=x": "status 134",
+    "floats=x": "ended by SIGABRT",
 }
 
 
@@ -67,6 +67,12 @@ def test_a_variant_that_fails_never_wins(tune, tmp_path):
     assert tune("--vary W=race,fault", "{W}").returncode == 1
     assert tuning_in(tmp_path)["best"] is None
     assert "not checked" in tune("--vary W=race --without-checker", "{W}", check=True).stdout
+
+
+def test_a_name_that_nothing_fills_gets_a_warning(tune):
+    done = tune("--vary N=1", "floats={N} {MODE} {MODE} ${HOME} {1,2}")
+    (warning,) = (line for line in done.stderr.splitlines() if "warning" in line)
+    assert "{MODE}" in warning
 
 
 def test_only_chosen_launches_count(tune, tmp_path):

@@ -274,8 +274,10 @@ def test_a_profile_of_many_launches(kernels):
     assert profile.launches[39]["detailed"] and not profile.launches[40]["detailed"]
     lines = str(profile).splitlines()
     assert len(lines) < 40 and lines[1].endswith("101  failed") and "[pipe-race]" in lines[-1]
-    with pytest.raises(ValueError, match="from 1"), ascsim.profile(launch=0):
+    with pytest.raises(ValueError, match="^launch=0: .*from 1"), ascsim.profile(launch=0):
         pass
+    with pytest.raises(ValueError, match="^launch=0: .*from 1"):
+        ascsim.tune(print, {"end": [""]}, launch=0)
 
 
 def test_tuning(kernels, tmp_path, capsys):
@@ -300,6 +302,7 @@ def test_tuning(kernels, tmp_path, capsys):
     assert (tmp_path / "run-2" / "output.txt").read_text() == "trying 4\n"
     for failed, cause in zip(tuning.runs[2:], causes.values(), strict=True):
         assert not failed["ok"] and cause in failed["cause"] and cause in str(tuning)
+    assert f"at test_launch.py:{run.__code__.co_firstlineno + 8}: " in tuning.runs[2]["cause"]
     with ascsim.profile() as profile:
         run(4)
     assert tuning.runs[1]["task_us"] == profile.launches[0]["task_us"]

@@ -418,6 +418,34 @@ TEST_F(ModelTest, RewritesMoveTheSameBytes) {
   }
 }
 
+TEST_F(ModelTest, CoresThatMeetJoinTheirOwnTiles) {
+  const RecordedLaunch launch = Record(3, [&] {
+    Loop(8);
+    AscendC::SyncAll();
+    Loop(8);
+  });
+  const RecordedLaunch joined = Retile(launch, 3, 4).value().launch;
+  const auto loads = [&](const Step& step) { return joined.actions[step.action].Copies(); };
+  for (const std::vector<Step>& steps : joined.cores)
+    EXPECT_EQ(std::count_if(steps.begin(), steps.end(), loads), 4);
+  const Outcome outcome = Replay(joined, parameters_, l2_);
+  EXPECT_FALSE(outcome.stuck);
+  EXPECT_EQ(outcome.traffic.loaded_bytes, 3 * 16 * 2048U);
+  EXPECT_FALSE(Retile(launch, 48, 1));
+}
+
+TEST_F(ModelTest, AWaitForAnotherCoreNamesItsKind) {
+  const RecordedLaunch launch = Record(2, [&] {
+    if (AscendC::GetBlockIdx() == 0) {
+      for (uint32_t i = 0; i < 20; ++i) Ub<float>(0, 64).GetValue(i);
+    }
+    AscendC::SyncAll();
+    if (AscendC::GetBlockIdx() == 1) AscendC::Duplicate(Ub<float>(0, 64), 1.0F, 64);
+  });
+  EXPECT_THAT(FindLongestStall(launch, Replay(launch, parameters_, l2_)).value().explanation,
+              HasSubstr("on another vector core"));
+}
+
 TEST_F(ModelTest, NamesStayTextInEveryReport) {
   Record(2, [&] { Loop(50); });
   const auto assets = std::filesystem::canonical("/proc/self/exe").parent_path() /

@@ -6,6 +6,7 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/profiling.h"
 #include "timing/report/reports.h"
+#include "timing/report/wording.h"
 
 namespace ascsim {
 namespace {
@@ -21,7 +22,10 @@ void RunProfile(const Profiling& request, const Command& program_arguments) {
   const Prediction prediction = request.Run(program);
   const int status = prediction.status;
   // No shell sees this program end, so nothing else would tell of a crash.
-  if (status != 0) fmt::print(stderr, "ascsim: note: the program ended with status {}\n", status);
+  if (status != 0) {
+    fmt::print(stderr, "ascsim: note: {}\n",
+               timing::DescribeEnding(status, timing::SignalName(prediction.signal)));
+  }
   // A program that failed before its first launch must not cost the user an earlier profile.
   if (status != 0 && !prediction.has_launches) throw CLI::RuntimeError(status);
   if (!prediction.has_chosen)

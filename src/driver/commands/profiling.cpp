@@ -93,9 +93,13 @@ Prediction Profiling::Run(const Command& command) const {
   RunInterruptibly([=, from = recording.path(), to = folder] {
     timing::Profile profile = timing::Predict(from, options);
     profile.exit_code = ending.status;
-    *prediction = {ending.status, profile.all.launches != 0,
+    profile.signal = ending.signal;
+    *prediction = {ending.status,
+                   ending.signal,
+                   profile.all.launches != 0,
                    !profile.chosen || profile.chosen->launches != 0,
-                   timing::FolderFiles(profile, to, assets), timing::TerminalReport(profile)};
+                   timing::FolderFiles(profile, to, assets),
+                   timing::TerminalReport(profile)};
   });
   return std::move(*prediction);
 }

@@ -8,6 +8,7 @@ namespace ascsim {
 
 struct Prediction {
   int status = 0;  // The program's.
+  int signal = 0;  // That ended it, if one did.
   bool has_launches = false;
   bool has_chosen = false;
   FileSet files;

@@ -202,6 +202,12 @@ class Tuner {
 void RunTune(const TuneRequest& request, const Command& program_arguments) {
   request.profiling.Validate();
   std::vector<Variant> variants = Combine(request.settings, program_arguments);
+  // It is no error, since a program may want braces.
+  for (const std::string& name : UnfilledNames(program_arguments, variants.front())) {
+    fmt::print(stderr,
+               "ascsim: warning: no --vary names {0}, so the program gets {{{0}}} as it is\n",
+               name);
+  }
   const ProgramOptions& program = request.profiling.program;
   if (!IsCompilerInput(program.sources.front())) {
     program.FindOrBuild();

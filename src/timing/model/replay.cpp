@@ -98,6 +98,7 @@ class Replayer {
       outcome_.actions[slice.action].waiting += cycles;
     } else {
       outcome_.actions[slice.action].busy += cycles;
+      if (unit == Unit::kScalar) outcome_.actions[slice.action].scalar_busy += cycles;
       outcome_.cores[core.index].busy[IndexOf(unit)] += cycles;
     }
     if (timeline_ != nullptr) timeline_->Add(core.index, unit, slice, core.Progress());

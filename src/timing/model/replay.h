@@ -23,6 +23,7 @@ struct CoreTimes {
 struct ActionTimes {
   uint64_t calls = 0;
   double busy = 0;
+  double scalar_busy = 0;  // The part of that on S, which issues the other pipes' work too.
   double waiting = 0;
   double holding_up = 0;       // The part of `waiting` after which its core still has work to do,
   uint32_t cause = kNoAction;  // and what most of that was for.

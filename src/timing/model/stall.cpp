@@ -6,6 +6,8 @@
 #include <map>
 #include <tuple>
 
+#include "ascsim/isa/cores.h"
+
 namespace ascsim::timing {
 namespace {
 
@@ -70,8 +72,11 @@ std::string Reason(const RecordedLaunch& launch, const Action& wait, uint32_t ca
   const std::vector<Unit>& units = UnitsOf(wait.core);
   const bool flows_back = std::find(units.begin(), units.end(), awaited.unit) >
                           std::find(units.begin(), units.end(), wait.unit);
-  const char* purpose = wait.kind == Kind::kAwait ? "on another core"
-                        : wait.kind == Kind::kDrain || wait.kind == Kind::kDrainAll ? "at a barrier"
+  if (wait.kind == Kind::kAwait) {
+    return fmt::format("for {} on {} {} core", Awaited(launch, wait, awaited),
+                       awaited.core == wait.core ? "another" : "a", NameOf(awaited.core));
+  }
+  const char* purpose = wait.kind == Kind::kDrain || wait.kind == Kind::kDrainAll ? "at a barrier"
                         : flows_back && awaited.unit != Unit::kScalar ? "to free a buffer"
                                                                       : "to bring its data";
   return fmt::format("for {} {}", Awaited(launch, wait, awaited), purpose);

@@ -12,7 +12,9 @@
 namespace ascsim::timing {
 namespace {
 
-constexpr size_t kShownLaunches = 10;
+constexpr size_t kShownEachWay = 5;
+// A smaller change would be printed as 0.0%.
+constexpr double kLeastPercent = 0.05;
 constexpr size_t kShownFindings = 5;
 
 using LaunchPair = std::pair<const ListedLaunch*, const ListedLaunch*>;
@@ -156,21 +158,34 @@ class Duel {
     return single ? text : text + LaunchRows(pair, spoilt);
   }
 
-  // Worst first.
+  // The largest losses and then the largest gains, and the launches that failed.
   static std::string LaunchRows(const KernelPair& pair, bool spoilt) {
-    std::string text;
-    const size_t shown = std::min(pair.launches.size(), kShownLaunches);
-    for (size_t i = 0; i < shown; ++i) {
-      const double was = pair.launches[i].first->figures.task_us;
-      const double is = pair.launches[i].second->figures.task_us;
-      const bool failed = pair.launches[i].first->Failed() || pair.launches[i].second->Failed() ||
-                          (spoilt && pair.before.totals.failed + pair.after.totals.failed == 0);
-      text += Row("launch " + NumbersOf(pair.launches[i]), was, is, Change(was, is, failed));
+    const bool all_spoilt = spoilt && pair.before.totals.failed + pair.after.totals.failed == 0;
+    std::vector<LaunchPair> slower, faster, failed;
+    for (const LaunchPair& each : pair.launches) {
+      if (all_spoilt || each.first->Failed() || each.second->Failed()) {
+        failed.push_back(each);
+      } else if (std::abs(Slowdown(each)) >= kLeastPercent) {
+        (Slowdown(each) > 0 ? slower : faster).push_back(each);
+      }
     }
-    if (shown == pair.launches.size()) return text;
-    return text + fmt::format("  and {} more, from {:+.1f}% to {:+.1f}%\n",
-                              pair.launches.size() - shown, Slowdown(pair.launches[shown]),
-                              Slowdown(pair.launches.back()));
+    std::reverse(faster.begin(), faster.end());
+    const auto rows = [](const std::vector<LaunchPair>& launches, const char* how,
+                         bool has_failed) {
+      std::string text;
+      for (size_t i = 0; i < std::min(launches.size(), kShownEachWay); ++i) {
+        const double was = launches[i].first->figures.task_us;
+        const double is = launches[i].second->figures.task_us;
+        text += Row("launch " + NumbersOf(launches[i]), was, is, Change(was, is, has_failed));
+      }
+      if (launches.size() <= kShownEachWay) return text;
+      return text + fmt::format("  and {} more that {}\n", launches.size() - kShownEachWay, how);
+    };
+    const std::string text = rows(slower, "slowed down", false) + rows(faster, "sped up", false) +
+                             rows(failed, "failed", true);
+    const size_t same = pair.launches.size() - slower.size() - faster.size() - failed.size();
+    if (same == 0) return text;
+    return text + fmt::format("  {} unchanged\n", Count(same, "launch is", "launches are"));
   }
 
   const Summary& before_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "timing/report/reports.h"
+#include "timing/report/wording.h"
 
 namespace ascsim::timing {
 namespace {
@@ -22,6 +23,11 @@ JsonWriter& OpenAt(JsonWriter& json, const SourceLine& line) {
   return json.Break().Open('{').Field("file", line.file).Field("line", line.line);
 }
 
+JsonWriter& WritePipe(JsonWriter& json, const PipeCost& pipe) {
+  json.Field("pipe", kUnitNames[IndexOf(pipe.unit)]);
+  return json.Field("busy_us", pipe.busy_us).Field("waiting_us", pipe.waiting_us);
+}
+
 }  // namespace
 
 void WriteRun(JsonWriter& json, const Profile& profile) {
@@ -34,6 +40,7 @@ void WriteRun(JsonWriter& json, const Profile& profile) {
   json.Break().Field("hbm_limit_gb_per_s", profile.parameters.hbm_read_gb_per_s);
   json.Break().Field("l2_limit_gb_per_s", profile.parameters.l2_gb_per_s);
   json.Break().Field("exit_code", profile.exit_code);
+  if (profile.signal != 0) json.Break().Field("signal", SignalName(profile.signal));
   json.Break().Key("findings").Open('[');
   for (const BriefFinding& finding : profile.findings) {
     OpenAt(json, finding.place).Field("rule", finding.rule).Field("severity", finding.severity);
@@ -87,9 +94,12 @@ void WriteLinesAndAdvice(JsonWriter& json, const LaunchProfile& profile) {
   json.Key("lines").Open('[');
   for (size_t i = 0; i < std::min(profile.lines.size(), kListedLines); ++i) {
     const LineCost& cost = profile.lines[i];
-    OpenAt(json, profile.launch.lines[cost.line]).Field("pipe", kUnitNames[IndexOf(cost.unit)]);
-    json.Field("what", cost.what).Field("calls", cost.calls).Field("busy_us", cost.busy_us);
-    json.Field("waiting_us", cost.waiting_us).Field("core", NameOf(cost.core)).Close();
+    WritePipe(OpenAt(json, profile.launch.lines[cost.line]), cost.busiest());
+    json.Field("what", cost.what).Field("calls", cost.calls).Field("core", NameOf(cost.core));
+    json.Key("other_pipes").Open('[');
+    for (size_t other = 1; other < cost.pipes.size(); ++other)
+      WritePipe(json.Open('{'), cost.pipes[other]).Close();
+    json.Close().Close();
   }
   json.Close().Key("advice").Open('[');
   for (const Advice& advice : profile.advice) {

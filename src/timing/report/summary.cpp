@@ -91,6 +91,7 @@ Summary Interpret(const Json& json) {
   summary.note = json.value("note", "");
   summary.calibrated = json.value("calibrated", true);
   summary.exit_code = json.value("exit_code", 0);
+  summary.signal = json.value("signal", "");
   summary.names_instances = json.contains("kernels");
   if (json.contains("clock_mhz")) {
     summary.conditions =
@@ -132,7 +133,7 @@ std::vector<std::string> Summary::Faults() const {
                     all.failed > 1 ? fmt::format(", and so did {} more", all.failed - 1) : ""));
   }
   if (exit_code != 0 && !(exit_code == kFindingsExitCode && has_errors))
-    faults.push_back(fmt::format("the program ended with status {}", exit_code));
+    faults.push_back(DescribeEnding(exit_code, signal));
   return faults;
 }
 

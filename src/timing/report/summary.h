@@ -17,6 +17,7 @@ struct Summary {
   bool calibrated = true;
   bool names_instances = false;  // Older profiles leave out a kernel's template arguments.
   int exit_code = 0;
+  std::string signal;  // The name of the one that ended the program, if one did.
   std::vector<BriefFinding> findings;
   Totals all;
   std::optional<Totals> chosen;

@@ -17,6 +17,7 @@ constexpr size_t kShownFlaws = 5;
 constexpr size_t kShownLines = 4;
 constexpr size_t kNameWidth = 48;
 constexpr double kShownShare = 0.01;
+constexpr double kShownOfBusiest = 0.1;
 constexpr int kBarWidth = 20;
 
 using Launches = std::vector<const ListedLaunch*>;
@@ -53,16 +54,29 @@ std::string DescribeCores(const CoreFigures& cores, CoreKind kind) {
   return text;
 }
 
+std::string DescribeOtherPipes(const LineCost& cost) {
+  std::string text;
+  for (size_t i = 1; i < cost.pipes.size(); ++i) {
+    const PipeCost& pipe = cost.pipes[i];
+    if (pipe.busy_us < kShownOfBusiest * cost.busiest().busy_us) break;
+    text += fmt::format("{} {:.2f} us {}", i == 1 ? "; also" : ",", pipe.busy_us,
+                        kUnitNames[IndexOf(pipe.unit)]);
+  }
+  return text;
+}
+
 std::string DescribeLines(const LaunchProfile& profile) {
   const std::vector<SourceLine>& lines = profile.launch.lines;
   std::string text;
   for (size_t i = 0; i < std::min(kShownLines, profile.lines.size()); ++i) {
     const LineCost& cost = profile.lines[i];
-    if (cost.busy_us < kShownShare * profile.TaskUs()) break;
+    const PipeCost& busiest = cost.busiest();
+    if (busiest.busy_us < kShownShare * profile.TaskUs()) break;
     text += fmt::format(
-        "  {:<11} {:>9.2f} us  {:<4}  {}  {}{}\n", i == 0 ? "costliest" : "", cost.busy_us,
-        kUnitNames[IndexOf(cost.unit)], Printable(ShortName(lines[cost.line])), cost.what,
-        cost.core == CoreKind::kCube && cost.unit == Unit::kScalar ? ", on a cube core" : "");
+        "  {:<11} {:>9.2f} us  {:<4}  {}  {}{}{}\n", i == 0 ? "costliest" : "", busiest.busy_us,
+        kUnitNames[IndexOf(busiest.unit)], Printable(ShortName(lines[cost.line])), cost.what,
+        cost.core == CoreKind::kCube && busiest.unit == Unit::kScalar ? ", on a cube core" : "",
+        DescribeOtherPipes(cost));
   }
   if (const std::optional<Stall> stall = profile.LongestStall()) {
     text += fmt::format("  longest wait{:>9.2f} us  {}: {}\n", profile.Us(stall->cycles),
@@ -150,10 +164,11 @@ std::string DescribeMany(const Profile& profile) {
   const Launches slowest =
       Slowest(profile, kSlowestDetailed, [](const ListedLaunch& each) { return !each.twin; });
   std::string text = KernelTable(profile) + LaunchTable("The slowest launches", slowest, true);
-  const Launches chosen = Slowest(profile, kChosenDetailed, [](const ListedLaunch& each) {
+  Launches chosen = Slowest(profile, kChosenDetailed, [](const ListedLaunch& each) {
     return each.chosen && each.Detailed();
   });
-  if (chosen.size() < kDescribedLaunches) {
+  if (chosen.size() <= kDescribedLaunches) {
+    std::sort(chosen.begin(), chosen.end(), [](auto* a, auto* b) { return a->number < b->number; });
     for (const ListedLaunch* launch : chosen.empty() ? Launches{slowest.front()} : chosen)
       text += DescribeLaunch(profile, *launch);
     return text;
@@ -161,6 +176,8 @@ std::string DescribeMany(const Profile& profile) {
   const bool are_all = chosen.size() == profile.chosen.value().launches;
   text += LaunchTable(are_all ? "The chosen launches" : "The slowest of the chosen launches",
                       chosen, false);
+  text += fmt::format("The slowest follows. Choose up to {} to see each here, or open the page.\n",
+                      kDescribedLaunches);
   return text + DescribeLaunch(profile, *chosen.front());
 }
 

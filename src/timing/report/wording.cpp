@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
+#include <map>
 
 namespace ascsim::timing {
 
@@ -26,6 +28,32 @@ std::string Describe(const BriefFinding& finding) {
   const std::string place = finding.place.line > 0 ? ShortName(finding.place) + ": " : "";
   return Printable(
       fmt::format("{}{}: {} [{}]", place, finding.severity, finding.message, finding.rule));
+}
+
+std::string SignalName(int signal) {
+  static const std::map<int, const char*> names = {{0, ""},
+                                                   {SIGABRT, "SIGABRT"},
+                                                   {SIGALRM, "SIGALRM"},
+                                                   {SIGBUS, "SIGBUS"},
+                                                   {SIGFPE, "SIGFPE"},
+                                                   {SIGHUP, "SIGHUP"},
+                                                   {SIGILL, "SIGILL"},
+                                                   {SIGINT, "SIGINT"},
+                                                   {SIGKILL, "SIGKILL"},
+                                                   {SIGPIPE, "SIGPIPE"},
+                                                   {SIGQUIT, "SIGQUIT"},
+                                                   {SIGSEGV, "SIGSEGV"},
+                                                   {SIGTERM, "SIGTERM"},
+                                                   {SIGTRAP, "SIGTRAP"},
+                                                   {SIGXCPU, "SIGXCPU"},
+                                                   {SIGXFSZ, "SIGXFSZ"}};
+  const auto known = names.find(signal);
+  return known != names.end() ? known->second : fmt::format("signal {}", signal);
+}
+
+std::string DescribeEnding(int exit_code, const std::string& signal) {
+  if (signal.empty()) return fmt::format("the program ended with status {}", exit_code);
+  return fmt::format("the program was ended by {} (status {})", Printable(signal), exit_code);
 }
 
 std::string Table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {

@@ -62,6 +62,7 @@ struct Profile {
   Parameters parameters;
   bool cold_l2 = false;
   int exit_code = 0;  // The program's, if that is known.
+  int signal = 0;     // That ended it, if one did.
   Totals all;
   std::optional<Totals> chosen;                         // If the user made a choice.
   std::vector<std::pair<std::string, Totals>> kernels;  // In order of their first launches.
