@@ -181,8 +181,8 @@ class Duel {
       if (launches.size() <= kShownEachWay) return text;
       return text + fmt::format("  and {} more that {}\n", launches.size() - kShownEachWay, how);
     };
-    const std::string text = rows(slower, "slowed down", false) + rows(faster, "sped up", false) +
-                             rows(failed, "failed", true);
+    std::string text = rows(slower, "slowed down", false) + rows(faster, "sped up", false) +
+                       rows(failed, "failed", true);
     const size_t same = pair.launches.size() - slower.size() - faster.size() - failed.size();
     if (same == 0) return text;
     return text + fmt::format("  {} unchanged\n", Count(same, "launch is", "launches are"));
