@@ -69,10 +69,10 @@ std::optional<Advice> TryLargerBaseTiles(const Subject& subject) {
     best = {"small-base-tiles",
             fmt::format("base tiles of {} x {} load A and B more often than they need to",
                         product->rows, product->columns),
-            fmt::format("make them {} x {}{}{}", product->rows * joined[0],
-                        product->columns * joined[1],
+            fmt::format("make them {} x {}{}, and deal them evenly to {} blocks{}",
+                        product->rows * joined[0], product->columns * joined[1],
                         product->in_matmul ? ", as baseM and baseN in SetFixSplit" : "",
-                        products.KeepsDepth(joined) ? "" : shallower),
+                        changed->blocks, products.KeepsDepth(joined) ? "" : shallower),
             product->line, cycles};
   }
   return best;
