@@ -39,11 +39,15 @@ inline Address Engine::AnnounceScalar(const ScalarAccess& access) {
     return access.view.address;
   }
   const bool reference = access.use == Use::kReadWrite;
-  announced_ = {access.view.address, access.bytes, reference ? 0 : access.bytes, moment().step};
-  if (global) return visibility().AccessCached(access, Origin::kCall);
-  AdmitLocalScalar(access);
-  visibility().AccessLocal(access, Origin::kCall);
-  return access.view.address;
+  Address address = access.view.address;
+  if (global) {
+    address = visibility().AccessCached(access, Origin::kCall);
+  } else {
+    AdmitLocalScalar(access);
+    visibility().AccessLocal(access, Origin::kCall);
+  }
+  announced_ = {address, access.bytes, reference ? 0 : access.bytes, moment().step};
+  return address;
 }
 
 Address Engine::AnnounceWatchedReference(const ScalarAccess& access) {
@@ -92,10 +96,9 @@ void Engine::FlushDataCache(Address address, bool entire, Site site) {
 
 template <Use kUse, uint32_t kBytes>
 [[gnu::always_inline]] inline Address Engine::TryWordOfGm(const ScalarAccess& access) {
-  const Address announced = access.view.address;
   if (!observed()) return 0;
   const Address address = visibility().TryInStreak<kUse, kBytes>(runner, access);
-  if (address != 0) announced_ = {announced, kBytes, kBytes, moment().step};
+  if (address != 0) announced_ = {address, kBytes, kBytes, moment().step};
   return address;
 }
 

@@ -42,6 +42,12 @@ ASCSIM_EXPORT Address AnnounceWatchedReference(const ScalarAccess& access);
   has_hooks = false;
   return has_hooks ? AnnounceWatchedReference(access) : AnnounceScalar(access);
 }
+// Marks a function that is always inlined, except into code with hooks, of which it then has none.
+#ifdef ASCSIM_REWRITER
+#define ASCSIM_INLINE_OR_UNHOOKED __ascsim_inline_or_unhooked__
+#else
+#define ASCSIM_INLINE_OR_UNHOOKED [[gnu::always_inline]]
+#endif
 ASCSIM_EXPORT void AccessUncached(const ScalarAccess& access, void* value);
 // Writes back and drops the data cache's line at `address`, or all lines.
 ASCSIM_EXPORT void FlushDataCache(Address address, bool entire, Site site);

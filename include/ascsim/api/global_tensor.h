@@ -29,15 +29,15 @@ class GlobalTensor {
   }
 
   [[gnu::always_inline]] PrimType GetValue(uint64_t offset, ascsim::Site site = {}) const {
-    return *Element(offset, ascsim::Use::kRead, site);
+    return *Announced<ascsim::Use::kRead>(offset, site);
   }
   [[gnu::always_inline]] void SetValue(uint64_t offset, PrimType value, ascsim::Site site = {}) {
-    *Element(offset, ascsim::Use::kWrite, site) = value;
+    *Announced<ascsim::Use::kWrite>(offset, site) = value;
   }
   [[gnu::always_inline]] void SetValue(uint64_t offset, PrimType value,
                                        ascsim::Site site = {}) const {
     ascsim::NoteCaveat(ascsim::Caveat::kSetValueOfConstTensor, site);
-    *Element(offset, ascsim::Use::kWrite, site) = value;
+    *Announced<ascsim::Use::kWrite>(offset, site) = value;
   }
   [[gnu::always_inline]] PrimType& operator()(uint64_t offset, ascsim::Site site = {}) const {
     return *Element(offset, ascsim::Use::kReadWrite, site);
@@ -77,6 +77,10 @@ class GlobalTensor {
   const ascsim::View& view() const { return view_; }
 
  private:
+  template <ascsim::Use use>
+  ASCSIM_INLINE_OR_UNHOOKED PrimType* Announced(uint64_t offset, ascsim::Site site) const {
+    return Element(offset, use, site);
+  }
   [[gnu::always_inline]] PrimType* Element(uint64_t offset, ascsim::Use use,
                                            ascsim::Site site) const {
     const ascsim::Address address = view_.address + offset * sizeof(PrimType);

@@ -38,12 +38,12 @@ class LocalTensor {
   }
 
   [[gnu::always_inline]] PrimType GetValue(uint32_t index, ascsim::Site site = {}) const {
-    return *Element(index, ascsim::Use::kRead, site);
+    return *Announced<ascsim::Use::kRead>(index, site);
   }
   template <typename U>
   [[gnu::always_inline]] void SetValue(uint32_t index, const U value,
                                        ascsim::Site site = {}) const {
-    *Element(index, ascsim::Use::kWrite, site) = static_cast<PrimType>(value);
+    *Announced<ascsim::Use::kWrite>(index, site) = static_cast<PrimType>(value);
   }
   [[gnu::always_inline]] PrimType& operator()(uint32_t index, ascsim::Site site = {}) const {
     return *Element(index, ascsim::Use::kReadWrite, site);
@@ -142,6 +142,10 @@ class LocalTensor {
     return view_.address + ascsim::BytesFor<T>(offset);
   }
 
+  template <ascsim::Use use>
+  ASCSIM_INLINE_OR_UNHOOKED PrimType* Announced(uint32_t index, ascsim::Site site) const {
+    return Element(index, use, site);
+  }
   [[gnu::always_inline]] PrimType* Element(uint32_t index, ascsim::Use use,
                                            ascsim::Site site) const {
     const ascsim::Address address = view_.address + uint64_t{index} * sizeof(PrimType);

@@ -46,7 +46,7 @@ struct View {
     return view;
   }
   // Member by member: in a loop, g++ copies a whole view in a way that stalls the processor.
-  constexpr View At(Address other) const {
+  [[gnu::always_inline]] constexpr View At(Address other) const {
     return {other, begin, end, lease, memory, bypass_l2_read, bypass_l2_write};
   }
   constexpr bool Holds(Address first, uint64_t bytes) const {

@@ -33,6 +33,9 @@ class Rewriter {
       } else if (const size_t close = ExecutionSpaceEnd(source_, at); close != Source::kNone) {
         TakeQualifier(at);
         source_.Erase(at + 1, close + 1);
+      } else if (source_[at].Is("__ascsim_inline_or_unhooked__")) {
+        source_.Replace(at, options_.watched ? "__attribute__((noinline, no_sanitize(\"thread\")))"
+                                             : "[[gnu::always_inline]]");
       } else if (source_[at].Is(kKindMarker)) {
         at = TakeKind(at);
       } else if (const std::optional<KindAttribute> attribute = KindAttributeAt(source_, at)) {
