@@ -47,6 +47,13 @@ const char* FindViolation(const Instruction& instruction, int index) {
   if (to == from && same_width && IsDense(lanes, dst) && IsDense(lanes, src)) return nullptr;
   if (to >= from + ExtentOf(lanes, src) || from >= to + ExtentOf(lanes, dst)) return nullptr;
   if (to == from && BitsOf(dst.type) > BitsOf(src.type)) return "widens its source in place";
+  // Casts often work within one buffer, with the results trailing the sources.
+  const auto trails = [&](uint64_t repeat) {
+    return to + repeat * dst.stride <= from + repeat * src.stride;
+  };
+  if (!same_width && IsDense(lanes, dst) && IsDense(lanes, src) && trails(1) &&
+      trails(RepeatsOf(lanes) - 1))
+    return nullptr;
   const bool accumulates =
       index == 2 && MayAccumulate(instruction) && (dst.stride == 0 || src.stride == 0);
   const bool in_place =

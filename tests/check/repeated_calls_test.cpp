@@ -12,18 +12,18 @@ namespace {
 using namespace AscendC;
 
 constexpr uint32_t kLanes = 128;
-constexpr uint32_t kSlots = 6;
+constexpr uint32_t kTiles = 6;
 
 LocalTensor<float> Slot(uint32_t slot) { return Ub<float>(slot * kLanes * 4, 2 * kLanes); }
 
 void PlayLoop(uint32_t seed, bool masked, const GlobalTensor<float>& gm) {
   std::mt19937 mistakes(seed);
   const auto slips = [&] { return mistakes() % 150 == 0; };
-  DataCopy(Ub<float>(0, (kSlots + 1) * kLanes), gm, (kSlots + 1) * kLanes);
+  DataCopy(Ub<float>(0, (kTiles + 1) * kLanes), gm, (kTiles + 1) * kLanes);
   PipeBarrier<PIPE_ALL>();
   for (int turn = 0; turn < 60; ++turn) {
     std::mt19937 program(seed);
-    const auto any = [&] { return Slot(program() % kSlots); };
+    const auto any = [&] { return Slot(program() % kTiles); };
     DataCopy(any(), gm, kLanes, {"loop", 1});
     if (!slips()) Order<HardEvent::MTE2_V>();
     for (int line = 2; line < 8; ++line) {
@@ -32,15 +32,15 @@ void PlayLoop(uint32_t seed, bool masked, const GlobalTensor<float>& gm) {
       const LocalTensor<float> b = program() % 40 == 0 ? dst[8] : any();
       const Site site{"loop", line};
       masked ? Add(dst, a, b, 64, kLanes / 64, {}, site) : Add(dst, a, b, kLanes, site);
-      if (slips()) Abs(any(), Slot(kSlots + 2), kLanes, {"loop", 8});  // Never written.
+      if (slips()) Abs(any(), Slot(kTiles + 2), kLanes, {"loop", 8});  // Never written.
     }
     if (!slips()) Order<HardEvent::V_MTE3>();
-    DataCopy(gm[(kSlots + 1 + turn) * kLanes], any(), kLanes, {"loop", 9});
+    DataCopy(gm[(kTiles + 1 + turn) * kLanes], any(), kLanes, {"loop", 9});
     if (!slips()) Order<HardEvent::MTE3_V>();
     Order<HardEvent::MTE3_MTE2>();
     if (!slips()) Order<HardEvent::V_MTE2>();
     if (turn % 20 == 19)
-      ReduceMax(Slot(kSlots + 4), any(), Slot(kSlots + 6), 64, false, {"loop", 10});
+      ReduceMax(Slot(kTiles + 4), any(), Slot(kTiles + 6), 64, false, {"loop", 10});
     if (turn % 20 == 19) PipeBarrier<PIPE_ALL>();
   }
 }
