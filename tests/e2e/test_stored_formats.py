@@ -1,11 +1,11 @@
-"""Version 1 of the findings report and of the profile, against samples that never change."""
+"""Version 1 of each format that users store, against samples that never change."""
 
 import json
 import shutil
 from pathlib import Path
 
 from conftest import ASCSIM, ROOT, call
-from profile_support import profiler_fixture, summary_in  # noqa: F401
+from profile_support import profiler_fixture, series_fixture, summary_in  # noqa: F401
 
 STORED = Path(__file__).parent / "stored"
 
@@ -37,3 +37,12 @@ def test_a_profile_of_version_1_opens_and_a_new_one_has_all_its_fields(profiler,
     assert fields_of(summary_in(old)) <= fields_of(summary_in(profiler.folder))
     shown = call(ASCSIM, "compare", old, profiler.folder, check=True).stdout
     assert "add_custom -> tunable" in shown and "7.49" in shown
+
+
+def test_a_tuning_of_version_1_opens_and_a_new_one_has_all_its_fields(series, tmp_path):
+    written = Path(shutil.copy(STORED / "tuning_v1.json", tmp_path / "tuning.json"))
+    stored = json.loads(written.read_text())
+    assert "launched no kernel" in call(ASCSIM, "compare", *[tmp_path / "run-3"] * 2).stderr
+    vary = ("--vary", "W=floats=2,floats=4,upload")
+    call(ASCSIM, "tune", *vary, "-o", tmp_path, series.program, "--", "{W}", check=True)
+    assert fields_of(stored) <= fields_of(json.loads(written.read_text()))
