@@ -25,15 +25,14 @@ class Engine final : public Core {
   // For a call that is meant for the other kind of core. Warns if the kernel has none.
   void Drop(Op op, Site site) const;
 
+  // The short ways, which are in short_calls.cpp. All but the first take only sound operands.
   void IssueDense(const DenseLanes& lanes, const View& dst, const View& first, const View& second,
                   Site site);
-  // The short ways, for operands that are known to be sound. These are in short_calls.cpp,
   void IssueDense(Instruction& instruction, const DenseLanes& lanes);
   void IssueRun(Instruction& copy);
-  // and so are these, which are for a PlainCore.
+  // The same for a PlainCore. The last two are for calls that have a mask.
   void RunDense(const DenseLanes& lanes, Site site);
   void RunCopy(const View& dst, const View& src, uint64_t bytes, Site site);
-  // Likewise, for calls that have a mask.
   void RunCounted(const DenseLanes& lanes, Site site) {
     StepPlainly(site);
     forwarder_.RunLanes(lanes);
