@@ -90,18 +90,26 @@ class Generator {
   bool long_;
 };
 
+// An element that may lie at any address, and so straddle two lines.
+template <typename T>
+struct [[gnu::packed]] Unaligned {
+  T value;
+};
+
 // `digest` takes in what is read, and decides what is stored.
 template <typename T>
 void Perform(const Access& access, uint8_t* address, uint64_t& digest) {
   const Site site("program", access.line);
   GlobalTensor<T> tensor;
   tensor.SetGlobalBuffer(reinterpret_cast<T*>(address));
-  if (access.kind == Access::kGet) digest = digest * 31 + tensor.GetValue(0, site);
+  auto elements = tensor.template ReinterpretCast<Unaligned<T>>();
+  if (access.kind == Access::kGet) digest = digest * 31 + elements.GetValue(0, site).value;
   // Some lines store what every core would.
-  if (access.kind == Access::kSet) tensor.SetValue(0, access.line % 2 != 0 ? 7 : ++digest, site);
+  if (access.kind == Access::kSet)
+    elements.SetValue(0, {static_cast<T>(access.line % 2 != 0 ? 7 : ++digest)}, site);
   if (access.kind == Access::kLocal) Ub<T>(1024, 32).SetValue(0, digest, site);
   if (access.kind == Access::kLook || access.kind == Access::kChange) {
-    auto* const bytes = reinterpret_cast<uint8_t*>(&tensor(0, site));
+    auto* const bytes = reinterpret_cast<uint8_t*>(&elements(0, site));
     digest = digest * 31 + *bytes;
     if (access.kind == Access::kChange) ++*bytes;
   }

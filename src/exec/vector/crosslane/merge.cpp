@@ -27,6 +27,8 @@ struct Keys {
     first[-1] = kBeforeAll;
     first[count] = kAfterAll;
   }
+  // The guard, if there are no keys.
+  Key* Last() const { return first + count - 1; }
   Key* RoomAfter() const { return first + count + 2; }
 };
 
@@ -34,8 +36,8 @@ struct Keys {
 Keys MergeTwo(Keys a, Keys b, Key* to) {
   const Keys merged{to, a.count + b.count};
   const Key* front[] = {a.first, b.first};
-  const Key* back[] = {a.first + a.count - 1, b.first + b.count - 1};
-  for (Key* last = to + merged.count - 1; to <= last; ++to, --last) {
+  const Key* back[] = {a.Last(), b.Last()};
+  for (Key* last = merged.Last(); to <= last; ++to, --last) {
     const Key heads[] = {*front[0], *front[1]};
     const Key tails[] = {*back[0], *back[1]};
     *to = std::min(heads[0], heads[1]);
@@ -78,7 +80,7 @@ class Merger {
       heads_[i] = queues_[i].view.address + repeat * queues_[i].stride;
       keys[i] =
           queues_[0].type == DType::kHalf ? KeysOf<uint16_t>(i, room) : KeysOf<uint32_t>(i, room);
-      last = std::min(last, keys[i].first[keys[i].count - 1]);
+      last = std::min(last, *keys[i].Last());
       room = keys[i].RoomAfter();
     }
     std::fill_n(taken_, kMergeQueues, 0);
