@@ -48,7 +48,7 @@ endforeach()
 # Joining fields that were just stored one by one into a wide load stalls the processor.
 target_compile_options(ascsim_engine PRIVATE -fno-tree-slp-vectorize)
 target_compile_options(ascsim_lowering PRIVATE -fno-tree-slp-vectorize)
-set_source_files_properties(exec/forward/forwarder.cpp exec/forward/payment.cpp
+set_source_files_properties(exec/forward/forwarder.cpp exec/forward/background_store.cpp
   PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # SSSE3 would add build time for processors that the SSE4 and scalar targets already cover.
 # The kernels need vectors of a known size, which SVE's are not; its processors have NEON too.

@@ -33,9 +33,9 @@ bool GivesWork(std::string_view symbol, CoreKind kind) {
     return is_any_of({"matmul", "Multiply", "LoadFractals", "LoadTransposed", "LoadImage",
                       "FillCubeMemory", "StoreProduct", "CopyProduct"});
   }
-  return is_any_of({"matmul", "library", "Issue", "IssueLanewise", "IssueDense", "IssueRun",
-                    "CopyNdToNz", "CopyNzToNd", "CopySlice", "SetCoreFlag", "AwaitCoreFlag",
-                    "MeetAllCores"});
+  return is_any_of({"matmul", "library", "Issue", "IssueLanewise", "IssueDense", "IssueLoad",
+                    "IssueStore", "IssueReduction", "CopyNdToNz", "CopyNzToNd", "CopySlice",
+                    "SetCoreFlag", "AwaitCoreFlag", "MeetAllCores"});
 }
 
 std::string FirstError(const std::string& diagnostics) {

@@ -2,20 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "exec/simd/stream.h"
-
 namespace ascsim {
 
-void Engine::Publish() {
-  forwarder_.MakeAllReal();
-  FinishStreaming();
-}
+void Engine::Publish() { forwarder_.Publish(); }
+
+void Engine::BeginTask() { forwarder_.BeginTask(); }
 
 void Engine::EndTask() {
-  forwarder_.Reset();
+  forwarder_.EndTask();
   raw_views_ = {};
   announced_ = {};
-  FinishStreaming();
 }
 
 void Engine::Expose(const View& buffer) {
@@ -120,13 +116,14 @@ inline void Engine::IssueTransfer(Instruction& instruction, Operand& global) {
                              : UINT64_MAX;
   const GlobalUse use =
       NoteGlobalUse(global.view, bytes != 0 ? bytes : UINT64_MAX, store, instruction.site);
-  if (!store && global.bursts == 1) lookahead.NoteLoad(global.view.address, global.burst_bytes);
+  if (!store && global.bursts == 1 && (observed() || !Forwarder::IsPlainCopy(instruction)))
+    lookahead.NoteLoad(global.view.address, global.burst_bytes);
   Execute(instruction, use);
   if (use.role == Role::kLook && observed()) ShowOlderBytes(instruction);
 }
 
 void Engine::Issue(Instruction& instruction) {
-  observed() ? StepObserved(instruction.site) : StepPlainly(instruction.site);
+  observed() ? StepObserved(instruction.site) : runner.Step(instruction.site);
   if (cube.relay != nullptr && instruction.operands[0].view.memory == Memory::kL1)
     return cube.relay(instruction);
   if (!HasPartsFor(instruction)) return Drop(instruction.op, instruction.site);

@@ -19,33 +19,42 @@ class Engine final : public Core {
   using Core::Core;
 
   void Publish() override;
+  void NoteWaitOfScalarUnit() { forwarder_.NoteWait(); }
   void Expose(const View& buffer);
 
   void Issue(Instruction& instruction);
   // For a call that is meant for the other kind of core. Warns if the kernel has none.
   void Drop(Op op, Site site) const;
 
-  // The short ways, which are in short_calls.cpp. All but the first take only sound operands.
+  // The short ways, which are in the *_calls.cpp. All but the first take only sound operands.
   void IssueDense(const DenseLanes& lanes, const View& dst, const View& first, const View& second,
                   Site site);
   void IssueDense(Instruction& instruction, const DenseLanes& lanes);
   void IssueRun(Instruction& copy);
-  // The same for a PlainCore. The last two are for calls that have a mask.
+  // The same for a PlainCore. These two do nothing unless the core goes on without a pause.
+  bool TryLoad(Address to, const View& src, uint64_t bytes, Site site);
+  bool TryStore(const View& dst, Address from, uint64_t bytes, Site site);
   void RunDense(const DenseLanes& lanes, Site site);
-  void RunCopy(const View& dst, const View& src, uint64_t bytes, Site site);
+  // These two take any operands, and do nothing unless the forwarder expects the call.
+  bool TryExpected(LaneForm form, const View& dst, const View& first, const View& second,
+                   uint64_t count, uint64_t scalar, Site site);
+  bool TryExpected(LaneForm form, const View& dst, const View& first, const View& second,
+                   const Lanes& lanes, const LaneStrides& strides, uint64_t scalar, Site site);
+  [[gnu::always_inline]] void PrepareScalar(const ScalarAccess& access) {
+    runner.Step(access.site);
+    core_state.direct = forwarder_.PrepareScalar(access);
+  }
+  void RunReduction(DenseReduction& reduction, Site site);
+  // These two are for calls that have a mask.
   void RunCounted(const DenseLanes& lanes, Site site) {
-    StepPlainly(site);
+    runner.Step(site);
     forwarder_.RunLanes(lanes);
   }
-  [[gnu::always_inline]] void RunRows(LaneRows& rows, const Address* ends, Site site) {
-    StepPlainly(site);
-    forwarder_.RunLanes(rows, ends);
-  }
-  // Step, on a core of which it is known whether it is observed. Memory gets work meanwhile.
-  [[gnu::always_inline]] void StepPlainly(Site site) {
+  [[gnu::always_inline]] void RunRows(const LaneRows& rows, const LaneStrides& strides, Site site) {
     runner.Step(site);
-    forwarder_.Advance(moment().step);
+    forwarder_.RunLanes(rows, strides);
   }
+  // Step, on a core that is observed. Memory gets work meanwhile.
   [[gnu::always_inline]] void StepObserved(Site site) {
     visibility().Settle();
     runner.Step(site);
@@ -74,6 +83,7 @@ class Engine final : public Core {
     uint64_t step;
   };
 
+  void BeginTask() override;
   void EndTask() override;
 
   // The count form goes through counter mode, and leaves the default mask behind.
@@ -121,6 +131,17 @@ class Engine final : public Core {
     amiss |= view.lease != 0 && view.memory != Memory::kGm && !buffers.IsHeld(view.lease);
   }
   if (amiss) CheckEachTensor(instruction, footprint);
+}
+
+// For operands that are each one run of bytes.
+[[gnu::always_inline]] inline void Engine::Observe(const Instruction& instruction,
+                                                   uint64_t result_bytes, uint64_t source_bytes,
+                                                   const GlobalUse& use) {
+  footprint_.SetRuns(instruction, result_bytes, source_bytes);
+  footprint_.list_flows = handlers_[instruction.op].list_flows;
+  footprint_.leaves_arbitrary = false;
+  if (checking()) CheckTensors(instruction, footprint_);
+  visibility().Issue(instruction, footprint_, use);
 }
 
 // A poll may load one line for each core.

@@ -43,7 +43,8 @@ template <typename Call>
 // The current core, if it is an unobserved vector core whose call needs no watching.
 [[gnu::always_inline]] inline Engine* PlainCore() {
   auto* engine = static_cast<Engine*>(Core::Current());
-  return engine != nullptr && AddressOf(__builtin_dwarf_cfa()) >= engine->runner.plain_above()
+  return ASCSIM_LIKELY(engine != nullptr &&
+                       AddressOf(__builtin_dwarf_cfa()) >= engine->runner.plain_above())
              ? engine
              : nullptr;
 }

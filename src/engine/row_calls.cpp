@@ -12,28 +12,18 @@ struct RowCall {
   Site site;
 };
 
-// Sets the operand's strides, and gives its end. 0 if it has another shape, or leaves its buffer.
-[[gnu::always_inline]] inline Address PlaceRows(const RowCall& call, int index, LaneRows& rows) {
-  const View& view = *call.views[index];
-  const int given = std::min(index, rows.first.form.operand_count - 1);
-  const uint32_t stride = rows.strides[index] = call.strides.repeat[given] * kBlockBytes;
-  const uint32_t blocks = rows.block_strides[index] = call.strides.block[given] * kBlockBytes;
-  const uint64_t row_bytes = index == 0 ? rows.first.result_bytes : rows.first.source_bytes;
-  const uint64_t extent =
-      uint64_t{rows.count - 1} * stride + (blocks != 0 ? row_bytes : kBlockBytes);
-  return blocks <= kBlockBytes && FitsUb(view, extent) ? view.address + extent : 0;
-}
-
-[[gnu::always_inline]] inline bool TryRows(Engine& engine, const RowCall& call, LaneRows& rows) {
-  const Address ends[] = {PlaceRows(call, 0, rows), PlaceRows(call, 1, rows),
-                          PlaceRows(call, 2, rows)};
+[[gnu::always_inline]] inline bool TryRows(Engine& engine, const RowCall& call,
+                                           const LaneRows& rows) {
   const Address* const begins = rows.first.operands;
+  const uint64_t written = rows.ExtentOf(0);
   const auto is_usable = [&](int i) {
-    return ends[i] != 0 &&
-           (rows.block_strides[i] != 0 || ends[i] <= begins[0] || ends[0] <= begins[i]);
+    const uint64_t extent = rows.ExtentOf(i);
+    return ASCSIM_LIKELY(rows.block_strides[i] <= kBlockBytes) && FitsUb(*call.views[i], extent) &&
+           (rows.block_strides[i] != 0 || begins[i] + extent <= begins[0] ||
+            begins[0] + written <= begins[i]);
   };
   if (!is_usable(0) || !is_usable(1) || !is_usable(2)) return false;
-  engine.RunRows(rows, ends, call.site);
+  engine.RunRows(rows, call.strides, call.site);
   return true;
 }
 
@@ -53,44 +43,80 @@ bool TryDense(Engine& engine, const RowCall& call, const DenseLanes& lanes, uint
   return true;
 }
 
+// The lanes of each repeat if they are its first ones, or else 0. It sets the mask as FoldMask
+// does.
+[[gnu::always_inline]] inline uint32_t TakeMask(Registers& registers, const Lanes& given) {
+  if (!ASCSIM_LIKELY(given.form == Lanes::Form::kLength)) {
+    if (given.form == Lanes::Form::kCount || !IsMaskInRange(given)) return 0;
+    const Lanes lanes = FoldMask(registers, given);
+    return lanes.form != Lanes::Form::kCount || lanes.count != 0 ? LeadingLanes(lanes) : 0;
+  }
+  const uint64_t length = given.mask[0];
+  if (!ASCSIM_LIKELY(length <= given.per_repeat)) return 0;
+  ChooseMask(registers, LowBits(static_cast<int64_t>(length)),
+             LowBits(static_cast<int64_t>(length) - 64));
+  return static_cast<uint32_t>(length);
+}
+
 // If it is false, it has at most set the mask as the call is about to anyway.
 [[gnu::always_inline]] inline bool TryShortWay(Engine& engine, LaneForm form, const RowCall& call,
                                                const Lanes& given, uint64_t scalar) {
   Registers& registers = engine.registers;
-  if (InfoOf(form.op).shape != Shape::kLanewise || given.form == Lanes::Form::kCount ||
-      form.type == DType::kInt4 || form.source_type == DType::kInt4 ||
-      !(registers.counter_mode || IsMaskInRange(given)))
+  if (!ASCSIM_LIKELY(InfoOf(form.op).shape == Shape::kLanewise && form.type != DType::kInt4 &&
+                     form.source_type != DType::kInt4))
     return false;
-  const Lanes lanes = FoldMask(registers, given);
   const auto first = [&](uint64_t count) {
     return DenseLanes(form, count, scalar, call.views[0]->address, call.views[1]->address,
                       call.views[2]->address);
   };
-  const bool counted = lanes.form == Lanes::Form::kCount;
-  if (counted && (call.strides.repeat[0] <= kRepeatBytes / kBlockBytes || registers.counter_mode) &&
-      TryDense(engine, call, first(lanes.count), lanes.per_repeat))
+  if (registers.counter_mode) {
+    return given.form != Lanes::Form::kCount &&
+           TryDense(engine, call, first(FoldMask(registers, given).count), given.per_repeat);
+  }
+  const uint32_t leading = TakeMask(registers, given);
+  if (!ASCSIM_LIKELY(leading != 0 && given.repeats - 1 < UINT16_MAX)) return false;
+  if (call.strides.repeat[0] <= kRepeatBytes / kBlockBytes && leading == given.per_repeat &&
+      TryDense(engine, call, first(uint64_t{leading} * given.repeats), leading))
     return true;
-  const uint32_t leading = LeadingLanes(lanes);
-  if (registers.counter_mode || leading == 0 || (counted && lanes.count == 0)) return false;
-  LaneRows rows{first(leading), lanes.repeats, {}, {}};
-  return TryRows(engine, call, rows);
+  return TryRows(engine, call, {first(leading), given.repeats, call.strides});
 }
 
-[[gnu::noinline]] void IssueInFull(LaneForm form, const RowCall& call, const Lanes& lanes,
-                                   uint64_t scalar) {
-  Instruction instruction = MakeLanewise(form, *call.views[0], *call.views[1], *call.views[2],
-                                         lanes, call.strides, scalar, call.site);
+[[gnu::noinline]] void IssueUnexpected(LaneForm form, const View& dst, const View& first,
+                                       const View& second, const Lanes& lanes, LaneStrides strides,
+                                       uint64_t scalar, Site site) {
+  Engine* const plain = PlainCore();
+  if (plain != nullptr &&
+      TryShortWay(*plain, form, {{&dst, &first, &second}, strides, site}, lanes, scalar))
+    return;
+  Instruction instruction = MakeLanewise(form, dst, first, second, lanes, strides, scalar, site);
   IssueOnAnyCore(instruction);
 }
 
 }  // namespace
 
+[[gnu::always_inline]] inline bool Engine::TryExpected(LaneForm form, const View& dst,
+                                                       const View& first, const View& second,
+                                                       const Lanes& lanes,
+                                                       const LaneStrides& strides, uint64_t scalar,
+                                                       Site site) {
+  if (!ASCSIM_LIKELY(forwarder_.IsWorthAPlan(0) && !registers.counter_mode &&
+                     lanes.repeats <= UINT16_MAX && !Runner::StepWouldPause()))
+    return false;
+  const CallKey call =
+      forwarder_.KeyOf(form, TakeMask(registers, lanes),
+                       {dst.address, first.address, second.address}, lanes.repeats, strides);
+  if (!forwarder_.Expects<6>(call, dst, first, second)) return false;
+  runner.StepWithoutPause(site);
+  forwarder_.RunExpected(scalar);
+  return true;
+}
+
 void IssueLanewise(LaneForm form, const View& dst, const View& first, const View& second,
                    const Lanes& lanes, LaneStrides strides, uint64_t scalar, Site site) {
-  const RowCall call{{&dst, &first, &second}, strides, site};
-  Engine* plain = PlainCore();
-  if (plain == nullptr || !TryShortWay(*plain, form, call, lanes, scalar))
-    IssueInFull(form, call, lanes, scalar);
+  Engine* const plain = PlainCore();
+  if (plain == nullptr ||
+      !plain->TryExpected(form, dst, first, second, lanes, strides, scalar, site))
+    IssueUnexpected(form, dst, first, second, lanes, strides, scalar, site);
 }
 
 }  // namespace ascsim

@@ -109,6 +109,15 @@ namespace {
   return OnCore([&](Engine& engine) { return engine.AnnounceScalar(access); });
 }
 
+[[gnu::noinline]] Address AnnounceLocal(const ScalarAccess& access) {
+  Engine* const plain = PlainCore();
+  const View& view = access.view;
+  if (plain == nullptr || view.memory != Memory::kUb || !IsSound(view, access.bytes, 1))
+    return AnnounceInFull(access);
+  plain->PrepareScalar(access);
+  return view.address;
+}
+
 template <Use kUse, uint32_t kBytes>
 [[gnu::noinline, gnu::flatten]] Address AnnounceWordOfGm(const ScalarAccess& access) {
   auto* engine = static_cast<Engine*>(Core::Current());
@@ -129,7 +138,7 @@ Address AnnounceInGm(const ScalarAccess& access) {
 }  // namespace
 
 Address AnnounceScalar(const ScalarAccess& access) {
-  if (access.view.memory != Memory::kGm) return AnnounceInFull(access);
+  if (access.view.memory != Memory::kGm) return AnnounceLocal(access);
   if (access.use == Use::kRead) return AnnounceInGm<Use::kRead>(access);
   return access.use == Use::kWrite ? AnnounceInGm<Use::kWrite>(access) : AnnounceInFull(access);
 }

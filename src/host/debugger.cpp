@@ -33,7 +33,7 @@ std::string LayoutAsJson() {
       R"({{"slots": {}, "queues": {}, "buffers": {},)"
       R"( "queue": {{"bytes": {}, "id": {}, "buffer_count": {}, "buffers": {}, "waiting": {}}},)"
       R"( "buffer": {{"bytes": {}, "size": {}, "lease": {}}}}})",
-      QueueTables::kSlots, offsetof(Core, buffers.tables.queues),
+      kQueueTableSlots, offsetof(Core, buffers.tables.queues),
       offsetof(Core, buffers.tables.buffers), sizeof(Queue), offsetof(Queue, id),
       offsetof(Queue, buffer_count), offsetof(Queue, buffers), offsetof(Queue, waiting),
       sizeof(Buffer), offsetof(Buffer, bytes), offsetof(Buffer, lease));

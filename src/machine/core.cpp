@@ -55,7 +55,7 @@ void Core::RunTasks() {
   const auto tasks = static_cast<int32_t>(placement.Tasks(task.kind));
   const auto stride = static_cast<int32_t>(placement.Cores(task.kind));
   for (; task.block < tasks && runner.ending() == Ending::kNone; task.block += stride) {
-    BeginTask(task);
+    StartTask(task);
     runner.Attempt([](Core& core) {
       const Launch& launch = core.launch();
       for (Observer* observer : launch.observers) {
@@ -73,12 +73,13 @@ void Core::RunTasks() {
   }
 }
 
-void Core::BeginTask(Task task) {
+void Core::StartTask(Task task) {
   runner.BeginTask(task);
   registers = {};
   mode_uses = {};
   cube.BeginTask();
   memories.BeginTask();
+  BeginTask();
 }
 
 void Core::FinishTask() {

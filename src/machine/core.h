@@ -94,13 +94,14 @@ class Core {
   mutable FindingLog findings;  // The one part that observers add to.
 
  protected:
+  virtual void BeginTask() = 0;
   virtual void EndTask() = 0;
 
  private:
   friend class Runner;
 
   void RunTasks();
-  void BeginTask(Task task);
+  void StartTask(Task task);
   void FinishTask();
   void Settle();
   void AnnounceToObservers(const SyncEvent& event);

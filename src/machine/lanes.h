@@ -22,6 +22,12 @@ inline bool IsMaskInRange(const Lanes& lanes) {
                                               (lanes.per_repeat > 64 || lanes.mask[1] == 0));
 }
 
+[[gnu::always_inline]] inline void ChooseMask(Registers& registers, uint64_t low, uint64_t high) {
+  registers.mask[0] = registers.chosen_mask[0] = low;
+  registers.mask[1] = registers.chosen_mask[1] = high;
+  registers.mask_choice = registers.counter_mode ? MaskChoice::kCount : MaskChoice::kBits;
+}
+
 // The lanes of a strided call, with the mask registers folded in. A call with isSetMask writes its
 // mask to them, where later calls find it.
 [[gnu::always_inline]] inline Lanes FoldMask(Registers& registers, const Lanes& given) {
@@ -37,9 +43,7 @@ inline bool IsMaskInRange(const Lanes& lanes) {
       low = LowBits(length);
       high = LowBits(length - 64);
     }
-    registers.mask[0] = registers.chosen_mask[0] = low;
-    registers.mask[1] = registers.chosen_mask[1] = high;
-    registers.mask_choice = counts ? MaskChoice::kCount : MaskChoice::kBits;
+    ChooseMask(registers, low, high);
   }
   Lanes lanes{Lanes::Form::kCount,
               given.per_repeat,

@@ -3,7 +3,7 @@
 #include <limits>
 #include <random>
 
-#include "exec/forward/chain_runner.h"
+#include "exec/forward/chain/chain_runner.h"
 #include "support/simulator.h"
 
 namespace ascsim::test {

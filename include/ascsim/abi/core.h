@@ -54,8 +54,6 @@ ASCSIM_EXPORT void FlushDataCache(Address address, bool entire, Site site);
 
 ASCSIM_EXPORT void SetEvent(Route route, int32_t id, Site site);
 ASCSIM_EXPORT void WaitEvent(Route route, int32_t id, Site site);
-// The flags around the scalar store that takes a sum from the vector unit's register to UB.
-ASCSIM_EXPORT void AwaitAccumulator(Site site);
 ASCSIM_EXPORT void DrainPipe(Pipe pipe, Site site);
 // The lowest free event id. Unless it is reserved, the next call gives the same.
 ASCSIM_EXPORT int32_t FindEventId(Route route, bool reserve, Site site);

@@ -51,14 +51,27 @@ ASCSIM_EXPORT void IssueDense(LaneForm form, const View& dst, const View& first,
 struct alignas(8) RunForm {
   Op op;
   DType type;
-  uint16_t dst_alignment;
-  uint16_t src_alignment;
+  uint8_t gm_alignment;
+  uint32_t unused = 0;
 };
 
-// A copy of one run of bytes, with no padding.
-ASCSIM_EXPORT void IssueRun(RunForm form, const View& dst, const View& src, uint64_t bytes,
-                            Site site);
+// Copies of one run of bytes, with no padding. Each is quick only in its own direction.
+ASCSIM_EXPORT void IssueLoad(RunForm form, const View& dst, const View& src, uint64_t bytes,
+                             Site site);
+ASCSIM_EXPORT void IssueStore(RunForm form, const View& dst, const View& src, uint64_t bytes,
+                              Site site);
 
-ASCSIM_GUARD_LAYOUTS(ShortCalls, LaneForm, LaneStrides, RunForm);
+struct alignas(8) ReductionForm {
+  Op op;
+  DType type;
+  bool with_index;
+  uint32_t src_stride;  // In blocks.
+};
+
+// Reduces all the lanes to one value. A sum with no scratch adds its repeats in sequence.
+ASCSIM_EXPORT void IssueReduction(ReductionForm form, const View& dst, const View& src,
+                                  const View* scratch, const Lanes& lanes, const Site& site);
+
+ASCSIM_GUARD_LAYOUTS(ShortCalls, LaneForm, LaneStrides, RunForm, ReductionForm);
 
 }  // namespace ascsim

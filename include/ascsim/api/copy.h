@@ -106,14 +106,14 @@ constexpr uint32_t AlignmentIn(Memory memory) {
   return memory == Memory::kGm ? kSizeOf<T> : InfoOf(memory).alignment;
 }
 
-template <typename T>
+// `to_gm` is only a hint.
+template <typename T, bool to_gm = false>
 [[gnu::always_inline]] inline void IssueCopy(const View& dst, const View& src, const Bursts& bursts,
                                              Site site, const char* caller = nullptr) {
   RequireSupport<Op::kDataCopy, T>();
   if (bursts.count == 1) {
-    return IssueRun({Op::kDataCopy, kDTypeOf<T>, static_cast<uint16_t>(AlignmentIn<T>(dst.memory)),
-                     static_cast<uint16_t>(AlignmentIn<T>(src.memory))},
-                    dst, src, bursts.bytes, site);
+    return (to_gm ? IssueStore : IssueLoad)({Op::kDataCopy, kDTypeOf<T>, kSizeOf<T>}, dst, src,
+                                            bursts.bytes, site);
   }
   Instruction copy = BeginCopy(Op::kDataCopy, dst, src, site);
   if (caller != nullptr) copy.caller = caller;
@@ -128,27 +128,27 @@ template <typename T>
 
 namespace AscendC {
 
-#define ASCSIM_DATA_COPY(Dst, Src)                                                              \
-  template <typename T>                                                                         \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ascsim::Site site = {}) { \
-    ascsim::IssueCopy<T>(dst.view(), src.view(),                                                \
-                         ascsim::BurstsOf<T>(dst.view(), src.view(), count, site), site);       \
-  }                                                                                             \
-  template <typename T>                                                                         \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
-                ascsim::Site site = {}) {                                                       \
-    ascsim::IssueCopy<T>(dst.view(), src.view(),                                                \
-                         ascsim::BurstsOf(params, site, dst.view().memory), site);              \
-  }                                                                                             \
-  template <typename T>                                                                         \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
-                const DataCopyEnhancedParams& /*enhancedParams*/, ascsim::Site site = {}) {     \
-    DataCopy(dst, src, params, site);                                                           \
+#define ASCSIM_DATA_COPY(Dst, Src, kToGm)                                                        \
+  template <typename T>                                                                          \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ascsim::Site site = {}) {  \
+    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(),                                          \
+                                ascsim::BurstsOf<T>(dst.view(), src.view(), count, site), site); \
+  }                                                                                              \
+  template <typename T>                                                                          \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,              \
+                ascsim::Site site = {}) {                                                        \
+    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(),                                          \
+                                ascsim::BurstsOf(params, site, dst.view().memory), site);        \
+  }                                                                                              \
+  template <typename T>                                                                          \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,              \
+                const DataCopyEnhancedParams& /*enhancedParams*/, ascsim::Site site = {}) {      \
+    DataCopy(dst, src, params, site);                                                            \
   }
 
-ASCSIM_DATA_COPY(LocalTensor, GlobalTensor)
-ASCSIM_DATA_COPY(GlobalTensor, LocalTensor)
-ASCSIM_DATA_COPY(LocalTensor, LocalTensor)
+ASCSIM_DATA_COPY(LocalTensor, GlobalTensor, false)
+ASCSIM_DATA_COPY(GlobalTensor, LocalTensor, true)
+ASCSIM_DATA_COPY(LocalTensor, LocalTensor, false)
 #undef ASCSIM_DATA_COPY
 
 }  // namespace AscendC

@@ -83,7 +83,7 @@ void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
   const uint64_t bytes = params.blockLen;
   const uint64_t padded = bytes == 0 ? 0 : RoundUp(bytes + padding, kBlockBytes);
   if (params.blockCount == 1 && padded == bytes)
-    return IssueRun({Op::kDataCopyPad, kDTypeOf<T>, kBlockBytes, 1}, dst, src, bytes, site);
+    return IssueLoad({Op::kDataCopyPad, kDTypeOf<T>, 1}, dst, src, bytes, site);
   Instruction copy = BeginCopy(Op::kDataCopyPad, dst, src, site);
   copy.scalar = value;
   if (padded != bytes) {
@@ -104,7 +104,7 @@ void IssueExactStore(const View& dst, const View& src, const Params& params, Sit
   CheckPaddedCopy<T>(params, site);
   const uint64_t bytes = params.blockLen;
   if (params.blockCount == 1)
-    return IssueRun({Op::kDataCopyPad, kDTypeOf<T>, 1, kBlockBytes}, dst, src, bytes, site);
+    return IssueStore({Op::kDataCopyPad, kDTypeOf<T>, 1}, dst, src, bytes, site);
   Instruction copy = BeginCopy(Op::kDataCopyPad, dst, src, site);
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, params.blockCount, bytes, bytes + params.dstStride,
                  1);

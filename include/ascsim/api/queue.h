@@ -67,12 +67,12 @@ class TQueBind {
   template <typename T>
   LocalTensor<T> AllocTensor(ascsim::Site site = {}) {
     static_assert(depth != 0, "a queue of depth 0 works in place: call AllocTensor(tensor)");
-    return Whole<T>(ascsim::AllocateInline(id_, site));
+    return Whole<T>(ascsim::AllocateInline<kRoute.from, kRoute.to>(id_, site));
   }
   template <typename T>
   void AllocTensor(LocalTensor<T>& tensor, ascsim::Site site = {}) {
     static_assert(depth == 0, "only a queue of depth 0 works in place: call AllocTensor<T>()");
-    tensor = Whole<T>(ascsim::AllocateInline(id_, site));
+    tensor = Whole<T>(ascsim::AllocateInline<kRoute.from, kRoute.to>(id_, site));
   }
 
   template <typename T>
@@ -82,7 +82,7 @@ class TQueBind {
   template <TPosition srcUserPos, TPosition dstUserPos, typename T>
   bool EnQue(const LocalTensor<T>& tensor, ascsim::Site site = {}) {
     constexpr ascsim::Route route = ascsim::QueueRoute(srcUserPos, dstUserPos);
-    ascsim::EnqueueInline<route.from, route.to>(id_, tensor.view().QueueLease(), site);
+    ascsim::EnqueueInline<route.from, route.to>(id_, tensor.view().lease, site);
     return true;
   }
 
@@ -109,7 +109,7 @@ class TQueBind {
 
   template <typename T>
   void FreeTensor(LocalTensor<T>& tensor, ascsim::Site site = {}) {
-    ascsim::FreeInline<kRoute.from, kRoute.to>(id_, tensor.view().QueueLease(), site);
+    ascsim::FreeInline<kRoute.from, kRoute.to>(id_, tensor.view().lease, site);
   }
   template <typename T>
   void FreeTensor(const LocalTensor<T>& tensor, ascsim::Site site = {}) {

@@ -82,22 +82,7 @@ void SetEvent(Route route, int32_t id, Site site) {
 void WaitEvent(Route route, int32_t id, Site site) {
   OnCore([&](Engine& engine) {
     if (AcceptEventId(engine, id, site)) engine.flags.Wait(route, id, false, site);
-    // The kernel may now use raw pointers on what it has waited for.
-    if (route.to == Pipe::kS) engine.Publish();
-  });
-}
-
-void AwaitAccumulator(Site site) {
-  static constexpr Route kRoutes[] = {
-      {Pipe::kV, Pipe::kS}, {Pipe::kS, Pipe::kV}, {Pipe::kS, Pipe::kMte3}};
-  if (PlainCore() != nullptr) return;
-  OnCore([site](Engine& engine) {
-    if (!engine.observed() || !engine.parts().Has(Pipe::kV)) return;
-    // The last id is the compiler's, so no flag of the kernel's own is disturbed.
-    for (const Route route : kRoutes) {
-      engine.Announce({SyncEvent::Kind::kSet, route, kMaxEventIds - 1, site, {}, true});
-      engine.Announce({SyncEvent::Kind::kWait, route, kMaxEventIds - 1, site, {}, true});
-    }
+    if (route.to == Pipe::kS) engine.NoteWaitOfScalarUnit();
   });
 }
 
@@ -107,7 +92,7 @@ void DrainPipe(Pipe pipe, Site site) {
   OnCore([=](Engine& engine) {
     engine.Step(site);
     engine.Drain(pipe, site);
-    if (pipe == Pipe::kAll) engine.Publish();
+    if (pipe == Pipe::kAll) engine.NoteWaitOfScalarUnit();
   });
 }
 

@@ -6,58 +6,59 @@ namespace ascsim {
 namespace {
 
 // Shorter slices hide more of the calls behind memory, but each is a call itself.
-constexpr uint64_t kSliceBytes = 1024;
+constexpr uint64_t kSliceBytes = 2048;
+constexpr uint64_t kTicksPerPiece = 8;  // Of a chain that runs beside them.
 constexpr uint64_t kAheadBytes = 4096;
 
 }  // namespace
 
-void BackgroundStore::Begin(uint64_t step) {
-  Chain& chain = ready_.chain;
-  int count = first_written_ = 0;
-  for (int i = 0; i < chain.length; ++i) {
-    const Step::Kind kind = chain.steps[i].kind;
-    if (kind == Step::Kind::kCompute) continue;
-    const ByteRange range{chain.values[i], chain.values[i] + chain.BytesOf(i)};
+void BackgroundStore::Begin(const ReadyChain& ready) {
+  ready_ = &ready;
+  const Chain& chain = ready.chain();
+  const int last = chain.length() - 1;
+  for (int i = 0; chain.Walks() && i < last; ++i) {
+    if (chain.steps[i].kind != Step::Kind::kRead) continue;
     // An array that skips from tile to tile will skip as far again.
-    const ByteRange last = std::exchange(ranges_[count++], range);
-    chain.aheads[i] =
-        range.begin + (last.end == range.begin ? kAheadBytes : range.begin - last.begin);
-    if (kind == Step::Kind::kRead) first_written_ = count;
+    const Address begin = values_.of[i];
+    const uint64_t skip = begin - std::exchange(last_read_[i], begin);
+    values_.aheads[i] = begin + (skip == chain.BytesOf(i) ? kAheadBytes : skip);
   }
-  range_count_ = count;
+  written_ = {values_.of[last], values_.of[last] + chain.BytesOf(last)};
 
-  // The next tile will take as many calls as this one has, and its store runs the last slice.
-  const ByteRange& stream = ranges_[count - 1];
-  const auto steps = static_cast<uint32_t>(step - std::exchange(begun_at_, step));
-  const auto slices = std::max(1U, std::min<uint32_t>(steps, stream.bytes() / kSliceBytes));
-  steps_per_slice_ = steps / slices;
-  slice_lanes_ = RoundUp(static_cast<uint32_t>(chain.lanes) / slices, kLineBytes);
-  next_step_ = step + steps_per_slice_;
-  done_ =
-      -stream.begin % kLineBytes >> __builtin_ctz(BitsOf(chain.steps[chain.length - 1].type) / 8);
-  if (done_ != 0) RunStrips(chain, 0, done_);
+  // The next tile will take as long as this one has, and its store runs the last slice.
+  const auto ticks = static_cast<uint32_t>(now_ - std::exchange(begun_at_, now_));
+  const auto slices = std::max(1U, std::min<uint32_t>(ticks, written_.bytes() / kSliceBytes));
+  ticks_per_slice_ = std::max(1U, ticks / slices);
+  slice_lanes_ = RoundUp(chain.lanes / slices, kLineBytes);
+  due_ = now_ + ticks_per_slice_;
+  done_ = -written_.begin % kLineBytes >> __builtin_ctz(BitsOf(chain.steps[last].type) / 8);
+  if (done_ != 0) RunStrips(chain, values_, 0, done_);
 }
 
-void BackgroundStore::RunSlice(uint64_t step) {
-  if (done_ + slice_lanes_ >= ready_.chain.lanes) return RunRest();
-  next_step_ = step + steps_per_slice_;
-  done_ += slice_lanes_;
-  ready_.Run(done_ - slice_lanes_, done_);
+void BackgroundStore::RunBeside(const ReadyChain& other, const ChainValues& values) {
+  const uint64_t lanes = other.chain().lanes;
+  const uint64_t piece = other.lanes_per_tick() * kTicksPerPiece;
+  uint64_t first = 0;
+  for (; first + piece < lanes && due_ != kNever; first += piece) {
+    other.Run(values, first, first + piece);
+    Advance(kTicksPerPiece);
+  }
+  other.Run(values, first, lanes);
+  Advance((lanes - first) >> __builtin_ctz(other.lanes_per_tick()));
+}
+
+void BackgroundStore::RunSlices() {
+  const uint64_t first = done_;
+  for (; due_ <= now_; due_ += ticks_per_slice_) done_ += slice_lanes_;
+  if (done_ < ready_->chain().lanes) return ready_->Run(values_, first, done_);
+  done_ = first;
+  RunRest();
 }
 
 void BackgroundStore::RunRest() {
-  next_step_ = kIdle;
-  range_count_ = 0;
-  ready_.Run(done_, ready_.chain.lanes);
-}
-
-void BackgroundStore::FinishBefore(const Chain& other) {
-  for (int i = 0; busy() && i < other.length; ++i) {
-    const Step::Kind kind = other.steps[i].kind;
-    if (kind != Step::Kind::kCompute)
-      FinishBefore({other.values[i], other.values[i] + other.BytesOf(i)},
-                   kind != Step::Kind::kRead);
-  }
+  due_ = kNever;
+  written_ = {};
+  ready_->Run(values_, done_, ready_->chain().lanes);
 }
 
 }  // namespace ascsim

@@ -1,49 +1,47 @@
-// A chain that streams to GM, a slice at each of the calls that follow it. The host's memory then
-// works while the runtime keeps its books, much as MTE3 works beside the other pipes.
+// A chain that streams to GM, a slice at a time, between the work that follows it. The host's
+// memory is then busy while the processor is, much as MTE3 works beside the other pipes.
 #pragma once
 
 #include "exec/forward/byte_range.h"
-#include "exec/forward/chain_runner.h"
+#include "exec/forward/chain/chain_runner.h"
 
 namespace ascsim {
 
+// Time goes in ticks, each about as long as one of the kernel's calls.
 class BackgroundStore {
  public:
-  bool busy() const { return next_step_ != kIdle; }
-
-  // To be filled in, and then begun, while nothing is under way. Steps are the core's count of
-  // calls.
-  ReadyChain& next() { return ready_; }
-  void Begin(uint64_t step);
-  void Advance(uint64_t step) {
-    if (step >= next_step_) RunSlice(step);
+  // To be filled in, and then begun, while nothing is under way.
+  ChainValues& values() { return values_; }
+  void Begin(const ReadyChain& ready);
+  [[gnu::always_inline]] void Advance(uint64_t ticks) {
+    if ((now_ += ticks) >= due_) RunSlices();
   }
+  // Runs another chain in full, in pieces between the slices.
+  void RunBeside(const ReadyChain& other, const ChainValues& values);
   void Finish() {
-    if (busy()) RunRest();
+    if (due_ != kNever) RunRest();
   }
-  // Comes before anything else touches the bytes.
-  void FinishBefore(const ByteRange& range, bool writes) {
-    for (int i = writes ? 0 : first_written_; i < range_count_; ++i) {
-      if (ranges_[i].Overlaps(range)) return RunRest();
-    }
+  // Comes before anything else reads the GM.
+  void FinishBefore(const ByteRange& range) {
+    if (written_.Overlaps(range)) RunRest();
   }
-  void FinishBefore(const Chain& other);
 
  private:
-  static constexpr uint64_t kIdle = UINT64_MAX;
+  static constexpr uint64_t kNever = UINT64_MAX;
 
-  void RunSlice(uint64_t step);
+  void RunSlices();
   void RunRest();
 
-  uint64_t next_step_ = kIdle;
-  int range_count_ = 0;  // 0 while it is idle.
-  int first_written_ = 0;
+  uint64_t now_ = 0;
+  uint64_t due_ = kNever;
+  ByteRange written_{};  // Empty while it is idle.
+  const ReadyChain* ready_ = nullptr;
   uint64_t done_ = 0;  // Lanes.
   uint64_t slice_lanes_ = 0;
-  uint64_t steps_per_slice_ = 0;
+  uint64_t ticks_per_slice_ = 0;
   uint64_t begun_at_ = 0;
-  ByteRange ranges_[Chain::kMostSteps] = {};  // What it reads, and then what it writes.
-  ReadyChain ready_;
+  ChainValues values_{};
+  Address last_read_[Chain::kMostSteps] = {};
 };
 
 }  // namespace ascsim

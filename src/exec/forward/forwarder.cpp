@@ -1,158 +1,236 @@
-// The part of Forwarder that runs up debts. payment.cpp pays them.
 #include "exec/forward/forwarder.h"
 
 namespace ascsim {
 namespace {
 
-// One contiguous run of bytes, as they are.
-bool IsPlainCopy(const Instruction& copy, Memory from, Memory to) {
-  const Operand& dst = copy.operands[0];
-  return dst.bursts == 1 && dst.use == Use::kWrite &&
-         static_cast<Filler>(copy.mode) == Filler::kNone && dst.view.memory == to &&
-         copy.operands[1].view.memory == from;
+// Other operations may leave some of their destination as it was.
+bool Overwrites(const Instruction& instruction) {
+  const Operand& dst = instruction.operands[0];
+  return InfoOf(instruction.op).shape == Shape::kCopy && dst.use == Use::kWrite &&
+         static_cast<Filler>(instruction.mode) == Filler::kNone &&
+         (dst.bursts == 1 || dst.stride == dst.burst_bytes);
+}
+
+Forwarder::Operand NeedOf(const Instruction& instruction, int index, uint64_t bytes) {
+  const Operand& operand = instruction.operands[index];
+  const Address address = operand.view.address;
+  if (Writes(operand.use))
+    return {address, bytes,
+            index == 0 && Overwrites(instruction) ? Need::kOverwrite : Need::kWrite};
+  const Shape shape = InfoOf(instruction.op).shape;
+  if (index > 2 || operand.walk != Walk::kLanes ||
+      (shape != Shape::kReduction && shape != Shape::kLanewise))
+    return {address, bytes, Need::kRead};
+  // Vector kernels may load whole blocks, and reductions whole repeats.
+  return {address, RoundUp(bytes, shape == Shape::kReduction ? kRepeatBytes : kBlockBytes),
+          Need::kReadAligned};
 }
 
 }  // namespace
 
-bool Forwarder::TakeCopy(const Instruction& instruction) {
-  const Operand* operands = instruction.operands;
-  if (IsPlainCopy(instruction, Memory::kGm, Memory::kUb)) {
-    Load(operands[0].view.address, operands[1].view, operands[0].burst_bytes);
-  } else if (IsPlainCopy(instruction, Memory::kUb, Memory::kGm)) {
-    Store(operands[0].view, operands[1].view.address, operands[0].burst_bytes);
+void Forwarder::BeginTask() {
+  if (const auto& playbook = Playbook::OfThisThread(); playbook != playbook_) playbook_ = playbook;
+  last_ = &playbook_->start();
+  earned_at_ = core_.moment().step;
+  forwards_ = true;
+  disabled_ = has_waited_ = false;
+  eager_stores_ = 0;
+  loaded_from_ = 0;
+}
+
+void Forwarder::EndTask() {
+  background_.Finish();
+  last_ = &playbook_->start();
+  Publish();
+}
+
+void Forwarder::Publish() {
+  MakeAllReal();
+  FinishStreaming();
+  playbook_->Earn(core_.moment().step - std::exchange(earned_at_, core_.moment().step));
+  forwards_ = !disabled_;
+  has_waited_ = false;
+}
+
+void Forwarder::NoteWait() {
+  if (core_.launch().kernel.raw_pointers) return Publish();
+  has_waited_ = true;
+  core_state.direct = false;
+}
+
+void Forwarder::Disable() {
+  disabled_ = true;
+  Publish();
+}
+
+// Another core of this thread may clear the playbook, so an idle one keeps no other move.
+void Forwarder::MakeAllReal() {
+  if (!IsIdle()) {
+    const CallKey settle = CallKey::Of(CallKey::Kind::kSettle);
+    Move* const known = playbook_->Find(*last_, settle);
+    Work((known != nullptr ? *known : playbook_->Add(*last_, settle)).plan);
+  }
+  last_ = &playbook_->start();
+  loaded_from_ = 0;
+}
+
+Playbook::Move& Forwarder::FindMove(const CallKey& call) {
+  Move* move = last_->other->call.Equals(call) ? last_->other : playbook_->Find(*last_, call);
+  if (move == nullptr && playbook_->HasCredit() && !playbook_->IsFull())
+    move = &playbook_->Add(*last_, call);
+  if (move != nullptr) {
+    last_->other = std::exchange(last_->next, move);
+    return *move;
+  }
+  MakeAllReal();
+  if (playbook_->IsFull()) playbook_->Clear();
+  forwards_ = playbook_->HasCredit();
+  return playbook_->start();
+}
+
+void Forwarder::Work(CallPlan& plan) {
+  if (plan.ends_background) background_.Finish();
+  if (plan.recomputes) eager_stores_ = kEagerStores;
+  for (ChainJob& job : plan.jobs) {
+    ChainValues own;
+    ChainValues& values = job.in_background ? background_.values() : own;
+    for (const ChainJob::Binding& binding : job.bindings)
+      values.of[binding.step] = Resolve(binding.place);
+    job.ready.CountRun();
+    job.in_background ? background_.Begin(job.ready) : background_.RunBeside(job.ready, values);
+  }
+  if (!plan.rows) return background_.Advance(1);
+  LaneRows& rows = *plan.rows;
+  for (int i = 0; i < 3; ++i) rows.first.operands[i] = Resolve(plan.operands[i]);
+  rows.first.scalar = slots_[plan.slot];
+  RunRows(core_.registers, rows);
+  background_.Advance(2 + rows.count * rows.first.count / kLanesPerTick);
+}
+
+void Forwarder::PlayLoad(Address to, const View& src, uint64_t bytes) {
+  lookahead.NoteLoad(src.address, bytes);
+  background_.FinishBefore({src.address, src.address + bytes});
+  if (bytes >= kFewestBytes && forwards_) {
+    loaded_from_ |= BitOf(src);
+    const uint64_t flags = src.address % kBlockBytes == 0 ? CallKey::kAligned : 0;
+    if (Play<2>(CallKey::Of(CallKey::Kind::kLoad, flags, bytes, OffsetOf(to)), src.address)
+            .does_call)
+      return;
   } else {
-    return false;
+    Operand none{};
+    Prepare({to, bytes, Need::kOverwrite}, none, none);
+  }
+  CopyBytes({}, to, src.address, bytes);
+}
+
+void Forwarder::PlayStore(const View& dst, Address from, uint64_t bytes) {
+  const bool streams = ShouldStream(dst, bytes);
+  if (!IsIdle() || (streams && bytes >= kFewestBytes && forwards_)) {
+    BeforeGlobalWrite(dst, {dst.address, dst.address + bytes});
+    uint64_t flags = (dst.address % 4 == 0 ? CallKey::kAligned : 0) |
+                     (dst.address % 2 == 0 ? CallKey::kHalfAligned : 0) |
+                     (streams ? CallKey::kStreams : 0);
+    if (eager_stores_ != 0) {
+      --eager_stores_;
+      flags |= CallKey::kEager;
+    }
+    const CallPlan& plan =
+        Play<2>(CallKey::Of(CallKey::Kind::kStore, flags, bytes, OffsetOf(from)), dst.address);
+    if (plan.does_call) return;
+    if (plan.redirects) from = Resolve(plan.operands[1]);
+  }
+  CopyBytes(dst, dst.address, from, bytes);
+}
+
+bool Forwarder::IsPlainCopy(const Instruction& instruction) {
+  const ascsim::Operand& dst = instruction.operands[0];
+  const auto joins = [&](Memory from, Memory to) {
+    return dst.view.memory == to && instruction.operands[1].view.memory == from;
+  };
+  return InfoOf(instruction.op).shape == Shape::kCopy && dst.bursts == 1 &&
+         dst.use == Use::kWrite && static_cast<Filler>(instruction.mode) == Filler::kNone &&
+         (joins(Memory::kGm, Memory::kUb) || joins(Memory::kUb, Memory::kGm));
+}
+
+bool Forwarder::Take(const Instruction& instruction) {
+  const ascsim::Operand* operands = instruction.operands;
+  if (!IsPlainCopy(instruction)) {
+    if (!IsDenseLanewise(instruction) || operands[0].view.memory != Memory::kUb) return false;
+    RunLanes(DenseLanesOf(instruction));
+  } else if (operands[0].view.memory == Memory::kUb) {
+    Load(operands[0].view.address, operands[1].view, operands[0].burst_bytes);
+  } else {
+    Store(operands[0].view, operands[1].view.address, operands[0].burst_bytes);
   }
   return true;
 }
 
-void Forwarder::OweCopy(const Range& ub, const View& src) {
-  LeaveUnfinished();
-  loaded_from_ |= BitOf(src);
-  // A loop reuses the same few buffers, so this nearly always finds an earlier turn's debt.
-  Debt* debt = FindOverlap(ub);
-  if (debt == nullptr || debt->range != ub) {
-    if (debt != nullptr) BeforeOverwrite(ub);
-    if (count_ == kMostDebts) MakeAllReal();
-    debt = &debts_[count_++];
+void Forwarder::SpoilLoads(const ByteRange& range) {
+  for (size_t i = 0; i < last_->after->second.size();) {
+    const Ledger::Load load = last_->after->second[i++];
+    if (!range.Overlaps({slots_[load.slot], slots_[load.slot] + load.bytes})) continue;
+    Play<2>(CallKey::Of(CallKey::Kind::kSpoil, 0, load.slot), 0);
+    i = 0;
   }
-  *debt = {ub, src.address, 0, 0, 0, false};
 }
 
-void Forwarder::RecycleNodes() {
-  constexpr Nodes kFirst = (Nodes{1} << kNodesRecycledAtOnce) - 1;
-  const Nodes recycled = kFirst << next_node_ | kFirst >> 1 >> (kNodeCount - 1 - next_node_);
-  if ((tied_needs_ & recycled) != 0) Settle();
-  MakeRealIf([&](const Debt& debt) { return (debt.needs & recycled) != 0; });
-  reads_ &= ~recycled;
-  stored_ &= ~recycled;
-  free_nodes_ = kNodesRecycledAtOnce;
+void Forwarder::BeforeUse(const View& view, const ByteRange& range, Use use) {
+  if (view.memory == Memory::kUb) {
+    Operand none{};
+    Prepare({range.begin, range.bytes(), Writes(use) ? Need::kWrite : Need::kRead}, none, none);
+  } else if (view.memory == Memory::kGm) {
+    Writes(use) ? BeforeGlobalWrite(view, range) : background_.FinishBefore(range);
+  }
 }
 
-// These three are false if something stood in the way, and has been made real. That changes the
-// debts.
-[[gnu::always_inline]] inline bool Forwarder::CanRead(const Debt* found, const Range& ub,
-                                                      uint64_t lanes) {
-  if (found == nullptr ||
-      (found->needs == 0 ? found->range.Covers(ub) : found->range == ub && found->lanes == lanes))
+void Forwarder::PrepareOperands(Instruction& instruction, const Outlines& outlines) {
+  std::array<Operand, 3> in_ub{};
+  for (int i = 0; i < instruction.operand_count; ++i) {
+    const ascsim::Operand& operand = instruction.operands[i];
+    const Address begin = outlines[i].address;
+    const uint64_t bytes = outlines[i].Extent();
+    if (i >= 3 || operand.view.memory != Memory::kUb) {
+      BeforeUse(operand.view, {begin, begin + bytes}, operand.use);
+    } else {
+      in_ub[i] = NeedOf(instruction, i, bytes);
+      in_ub[i].address = begin;
+    }
+  }
+  Prepare(in_ub[0], in_ub[1], in_ub[2]);
+  for (int i = 1; i < 3; ++i) {
+    if (in_ub[i].need == Need::kReadAligned && in_ub[i].bytes != 0)
+      instruction.operands[i].view.address = in_ub[i].address;
+  }
+}
+
+// A listed operand may leave its buffer.
+void Forwarder::PrepareListed(const Instruction& instruction, const Footprint& footprint) {
+  for (size_t i = 0; !IsIdle() && i < footprint.spans.size(); ++i) {
+    const Span& span = footprint.spans[i];
+    const ascsim::Operand& operand = instruction.operands[span.operand];
+    if (!operand.view.Holds(span.address, span.Extent()))
+      BeforeUse(operand.view, {span.address, span.address + span.Extent()}, operand.use);
+  }
+}
+
+bool Forwarder::PrepareScalar(const ScalarAccess& access) {
+  const View& view = access.view;
+  const bool may_tell = has_waited_ && view.memory == Memory::kGm && Writes(access.use);
+  const uint64_t step = core_.moment().step;
+  scalars_ = std::exchange(last_scalar_, step) + 1 == step ? scalars_ + 1 : 0;
+  // The access may wait for copies, after which the kernel may use raw pointers on their GM.
+  if (IsIdle() || may_tell || scalars_ >= kScalarsPerTile || core_.launch().kernel.raw_pointers) {
+    has_waited_ ? Publish() : MakeAllReal();
     return true;
-  BeforeRead(Range(ub));
+  }
+  // By the block, so that neighbouring accesses have one plan.
+  const Address end = view.address + access.bytes;
+  BeforeUse(view,
+            view.memory == Memory::kUb
+                ? ByteRange{view.address / kBlockBytes * kBlockBytes, RoundUp(end, kBlockBytes)}
+                : ByteRange{view.address, end},
+            access.use);
   return false;
 }
-
-bool Forwarder::CanWriteBesideTied(const Debt* found, const Range& result, uint64_t lanes) {
-  const auto clashes = [&](const Range& read) { return read.ClashesWith(result); };
-  if (lanes == tied_lanes_ && !AnyRead(tied_needs_, clashes) &&
-      (found != nullptr || count_ < kMostTiedDebts ||
-       __builtin_popcount(TiedDebts()) < kMostTiedDebts))
-    return true;
-  return Settle(), false;
-}
-
-[[gnu::always_inline]] inline bool Forwarder::CanWrite(const Debt* found, const Range& result,
-                                                       uint64_t lanes) {
-  if (found != nullptr && found->range != result) return BeforeOverwrite(Range(result)), false;
-  if (found == nullptr && count_ == kMostDebts) return MakeAllReal(), false;
-  return tied_needs_ == 0 || CanWriteBesideTied(found, Range(result), lanes);
-}
-
-[[gnu::always_inline]] inline uint32_t Forwarder::TakeNode() {
-  --free_nodes_;
-  return std::exchange(next_node_, (next_node_ + 1) % kNodeCount);
-}
-
-// The node that gives a source. If it is new, it is added to `needs`.
-[[gnu::always_inline]] inline uint32_t Forwarder::NodeOf(const Debt* source, const Range& ub,
-                                                         DType type, Nodes& needs) {
-  if (source != nullptr && source->needs != 0) return source->node;
-  const Address begin = ub.begin + (source != nullptr ? source->copy_of - source->range.begin : 0);
-  for (Nodes left = needs & reads_; left != 0; left &= left - 1) {
-    const int known = __builtin_ctzll(left);
-    if (nodes_[known].range.begin == begin && nodes_[known].step.type == type) return known;
-  }
-  const uint32_t node = TakeNode();
-  nodes_[node] = {Step::Moving(Step::Kind::kRead, type, node, node), {begin, begin + ub.bytes()}};
-  reads_ |= Nodes{1} << node;
-  needs |= Nodes{1} << node;
-  return node;
-}
-
-template <Forwarder::Sources kSources>
-bool Forwarder::OweResult(const DenseLanes& lanes) {
-  const LaneForm& form = lanes.form;
-  const uint64_t count = lanes.count;
-  constexpr bool kAny = kSources == Sources::kAny;
-  const bool reads_first = !kAny || form.operand_count > 1;
-  const bool reads_second =
-      kAny ? lanes.operands[1] != lanes.operands[2] : kSources == Sources::kTwo;
-  const bool accumulates = kAny && Reads(form.use);
-  const Range result{lanes.operands[0], lanes.operands[0] + lanes.result_bytes};
-  const Range first{lanes.operands[1], lanes.operands[1] + lanes.source_bytes};
-  const Range second{lanes.operands[2], lanes.operands[2] + lanes.source_bytes};
-  if (((BitsOf(form.type) | BitsOf(form.source_type)) & ~(8U | 16U | 32U)) != 0 ||
-      first.ClashesWith(result) || (reads_second && second.ClashesWith(result)))
-    return false;
-  if (free_nodes_ < kNodesPerOperation) RecycleNodes();
-
-  Debt* const old = FindOverlap(result);
-  const Debt* const of_first = first.begin == result.begin ? old : FindOverlap(first);
-  const Debt* const of_second = reads_second ? FindOverlap(second) : nullptr;
-  if ((reads_first && !CanRead(of_first, first, count)) || !CanRead(of_second, second, count) ||
-      (accumulates && !CanRead(old, result, count)) || !CanWrite(old, result, count))
-    return OweResult<kSources>(lanes);
-
-  Nodes needs = 0;
-  bool tied = false;
-  const auto take = [&](bool reads, const Debt* source) {
-    if (reads && source != nullptr) needs |= source->needs;
-    tied = tied || (reads && (source == nullptr || source->tied));
-  };
-  take(reads_first, of_first);
-  take(reads_second, of_second);
-  take(accumulates, old);
-  const uint32_t a = reads_first ? NodeOf(of_first, first, form.source_type, needs) : next_node_;
-  const uint32_t b = reads_second ? NodeOf(of_second, second, form.source_type, needs) : a;
-  const uint32_t c = accumulates ? NodeOf(old, result, form.type, needs) : next_node_;
-  const uint32_t node = TakeNode();
-  nodes_[node].step = Step::Computing(form, core_.registers, a, b, c);
-  nodes_[node].range.begin = lanes.scalar;
-
-  LeaveUnfinished();
-  Debt& debt = old != nullptr ? *old : debts_[count_++];
-  debt.range = result;
-  debt.needs = needs |= Nodes{1} << node;
-  debt.lanes = count;
-  debt.node = static_cast<uint8_t>(node);
-  debt.tied = tied;
-  if (tied) {
-    tied_needs_ |= needs;
-    tied_lanes_ = count;
-  }
-  return true;
-}
-
-template bool Forwarder::OweResult<Forwarder::Sources::kOne>(const DenseLanes& lanes);
-template bool Forwarder::OweResult<Forwarder::Sources::kTwo>(const DenseLanes& lanes);
-template bool Forwarder::OweResult<Forwarder::Sources::kAny>(const DenseLanes& lanes);
 
 }  // namespace ascsim

@@ -2,195 +2,228 @@
 // of UB is owed. The steps run as one chain when a store needs their result, straight from GM to
 // GM, or when anything else touches those bytes and so has to make them real. A store to a large
 // allocation then goes on in the background.
+//
+// What to note and when to pay is decided in plan/, once for each call of a loop. This class
+// follows those plans. It holds what they leave open: the scalars, and the addresses in GM.
 #pragma once
 
 #include <cstdint>
 
 #include "exec/copy/copy.h"
 #include "exec/forward/background_store.h"
+#include "exec/forward/plan/playbook.h"
+#include "exec/vector/crosslane/reduce.h"
 #include "exec/vector/lanewise.h"
 #include "machine/core.h"
-#include "machine/footprint.h"
+#include "machine/memory/validate.h"
 
 namespace ascsim {
 
 class Forwarder {
  public:
-  explicit Forwarder(const Core& core) : core_(core) {}
+  // A range of UB that a call is about to use.
+  struct Operand {
+    Address address;
+    uint64_t bytes;
+    Need need;
+  };
+
+  explicit Forwarder(const Core& core) : core_(core) {
+    slots_[Location::kUb] = core.memories.Begin(Memory::kUb);
+  }
+
+  // One contiguous run of bytes between GM and UB, as they are.
+  static bool IsPlainCopy(const Instruction& instruction);
+
+  void BeginTask();
+  void EndTask();
 
   // These do the work, now or later.
-  void Load(Address to, const View& src, uint64_t bytes) {
-    if (bytes >= kFewestBytes && enabled_) return OweCopy({to, to + bytes}, src);
-    if (!IsIdle()) BeforeFill({to, to + bytes}, src.address);
-    CopyBytes({}, to, src.address, bytes);
+  [[gnu::always_inline]] void Load(Address to, const View& src, uint64_t bytes) {
+    if (bytes >= kFewestBytes || !IsIdle()) return PlayLoad(to, src, bytes);
+    std::memmove(Pointer(to), Pointer(src.address), bytes);
   }
-  void Store(const View& dst, Address from, uint64_t bytes) {
-    if (!IsIdle() || bytes >= kFewestBytes) return StoreOwed(dst, {from, from + bytes});
-    CopyBytes(dst, dst.address, from, bytes);
+  [[gnu::always_inline]] void Store(const View& dst, Address from, uint64_t bytes) {
+    if (!IsIdle() || ShouldStream(dst, bytes) || bytes >= kFewestBytes)
+      return PlayStore(dst, from, bytes);
+    std::memmove(Pointer(dst.address), Pointer(from), bytes);
   }
   [[gnu::always_inline]] void RunLanes(const DenseLanes& lanes) {
-    if (lanes.count >= kFewestLanes && enabled_ && OweResult(lanes)) return;
-    if (!IsIdle()) BeforeLanes(lanes);
+    if (IsWorthAPlan(lanes.count) &&
+        Play<5>(KeyOf(lanes.form, lanes.count, lanes.operands), lanes.scalar).does_call)
+      return;
     RunDense(core_.registers, lanes);
   }
-  // `ends` are those of its operands.
-  [[gnu::always_inline]] void RunLanes(LaneRows& rows, const Address* ends) {
-    if (!IsIdle()) BeforeRows(rows, ends);
+  [[gnu::always_inline]] void RunLanes(const LaneRows& rows, const LaneStrides& strides) {
+    const DenseLanes& lanes = rows.first;
+    if (!IsIdle() &&
+        Play<6>(KeyOf(lanes.form, lanes.count, lanes.operands, rows.count, strides), lanes.scalar)
+            .does_call)
+      return;
     RunRows(core_.registers, rows);
   }
+  void RunReduction(Core& core, DenseReduction& reduction);
   // True if the instruction is one of those.
-  bool Take(const Instruction& instruction) {
-    if (InfoOf(instruction.op).shape == Shape::kCopy) return TakeCopy(instruction);
-    if (!IsDenseLanewise(instruction) || instruction.operands[0].view.memory != Memory::kUb)
-      return false;
-    RunLanes(DenseLanesOf(instruction));
-    return true;
+  bool Take(const Instruction& instruction);
+
+  // A call that is the expected one has been validated, but for the bounds of its tensors. So an
+  // entry point can make its key, ask Expects, and then call RunExpected.
+  bool IsWorthAPlan(uint64_t lanes) const {
+    return !IsIdle() || (lanes >= kFewestOwedLanes && forwards_);
   }
-  // Lets any other run: its operands are real, or have been pointed at GM that holds the same.
+  CallKey KeyOf(LaneForm form, uint64_t lanes, const Address (&operands)[3]) const;
+  CallKey KeyOf(LaneForm form, uint64_t lanes, const Address (&operands)[3], uint32_t rows,
+                const LaneStrides& strides) const;
+  template <int kWords>
+  bool Expects(const CallKey& call, const View& dst, const View& first, const View& second) const;
+  [[gnu::always_inline]] void RunExpected(uint64_t scalar) { Follow(*last_->next, scalar); }
+
+  // These let any other call run: its operands are real, or have been pointed at GM that holds the
+  // same. The first operand is never moved.
+  const CallPlan& Prepare(const Operand& dst, Operand& first, Operand& second, Address sums = 0);
   void Prepare(Instruction& instruction, const Outlines& outlines) {
     if (!IsIdle()) PrepareOperands(instruction, outlines);
   }
   // Follows that, for an instruction that lists some of its spans.
   void PrepareListed(const Instruction& instruction, const Footprint& footprint);
-  // Comes with each of the kernel's calls that does any work.
-  void Advance(uint64_t step) { background_.Advance(step); }
-
-  // Makes the bytes real. True if everything is, so that scalar accesses need not ask again.
+  // True if everything is real, so that scalar accesses need not ask again.
   bool PrepareScalar(const ScalarAccess& access);
-  void MakeAllReal();
+
+  // Makes everything real, and visible to other threads.
+  void Publish();
+  // The scalar unit has waited for a pipe, and may now tell other cores that its work is done.
+  void NoteWait();
   // For the rest of the task: a raw pointer could look at UB at any time.
   void Disable();
-  void Reset();
 
  private:
-  // Below these, doing the work costs less than keeping track of it.
+  using Move = Playbook::Move;
+
+  // Below this, making a copy costs less than keeping track of it.
   static constexpr uint64_t kFewestBytes = 1024;
-  static constexpr uint64_t kFewestLanes = 256;
-  static constexpr int kMostDebts = 16;
-  static constexpr int kMostTiedDebts = 6;   // Each needs a register in a generated loop.
   static constexpr int kScalarsPerTile = 8;  // More than this is a scalar loop.
   static constexpr int kEagerStores = 16;
-  static constexpr int kNone = -1;
-
-  // Nodes form a ring, and a set of them has a bit for each.
-  using Nodes = uint64_t;
-  static constexpr int kNodeCount = 64;
-  static constexpr uint32_t kNodesPerOperation = 4;
-  static constexpr uint32_t kNodesRecycledAtOnce = 16;
-  using Debts = uint32_t;  // A bit for each index.
-
-  using Range = ByteRange;
-  // What an operation reads. The commonest have code of their own.
-  enum class Sources : uint8_t { kOne, kTwo, kAny };
-
-  // A step whose sources are nodes. One that reads has a range; any other, its scalar in `begin`.
-  struct Node {
-    Step step;
-    Range range;
-  };
-
-  // What a range of UB is owed: a copy of GM, or a node's result.
-  struct Debt {
-    Range range;
-    Address copy_of;
-    Nodes needs;  // 0 for a copy.
-    uint64_t lanes;
-    uint8_t node;
-    // It reads real UB. Such debts may overwrite each other's sources, so they have the same lanes,
-    // and are settled together before anything else writes to memory.
-    bool tied;
-  };
+  static constexpr uint64_t kLanesPerTick = 256;
 
   static uint64_t BitOf(const View& gm) { return uint64_t{1} << gm.lease % 64; }
-  bool IsIdle() const { return count_ == 0 && !background_.busy(); }
-  bool TakeCopy(const Instruction& instruction);
+  bool IsIdle() const { return last_->idle; }
+  uint64_t OffsetOf(Address in_ub) const { return in_ub - slots_[Location::kUb]; }
+  uint64_t Resolve(Location place) const { return slots_[place.slot] + place.offset; }
+
+  // Runs the call's plan. The call has `kWords`, and `value` is for its slot.
+  template <int kWords>
+  const CallPlan& Play(const CallKey& call, uint64_t value);
+  void Follow(Move& move, uint64_t value);
+  Move& FindMove(const CallKey& call);
+  void Work(CallPlan& plan);
+  void MakeAllReal();
+
+  void PlayLoad(Address to, const View& src, uint64_t bytes);
+  void PlayStore(const View& dst, Address from, uint64_t bytes);
   void PrepareOperands(Instruction& instruction, const Outlines& outlines);
-  // Where the source's bytes are to be read, which may be in GM. It is read in pieces of `unit`.
-  Address BeforeSource(const Range& ub, const Range& result, uint64_t unit);
-  void BeforeRows(LaneRows& rows, const Address* ends);
-  void BeforeUse(const Range& range, Memory memory, Use use);
-  void BeforeGlobalWrite(const Range& gm);
-  void BeforeLanes(const DenseLanes& lanes);
-  void BeforeFill(const Range& ub, Address from);
-  void BeforeRead(const Range& ub);
-  void BeforeOverwrite(const Range& ub);
+  void BeforeUse(const View& view, const ByteRange& range, Use use);
+  void BeforeGlobalWrite(const View& view, const ByteRange& range) {
+    background_.Finish();
+    if ((loaded_from_ & BitOf(view)) != 0) SpoilLoads(range);
+  }
+  void SpoilLoads(const ByteRange& range);
 
-  void OweCopy(const Range& ub, const View& src);
-  bool OweResult(const DenseLanes& lanes) {
-    const bool plain = lanes.form.operand_count > 1 && lanes.form.use == Use::kWrite;
-    if (!plain) return OweResult<Sources::kAny>(lanes);
-    return lanes.operands[1] == lanes.operands[2] ? OweResult<Sources::kOne>(lanes)
-                                                  : OweResult<Sources::kTwo>(lanes);
-  }
-  template <Sources kSources>
-  bool OweResult(const DenseLanes& lanes);
-  [[gnu::always_inline]] Debt* FindOverlap(const Range& ub) {
-    for (Debt *debt = debts_, *end = debts_ + count_; debt != end; ++debt) {
-      if (debt->range.Overlaps(ub)) return debt;
-    }
-    return nullptr;
-  }
-  // `found` is what FindOverlap has given.
-  bool CanRead(const Debt* found, const Range& ub, uint64_t lanes);
-  bool CanWrite(const Debt* found, const Range& result, uint64_t lanes);
-  bool CanWriteBesideTied(const Debt* found, const Range& result, uint64_t lanes);
-  uint32_t TakeNode();
-  void RecycleNodes();
-  uint32_t NodeOf(const Debt* source, const Range& ub, DType type, Nodes& needs);
-  void StoreOwed(const View& dst, const Range& ub);
-  void StoreCopy(const View& dst, Address from, uint64_t bytes);
-  void RunChain(ReadyChain& ready);
-
-  template <typename Test>
-  bool AnyRead(Nodes nodes, Test test) const {
-    for (Nodes left = nodes & reads_; left != 0; left &= left - 1) {
-      if (test(nodes_[__builtin_ctzll(left)].range)) return true;
-    }
-    return false;
-  }
-  bool DependsOn(const Debt& debt, const Range& gm) const;
-  template <typename Test>
-  void MakeRealIf(Test test) {
-    for (int i = 0; i < count_; ++i) {
-      // Paying reorders the debts.
-      if (test(debts_[i])) MakeReal(std::exchange(i, kNone));
-    }
-  }
-  Debts TiedDebts() const;
-  // Comes before any write to memory.
-  void Settle() {
-    if (tied_needs_ != 0) Pay(TiedDebts(), kNone, nullptr);
-  }
-  void MakeReal(int index);
-  // Runs one chain that pays the debts. With `store`, it also puts debt `stored`'s result there.
-  void Pay(Debts debts, int stored, const View* store);
-  Debts AlsoPayable(Nodes needs) const;
-  // Scalar accesses must now ask first.
-  void LeaveUnfinished() {
-    core_state.direct = false;
-    scalars_ = 0;
-  }
-  void Drop(int index) { debts_[index] = debts_[--count_]; }
-
-  const Core& core_;
-  bool enabled_ = true;
-  int count_ = 0;
-  int scalars_ = 0;  // Since the last debt.
+  Move* last_ = nullptr;
+  bool forwards_ = true;  // False while the playbook has no credit, too.
+  bool disabled_ = false;
+  bool has_waited_ = false;
+  int scalars_ = 0;           // Accesses with no other call between them,
+  uint64_t last_scalar_ = 0;  // and the step of the last.
   // A store leaves UB owed, since its buffers are mostly overwritten next. If a result has had to
   // be computed again, this many stores write UB as well.
   int eager_stores_ = 0;
-  uint32_t next_node_ = 0;
-  uint32_t free_nodes_ = 0;   // From that one on, no debt needs this many.
   uint64_t loaded_from_ = 0;  // A bit for each allocation, by its number.
-  Nodes reads_ = 0;
-  Nodes stored_ = 0;
-  Nodes tied_needs_ = 0;  // At least those of the tied debts.
-  uint64_t tied_lanes_ = 0;
-  Debt debts_[kMostDebts] = {};  // Disjoint.
-  Node nodes_[kNodeCount] = {};
-  LoopFinder loops_;
-  ReadyChain immediate_;
+  uint64_t earned_at_ = 0;    // The core's step.
+  const Core& core_;
+  std::shared_ptr<Playbook> playbook_;
+  uint64_t slots_[Location::kSlots] = {};
   BackgroundStore background_;
 };
+
+[[gnu::always_inline]] inline void Forwarder::Follow(Move& move, uint64_t value) {
+  last_ = &move;
+  core_state.direct = false;
+  slots_[move.plan.slot] = value;
+  move.works ? Work(move.plan) : background_.Advance(1);
+}
+
+template <int kWords>
+[[gnu::always_inline]] inline const CallPlan& Forwarder::Play(const CallKey& call, uint64_t value) {
+  Move& move = last_->next->call.Equals<kWords>(call) ? *last_->next : FindMove(CallKey(call));
+  Follow(move, value);
+  return move.plan;
+}
+
+[[gnu::always_inline]] inline CallKey Forwarder::KeyOf(LaneForm form, uint64_t lanes,
+                                                       const Address (&operands)[3]) const {
+  const Registers& registers = core_.registers;
+  CallKey call =
+      CallKey::Of(CallKey::Kind::kLanes,
+                  registers.saturate * CallKey::kSaturates +
+                      registers.saturate_casts * CallKey::kSaturatesCasts,
+                  lanes, OffsetOf(operands[0]), OffsetOf(operands[1]), OffsetOf(operands[2]));
+  call.form = __builtin_bit_cast(uint64_t, form);
+  return call;
+}
+
+[[gnu::always_inline]] inline CallKey Forwarder::KeyOf(LaneForm form, uint64_t lanes,
+                                                       const Address (&operands)[3], uint32_t rows,
+                                                       const LaneStrides& strides) const {
+  CallKey call = CallKey::Of(CallKey::Kind::kRows, 0, lanes, OffsetOf(operands[0]),
+                             OffsetOf(operands[1]), OffsetOf(operands[2]));
+  call.form = __builtin_bit_cast(uint64_t, form);
+  call.SetRows(rows, strides);
+  return call;
+}
+
+template <int kWords>
+[[gnu::always_inline]] inline bool Forwarder::Expects(const CallKey& call, const View& dst,
+                                                      const View& first, const View& second) const {
+  const Move& move = *last_->next;
+  const auto holds = [&](const View& view, int index) {
+    return ASCSIM_LIKELY(view.memory == Memory::kUb) && IsSound(view, move.plan.extents[index], 1);
+  };
+  return move.call.Equals<kWords>(call) && holds(dst, 0) && holds(first, 1) && holds(second, 2);
+}
+
+[[gnu::always_inline]] inline const CallPlan& Forwarder::Prepare(const Operand& dst, Operand& first,
+                                                                 Operand& second, Address sums) {
+  if (IsIdle()) return playbook_->start().plan;
+  const auto word = [&](const Operand& operand) {
+    return operand.bytes != 0
+               ? CallKey::Operand(OffsetOf(operand.address), operand.bytes, operand.need)
+               : 0;
+  };
+  const CallPlan& plan =
+      Play<4>(CallKey::Of(CallKey::Kind::kTouch, 0, 0, word(dst), word(first), word(second)), sums);
+  if (plan.redirects) {
+    first.address = Resolve(plan.operands[1]);
+    second.address = Resolve(plan.operands[2]);
+  }
+  return plan;
+}
+
+[[gnu::always_inline]] inline void Forwarder::RunReduction(Core& core, DenseReduction& reduction) {
+  constexpr uint64_t kMostSummedLanes = 16384;
+  constexpr uint64_t kPerRepeat = kRepeatBytes / sizeof(float);
+  alignas(64) float sums[kMostSummedLanes / 4 + 2 * kPerRepeat];  // With room for FoldRepeats.
+  const bool takes_sums = reduction.op == Op::kReduceSum && reduction.type == DType::kFloat &&
+                          reduction.count % kPerRepeat == 0 && reduction.count <= kMostSummedLanes;
+  const uint32_t element_bytes = BitsOf(reduction.type) / 8;
+  // It may load whole repeats.
+  Operand src{reduction.src, RoundUp(reduction.count * element_bytes, kRepeatBytes),
+              takes_sums ? Need::kSum : Need::kReadAligned};
+  Operand scratch{reduction.scratch, reduction.scratch_bytes, Need::kWrite};
+  reduction.of_fours =
+      Prepare({reduction.dst, element_bytes, Need::kWrite}, src, scratch, AddressOf(sums)).sums;
+  reduction.src = reduction.of_fours ? AddressOf(sums) : src.address;
+  RunDenseReduction(core, reduction);
+  background_.Advance(reduction.count / kLanesPerTick / (reduction.of_fours ? 4 : 1));
+}
 
 }  // namespace ascsim

@@ -260,9 +260,10 @@ HWY_NOINLINE void MapAnyLanes(const LaneArguments& arguments, Compute compute) {
 #if ASCSIM_HARDWARE_HALF  // The targets that matter for speed.
     if (long_run && at != end) {
       const size_t turns = (end - at) / (kUnrolled * lanes);
-      auto [ahead, step] = lookahead.Claim(turns, address);
-      for (const size_t stop = at + turns * kUnrolled * lanes; at != stop; ahead += step) {
-        __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);
+      constexpr int kPrefetches = (kUnrolled + 1) / 2;
+      Lookahead::Share share = lookahead.Claim(turns * kPrefetches, address);
+      for (const size_t stop = at + turns * kUnrolled * lanes; at != stop;) {
+        share.Prefetch<kPrefetches>();
 #pragma GCC unroll 4
         for (size_t i = 0; i < kUnrolled; ++i, at += lanes) {
           StoreLanes<Dst, false>(d, compute(d, load_all), dst + at * kDstBytes);
@@ -288,9 +289,9 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
     uint8_t* dst = arguments.dst;
     const uint8_t* src[2] = {arguments.src[0], arguments.src[1]};
     Lookahead::Share share{reinterpret_cast<uintptr_t>(dst), 0};
-    if (arguments.rows > 1) share = lookahead.Claim(arguments.rows, share.first);
-    for (uint32_t rows = arguments.rows; rows != 0; --rows, share.first += share.step) {
-      __builtin_prefetch(reinterpret_cast<const void*>(share.first), 0, 2);
+    if (arguments.rows > 1) share = lookahead.Claim(2 * arguments.rows, share.first);
+    for (uint32_t rows = arguments.rows; rows != 0; --rows) {
+      share.Prefetch<2>();
       for (size_t at = 0; at != count; at += lanes) {
         uint8_t* const to = dst + at * sizeof(typename Element<Dst>::Stored);
         const auto load = [&](auto i) HWY_ATTR {

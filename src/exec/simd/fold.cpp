@@ -1,5 +1,7 @@
 #include "exec/simd/fold.h"
 
+#include <cmath>
+
 #include "exec/simd/arm_names.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -105,8 +107,7 @@ HWY_INLINE void FoldPass(Rule rule, Load load, size_t count, float* results,
     const Vector a = load(from);
     const Vector b = load(from + width);
     if constexpr (kGroup == 4) {
-      if (share.step != 0) __builtin_prefetch(reinterpret_cast<const void*>(share.first), 0, 2);
-      share.first += share.step;
+      if (share.step != 0) share.Prefetch<2>();
       hn::StoreU(CombineFours(rule, a, b, load(from + 2 * width), load(from + 3 * width)), d,
                  results + at);
     } else {
@@ -128,45 +129,60 @@ void FoldWith(Rule rule, uint32_t group, const uint8_t* lanes, size_t repeats, f
     FoldPass<2>(rule, load_lanes, count /= 2, results);
   } else {
     count /= 4;
-    FoldPass<4>(rule, load_lanes, count, results, lookahead.Claim(count / width, 0));
+    FoldPass<4>(rule, load_lanes, count, results, lookahead.Claim(2 * count / width, 0));
     // A later pass's last vector runs past the values that count.
     for (size_t i = 0; i < 3; ++i) hn::StoreU(hn::Zero(d), d, results + count + i * width);
     for (group /= 4; group >= 4; group /= 4) FoldPass<4>(rule, load_results, count /= 4, results);
     if (group == 2) FoldPass<2>(rule, load_results, count /= 2, results);
   }
-  for (size_t at = 0; at < count; at += width) {
+  for (size_t at = 0; std::is_same_v<Rule, Comparing> && at < count; at += width) {
     hn::StoreU(rule.Leave(load_results(at)), d, results + at);
   }
 }
 
 // Read as integers, the extremes of floats are the signed maximum or minimum, or the unsigned
 // maximum. So are NaNs of either sign.
-template <typename Signed>
-void Condense(const uint8_t* lanes, size_t repeats, uint8_t* condensed) {
+template <typename T, typename Signed>
+float Extreme(bool maximum, const uint8_t* lanes, size_t repeats) {
+  using Unsigned = std::make_unsigned_t<Signed>;
   const hn::CappedTag<Signed, kRepeatBytes / 4 / sizeof(Signed)> d;
   const hn::RebindToUnsigned<decltype(d)> du;
   const size_t width = hn::Lanes(d);
-  constexpr size_t kPerRepeat = kRepeatBytes / sizeof(Signed);
   const auto* from = reinterpret_cast<const Signed*>(lanes);
+  const size_t turns = repeats * kRepeatBytes / sizeof(Signed) / (4 * width);
+  Lookahead::Share share = lookahead.Claim(2 * turns, reinterpret_cast<uintptr_t>(lanes));
   auto highest = hn::LoadU(d, from);
   auto lowest = highest;
   auto highest_unsigned = hn::BitCast(du, highest);
-  for (size_t at = 0; at < repeats * kPerRepeat; at += width) {
-    const auto bits = hn::LoadU(d, from + at);
-    highest = hn::Max(highest, bits);
-    lowest = hn::Min(lowest, bits);
-    highest_unsigned = hn::Max(highest_unsigned, hn::BitCast(du, bits));
+  for (size_t turn = 0; turn < turns; ++turn, from += 4 * width) {
+    share.Prefetch<2>();
+    const auto a = hn::LoadU(d, from);
+    const auto b = hn::LoadU(d, from + width);
+    const auto c = hn::LoadU(d, from + 2 * width);
+    const auto e = hn::LoadU(d, from + 3 * width);
+    highest = hn::Max(highest, hn::Max(hn::Max(a, b), hn::Max(c, e)));
+    lowest = hn::Min(lowest, hn::Min(hn::Min(a, b), hn::Min(c, e)));
+    highest_unsigned =
+        hn::Max(highest_unsigned, hn::Max(hn::Max(hn::BitCast(du, a), hn::BitCast(du, b)),
+                                          hn::Max(hn::BitCast(du, c), hn::BitCast(du, e))));
   }
-  auto* to = reinterpret_cast<Signed*>(condensed);
-  hn::StoreU(lowest, d, to);
-  hn::StoreU(hn::BitCast(d, highest_unsigned), d, to + width);
-  for (size_t at = 2 * width; at < kPerRepeat; at += width) hn::StoreU(highest, d, to + at);
+  const Signed high = hn::GetLane(hn::MaxOfLanes(d, highest));
+  const Signed low = hn::GetLane(hn::MinOfLanes(d, lowest));
+  const auto most_negative = static_cast<Signed>(hn::GetLane(hn::MaxOfLanes(du, highest_unsigned)));
+  const auto value = [](Signed bits) -> float {
+    return __builtin_bit_cast(T, static_cast<Unsigned>(bits));
+  };
+  if (std::isnan(value(high)) || std::isnan(value(most_negative))) return NAN;
+  if (maximum) return value(high >= 0 ? high : low);
+  return value(most_negative < 0 ? most_negative : low);
 }
 
 }  // namespace
 
-void CondenseOnTarget(DType type, const uint8_t* lanes, size_t repeats, uint8_t* condensed) {
-  (type == DType::kHalf ? Condense<int16_t> : Condense<int32_t>)(lanes, repeats, condensed);
+float ExtremeOnTarget(AscendC::ReduceType kind, DType type, const uint8_t* lanes, size_t repeats) {
+  return (type == DType::kHalf
+              ? Extreme<half, int16_t>
+              : Extreme<float, int32_t>)(kind == AscendC::ReduceType::MAX, lanes, repeats);
 }
 
 void FoldOnTarget(const Fold& fold, const uint8_t* lanes, size_t repeats, float* results) {
@@ -190,9 +206,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ascsim {
 
-HWY_EXPORT(CondenseOnTarget);
-void CondenseRepeats(DType type, const uint8_t* lanes, size_t repeats, uint8_t* condensed) {
-  HWY_DYNAMIC_DISPATCH(CondenseOnTarget)(type, lanes, repeats, condensed);
+HWY_EXPORT(ExtremeOnTarget);
+float ExtremeOfRepeats(AscendC::ReduceType kind, DType type, const uint8_t* lanes, size_t repeats) {
+  return HWY_DYNAMIC_DISPATCH(ExtremeOnTarget)(kind, type, lanes, repeats);
 }
 
 HWY_EXPORT(FoldOnTarget);

@@ -20,8 +20,8 @@ struct Fold {
 // minimum, and -0 is below +0.
 void FoldRepeats(const Fold& fold, const uint8_t* lanes, size_t repeats, float* results);
 
-// Fills one repeat with some of the lanes of `repeats` whole ones, among them their maximum, their
-// minimum, and a NaN if there is one. Much faster than folding them all.
-void CondenseRepeats(DType type, const uint8_t* lanes, size_t repeats, uint8_t* condensed);
+// The maximum or minimum of `repeats` whole repeats, as folding them would give it, but much
+// faster.
+float ExtremeOfRepeats(AscendC::ReduceType kind, DType type, const uint8_t* lanes, size_t repeats);
 
 }  // namespace ascsim

@@ -29,6 +29,13 @@ class Lookahead {
   struct Share {
     Address first;
     uint64_t step;
+
+    template <int kTurns = 1>
+    [[gnu::always_inline]] void Prefetch() {
+#pragma GCC unroll 4
+      for (int turn = 0; turn < kTurns; ++turn, first += step)
+        __builtin_prefetch(reinterpret_cast<const void*>(first), 0, 2);
+    }
   };
 
   void NoteLoad(Address first, uint64_t bytes) {

@@ -40,7 +40,7 @@ bool RunAsRows(const Core& core, const Instruction& instruction) {
   const Lanes& lanes = instruction.lanes;
   const uint32_t leading = LeadingLanes(lanes);
   if (leading == 0 || instruction.operands[0].block_stride != kBlockBytes) return false;
-  LaneRows rows{DenseLanesOf(instruction), lanes.repeats, {}, {}};
+  LaneRows rows{DenseLanesOf(instruction), lanes.repeats, {}};
   for (int i = 0; i < 3; ++i) {
     const Operand& operand = instruction.operands[std::min(i, instruction.operand_count - 1)];
     if (operand.block_stride != kBlockBytes && !CanStage(instruction, operand)) return false;

@@ -78,6 +78,23 @@ inline DenseLanes DenseLanesOf(const Instruction& instruction) {
 
 // The same for the leading lanes of several repeats. Strides count bytes.
 struct LaneRows {
+  [[gnu::always_inline]] LaneRows(const DenseLanes& lanes, uint32_t rows, const LaneStrides& given)
+      : first(lanes), count(rows) {
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; ++i) {
+      const int known = std::min(i, lanes.form.operand_count - 1);
+      strides[i] = given.repeat[known] * kBlockBytes;
+      block_strides[i] = given.block[known] * kBlockBytes;
+    }
+  }
+
+  // For an operand whose blocks adjoin, or are all the same.
+  [[gnu::always_inline]] uint64_t ExtentOf(int index) const {
+    const uint64_t row_bytes = index == 0 ? first.result_bytes : first.source_bytes;
+    return uint64_t{count - 1} * strides[index] +
+           (block_strides[index] != 0 ? row_bytes : kBlockBytes);
+  }
+
   DenseLanes first;
   uint32_t count;
   uint32_t strides[3];

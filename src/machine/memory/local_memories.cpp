@@ -78,11 +78,6 @@ View LocalMemories::ViewOf(Memory memory, uint64_t offset, uint64_t bytes) {
   return {base + offset, base + offset, base + offset + bytes, 0, memory, false, false};
 }
 
-View LocalMemories::RegisterView(uint32_t offset, uint32_t bytes) {
-  const Address begin = AddressOf(register_file_) + offset;
-  return {begin, begin, begin + bytes, 0, Memory::kRegister, false, false};
-}
-
 void LocalMemories::AddTo(StateHash& hash) const {
   for (const Part& part : parts_) {
     const Address begin = part.mapping.begin();

@@ -34,7 +34,10 @@ class LocalMemories {
 
   // The range must lie inside the memory.
   View ViewOf(Memory memory, uint64_t offset, uint64_t bytes);
-  View RegisterView(uint32_t offset, uint32_t bytes);
+  View RegisterView(uint32_t offset, uint32_t bytes) {
+    const Address begin = AddressOf(register_file_) + offset;
+    return {begin, begin, begin + bytes, 0, Memory::kRegister, false, false};
+  }
 
   // The task takes a raw pointer into this part of UB.
   void Expose(const View& buffer);

@@ -3,6 +3,7 @@
 
 #include "machine/core.h"
 #include "machine/lanes.h"
+#include "support/likely.h"
 
 namespace ascsim {
 
@@ -29,11 +30,15 @@ inline bool IsAligned(const Operand& operand) {
   return (operand.view.address & (operand.alignment - 1U)) == 0;
 }
 
-inline bool IsSound(const View& view, uint64_t bytes, uint32_t alignment) {
-  return (view.address & (alignment - 1)) == 0 && view.Holds(view.address, bytes);
+// For at least one byte, and fewer than 2^63. Signed numbers then take one comparison less.
+[[gnu::always_inline]] inline bool IsSound(const View& view, uint64_t bytes, uint32_t alignment) {
+  const auto address = static_cast<int64_t>(view.address);
+  return ASCSIM_LIKELY(
+      (view.address & (alignment - 1)) == 0 && address >= static_cast<int64_t>(view.begin) &&
+      static_cast<int64_t>(view.end - view.address) >= static_cast<int64_t>(bytes));
 }
-inline bool FitsUb(const View& view, uint64_t bytes) {
-  return view.memory == Memory::kUb && IsSound(view, bytes, kBlockBytes);
+[[gnu::always_inline]] inline bool FitsUb(const View& view, uint64_t bytes) {
+  return ASCSIM_LIKELY(view.memory == Memory::kUb) && IsSound(view, bytes, kBlockBytes);
 }
 
 // Listed operands are left to ValidateListed.

@@ -28,9 +28,11 @@ void Buffers::Clear() {
 }
 
 void Buffers::ForgetPipe() {
-  for (uint32_t slot = 0; slot < buffer_slots_; ++slot)
-    tables.buffers[slot].arena = tables.buffers[slot].lease = 0;
-  for (uint32_t slot = 0; slot < queue_slots_; ++slot) tables.queues[slot].id = 0;
+  for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
+    tables.buffers[slot].arena = 0;
+    tables.buffers[slot].Vacate();
+  }
+  for (uint32_t slot = 1; slot < queue_slots_; ++slot) tables.queues[slot].id = 0;
   buffer_slots_ = queue_slots_ = 0;
   arenas_.clear();
   pipe_ = nullptr;
@@ -112,9 +114,9 @@ void Buffers::TakeBack(ArenaId arena, Site site) {
     if (buffer.arena != arena) continue;
     if (buffer.lease != 0 && core_.checking()) {
       core_.Report(Rule::kLeak, buffer.allocated, kNoSite, [&](Finding& finding) {
-        finding.message = buffer.enqueued ? "a tensor is enqueued but never dequeued and freed"
-                                          : "a tensor is never freed";
-        finding.fix = buffer.enqueued
+        finding.message = buffer.IsEnqueued() ? "a tensor is enqueued but never dequeued and freed"
+                                              : "a tensor is never freed";
+        finding.fix = buffer.IsEnqueued()
                           ? "DeQue and FreeTensor it; its flag would stay set for the next kernel"
                           : "call FreeTensor on it after its last use";
         finding.places = {core_.Here(buffer.allocated, Pipe::kS, "takes " + Describe(buffer))};
@@ -122,8 +124,7 @@ void Buffers::TakeBack(ArenaId arena, Site site) {
     }
     WaitBufferEvent(buffer, site);
     if (buffer.lease != 0) buffer.freed = site;
-    buffer.lease = 0;
-    buffer.enqueued = false;
+    buffer.Vacate();
   }
   for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
     if (tables.queues[slot].arena == arena) tables.queues[slot].waiting = 0;
@@ -135,7 +136,8 @@ void Buffers::DropBuffers(ArenaId arena) {
     Buffer& buffer = tables.buffers[slot];
     if (buffer.arena != arena) continue;
     WaitBufferEvent(buffer, buffer.freed);
-    buffer.arena = buffer.lease = 0;
+    buffer.arena = 0;
+    buffer.Vacate();
   }
   for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
     if (tables.queues[slot].arena == arena) tables.queues[slot].id = 0;
@@ -211,7 +213,7 @@ uint32_t Buffers::Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t by
   buffer.memory = memory;
   buffer.arena = arena;
   buffer.lease = buffer.queue = buffer.user_tag = buffer.event = 0;
-  buffer.enqueued = false;
+  buffer.ticket = buffer.ticket / kSlots * kSlots + slot;
   buffer.declared = buffer.allocated = buffer.freed = site;
   buffer_slots_ = std::max(buffer_slots_, slot + 1);
   return slot;
@@ -306,7 +308,7 @@ std::string Buffers::AdviseOnRace(Address address, Route route) const {
       tables.queues[buffer->queue % kSlots].route.Index() != route.Index()) {
     return "";
   }
-  if (buffer->enqueued) return "the tensor is still in its queue: call DeQue before this use";
+  if (buffer->IsEnqueued()) return "the tensor is still in its queue: call DeQue before this use";
   if (buffer->was_enqueued)
     return "the tensor was enqueued before it was written: move EnQue after the write";
   return "the tensor has not been through its queue: call EnQue after the write, and DeQue before "
@@ -320,7 +322,7 @@ void Buffers::AddTo(StateHash& hash) const {
     for (const Extent& extent : arena.extents) hash.Add(extent.begin, extent.end, extent.next);
   }
   for (const Buffer* buffer = tables.buffers; buffer != tables.buffers + buffer_slots_; ++buffer) {
-    hash.Add(buffer->begin, buffer->bytes, buffer->lease != 0, buffer->arena, buffer->enqueued,
+    hash.Add(buffer->begin, buffer->bytes, buffer->lease != 0, buffer->arena, buffer->IsEnqueued(),
              buffer->event, buffer->user_tag);
   }
   for (uint32_t slot = 0; slot < queue_slots_; ++slot) {

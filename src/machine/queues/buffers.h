@@ -60,7 +60,7 @@ class Buffers {
  private:
   using Buffer = BufferSlot;
   using Queue = QueueSlot;
-  static constexpr uint32_t kSlots = QueueTables::kSlots;
+  static constexpr uint32_t kSlots = kQueueTableSlots;
 
   // Offsets in one memory.
   struct Extent {

@@ -34,16 +34,18 @@ Buffers::Queue& Buffers::QueueOf(QueueId id, Site site) {
 
 void Buffers::WaitBufferEvent(Buffer& buffer, Site site) {
   AnnounceWait(buffer, site);
-  tables.ReleaseEvent(buffer);
+  tables.ReleaseEvent(buffer, buffer.event_route);
 }
 
 Lease Buffers::Allocate(QueueId id, Site site) {
   Queue& queue = QueueOf(id, site);
-  for (int tries = 0; tries < queue.buffer_count; ++tries, queue.Advance()) {
-    Buffer& buffer = tables.buffers[queue.buffers[queue.next]];
-    if (buffer.lease != 0) continue;
-    AnnounceWait(buffer, site);
-    return tables.TryAllocate(id, site);
+  for (int tries = 0; tries < queue.buffer_count; ++tries) {
+    Buffer& buffer = tables.buffers[queue.next];
+    if (buffer.lease == 0) {
+      AnnounceWait(buffer, site);
+      return tables.HandOut(queue, buffer, queue.route.Reversed(), site);
+    }
+    queue.next = buffer.successor;
   }
   FailNoBuffer(queue, site);
 }
@@ -51,7 +53,7 @@ Lease Buffers::Allocate(QueueId id, Site site) {
 void Buffers::Enqueue(QueueId id, uint32_t lease, Route route, Site site) {
   const Queue& queue = QueueOf(id, site);
   if (tables.TryEnqueue(id, lease, route)) return AnnounceSet(BufferOf(lease), route, site);
-  if (!tables.Holds(id, lease)) FailNotHeld(queue, lease, false, site);
+  if (!BufferOf(lease).IsUsableWith(id, lease)) FailNotHeld(queue, lease, false, site);
   if (queue.waiting != queue.depth) FailNoEventId(site);
   FailMisuse(site, "EnQue on a full queue",
              "raise the queue's depth, its last template argument, or DeQue first");
@@ -67,17 +69,17 @@ Lease Buffers::Dequeue(QueueId id, uint32_t lease, bool in_place, Route route, S
                "every DeQue needs an earlier EnQue on the same queue");
   }
   Buffer& buffer = tables.buffers[queue.Waiting(wanted)];
-  if (buffer.AwaitsOther(route)) FailOtherRoute(buffer, route, site);
+  if (buffer.event != 0 && buffer.event_route != route.Index()) FailOtherRoute(buffer, route, site);
   for (; wanted != 0; --wanted) std::swap(queue.Waiting(wanted), queue.Waiting(wanted - 1));
   AnnounceWait(buffer, site);
-  return tables.TryDequeue(id, route);
+  return tables.TakeOldest(queue, buffer, route);
 }
 
 void Buffers::Free(QueueId id, uint32_t lease, Site site) {
   const Queue& queue = QueueOf(id, site);
   if (tables.TryFree(id, lease, queue.route.Reversed(), site))
     return AnnounceSet(BufferOf(lease), queue.route.Reversed(), site);
-  if (!tables.Holds(id, lease)) FailNotHeld(queue, lease, true, site);
+  if (!BufferOf(lease).IsUsableWith(id, lease)) FailNotHeld(queue, lease, true, site);
   FailNoEventId(site);
 }
 
@@ -98,7 +100,7 @@ QueueId Buffers::MakeQueue(ArenaId arena, Memory memory, Route route, int32_t de
   // Depth 0 selects the in-place calls, which keep no order and so have no limit.
   queue.depth = static_cast<uint8_t>(depth <= 0 ? kMaxBuffersPerArena
                                                 : std::min<uint32_t>(depth, kMaxBuffersPerArena));
-  queue.buffer_count = queue.next = queue.waiting = 0;
+  queue.buffer_count = queue.waiting = 0;
   queue_slots_ = std::max(queue_slots_, slot + 1);
   return queue.id;
 }
@@ -113,13 +115,17 @@ void Buffers::AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint6
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t slot = Cut(queue.arena, queue.memory, offset, bytes, site);
     tables.buffers[slot].queue = id;
+    if (queue.buffer_count == 0) queue.next = static_cast<uint8_t>(slot);
+    if (queue.buffer_count != 0)
+      tables.buffers[queue.buffers[queue.buffer_count - 1]].successor = static_cast<uint8_t>(slot);
     queue.buffers[queue.buffer_count++] = static_cast<uint8_t>(slot);
+    tables.buffers[slot].successor = queue.buffers[0];
   }
 }
 
 void Buffers::FailNotHeld(const Queue& queue, uint32_t lease, bool freeing, Site site) {
   const Buffer& buffer = BufferOf(lease);
-  if (lease == 0 || buffer.queue != queue.id) {
+  if (lease == 0 || lease >= View::kSizedPart || buffer.queue != queue.id) {
     FailMisuse(site, "this tensor does not belong to this queue",
                "hand a tensor only to the queue whose AllocTensor gave it");
   }
@@ -150,7 +156,7 @@ void Buffers::FailNoBuffer(const Queue& queue, Site site) {
                   "AllocTensor waits forever: every buffer of its queue is taken",
                   "call FreeTensor before the next AllocTensor, or give the queue more buffers",
                   {core_.Here(site, Pipe::kS, "waits for a free buffer")}};
-  const Buffer& holder = tables.buffers[queue.buffers[queue.next]];
+  const Buffer& holder = tables.buffers[queue.next];
   finding.places.push_back(
       core_.Here(holder.allocated, Pipe::kS, "still holds " + Describe(holder)));
   throw Fault{std::move(finding)};

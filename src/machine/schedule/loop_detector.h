@@ -21,12 +21,15 @@ class LoopDetector {
     bool since_resumed;  // The last turn passed with no pause, so no other core's flag has come.
   };
 
-  // Names an access without host addresses, which would make schedules differ from run to run.
-  static uint64_t KeyOf(const View& view, Site site) {
+  // These name an access without host addresses, which would make schedules differ from run to run.
+  static uint64_t PlaceOf(const View& view) {
     return (view.address - view.begin) +
-           (uint64_t{view.lease} % (1U << (kLineShift - kAllocationShift)) << kAllocationShift) +
-           (static_cast<uint64_t>(site.line) << kLineShift);
+           (uint64_t{view.lease} % (1U << (kLineShift - kAllocationShift)) << kAllocationShift);
   }
+  static uint64_t KeyOf(uint64_t place, Site site) {
+    return place + (static_cast<uint64_t>(site.line) << kLineShift);
+  }
+  static uint64_t KeyOf(const View& view, Site site) { return KeyOf(PlaceOf(view), site); }
 
   void BeginTask() {
     task_began_ = time_;
@@ -34,19 +37,29 @@ class LoopDetector {
   }
   void Resume() { resumed_ = time_; }
 
-  void NoteOther(uint64_t key) { sum_ += Scramble(key); }
+  // Until the task repeats a read, there is no turn to add to.
+  void NoteOther(uint64_t key) {
+    if (time_ != task_began_) sum_ += Scramble(key);
+  }
 
+  // Most reads walk forwards through their allocation, and a first read is not worth keeping.
+  // False, with nothing noted, for any other.
+  bool TryNoteFirstRead(uint64_t place) {
+    uint64_t& furthest = FurthestOf(place);
+    if (place <= furthest) return false;
+    furthest = place;
+    return true;
+  }
   Repeat NoteRead(uint64_t key) {
     NoteOther(key);
-    // Most reads walk forwards through their allocation, and a first read is not worth keeping.
     const uint64_t place = key % (uint64_t{1} << kLineShift);
-    uint64_t& furthest = furthest_[(key >> kAllocationShift) % furthest_.size()];
-    if (place <= furthest) return NoteAgain(key, place == furthest);
-    furthest = place;
-    return {0, false};
+    return TryNoteFirstRead(place) ? Repeat{0, false} : NoteAgain(key, place == FurthestOf(place));
   }
 
  private:
+  uint64_t& FurthestOf(uint64_t place) {
+    return furthest_[(place >> kAllocationShift) % furthest_.size()];
+  }
   // With `surely`, its address has been read before, even if the table does not have it.
   [[gnu::noinline]] Repeat NoteAgain(uint64_t key, bool surely) {
     auto& [first, second] = sets_[key % kSets];

@@ -90,6 +90,13 @@ class Runner {
     loops.NoteOther(key);
     activity_.worked = true;
   }
+  // Step, with NoteLook or NoteWork. False, with nothing done, if either might pause.
+  [[gnu::always_inline]] bool TryStepWithCopy(uint64_t place, bool looks, Site site) {
+    if (StepWouldPause() || (looks && !loops.TryNoteFirstRead(place))) return false;
+    StepWithoutPause(site);
+    NoteWork(LoopDetector::KeyOf(place, site));
+    return true;
+  }
   void NoteRead(Site site) { last_read_ = site; }
   void NoteProgress() { activity_.progressed = true; }
   bool alone() const { return alone_; }  // The launch has no other core.

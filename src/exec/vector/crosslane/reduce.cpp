@@ -1,4 +1,6 @@
 // Reductions. Operand 1 holds the lanes; masked ones count as a value that changes nothing.
+#include "exec/vector/crosslane/reduce.h"
+
 #include <array>
 #include <limits>
 #include <vector>
@@ -56,11 +58,9 @@ void Stage(const Instruction& instruction, uint64_t repeat, T neutral, T* staged
   });
 }
 
-// Calls visit(repeat, results) with the results of each repeat's groups. If it may condense, the
-// first repeat's extreme stands for that of all the whole ones.
+// Calls visit(repeat, results) with the results of each repeat's groups.
 template <typename T, typename Visit>
-void FoldEachRepeat(const Core& core, const Instruction& instruction, Visit visit,
-                    bool may_condense = false) {
+void FoldEachRepeat(const Core& core, const Instruction& instruction, Visit visit) {
   constexpr uint32_t kPerRepeat = kRepeatBytes / sizeof(T);
   const Lanes& lanes = instruction.lanes;
   const Operand& src = instruction.operands[1];
@@ -70,14 +70,7 @@ void FoldEachRepeat(const Core& core, const Instruction& instruction, Visit visi
   const uint64_t in_place = IsDense(lanes, src) ? lanes.count / kPerRepeat : 0;
   alignas(64) T staged[kBatchRepeats * kPerRepeat];
   alignas(64) float results[kBatchRepeats * kPerRepeat / 2];
-  uint64_t first = 0;
-  if (may_condense && in_place > 1) {
-    CondenseRepeats(src.type, Pointer(src.view.address), in_place, Pointer(AddressOf(staged)));
-    FoldRepeats(fold, Pointer(AddressOf(staged)), 1, results);
-    visit(0, results);
-    first = in_place;
-  }
-  while (first < repeats) {
+  for (uint64_t first = 0; first < repeats;) {
     const uint64_t batch = std::min(kBatchRepeats, (first < in_place ? in_place : repeats) - first);
     Address from = src.view.address + first * kRepeatBytes;
     if (first >= in_place) {
@@ -114,10 +107,8 @@ uint32_t FindLane(const Instruction& instruction, uint64_t repeat, float value) 
 template <typename T>
 class Leader {
  public:
-  Leader(const Core& core, const Instruction& instruction)
-      : instruction_(instruction),
-        saturate_(core.registers.saturate),
-        maximum_(KindOf(instruction) == ReduceType::MAX) {}
+  Leader(const Core& core, ReduceType kind)
+      : saturate_(core.registers.saturate), maximum_(kind == ReduceType::MAX) {}
 
   // True if `repeat` takes the lead. Saturation applies to each repeat before they are compared.
   bool Offer(uint64_t repeat, float extreme) {
@@ -133,13 +124,11 @@ class Leader {
     return true;
   }
   T Value() const { return Rounded<T>(value_, false); }
-  uint64_t FindIndex() const {
-    return repeat_ * instruction_.lanes.per_repeat +
-           FindLane<T>(instruction_, repeat_, unsaturated_);
+  uint64_t FindIndex(const Instruction& instruction) const {
+    return repeat_ * instruction.lanes.per_repeat + FindLane<T>(instruction, repeat_, unsaturated_);
   }
 
  private:
-  const Instruction& instruction_;
   bool saturate_;
   bool maximum_;
   float value_ = 0;
@@ -157,45 +146,153 @@ void StoreResult(Address to, ReduceOrder order, T value, uint32_t index) {
   StoreAt(to + (index_first ? 0 : sizeof(T)), static_cast<Index>(index));
 }
 
+// Adds the sums of a tensor's repeats: in sequence, or as a tree.
 template <typename T>
-void RunSum(Core& core, const Instruction& instruction) {
-  const bool saturate = core.registers.saturate;
-  const auto add = [&](float a, float b) -> float {
-    if constexpr (std::is_same_v<T, half>) return Rounded<half>(a + b, saturate);
-    return a + b;
-  };
-  float sum = -0.0F;
-  if (instruction.operand_count == 2) {
-    FoldEachRepeat<T>(core, instruction, [&](uint64_t, const float* of) { sum = add(sum, *of); });
-  } else {
-    // pending[k] is the sum of 2^k repeats that still lacks its right-hand neighbour in the tree.
-    std::array<float, 64> pending{};
-    FoldEachRepeat<T>(core, instruction, [&](uint64_t repeat, const float* of) {
-      float subtree = *of;
+class Total {
+ public:
+  Total(const Core& core, bool in_sequence)
+      : saturate_(core.registers.saturate), in_sequence_(in_sequence) {}
+
+  void Take(const float* sums, uint64_t count) {
+    if (in_sequence_) {
+      float sum = sum_;
+#pragma GCC unroll 8
+      for (uint64_t i = 0; i < count; ++i) sum = Add(sum, sums[i]);
+      sum_ = sum;
+      return;
+    }
+    for (uint64_t i = 0; i < count; ++i, ++repeats_) {
+      float subtree = sums[i];
       int level = 0;
-      for (; (repeat >> level & 1) != 0; ++level) subtree = add(pending[level], subtree);
-      pending[level] = subtree;
-    });
-    for (uint64_t left = RepeatsOf(instruction.lanes); left != 0; left &= left - 1) {
-      sum = add(pending[__builtin_ctzll(left)], sum);
+      for (; (repeats_ >> level & 1) != 0; ++level) subtree = Add(pending_[level], subtree);
+      pending_[level] = subtree;
     }
   }
-  const T result = Rounded<T>(sum, false);
+  // Leaves it in the vector unit's register, too.
+  T Finish(Core& core) {
+    for (uint64_t left = repeats_; left != 0; left &= left - 1)
+      sum_ = Add(pending_[__builtin_ctzll(left)], sum_);
+    const T result = Rounded<T>(sum_, false);
+    ResultsOf(core).sum = static_cast<uint32_t>(ScalarBits(result));
+    return result;
+  }
+
+ private:
+  float Add(float a, float b) const {
+    if constexpr (std::is_same_v<T, half>) return Rounded<half>(a + b, saturate_);
+    return a + b;
+  }
+
+  bool saturate_;
+  bool in_sequence_;
+  float sum_ = -0.0F;
+  uint64_t repeats_ = 0;
+  // Element k is the sum of 2^k repeats that still lacks its right-hand neighbour in the tree.
+  std::array<float, 64> pending_;
+};
+
+template <typename T>
+void NoteExtreme(Core& core, T value) {
+  CrosslaneResults& results = ResultsOf(core);
+  results.extreme = static_cast<uint32_t>(ScalarBits(value));
+  results.extreme_index = UINT32_MAX;  // The chip's is not usable either.
+}
+
+// The lanes of a last, partial repeat, and neutral ones after them.
+template <typename T>
+const uint8_t* StageRest(const DenseReduction& reduction, T* staged) {
+  constexpr uint32_t kPerRepeat = kRepeatBytes / sizeof(T);
+  const uint64_t rest = reduction.count % kPerRepeat;
+  std::fill_n(staged, kPerRepeat, T(NeutralOf(KindOfReduction(reduction.op))));
+  std::copy_n(Pointer<T>(reduction.src) + (reduction.count - rest), rest, staged);
+  return Pointer(AddressOf(staged));
+}
+
+template <typename T>
+T DenseSum(Core& core, const DenseReduction& reduction) {
+  constexpr uint32_t kPerRepeat = kRepeatBytes / sizeof(T);
+  const int summed = reduction.of_fours ? 2 : 0;  // Levels of the tree.
+  const Fold fold{ReduceType::SUM, reduction.type, core.registers.saturate, kPerRepeat >> summed};
+  const uint64_t whole = reduction.count / kPerRepeat;
+  alignas(64) float sums[kBatchRepeats * kPerRepeat / 2];
+  Total<T> total(core, reduction.scratch_bytes == 0);
+  for (uint64_t first = 0; first < whole; first += kBatchRepeats) {
+    const uint64_t batch = std::min(kBatchRepeats, whole - first);
+    FoldRepeats(fold, Pointer(reduction.src + (first * kRepeatBytes >> summed)),
+                ((batch - 1) >> summed) + 1, sums);
+    total.Take(sums, batch);
+  }
+  if (reduction.count % kPerRepeat != 0) {
+    alignas(64) T staged[kPerRepeat];
+    FoldRepeats(fold, StageRest(reduction, staged), 1, sums);
+    total.Take(sums, 1);
+  }
+  return total.Finish(core);
+}
+
+// Saturation applies to each repeat before they are compared, so it takes them one by one.
+template <typename T>
+T DenseExtreme(Core& core, const DenseReduction& reduction) {
+  constexpr uint32_t kPerRepeat = kRepeatBytes / sizeof(T);
+  const ReduceType kind = KindOfReduction(reduction.op);
+  const uint64_t whole = reduction.count / kPerRepeat;
+  const uint64_t together = core.registers.saturate ? 1 : whole;
+  Leader<T> leader(core, kind);
+  for (uint64_t first = 0; first < whole; first += together) {
+    leader.Offer(first, ExtremeOfRepeats(kind, reduction.type,
+                                         Pointer(reduction.src + first * kRepeatBytes), together));
+  }
+  if (reduction.count % kPerRepeat != 0) {
+    alignas(64) T staged[kPerRepeat];
+    leader.Offer(whole, ExtremeOfRepeats(kind, reduction.type, StageRest(reduction, staged), 1));
+  }
+  NoteExtreme(core, leader.Value());
+  return leader.Value();
+}
+
+template <typename T>
+void RunDense(Core& core, const DenseReduction& reduction) {
+  const T result = reduction.op == Op::kReduceSum ? DenseSum<T>(core, reduction)
+                                                  : DenseExtreme<T>(core, reduction);
+  if (reduction.scratch_bytes != 0)
+    std::memset(Pointer(reduction.scratch), LocalMemories::kUnwrittenByte, reduction.scratch_bytes);
+  StoreAt(reduction.dst, result);
+}
+
+// False unless it is a DenseReduction.
+bool TryDense(Core& core, const Instruction& instruction) {
+  const Operand* operands = instruction.operands;
+  const bool has_scratch = instruction.operand_count > 2;
+  if (!IsDense(instruction.lanes, operands[1]) || operands[0].burst_bytes == 0 ||
+      OrderOf(instruction) != ReduceOrder::ORDER_ONLY_VALUE ||
+      (has_scratch && operands[2].burst_bytes == 0))
+    return false;
+  RunDenseReduction(
+      core, {instruction.op, operands[1].type, instruction.lanes.count, operands[0].view.address,
+             operands[1].view.address, has_scratch ? operands[2].view.address : 0,
+             has_scratch ? operands[2].burst_bytes : 0});
+  return true;
+}
+
+template <typename T>
+void RunSum(Core& core, const Instruction& instruction) {
+  if (TryDense(core, instruction)) return;
+  Total<T> total(core, instruction.operand_count == 2);
+  FoldEachRepeat<T>(core, instruction, [&](uint64_t, const float* sum) { total.Take(sum, 1); });
+  const T result = total.Finish(core);
   SpoilScratch(instruction);
   const Operand& dst = instruction.operands[0];
   if (dst.burst_bytes != 0) StoreAt(dst.view.address, result);
-  ResultsOf(core).sum = static_cast<uint32_t>(ScalarBits(result));
 }
 
 template <typename T>
 void RunExtreme(Core& core, const Instruction& instruction) {
-  Leader<T> leader(core, instruction);
+  if (TryDense(core, instruction)) return;
+  Leader<T> leader(core, KindOf(instruction));
   const ReduceOrder order = OrderOf(instruction);
-  FoldEachRepeat<T>(
-      core, instruction,
-      [&](uint64_t repeat, const float* extreme) { leader.Offer(repeat, *extreme); },
-      order == ReduceOrder::ORDER_ONLY_VALUE && !core.registers.saturate);
-  const uint64_t index = order == ReduceOrder::ORDER_ONLY_VALUE ? 0 : leader.FindIndex();
+  FoldEachRepeat<T>(core, instruction,
+                    [&](uint64_t repeat, const float* extreme) { leader.Offer(repeat, *extreme); });
+  const uint64_t index = order == ReduceOrder::ORDER_ONLY_VALUE ? 0 : leader.FindIndex(instruction);
   if (sizeof(T) == 2 && index > UINT16_MAX) {
     core.ReportRange("the index of a half", static_cast<int64_t>(index), 0, UINT16_MAX,
                      instruction.site);
@@ -203,9 +300,7 @@ void RunExtreme(Core& core, const Instruction& instruction) {
   SpoilScratch(instruction);
   StoreResult(instruction.operands[0].view.address, order, leader.Value(),
               static_cast<uint32_t>(index));
-  CrosslaneResults& results = ResultsOf(core);
-  results.extreme = static_cast<uint32_t>(ScalarBits(leader.Value()));
-  results.extreme_index = UINT32_MAX;  // The chip's is not usable either.
+  NoteExtreme(core, leader.Value());
 }
 
 bool FillsIdleGroups(const Core& core) {
@@ -289,10 +384,10 @@ void RunRepeats(Core& core, const Instruction& instruction) {
   const Operand& dst = instruction.operands[0];
   const ReduceOrder order = OrderOf(instruction);
   CrosslaneResults& results = ResultsOf(core);
-  Leader<T> leader(core, instruction);
+  Leader<T> leader(core, KindOf(instruction));
   FoldEachRepeat<T>(core, instruction, [&](uint64_t repeat, const float* extreme) {
     if (leader.Offer(repeat, *extreme)) {
-      results.extreme_index = static_cast<uint32_t>(leader.FindIndex());
+      results.extreme_index = static_cast<uint32_t>(leader.FindIndex(instruction));
     }
     const uint32_t lane =
         order == ReduceOrder::ORDER_ONLY_VALUE ? 0 : FindLane<T>(instruction, repeat, *extreme);
@@ -308,6 +403,10 @@ void ByFloatType(Core& core, const Instruction& instruction) {
 }
 
 }  // namespace
+
+void RunDenseReduction(Core& core, const DenseReduction& reduction) {
+  (reduction.type == DType::kHalf ? RunDense<half> : RunDense<float>)(core, reduction);
+}
 
 void RegisterReductions(HandlerTable& table) {
   table[Op::kReduceSum].run = ByFloatType<RunSum<half>, RunSum<float>>;

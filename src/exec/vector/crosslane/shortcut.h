@@ -2,8 +2,8 @@
 // in its buffers, with whole arrays: it works out the results, and adds the plan's spans.
 #pragma once
 
+#include "exec/per_thread.h"
 #include "exec/vector/crosslane/crosslane.h"
-#include "exec/vector/crosslane/per_thread.h"
 #include "exec/vector/crosslane/unit_set.h"
 
 namespace ascsim {

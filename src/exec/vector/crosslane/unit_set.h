@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "exec/vector/crosslane/per_thread.h"
+#include "exec/per_thread.h"
 #include "machine/footprint.h"
 
 namespace ascsim {

@@ -1,5 +1,5 @@
 #ifdef __x86_64__
-#include "exec/forward/x86_lanes.h"
+#include "exec/forward/chain/x86_lanes.h"
 
 #include "exec/simd/exponential.h"
 
@@ -118,23 +118,47 @@ void X86Lanes::StorePacked(const Place& to, const Vector& packed, bool stream) {
   stream ? vmovntps(to, packed) : vmovups(to, packed);
 }
 
-void X86Lanes::StoreBytesTogether(const Place& to, bool stream) {
-  // Packing works within 128 bits, and leaves the groups of four bytes in these places.
+void X86Lanes::PutQuadsInOrder(const Vector& words) {
   static constexpr uint8_t kOrders[2][16] = {
       {0, 4, 1, 5, 2, 6, 3, 7}, {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}};
+  const auto first_of = [](const Vector& vector) {
+    return Xbyak::Ymm(vector.first, Of(vector, 0).getKind(), vector.bits);
+  };
   const Vector order = NextShared();
   code().mov(r9, reinterpret_cast<uintptr_t>(kOrders[wide_ ? 1 : 0]));
   code().vpmovzxbd(Of(order, 0), ptr[r9]);
-  const auto whole = [&](const Vector& vector, int copy) {
-    return Xbyak::Ymm(Of(vector, copy).getIdx(), Of(vector, copy).getKind(), vector.bits);
-  };
+  code().vpermd(first_of(words), first_of(order), first_of(words));
+}
+
+void X86Lanes::StoreBytesTogether(const Place& to, bool stream) {
   const Vector words = Temporary(0);
-  const Xbyak::Ymm all = whole(words, 0);
+  const Xbyak::Xmm all = Of(words, 0);
   code().vpackssdw(all, all, Of(words, 1));
   code().vpackssdw(Of(words, 2), Of(words, 2), Of(words, 3));
   code().vpacksswb(all, all, Of(words, 2));
-  code().vpermd(all, whole(order, 0), all);
+  PutQuadsInOrder(words);
   stream ? code().vmovntps(Of(to, 0), all) : code().vmovups(Of(to, 0), all);
+}
+
+void X86Lanes::StoreSumsOfFour(const Xbyak::RegExp& to, const Vector& lanes) {
+  constexpr uint8_t kEven = 0x88;
+  constexpr uint8_t kOdd = 0xDD;
+  const Vector sums = Temporary(0);
+  const auto add_neighbours = [&](int result, const Vector& from, int low, int high) {
+    const Xbyak::Xmm even = Of(NextShared(), 0);
+    const Xbyak::Xmm odd = Of(NextShared(), 0);
+    code().vshufps(even, Of(from, low), Of(from, high), kEven);
+    code().vshufps(odd, Of(from, low), Of(from, high), kOdd);
+    code().vaddps(Of(sums, result), even, odd);
+  };
+  // With fewer than four copies, the sums that are stored come first, and then again.
+  add_neighbours(0, lanes, 0, copies() > 1 ? 1 : 0);
+  if (copies() == 4) add_neighbours(1, lanes, 2, 3);
+  add_neighbours(0, sums, 0, copies() == 4 ? 1 : 0);
+  PutQuadsInOrder(sums);
+  const int bits = lanes.bits * copies() / 4;
+  const Xbyak::Xmm stored = Of(sums.Narrowed(std::max(bits, 128)), 0);
+  bits < 128 ? code().vmovq(ptr[to], stored) : code().vmovups(ptr[to], stored);
 }
 
 void X86Lanes::Store(DType type, const Place& to, const Vector& lanes, bool stream) {

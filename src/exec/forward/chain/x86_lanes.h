@@ -4,7 +4,7 @@
 #include <map>
 
 #include "ascsim/isa/types.h"
-#include "exec/forward/x86_copies.h"
+#include "exec/forward/chain/x86_copies.h"
 
 namespace ascsim {
 
@@ -31,6 +31,7 @@ class X86Lanes : public X86Copies {
 
   void Load(DType type, const Vector& dst, const Place& from);
   void Store(DType type, const Place& to, const Vector& lanes, bool stream);
+  void StoreSumsOfFour(const Xbyak::RegExp& to, const Vector& lanes);
   // To the values that the type has.
   void Round(DType type, const Vector& lanes);
 
@@ -61,6 +62,9 @@ class X86Lanes : public X86Copies {
   // These leave 32-bit integers in the first temporary.
   void NarrowToBfloat16(const Vector& lanes);
   void NarrowToInt8(const Vector& lanes, bool clamps_below);
+  // Packing and shuffling work within 128 bits. This puts their results, from four vectors, in
+  // order.
+  void PutQuadsInOrder(const Vector& words);
   // Four copies of those, as one vector of bytes.
   void StoreBytesTogether(const Place& to, bool stream);
   void StorePacked(const Place& to, const Vector& packed, bool stream);

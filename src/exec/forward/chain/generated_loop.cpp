@@ -1,11 +1,11 @@
-#include "exec/forward/generated_loop.h"
+#include "exec/forward/chain/generated_loop.h"
 
 #ifdef __x86_64__
 #include <algorithm>
 #include <memory>
 
 #include "ascsim/isa/modes.h"
-#include "exec/forward/x86_lanes.h"
+#include "exec/forward/chain/x86_lanes.h"
 
 namespace ascsim {
 namespace {
@@ -16,7 +16,7 @@ constexpr size_t kMostCodeBytes = 64 << 10;
 constexpr int kLineBytes = 64;
 constexpr int kMostCopies = 4;  // More measured no faster.
 
-// Writes a loop whose turns take several vectors each. The arguments come in rdi (the chain), rsi
+// Writes a loop whose turns take several vectors each. The arguments come in rdi (the values), rsi
 // (the lane), rdx (end), rcx (ahead) and r8 (step).
 class LoopWriter : public X86Lanes {
  public:
@@ -61,7 +61,7 @@ bool LoopWriter::HasExpectedSources(int index) const {
 
 // A result that is only written is rounded by its store.
 bool LoopWriter::IsComputedOn(int index) const {
-  return std::any_of(chain_.steps + index + 1, chain_.steps + chain_.length, [&](const Step& step) {
+  return std::any_of(chain_.steps.begin() + index + 1, chain_.steps.end(), [&](const Step& step) {
     return step.kind == Step::Kind::kCompute &&
            std::count(step.sources, step.sources + Step::kSourceCount, index) != 0;
   });
@@ -158,7 +158,7 @@ bool LoopWriter::Compute(int index, const Xbyak::RegExp& scalar, const Vector& d
 
 void LoopWriter::Prefetch(int index) {
   const int bytes = static_cast<int>(BitsOf(chain_.steps[index].type) / 8);
-  code().mov(rax, ptr[rdi + offsetof(Chain, aheads) + index * sizeof(Address)]);
+  code().mov(rax, ptr[rdi + offsetof(ChainValues, aheads) + index * sizeof(Address)]);
   for (size_t at = 0; at < static_cast<size_t>(TurnLanes()) * bytes; at += kLineBytes)
     code().prefetcht0(ptr[rax + rsi * bytes + at]);
 }
@@ -175,7 +175,7 @@ uint32_t LoopWriter::FreeAt(int index) const {
 bool LoopWriter::WriteStep(int index) {
   const Step& step = chain_.steps[index];
   if (!Holds(step.type) || !HasExpectedSources(index)) return false;
-  const Xbyak::RegExp value = rdi + offsetof(Chain, values) + index * sizeof(uint64_t);
+  const Xbyak::RegExp value = rdi + offsetof(ChainValues, of) + index * sizeof(uint64_t);
   const int bytes = static_cast<int>(BitsOf(step.type) / 8);
   const Place lanes{rax + rsi * bytes, static_cast<int>(target_.lanes) * bytes};
   if (step.kind == Step::Kind::kRead && chain_.Walks()) Prefetch(index);
@@ -183,7 +183,10 @@ bool LoopWriter::WriteStep(int index) {
   const uint32_t free = FreeAt(index);
   if (step.kind >= Step::Kind::kWrite) {
     Lend(free);
-    Store(step.type, lanes, ResultOf(step.sources[Step::kFirst]), step.kind >= Step::Kind::kStream);
+    const Vector result = ResultOf(step.sources[Step::kFirst]);
+    step.kind == Step::Kind::kSumFours
+        ? StoreSumsOfFour(rax + rsi, result)
+        : Store(step.type, lanes, result, step.kind >= Step::Kind::kStream);
     return true;
   }
   if (free == 0) return false;
@@ -206,12 +209,12 @@ bool LoopWriter::Write() {
   code().jg(done);
   if (copies() > 1) code().align(64);
   code().L(turn);
-  const int prefetches = chain_.IsHeavy() ? copies() : 1;
+  const int prefetches = chain_.IsHeavy() ? copies() : (copies() + 1) / 2;
   for (int each = 0; each < prefetches && !chain_.Walks(); ++each) {
     code().prefetcht1(ptr[rcx]);
     code().add(rcx, r8);
   }
-  for (int index = 0; index < chain_.length; ++index) {
+  for (int index = 0; index < chain_.length(); ++index) {
     if (!WriteStep(index) || ran_out()) return false;
   }
   code().add(rsi, TurnLanes());
@@ -224,7 +227,7 @@ bool LoopWriter::Write() {
 // A walk of little arithmetic keeps memory busiest if each turn writes one cache line.
 int CopiesFor(const Chain& chain, LoopTarget target) {
   if (!chain.Walks() || chain.IsHeavy()) return kMostCopies;
-  const uint32_t vector_bits = target.lanes * BitsOf(chain.steps[chain.length - 1].type);
+  const uint32_t vector_bits = target.lanes * BitsOf(chain.steps.back().type);
   return std::min(kMostCopies, static_cast<int>(kLineBytes * 8 / vector_bits));
 }
 

@@ -1,0 +1,93 @@
+// The entry points for copies of one run of bytes. Those between GM and UB have a short way if
+// nothing is amiss, which cannot fault.
+#include "ascsim/abi/short_calls.h"
+#include "engine/on_core.h"
+
+namespace ascsim {
+namespace {
+
+[[gnu::always_inline]] inline bool JoinsGmAndUb(RunForm form, const View& gm, const View& ub,
+                                                uint64_t bytes, uint64_t fewest) {
+  return ASCSIM_LIKELY(gm.memory == Memory::kGm && bytes - fewest <= UINT32_MAX) &&
+         FitsUb(ub, bytes) && IsSound(gm, bytes, form.gm_alignment);
+}
+[[gnu::always_inline]] inline bool IsLoad(RunForm form, const View& dst, const View& src,
+                                          uint64_t bytes) {
+  return JoinsGmAndUb(form, src, dst, bytes, 1);
+}
+// A smaller store may be a flag.
+[[gnu::always_inline]] inline bool IsStore(RunForm form, const View& dst, const View& src,
+                                           uint64_t bytes) {
+  return JoinsGmAndUb(form, dst, src, bytes, kLineBytes + 1);
+}
+
+[[gnu::always_inline]] inline void Describe(RunForm form, const View& dst, const View& src,
+                                            uint64_t bytes, Instruction& copy) {
+  const auto alignment = [&](Memory memory) {
+    return memory == Memory::kGm ? form.gm_alignment : InfoOf(memory).alignment;
+  };
+  copy.AddBursts(dst, form.type, Use::kWrite, 1, bytes, bytes, alignment(dst.memory));
+  copy.AddBursts(src, form.type, Use::kRead, 1, bytes, bytes, alignment(src.memory));
+}
+
+[[gnu::noinline]] void IssueRunOnAnyCore(RunForm form, const View& dst, const View& src,
+                                         uint64_t bytes, Site site) {
+  Instruction copy = BeginCopy(form.op, dst, src, site);
+  Describe(form, dst, src, bytes, copy);
+  if (!IsLoad(form, dst, src, bytes) && !IsStore(form, dst, src, bytes))
+    return IssueOnAnyCore(copy);
+  OnCore([&copy](Engine & engine) __attribute__((always_inline)) { engine.IssueRun(copy); });
+}
+
+}  // namespace
+
+[[gnu::always_inline]] inline void Engine::IssueRun(Instruction& copy) {
+  if (!parts().Has(Memory::kUb) || registers.atomic_mode != AtomicMode::kNone) return Issue(copy);
+  observed() ? StepObserved(copy.site) : runner.Step(copy.site);
+  const View& dst = copy.operands[0].view;
+  const View& src = copy.operands[1].view;
+  const uint64_t bytes = copy.operands[0].burst_bytes;
+  const bool store = dst.memory == Memory::kGm;
+  const GlobalUse use = NoteGlobalUse(store ? dst : src, bytes, store, copy.site);
+  if (!observed())
+    return store ? forwarder_.Store(dst, src.address, bytes)
+                 : forwarder_.Load(dst.address, src, bytes);
+  if (!store) lookahead.NoteLoad(src.address, bytes);
+  Observe(copy, bytes, bytes, use);
+  CopyBytes(dst, dst.address, src.address, bytes);
+  if (use.role == Role::kLook) ShowOlderBytes(copy);
+}
+
+// These make no call but their last, and so need no frame.
+[[gnu::always_inline]] inline bool Engine::TryLoad(Address to, const View& src, uint64_t bytes,
+                                                   Site site) {
+  if (!runner.TryStepWithCopy(LoopDetector::PlaceOf(src), bytes <= kMaxLookBytes, site))
+    return false;
+  forwarder_.Load(to, src, bytes);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool Engine::TryStore(const View& dst, Address from, uint64_t bytes,
+                                                    Site site) {
+  if (registers.atomic_mode != AtomicMode::kNone ||
+      !runner.TryStepWithCopy(LoopDetector::PlaceOf(dst), false, site))
+    return false;
+  forwarder_.Store(dst, from, bytes);
+  return true;
+}
+
+void IssueLoad(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
+  Engine* plain = PlainCore();
+  if (plain == nullptr || !IsLoad(form, dst, src, bytes) ||
+      !plain->TryLoad(dst.address, src, bytes, site))
+    IssueRunOnAnyCore(form, dst, src, bytes, site);
+}
+
+void IssueStore(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
+  Engine* plain = PlainCore();
+  if (plain == nullptr || !IsStore(form, dst, src, bytes) ||
+      !plain->TryStore(dst, src.address, bytes, site))
+    IssueRunOnAnyCore(form, dst, src, bytes, site);
+}
+
+}  // namespace ascsim

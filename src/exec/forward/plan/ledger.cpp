@@ -1,0 +1,82 @@
+#include "exec/forward/plan/ledger.h"
+
+#include <string_view>
+
+#include "machine/state_hash.h"
+
+namespace ascsim {
+namespace {
+
+template <typename T>
+std::string_view BytesOf(const std::vector<T>& items) {
+  static_assert(std::has_unique_object_representations_v<T>);
+  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+}
+
+}  // namespace
+
+std::bitset<Location::kSlots> Ledger::UsedSlots() const {
+  std::bitset<Location::kSlots> used;
+  used[Location::kUb] = used[Location::kStored] = true;
+  for (const Node& node : nodes) used[node.place.slot] = true;
+  for (const Debt& debt : debts) {
+    if (debt.IsCopy()) used[debt.source] = true;
+  }
+  return used;
+}
+
+std::vector<Ledger::Load> Ledger::Loads() const {
+  std::vector<Load> loads;
+  const auto add = [&](uint32_t slot, uint64_t end) {
+    auto load = std::find_if(loads.begin(), loads.end(),
+                             [&](const Load& each) { return each.slot == slot; });
+    if (load == loads.end()) load = loads.insert(load, {slot, 0});
+    load->bytes = std::max(load->bytes, static_cast<uint32_t>(end));
+  };
+  for (const Node& node : nodes) {
+    if (node.Reads() && node.place.slot != Location::kUb) add(node.place.slot, node.range().end);
+  }
+  for (const Debt& debt : debts) {
+    if (debt.IsCopy()) add(debt.source, debt.range.bytes());
+  }
+  return loads;
+}
+
+void Ledger::Compact() {
+  Nodes needed = 0;
+  for (const Debt& debt : debts) needed |= NeedsOf(debt);
+  uint8_t moved_to[kMostNodes];
+  uint8_t count = 0;
+  for (; needed != 0; needed &= needed - 1, ++count) {
+    const int index = __builtin_ctzll(needed);
+    moved_to[index] = count;
+    Node& node = nodes[count] = nodes[index];
+    node.needs = Nodes{1} << count;
+    for (int which = 0; which < Step::kSourceCount; ++which) {
+      uint8_t& source = node.step.sources[which];
+      source = moved_to[source];
+      node.needs |= nodes[source].needs;
+    }
+  }
+  nodes.resize(count);
+  for (Debt& debt : debts) {
+    if (!debt.IsCopy()) debt.source = moved_to[debt.source];
+  }
+  if (IsIdle()) *this = {};
+}
+
+bool Ledger::operator==(const Ledger& other) const {
+  return BytesOf(nodes) == BytesOf(other.nodes) && BytesOf(debts) == BytesOf(other.debts) &&
+         BytesOf(pending) == BytesOf(other.pending) && last_loaded == other.last_loaded &&
+         stores == other.stores && worked == other.worked;
+}
+
+size_t Ledger::Hash::operator()(const Ledger& ledger) const {
+  const std::hash<std::string_view> of;
+  StateHash hash;
+  hash.Add(of(BytesOf(ledger.nodes)), of(BytesOf(ledger.debts)), of(BytesOf(ledger.pending)),
+           ledger.last_loaded);
+  return hash.value();
+}
+
+}  // namespace ascsim

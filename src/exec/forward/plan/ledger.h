@@ -1,0 +1,83 @@
+// What UB is owed at one point of a kernel. Like a CallKey, it holds no value that differs from
+// turn to turn, so a loop comes back to a ledger that it has had before.
+#pragma once
+
+#include <bitset>
+#include <vector>
+
+#include "exec/forward/chain/chain.h"
+#include "exec/forward/plan/call_key.h"
+
+namespace ascsim {
+
+// Ledgers are compared as bytes, so their parts have no gaps. Ranges count from the start of UB.
+struct Ledger {
+  using Nodes = uint64_t;  // A bit for each index.
+  static constexpr size_t kMostNodes = 64;
+
+  // A step whose sources are earlier nodes. One that reads UB means what is really there now.
+  struct Node {
+    Nodes needs;  // It, its sources, and theirs.
+    Step step;
+    uint32_t bytes;   // That it reads.
+    Location place;   // Of those, or of its scalar.
+    uint64_t stored;  // 1 if a store has computed it without writing it to UB.
+
+    bool Reads() const { return step.kind == Step::Kind::kRead; }
+    ByteRange range() const { return {place.offset, place.offset + bytes}; }
+  };
+
+  // A range is owed a node's result, or else a copy of GM. If a node reads bytes of UB that are
+  // owed a result, it reads that very range, in as many lanes. So the two can be paid by one chain.
+  struct Debt {
+    ByteRange range;
+    uint32_t lanes;    // 0 for a copy.
+    uint16_t source;   // The node, or the slot of a copy.
+    uint16_t aligned;  // 1 for a copy of GM that starts on a block.
+
+    bool IsCopy() const { return lanes == 0; }
+  };
+
+  // A range that the store in the background may still be using.
+  struct Pending {
+    ByteRange range;
+    uint64_t written;
+  };
+
+  // GM that debts depend on.
+  struct Load {
+    uint32_t slot;
+    uint32_t bytes;
+  };
+
+  bool IsIdle() const { return debts.empty() && !stores; }
+  Nodes NeedsOf(const Debt& debt) const { return debt.IsCopy() ? 0 : nodes[debt.source].needs; }
+  // Calls test(node) for the nodes that a debt needs, until one passes.
+  template <typename Test>
+  bool AnyNode(Nodes among, Test test) const {
+    for (; among != 0; among &= among - 1) {
+      if (test(nodes[__builtin_ctzll(among)])) return true;
+    }
+    return false;
+  }
+  std::bitset<Location::kSlots> UsedSlots() const;
+  std::vector<Load> Loads() const;
+  // Drops the nodes that no debt needs.
+  void Compact();
+
+  bool operator==(const Ledger& other) const;
+  struct Hash {
+    size_t operator()(const Ledger& ledger) const;
+  };
+
+  std::vector<Node> nodes;
+  std::vector<Debt> debts;  // Disjoint, and the oldest first.
+  std::vector<Pending> pending;
+  // Where the last load went. It tells a loop's turns apart while they owe nothing, so that each
+  // expects the right call next.
+  uint64_t last_loaded = 0;
+  bool stores = false;  // A store may be going on in the background.
+  bool worked = false;  // Since the last store, something has read what was loaded.
+};
+
+}  // namespace ascsim

@@ -1,0 +1,45 @@
+// Decides what a call adds to the ledger, and which debts must be paid for it. It runs nothing.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "exec/forward/chain/chain_runner.h"
+#include "exec/forward/plan/ledger.h"
+#include "exec/vector/lanewise.h"
+
+namespace ascsim {
+
+// A chain, and where its addresses and scalars are to be found.
+struct ChainJob {
+  struct Binding {
+    uint32_t step;
+    Location place;
+  };
+
+  ReadyChain ready;
+  std::vector<Binding> bindings;
+  bool in_background;
+};
+
+struct CallPlan {
+  std::array<uint32_t, 3> extents{};  // Of an element-wise operation's operands.
+  uint32_t slot = Location::kStored;  // For the call's address in GM, or its scalar.
+  bool does_call = false;             // Otherwise the call has to run after the plan.
+  bool ends_background = false;       // That comes before the jobs.
+  bool recomputes = false;            // A store's result has to be computed a second time.
+  bool sums = false;                  // It meets a Need::kSum with sums.
+  bool redirects = false;
+  std::array<Location, 3> operands{};  // Then the call is to find its operands here.
+  std::vector<ChainJob> jobs;
+  // An element-wise operation that is not owed follows the jobs. It lacks its addresses and scalar.
+  std::optional<LaneRows> rows;
+};
+
+// Below this, doing an operation costs less than keeping track of it.
+inline constexpr uint64_t kFewestOwedLanes = 256;
+
+// Brings the ledger up to date as well.
+CallPlan MakePlan(const CallKey& call, Ledger& ledger);
+
+}  // namespace ascsim
