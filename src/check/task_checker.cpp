@@ -7,7 +7,7 @@
 namespace ascsim {
 namespace {
 
-constexpr uint32_t kCallsBeforeRemembering = 32;
+constexpr uint32_t kCallsBeforeRemembering = 64;
 
 bool StoresIntegerZeros(const Instruction& instruction) {
   const Operand& dst = instruction.operands[0];
@@ -32,27 +32,40 @@ bool HasShadow(Memory memory) { return memory != Memory::kGm && memory != Memory
 void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint& footprint,
                                 Work work) {
   const size_t slot = footprint.identity % Footprint::kIdentitySlots;
-  if (slot >= verdicts_.size() || verdicts_[slot].identity != footprint.identity ||
-      verdicts_[slot].generation != Generation())
+  if (!ASCSIM_LIKELY(!verdicts_.empty() && verdicts_[slot].identity == footprint.identity &&
+                     verdicts_[slot].generation == Generation()))
     return Judge(instruction, footprint, work);
-  // Only a race is still open. Looking for one may end the verdict.
   const Verdict& verdict = verdicts_[slot];
   LocalShadow& shadow = *shadows_[IndexOf(Memory::kUb)];
-  const auto access_of = [&](const Span& span) {
-    return PipeAccess{instruction.site, work.sequence, Pipe::kV,
-                      instruction.operands[span.operand].use};
-  };
-  for (const Span& span : footprint.spans) {
-    if (shadow.IsClear(span, Pipe::kV)) continue;
-    shadow.Check(span, access_of(span), core_.visibility().order().Before(Pipe::kV),
-                 core_.moment());
+  const Verdict::Operand* const end = verdict.operands.data() + verdict.count;
+  if (instruction.pipe != Pipe::kV || !shadow.IsGuarding(Pipe::kV))
+    return JudgeAgain(verdict, instruction, footprint, work);
+  for (const Verdict::Operand* operand = verdict.operands.data(); operand != end; ++operand) {
+    if (!shadow.IsClear(*operand->note)) return JudgeAgain(verdict, instruction, footprint, work);
   }
-  if (verdict.generation == Generation()) {
-    for (const Span& span : footprint.spans)
-      shadow.Renew(*verdict.notes[span.operand], access_of(span));
-  } else {
-    for (const Span& span : footprint.spans) shadow.Record(span, access_of(span));
+  for (const Verdict::Operand* operand = verdict.operands.data(); operand != end; ++operand)
+    shadow.Renew(*operand->note, {instruction.site, work.sequence, Pipe::kV, operand->use});
+}
+
+// Only a race in UB, and whatever lies in GM, are still open.
+[[gnu::noinline]] void TaskChecker::JudgeAgain(const Verdict& verdict, const Instruction& instruction,
+                                               const Footprint& footprint, Work work) {
+  const Pipe pipe = instruction.pipe;
+  const PipeClock& before = core_.visibility().order().Before(pipe);
+  LocalShadow& shadow = *shadows_[IndexOf(Memory::kUb)];
+  const Verdict::Operand* const end = verdict.operands.data() + verdict.count;
+  const int global = pipe == Pipe::kMte2 ? 1 : 0;
+  if (pipe != Pipe::kV && !taint_.IsClean(instruction.operands[global].view, footprint.spans[global]))
+    return Judge(instruction, footprint, work);
+  for (const Verdict::Operand* operand = verdict.operands.data(); operand != end; ++operand) {
+    const LocalShadow::Note& note = *operand->note;
+    if (!(shadow.IsGuarding(pipe) && shadow.IsClear(note)) &&
+        shadow.MayRace(note.Shape(), {instruction.site, work.sequence, pipe, operand->use}, before))
+      return Judge(instruction, footprint, work);
   }
+  for (const Verdict::Operand* operand = verdict.operands.data(); operand != end; ++operand)
+    shadow.Renew(*operand->note, {instruction.site, work.sequence, pipe, operand->use});
+  if (pipe != Pipe::kV) LogGlobalSpan(instruction, footprint.spans[global], work);
 }
 
 inline uint64_t TaskChecker::Generation() const {
@@ -83,32 +96,34 @@ inline uint64_t TaskChecker::Generation() const {
       shadow->Check(*span, access_of(operand), before, core_.moment());
     }
   }
-  Verdict verdict{footprint.identity, footprint.identity != 0 ? Generation() : 0, {}};
+  Verdict verdict{footprint.identity, footprint.identity != 0 ? Generation() : 0};
   for (const Span* span = first; span != end; ++span) {
     const Operand& operand = instruction.operands[span->operand];
-    if (LocalShadow* shadow = shadows_[IndexOf(operand.view.memory)].get())
-      verdict.notes[span->operand] = shadow->Record(*span, access_of(operand));
+    LocalShadow* const shadow = shadows_[IndexOf(operand.view.memory)].get();
+    if (shadow == nullptr) continue;
+    LocalShadow::Note* const note = shadow->Record(*span, access_of(operand));
+    if (verdict.identity != 0 && (verdict.count == 0 || verdict.operands[verdict.count - 1].note != note))
+      verdict.operands[verdict.count++] = {note, operand.use};
   }
-  if (uses_global) LogGlobalSpans(instruction, footprint, work);
+  for (const Span* span = first; uses_global && span != end; ++span) {
+    if (instruction.operands[span->operand].view.memory == Memory::kGm)
+      LogGlobalSpan(instruction, *span, work);
+  }
   const bool written = taint_.OnInstruction(instruction, footprint);
   if (verdict.identity == 0 || !apart || !written) return;
   // A task of a few calls is not worth the room.
-  if (verdicts_.empty() && work.sequence < kCallsBeforeRemembering) return;
+  if (verdicts_.empty() && core_.moment().step - first_step_ < kCallsBeforeRemembering) return;
   verdicts_.resize(Footprint::kIdentitySlots);
   verdicts_[verdict.identity % Footprint::kIdentitySlots] = verdict;
 }
 
-void TaskChecker::LogGlobalSpans(const Instruction& instruction, const Footprint& footprint,
-                                 Work work) {
-  const Pipe pipe = instruction.pipe;
-  for (const Span& span : footprint.spans) {
-    const Operand& operand = instruction.operands[span.operand];
-    if (operand.view.memory != Memory::kGm) continue;
-    global_.OnUncached(
-        span, operand.view, {instruction.site, work.sequence, pipe, operand.use, work.role},
-        StoresIntegerZeros(instruction),
-        span.operand == 0 && !core_.runner.alone() ? StoredValue::Of(instruction) : StoredValue{});
-  }
+inline void TaskChecker::LogGlobalSpan(const Instruction& instruction, const Span& span, Work work) {
+  const Operand& operand = instruction.operands[span.operand];
+  const bool stores = span.operand == 0;
+  global_.OnUncached(span, operand.view,
+                     {instruction.site, work.sequence, instruction.pipe, operand.use, work.role},
+                     StoresIntegerZeros(instruction),
+                     stores && !core_.runner.alone() ? StoredValue::Of(instruction) : StoredValue{});
 }
 
 void TaskChecker::OnScalar(const ScalarEvent& event) {

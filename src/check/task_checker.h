@@ -32,25 +32,33 @@ class TaskChecker final : public TaskObserver {
   }
 
  private:
-  // An instruction with an identity, which lies in UB, has been found to be sound.
+  // An instruction with an identity has been found to be sound in UB.
   struct Verdict {
+    struct Operand {
+      LocalShadow::Note* note;
+      Use use;
+    };
+
     uint64_t identity = UINT64_MAX;
     uint64_t generation = 0;
-    std::array<LocalShadow::Note*, kMaxOperands> notes{};
+    uint32_t count = 0;  // Of different operands in UB.
+    std::array<Operand, 3> operands{};
   };
 
   // Verdicts hold while this stays the same.
   uint64_t Generation() const;
+  void JudgeAgain(const Verdict& verdict, const Instruction& instruction, const Footprint& footprint, Work work);
   void Judge(const Instruction& instruction, const Footprint& footprint, Work work);
   // Null for a memory that needs none.
   LocalShadow* ShadowOf(Memory memory);
-  void LogGlobalSpans(const Instruction& instruction, const Footprint& footprint, Work work);
+  void LogGlobalSpan(const Instruction& instruction, const Span& span, Work work);
 
   const Core& core_;
   std::array<std::unique_ptr<LocalShadow>, kMemoryCount> shadows_;  // Of the local memories.
   GlobalTracker global_;
   TaintTracker taint_;
   std::vector<Verdict> verdicts_;
+  const uint64_t first_step_ = core_.moment().step;
 };
 
 }  // namespace ascsim

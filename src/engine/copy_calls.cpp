@@ -30,32 +30,58 @@ namespace {
   copy.AddBursts(src, form.type, Use::kRead, 1, bytes, bytes, alignment(src.memory));
 }
 
-[[gnu::noinline]] void IssueRunOnAnyCore(RunForm form, const View& dst, const View& src,
+[[gnu::noinline, gnu::hot]] void IssueRunOnAnyCore(RunForm form, const View& dst, const View& src,
                                          uint64_t bytes, Site site) {
   Instruction copy = BeginCopy(form.op, dst, src, site);
   Describe(form, dst, src, bytes, copy);
   if (!IsLoad(form, dst, src, bytes) && !IsStore(form, dst, src, bytes))
     return IssueOnAnyCore(copy);
-  OnCore([&copy](Engine & engine) __attribute__((always_inline)) { engine.IssueRun(copy); });
+  OnCore([&copy, form](Engine& engine) { engine.IssueRun(form, copy); });
+}
+
+template <bool kStores>
+[[gnu::noinline, gnu::hot]] void IssueObserved(RunForm form, const View& dst, const View& src,
+                                               uint64_t bytes, Site site) {
+  const View& gm = kStores ? dst : src;
+  Engine* const observed = ObservedCore();
+  KnownCalls::Call* const call =
+      observed != nullptr && ASCSIM_LIKELY(gm.memory == Memory::kGm && observed->registers.atomic_mode == AtomicMode::kNone) &&
+              IsSound(gm, bytes, form.gm_alignment)
+          ? observed->known_calls().Find<kStores>(form, kStores ? src : dst, gm, bytes, site)
+          : nullptr;
+  if (call == nullptr) return IssueRunOnAnyCore(form, dst, src, bytes, site);
+  CatchFaults(*observed, [call](Engine& engine) __attribute__((always_inline)) { engine.IssueKnownCopy<kStores>(*call); });
 }
 
 }  // namespace
 
-[[gnu::always_inline]] inline void Engine::IssueRun(Instruction& copy) {
-  if (!parts().Has(Memory::kUb) || registers.atomic_mode != AtomicMode::kNone) return Issue(copy);
-  observed() ? StepObserved(copy.site) : runner.Step(copy.site);
+template <bool kStores>
+[[gnu::always_inline]] inline void Engine::IssueKnownCopy(KnownCalls::Call& call) {
+  const Instruction& copy = call.instruction;
   const View& dst = copy.operands[0].view;
   const View& src = copy.operands[1].view;
-  const uint64_t bytes = copy.operands[0].burst_bytes;
-  const bool store = dst.memory == Memory::kGm;
-  const GlobalUse use = NoteGlobalUse(store ? dst : src, bytes, store, copy.site);
-  if (!observed())
-    return store ? forwarder_.Store(dst, src.address, bytes)
-                 : forwarder_.Load(dst.address, src, bytes);
-  if (!store) lookahead.NoteLoad(src.address, bytes);
-  Observe(copy, bytes, bytes, use);
-  CopyBytes(dst, dst.address, src.address, bytes);
+  StepObserved(copy.site);
+  const GlobalUse use = NoteGlobalUse(kStores ? dst : src, call.count, kStores, copy.site);
+  if (!kStores) lookahead.NoteLoad(src.address, call.count);
+  if (checking() && IsAmiss(kStores ? src : dst)) CheckEachTensor(copy, call.footprint);
+  visibility().Issue(copy, call.footprint, use, kStores ? Pipe::kMte3 : Pipe::kMte2);
+  CopyBytes(dst, dst.address, src.address, call.count);
   if (use.role == Role::kLook) ShowOlderBytes(copy);
+}
+
+void Engine::IssueRun(RunForm form, Instruction& copy) {
+  if (!parts().Has(Memory::kUb) || registers.atomic_mode != AtomicMode::kNone) return Issue(copy);
+  const View& dst = copy.operands[0].view;
+  const View& src = copy.operands[1].view;
+  const bool stores = dst.memory == Memory::kGm;
+  if (observed()) {
+    KnownCalls::Call& call = known_calls_.Add(form, copy);
+    return stores ? IssueKnownCopy<true>(call) : IssueKnownCopy<false>(call);
+  }
+  const uint64_t bytes = copy.operands[0].burst_bytes;
+  runner.Step(copy.site);
+  NoteGlobalUse(stores ? dst : src, bytes, stores, copy.site);
+  stores ? forwarder_.Store(dst, src.address, bytes) : forwarder_.Load(dst.address, src, bytes);
 }
 
 // These make no call but their last, and so need no frame.
@@ -77,16 +103,16 @@ namespace {
 }
 
 void IssueLoad(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
-  Engine* plain = PlainCore();
-  if (plain == nullptr || !IsLoad(form, dst, src, bytes) ||
-      !plain->TryLoad(dst.address, src, bytes, site))
+  Engine* const plain = PlainCore();
+  if (plain == nullptr) return IssueObserved<false>(form, dst, src, bytes, site);
+  if (!IsLoad(form, dst, src, bytes) || !plain->TryLoad(dst.address, src, bytes, site))
     IssueRunOnAnyCore(form, dst, src, bytes, site);
 }
 
 void IssueStore(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
-  Engine* plain = PlainCore();
-  if (plain == nullptr || !IsStore(form, dst, src, bytes) ||
-      !plain->TryStore(dst, src.address, bytes, site))
+  Engine* const plain = PlainCore();
+  if (plain == nullptr) return IssueObserved<true>(form, dst, src, bytes, site);
+  if (!IsStore(form, dst, src, bytes) || !plain->TryStore(dst, src.address, bytes, site))
     IssueRunOnAnyCore(form, dst, src, bytes, site);
 }
 

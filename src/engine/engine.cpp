@@ -85,7 +85,7 @@ void Engine::CheckEachTensor(const Instruction& instruction, const Footprint& fo
   if (observed() || handler.list_spans != nullptr) ListFootprint(instruction, handler);
   if (checking()) CheckTensors(instruction, footprint_);
   const auto run = [&] {
-    if (observed()) visibility().Issue(instruction, footprint_, use);
+    if (observed()) visibility().Issue(instruction, footprint_, use, instruction.pipe);
     handler.run(*this, instruction);
   };
   in_order ? runner.InOrder(run) : run();

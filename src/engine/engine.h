@@ -30,7 +30,11 @@ class Engine final : public Core {
   void IssueDense(const DenseLanes& lanes, const View& dst, const View& first, const View& second,
                   Site site);
   void IssueDense(Instruction& instruction, const DenseLanes& lanes);
-  void IssueRun(Instruction& copy);
+  void IssueRun(RunForm form, Instruction& copy);
+  KnownCalls& known_calls() { return known_calls_; }
+  void IssueKnownLanes(KnownCalls::Call& call);
+  template <bool kStores>
+  void IssueKnownCopy(KnownCalls::Call& call);
   // The same for a PlainCore. These two do nothing unless the core goes on without a pause.
   bool TryLoad(Address to, const View& src, uint64_t bytes, Site site);
   bool TryStore(const View& dst, Address from, uint64_t bytes, Site site);
@@ -58,7 +62,7 @@ class Engine final : public Core {
   [[gnu::always_inline]] void StepObserved(Site site) {
     visibility().Settle();
     runner.Step(site);
-    lookahead.Burst();
+    lookahead.Burst(Lookahead::kTurnsOfInstruction);
   }
 
   // These are in scalar.cpp.
@@ -98,10 +102,11 @@ class Engine final : public Core {
   void IssueTransfer(Instruction& instruction, Operand& global);
   void ListFootprint(Instruction& instruction, const Handler& handler);
   // For tensors that have been freed, or were given a size.
+  [[gnu::always_inline]] bool IsAmiss(const View& view) {
+    return view.lease != 0 && view.memory != Memory::kGm && !buffers.IsHeld(view.lease);
+  }
   void CheckTensors(const Instruction& instruction, const Footprint& footprint);
   void CheckEachTensor(const Instruction& instruction, const Footprint& footprint);
-  void Observe(const Instruction& instruction, uint64_t result_bytes, uint64_t source_bytes,
-               const GlobalUse& use);
   void Execute(Instruction& instruction, const GlobalUse& use);
   void ShowOlderBytes(const Instruction& load);
   // Step for a scalar access to local memory or through the data cache, which lets streaks go on.
@@ -126,22 +131,8 @@ class Engine final : public Core {
 [[gnu::always_inline]] inline void Engine::CheckTensors(const Instruction& instruction,
                                                         const Footprint& footprint) {
   bool amiss = false;
-  for (int i = 0; i < instruction.operand_count; ++i) {
-    const View& view = instruction.operands[i].view;
-    amiss |= view.lease != 0 && view.memory != Memory::kGm && !buffers.IsHeld(view.lease);
-  }
+  for (int i = 0; i < instruction.operand_count; ++i) amiss |= IsAmiss(instruction.operands[i].view);
   if (amiss) CheckEachTensor(instruction, footprint);
-}
-
-// For operands that are each one run of bytes.
-[[gnu::always_inline]] inline void Engine::Observe(const Instruction& instruction,
-                                                   uint64_t result_bytes, uint64_t source_bytes,
-                                                   const GlobalUse& use) {
-  footprint_.SetRuns(instruction, result_bytes, source_bytes);
-  footprint_.list_flows = handlers_[instruction.op].list_flows;
-  footprint_.leaves_arbitrary = false;
-  if (checking()) CheckTensors(instruction, footprint_);
-  visibility().Issue(instruction, footprint_, use);
 }
 
 // A poll may load one line for each core.

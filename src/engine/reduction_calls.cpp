@@ -61,7 +61,7 @@ void AwaitAccumulator(Engine& engine, Site site) {
   }
 }
 
-[[gnu::noinline]] void IssueInFull(ReductionForm form, const View& dst, const View& src,
+[[gnu::noinline, gnu::hot]] void IssueInFull(ReductionForm form, const View& dst, const View& src,
                                    const View* scratch, const Lanes& lanes, const Site& site) {
   OnCore([&](Engine& engine) {
     const uint32_t element_bytes = BitsOf(form.type) / 8;

@@ -81,7 +81,7 @@ bool TryDense(Engine& engine, const RowCall& call, const DenseLanes& lanes, uint
   return TryRows(engine, call, {first(leading), given.repeats, call.strides});
 }
 
-[[gnu::noinline]] void IssueUnexpected(LaneForm form, const View& dst, const View& first,
+[[gnu::noinline, gnu::hot]] void IssueUnexpected(LaneForm form, const View& dst, const View& first,
                                        const View& second, const Lanes& lanes, LaneStrides strides,
                                        uint64_t scalar, Site site) {
   Engine* const plain = PlainCore();

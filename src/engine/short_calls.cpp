@@ -18,10 +18,22 @@ namespace {
 [[gnu::noinline]] void IssueDenseOnAnyCore(LaneForm form, const View& dst, const View& first,
                                            const View& second, uint64_t count, uint64_t scalar,
                                            Site site) {
-  OnCore([&, form, count, scalar, site ](Engine & engine) __attribute__((always_inline)) {
-    engine.IssueDense({form, count, scalar, dst.address, first.address, second.address}, dst, first,
-                      second, site);
-  });
+  const DenseLanes lanes(form, count, scalar, dst.address, first.address, second.address);
+  OnCore([&](Engine& engine) { engine.IssueDense(lanes, dst, first, second, site); });
+}
+
+[[gnu::noinline, gnu::hot]] void IssueKnown(Engine& observed, KnownCalls::Call& call) {
+  CatchFaults(observed, [&](Engine& engine) __attribute__((always_inline)) { engine.IssueKnownLanes(call); });
+}
+
+[[gnu::noinline, gnu::hot]] void IssueObserved(LaneForm form, const View& dst, const View& first,
+                                           const View& second, uint64_t count, uint64_t scalar,
+                                           Site site) {
+  if (Engine* const engine = ObservedCore()) {
+    if (auto* const call = engine->known_calls().Find(form, dst, first, second, count, scalar, site))
+      return IssueKnown(*engine, *call);
+  }
+  IssueDenseOnAnyCore(form, dst, first, second, count, scalar, site);
 }
 
 }  // namespace
@@ -32,25 +44,26 @@ namespace {
   forwarder_.RunLanes(lanes);
 }
 
-[[gnu::always_inline]] inline void Engine::IssueDense(const DenseLanes& lanes, const View& dst,
-                                                      const View& first, const View& second,
-                                                      Site site) {
-  const bool may_be_short = observed() && parts().Has(Memory::kUb);
-  KnownCalls::Call* call =
-      may_be_short ? known_calls_.Find(lanes, dst, first, second, site) : nullptr;
-  if (call == nullptr) {
-    if (!may_be_short || !Fits(lanes, dst, first, second)) {
-      Instruction instruction(lanes.form.op, Pipe::kV, site);
-      DescribeCall(lanes, dst, first, second, site, instruction);
-      return Issue(instruction);
-    }
-    call = &known_calls_.Add(lanes, dst, first, second, site);
-  }
-  StepObserved(site);
+[[gnu::always_inline]] inline void Engine::IssueKnownLanes(KnownCalls::Call& call) {
+  const Instruction& instruction = call.instruction;
+  const Operand* const operands = instruction.operands;
+  StepObserved(instruction.site);
   BeginCountForm();
-  if (checking()) CheckTensors(call->instruction, call->footprint);
-  visibility().Issue(call->instruction, call->footprint, {});
-  ascsim::RunDense(registers, lanes);
+  if (checking() && (IsAmiss(operands[0].view) || IsAmiss(operands[1].view) || IsAmiss(operands[2].view)))
+    CheckEachTensor(instruction, call.footprint);
+  visibility().Issue(instruction, call.footprint, {}, Pipe::kV);
+  call.arguments.saturate = registers.saturate;
+  call.arguments.saturate_casts = registers.saturate_casts;
+  (*call.kernel)(call.arguments);
+}
+
+void Engine::IssueDense(const DenseLanes& lanes, const View& dst, const View& first,
+                        const View& second, Site site) {
+  if (observed() && parts().Has(Memory::kUb) && Fits(lanes, dst, first, second))
+    return IssueKnownLanes(known_calls_.Add(lanes, dst, first, second, site));
+  Instruction instruction(lanes.form.op, Pipe::kV, site);
+  DescribeCall(lanes, dst, first, second, site, instruction);
+  Issue(instruction);
 }
 
 [[gnu::always_inline]] inline void Engine::IssueDense(Instruction& instruction,
@@ -58,7 +71,11 @@ namespace {
   if (!observed() || !parts().Has(Memory::kUb)) return Issue(instruction);
   StepObserved(instruction.site);
   BeginCountForm();
-  Observe(instruction, lanes.result_bytes, lanes.source_bytes, {});
+  footprint_.SetRuns(instruction, lanes.result_bytes, lanes.source_bytes);
+  footprint_.list_flows = handlers_[instruction.op].list_flows;
+  footprint_.leaves_arbitrary = false;
+  if (checking()) CheckTensors(instruction, footprint_);
+  visibility().Issue(instruction, footprint_, {}, instruction.pipe);
   ascsim::RunDense(registers, lanes);
 }
 
@@ -94,7 +111,7 @@ void Issue(Instruction& instruction) {
 
 namespace {
 
-[[gnu::noinline]] void IssueUnexpected(LaneForm form, const View& dst, const View& first,
+[[gnu::noinline, gnu::hot]] void IssueUnexpected(LaneForm form, const View& dst, const View& first,
                                        const View& second, uint64_t count, uint64_t scalar,
                                        Site site) {
   const DenseLanes lanes(form, count, scalar, dst.address, first.address, second.address);
@@ -108,7 +125,7 @@ namespace {
 void IssueDense(LaneForm form, const View& dst, const View& first, const View& second,
                 uint64_t count, uint64_t scalar, Site site) {
   Engine* const plain = PlainCore();
-  if (plain == nullptr) return IssueDenseOnAnyCore(form, dst, first, second, count, scalar, site);
+  if (plain == nullptr) return IssueObserved(form, dst, first, second, count, scalar, site);
   if (!plain->TryExpected(form, dst, first, second, count, scalar, site))
     IssueUnexpected(form, dst, first, second, count, scalar, site);
 }

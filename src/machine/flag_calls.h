@@ -11,7 +11,10 @@ namespace ascsim {
   if (!core_.parts().Has(route)) return;
   Flag& flag = flags_[route.Index()][id];
   if ((flag.raised != 0 || id >= kFirstSystemId) && core_.checking()) CheckSet(route, id, site);
-  flag = {flag.raised + 1, from_queue, site};
+  ++flag.raised;
+  flag.from_queue = from_queue;
+  flag.changed_at.file = site.file;
+  flag.changed_at.line = site.line;
   ++raised_;
   if (core_.observed())
     core_.visibility().PassFlag(SyncEvent::Kind::kSet, route, id, from_queue, site);

@@ -2,13 +2,16 @@
 
 #include <vector>
 
+#include "support/likely.h"
+
 namespace ascsim {
 
 LocalShadow::LocalShadow(const Core& core, Memory memory) : exact_(core, memory) {
   for (Note& head : heads_) head.newer = head.older = &head;
 }
 
-bool LocalShadow::MayRace(const Span& span, const PipeAccess& access, const PipeClock& before) {
+template <bool kGuards>
+[[gnu::always_inline]] inline bool LocalShadow::MayRace(const Span& span, const PipeAccess& access, const PipeClock& before) {
   const Address begin = span.address;
   const Address end = begin + span.Extent();
   Address lowest = UINTPTR_MAX;
@@ -22,9 +25,11 @@ bool LocalShadow::MayRace(const Span& span, const PipeAccess& access, const Pipe
     applied_may_race |= applied_.done[pipe] > complete;
     for (const Note* note = heads_[pipe].older; note->sequence > complete; note = note->older) {
       ++comparisons;
-      lowest = std::min(lowest, note->begin);
-      highest = std::max(highest, note->end);
-      if (note->begin < end && begin < note->end && (Writes(access.use) || Writes(note->use)) &&
+      if (kGuards) {
+        lowest = std::min(lowest, note->begin);
+        highest = std::max(highest, note->end);
+      }
+      if (!ASCSIM_LIKELY(note->begin >= end || begin >= note->end) && (Writes(access.use) || Writes(note->use)) &&
           MayMeet(note->Shape(), span))
         return true;
     }
@@ -32,10 +37,17 @@ bool LocalShadow::MayRace(const Span& span, const PipeAccess& access, const Pipe
   comparisons_ = comparisons;
   if (comparisons > (time_ - applied_at_) * kComparisonsPerRun) return true;
   if (applied_may_race) return exact_.MayRace(begin, end, access, before);
-  if (exact_.OrderedWithoutFlags(access.pipe, access.pipe)) guarded_pipe_ = access.pipe;
-  unfinished_begin_ = lowest;
-  unfinished_end_ = highest;
+  if (kGuards) {
+    guarded_pipe_ = access.pipe;
+    unfinished_begin_ = lowest;
+    unfinished_end_ = highest;
+  }
   return false;
+}
+
+bool LocalShadow::MayRace(const Span& span, const PipeAccess& access, const PipeClock& before) {
+  return exact_.OrderedWithoutFlags(access.pipe, access.pipe) ? MayRace<true>(span, access, before)
+                                                              : MayRace<false>(span, access, before);
 }
 
 void LocalShadow::CheckExactly(const Span& span, const PipeAccess& access, const PipeClock& before,

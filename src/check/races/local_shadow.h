@@ -50,9 +50,13 @@ class LocalShadow {
 
   // True if Check can be left out. That is quick to tell for most of a run of vector instructions.
   bool IsClear(const Span& span, Pipe pipe) const {
-    return pipe == guarded_pipe_ &&
-           (span.address >= unfinished_end_ || span.address + span.Extent() <= unfinished_begin_);
+    return IsGuarding(pipe) && IsClear(span.address, span.address + span.Extent());
   }
+  // The same in two steps.
+  bool IsGuarding(Pipe pipe) const { return pipe == guarded_pipe_; }
+  bool IsClear(const Note& note) const { return IsClear(note.begin, note.end); }
+  // False if Check would find nothing.
+  bool MayRace(const Span& span, const PipeAccess& access, const PipeClock& before);
   // As in PipeShadow. On each pipe, sequence numbers never fall.
   void Check(const Span& span, const PipeAccess& access, const PipeClock& before,
              const Moment& moment) {
@@ -77,6 +81,10 @@ class LocalShadow {
   static uint32_t SlotOf(const Key& key) {
     return (key.place + (key.size << 20)) * 0x9E37'79B9'7F4A'7C15 / (UINT64_MAX / kSlots + 1);
   }
+  bool IsClear(Address begin, Address end) const {
+    return begin >= unfinished_end_ || end <= unfinished_begin_;
+  }
+  template <bool kGuards>
   bool MayRace(const Span& span, const PipeAccess& access, const PipeClock& before);
   void CheckExactly(const Span& span, const PipeAccess& access, const PipeClock& before,
                     const Moment& moment);
@@ -101,7 +109,8 @@ class LocalShadow {
 };
 
 [[gnu::always_inline]] inline void LocalShadow::Renew(Note& note, const PipeAccess& access) {
-  note.site = access.site;
+  note.site.file = access.site.file;
+  note.site.line = access.site.line;
   note.sequence = latest_[access.pipe] = access.sequence;
   note.use = access.use;
   note.raw = access.raw;

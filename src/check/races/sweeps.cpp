@@ -1,8 +1,6 @@
 #include "check/races/sweeps.h"
 
 #include <algorithm>
-#include <cstring>
-#include <type_traits>
 
 namespace ascsim {
 namespace {
@@ -21,15 +19,12 @@ inline Sweeps::Stamp Sweeps::Stamp::With(const Stamp& other, Operation operation
                operation(step, other.step),
                operation(number, other.number),
                operation(bytes, other.bytes)};
-#pragma GCC unroll 8
-  for (int i = 0; i < kPipeCount; ++i)
-    result.before.done[i] = operation(before.done[i], other.before.done[i]);
+  result.before = before.With(other.before, operation);
   return result;
 }
 
 inline bool Sweeps::Stamp::operator==(const Stamp& other) const {
-  static_assert(std::has_unique_object_representations_v<Stamp>);
-  return std::memcmp(this, &other, sizeof(Stamp)) == 0;
+  return sequence == other.sequence && phase == other.phase && step == other.step && number == other.number && bytes == other.bytes && before == other.before;
 }
 
 bool Sweeps::Add(const GlobalAccess& copy) {

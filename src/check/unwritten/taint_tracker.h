@@ -15,9 +15,10 @@ class TaintTracker {
   TaintTracker(const Core& core, GlobalTaint& global) : core_(core), global_(global) {}
 
   // True if it touches only written data. It then does so again while generation() stays the same,
-  // unless it uses GM.
+  // as long as IsClean is true of any GM that it uses.
   bool OnInstruction(const Instruction& instruction, const Footprint& footprint);
   uint64_t generation() const { return marks_; }
+  bool IsClean(const View& gm, const Span& span) { return global_.IsClean(gm, span); }
   void OnScalar(const ScalarAccess& access) {
     if (access.view.memory != Memory::kGm || !access.cached) return FollowScalar(access);
     if (Writes(access.use))

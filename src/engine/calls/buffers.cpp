@@ -1,20 +1,26 @@
 // The entry points of ascsim/abi/buffers.h.
 #include "ascsim/abi/buffers.h"
 #include "engine/on_core.h"
+#include "machine/flag_calls.h"
 
 namespace ascsim {
 namespace {
 
 template <typename Method, typename... Arguments>
-auto OnBuffers(Method method, Arguments&&... arguments) {
+[[gnu::noinline]] auto OnBuffers(Method method, Arguments... arguments) {
   return OnCore([&](Engine& engine) { return (engine.buffers.*method)(arguments...); });
 }
 
-// For the calls that come here for every tile, if the core is observed.
-template <typename Call>
-auto InTileLoop(Call call) {
-  lookahead.Burst();
-  return OnCore([call](Engine& engine) { return call(engine.buffers); });
+// An observed core comes here for every tile. Its usual case is that of abi/queues.h, and then the
+// flag. `event` is the flag's bit.
+template <SyncEvent::Kind kKind>
+[[gnu::always_inline]] inline void PassFlag(Engine& observed, Route route, uint32_t event, Site site) {
+  lookahead.Burst(Lookahead::kTurnsOfQueueCall);
+  if (event == 0) return;
+  CatchFaults(observed, [=](Engine& engine) __attribute__((always_inline)) {
+    kKind == SyncEvent::Kind::kSet ? engine.flags.Set(route, __builtin_ctz(event), true, site)
+                                   : engine.flags.Wait(route, __builtin_ctz(event), true, site);
+  });
 }
 
 }  // namespace
@@ -26,7 +32,7 @@ void ClosePipe(ArenaId arena, bool drain, Site site) {
 void* CurrentPipe() { return OnBuffers(&Buffers::current_pipe); }
 void ResetArena(ArenaId arena, Site site) { OnBuffers(&Buffers::ResetArena, arena, site); }
 void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site) {
-  OnBuffers(&Buffers::CutPool, parent, pool, bytes, shared, site);
+  OnBuffers(&Buffers::CutPool, parent, std::ref(pool), bytes, shared, site);
 }
 View CutBuffer(ArenaId arena, uint64_t offset, uint64_t bytes, Site site, Memory memory) {
   return OnBuffers(&Buffers::CutBuffer, arena, memory, offset, bytes, site);
@@ -53,17 +59,39 @@ void AddQueueBuffers(QueueId queue, uint32_t count, uint64_t offset, uint64_t by
   OnBuffers(&Buffers::AddQueueBuffers, queue, count, offset, bytes, site);
 }
 Lease AllocateTensor(QueueId queue, Site site) {
-  return InTileLoop([=](Buffers& buffers) { return buffers.Allocate(queue, site); });
+  if (Engine* const engine = ObservedCore()) {
+    QueueTables& tables = engine->buffers.tables;
+    const QueueSlot& slot = tables.QueueAt(queue);
+    const uint32_t event = tables.buffers[slot.next].event;
+    const Route back = slot.route.Reversed();
+    if (const Lease lease = tables.TryAllocate(queue, back, site); ASCSIM_LIKELY(lease.id != 0))
+      return PassFlag<SyncEvent::Kind::kWait>(*engine, back, event, site), lease;
+  }
+  return OnBuffers(&Buffers::Allocate, queue, site);
 }
 void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
-  InTileLoop([=](Buffers& buffers) { buffers.Enqueue(queue, lease, route, site); });
+  Engine* const engine = ObservedCore();
+  if (engine == nullptr || !ASCSIM_LIKELY(engine->buffers.tables.TryEnqueue(queue, lease, route)))
+    return OnBuffers(&Buffers::Enqueue, queue, lease, route, site);
+  PassFlag<SyncEvent::Kind::kSet>(*engine, route, engine->buffers.tables.BufferAt(lease).event, site);
 }
 Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Route route, Site site) {
-  return InTileLoop(
-      [=](Buffers& buffers) { return buffers.Dequeue(queue, lease, in_place, route, site); });
+  if (Engine* const engine = ObservedCore(); engine != nullptr && !in_place) {
+    QueueTables& tables = engine->buffers.tables;
+    const uint32_t event = tables.buffers[tables.QueueAt(queue).Waiting(0)].event;
+    if (const Lease oldest = tables.TryDequeue(queue, route); ASCSIM_LIKELY(oldest.id != 0))
+      return PassFlag<SyncEvent::Kind::kWait>(*engine, route, event, site), oldest;
+  }
+  return OnBuffers(&Buffers::Dequeue, queue, lease, in_place, route, site);
 }
 void FreeTensor(QueueId queue, uint32_t lease, Site site) {
-  InTileLoop([=](Buffers& buffers) { buffers.Free(queue, lease, site); });
+  if (Engine* const engine = ObservedCore()) {
+    QueueTables& tables = engine->buffers.tables;
+    const Route back = tables.QueueAt(queue).route.Reversed();
+    if (ASCSIM_LIKELY(tables.TryFree(queue, lease, back, site)))
+      return PassFlag<SyncEvent::Kind::kSet>(*engine, back, tables.BufferAt(lease).event, site);
+  }
+  OnBuffers(&Buffers::Free, queue, lease, site);
 }
 void FreeQueueEvents(QueueId queue, Site site) { OnBuffers(&Buffers::FreeEvents, queue, site); }
 QueueStatus InspectQueue(QueueId queue, Site site) {

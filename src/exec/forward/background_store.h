@@ -7,7 +7,6 @@
 
 namespace ascsim {
 
-// Time goes in ticks, each about as long as one of the kernel's calls.
 class BackgroundStore {
  public:
   // To be filled in, and then begun, while nothing is under way.

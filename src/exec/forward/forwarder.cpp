@@ -68,7 +68,7 @@ void Forwarder::MakeAllReal() {
   if (!IsIdle()) {
     const CallKey settle = CallKey::Of(CallKey::Kind::kSettle);
     Move* const known = playbook_->Find(*last_, settle);
-    Work((known != nullptr ? *known : playbook_->Add(*last_, settle)).plan);
+    RunJobs((known != nullptr ? *known : playbook_->Add(*last_, settle)).plan);
   }
   last_ = &playbook_->start();
   loaded_from_ = 0;
@@ -88,7 +88,7 @@ Playbook::Move& Forwarder::FindMove(const CallKey& call) {
   return playbook_->start();
 }
 
-void Forwarder::Work(CallPlan& plan) {
+[[gnu::noinline]] void Forwarder::RunJobs(CallPlan& plan) {
   if (plan.ends_background) background_.Finish();
   if (plan.recomputes) eager_stores_ = kEagerStores;
   for (ChainJob& job : plan.jobs) {
@@ -99,12 +99,24 @@ void Forwarder::Work(CallPlan& plan) {
     job.ready.CountRun();
     job.in_background ? background_.Begin(job.ready) : background_.RunBeside(job.ready, values);
   }
-  if (!plan.rows) return background_.Advance(1);
-  LaneRows& rows = *plan.rows;
-  for (int i = 0; i < 3; ++i) rows.first.operands[i] = Resolve(plan.operands[i]);
-  rows.first.scalar = slots_[plan.slot];
-  RunRows(core_.registers, rows);
-  background_.Advance(2 + rows.count * rows.first.count / kLanesPerTick);
+}
+
+void Forwarder::Work(Move& move) {
+  CallPlan& plan = move.plan;
+  if (move.prepares) RunJobs(plan);
+  if (plan.kernel != nullptr) {
+    LaneArguments& arguments = plan.arguments;
+    arguments.dst = Pointer(Resolve(plan.operands[0]));
+    arguments.src[0] = Pointer(Resolve(plan.operands[1]));
+    arguments.src[1] = Pointer(Resolve(plan.operands[2]));
+    arguments.scalar = slots_[plan.slot];
+    (*plan.kernel)(arguments);
+  } else if (plan.staged != nullptr) {
+    for (int i = 0; i < 3; ++i) plan.staged->first.operands[i] = Resolve(plan.operands[i]);
+    plan.staged->first.scalar = slots_[plan.slot];
+    RunStagedRows(core_.registers, *plan.staged);
+  }
+  background_.Advance(plan.ticks);
 }
 
 void Forwarder::PlayLoad(Address to, const View& src, uint64_t bytes) {

@@ -103,7 +103,6 @@ class Forwarder {
   static constexpr uint64_t kFewestBytes = 1024;
   static constexpr int kScalarsPerTile = 8;  // More than this is a scalar loop.
   static constexpr int kEagerStores = 16;
-  static constexpr uint64_t kLanesPerTick = 256;
 
   static uint64_t BitOf(const View& gm) { return uint64_t{1} << gm.lease % 64; }
   bool IsIdle() const { return last_->idle; }
@@ -115,7 +114,8 @@ class Forwarder {
   const CallPlan& Play(const CallKey& call, uint64_t value);
   void Follow(Move& move, uint64_t value);
   Move& FindMove(const CallKey& call);
-  void Work(CallPlan& plan);
+  void Work(Move& move);
+  void RunJobs(CallPlan& plan);
   void MakeAllReal();
 
   void PlayLoad(Address to, const View& src, uint64_t bytes);
@@ -149,7 +149,7 @@ class Forwarder {
   last_ = &move;
   core_state.direct = false;
   slots_[move.plan.slot] = value;
-  move.works ? Work(move.plan) : background_.Advance(1);
+  move.works ? Work(move) : background_.Advance(1);
 }
 
 template <int kWords>
@@ -174,9 +174,7 @@ template <int kWords>
 [[gnu::always_inline]] inline CallKey Forwarder::KeyOf(LaneForm form, uint64_t lanes,
                                                        const Address (&operands)[3], uint32_t rows,
                                                        const LaneStrides& strides) const {
-  CallKey call = CallKey::Of(CallKey::Kind::kRows, 0, lanes, OffsetOf(operands[0]),
-                             OffsetOf(operands[1]), OffsetOf(operands[2]));
-  call.form = __builtin_bit_cast(uint64_t, form);
+  CallKey call = KeyOf(form, lanes, operands);
   call.SetRows(rows, strides);
   return call;
 }
@@ -223,7 +221,7 @@ template <int kWords>
       Prepare({reduction.dst, element_bytes, Need::kWrite}, src, scratch, AddressOf(sums)).sums;
   reduction.src = reduction.of_fours ? AddressOf(sums) : src.address;
   RunDenseReduction(core, reduction);
-  background_.Advance(reduction.count / kLanesPerTick / (reduction.of_fours ? 4 : 1));
+  background_.Advance(reduction.count / kLightLanesPerTick / (reduction.of_fours ? 4 : 1));
 }
 
 }  // namespace ascsim

@@ -247,13 +247,17 @@ HWY_NOINLINE void MapAnyLanes(const LaneArguments& arguments, Compute compute) {
       src[1] += arguments.row_strides[2];
     }
     const size_t end = count - (count - at) % lanes;
-    for (; HWY_UNLIKELY(stream) && at != end; at += lanes) {
-      // Reaches into the next tile, which the hardware's own prefetcher would not.
-      if (prefetch) {
-        for (const uint8_t* from : src)
-          __builtin_prefetch(from + at * kSrcBytes + kPrefetchBytes, 0, 2);
+    if (HWY_UNLIKELY(stream)) {
+      // Memory takes a while over each store, and can be reading the next tile meanwhile.
+      Lookahead::Share share = lookahead.Claim(2 * (end - at) / lanes, reinterpret_cast<uintptr_t>(&arguments));
+      for (; at != end; at += lanes, share.Prefetch<2>()) {
+        // Reaches into the next tile, which the hardware's own prefetcher would not.
+        if (prefetch) {
+          for (const uint8_t* from : src)
+            __builtin_prefetch(from + at * kSrcBytes + kPrefetchBytes, 0, 2);
+        }
+        StoreLanes<Dst, true>(d, compute(d, load_all), dst + at * kDstBytes);
       }
-      StoreLanes<Dst, true>(d, compute(d, load_all), dst + at * kDstBytes);
     }
     for (; HWY_UNLIKELY(saturate) && at != end; at += lanes)
       StoreLanes<Dst, false>(d, Saturate<Dst>(d, compute(d, load_all), true), dst + at * kDstBytes);
@@ -262,12 +266,10 @@ HWY_NOINLINE void MapAnyLanes(const LaneArguments& arguments, Compute compute) {
       const size_t turns = (end - at) / (kUnrolled * lanes);
       constexpr int kPrefetches = (kUnrolled + 1) / 2;
       Lookahead::Share share = lookahead.Claim(turns * kPrefetches, address);
-      for (const size_t stop = at + turns * kUnrolled * lanes; at != stop;) {
-        share.Prefetch<kPrefetches>();
+      for (const size_t stop = at + turns * kUnrolled * lanes; at != stop; share.Prefetch<kPrefetches>()) {
 #pragma GCC unroll 4
-        for (size_t i = 0; i < kUnrolled; ++i, at += lanes) {
+        for (size_t i = 0; i < kUnrolled; ++i, at += lanes)
           StoreLanes<Dst, false>(d, compute(d, load_all), dst + at * kDstBytes);
-        }
       }
     }
 #endif

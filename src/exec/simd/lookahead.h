@@ -23,18 +23,22 @@ inline const bool kPrefetchingHelpsStreams = [] {
 #endif
 }();
 
+// A turn is the time in which a light loop does two vectors, or a heavy one a single vector.
 class Lookahead {
  public:
+  // What the checker takes over a queue's call, and over an instruction.
+  static constexpr uint64_t kTurnsOfQueueCall = 16;
+  static constexpr uint64_t kTurnsOfInstruction = 32;
+
   // Prefetch at `first`, and `step` bytes further on each turn.
   struct Share {
     Address first;
     uint64_t step;
 
-    template <int kTurns = 1>
+    template <int kTurns>
     [[gnu::always_inline]] void Prefetch() {
-#pragma GCC unroll 4
-      for (int turn = 0; turn < kTurns; ++turn, first += step)
-        __builtin_prefetch(reinterpret_cast<const void*>(first), 0, 2);
+      __builtin_prefetch(reinterpret_cast<const void*>(std::exchange(first, first + step)), 0, 2);
+      if constexpr (kTurns > 1) Prefetch<kTurns - 1>();
     }
   };
 
@@ -63,20 +67,15 @@ class Lookahead {
   }
 
   // Keeps memory busy while the runtime keeps its books, which no loop can do.
-  void Burst() {
-    for (Stream& stream : streams_) {
-      if (stream.fetched >= stream.end) continue;
-#pragma GCC unroll 16
-      for (uint64_t at = 0; at < kBurstBytes; at += kLineBytes)
-        __builtin_prefetch(reinterpret_cast<const void*>(stream.fetched + at), 0, 2);
-      stream.fetched += kBurstBytes;
-    }
+  void Burst(uint64_t turns) {
+    const auto [first, step] = Claim(turns, 0);
+    for (Address at = first, end = first + turns * step; at < end; at += kLineBytes)
+      __builtin_prefetch(reinterpret_cast<const void*>(at), 0, 2);
   }
 
  private:
   static constexpr uint64_t kLineBytes = 64;
   static constexpr uint64_t kSmallestTileBytes = 1024;
-  static constexpr uint64_t kBurstBytes = 512;  // A longer one waits for memory.
   static constexpr unsigned kStreams = 4;
 
   struct Stream {

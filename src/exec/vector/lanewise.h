@@ -28,7 +28,7 @@ inline LaneForm FormOf(const Instruction& instruction) {
           instruction.mode, instruction.operand_count, operands[0].use};
 }
 
-[[gnu::always_inline]] inline LaneKernel KernelOf(const LaneForm& form) {
+[[gnu::always_inline]] inline const LaneKernel& KernelOf(const LaneForm& form) {
   return FindLaneKernel(form.op, form.type, form.source_type);
 }
 
@@ -88,6 +88,7 @@ struct LaneRows {
     }
   }
 
+  bool NeedsStaging() const { return block_strides[1] != kBlockBytes || block_strides[2] != kBlockBytes; }
   // For an operand whose blocks adjoin, or are all the same.
   [[gnu::always_inline]] uint64_t ExtentOf(int index) const {
     const uint64_t row_bytes = index == 0 ? first.result_bytes : first.source_bytes;
@@ -112,7 +113,7 @@ struct LaneRows {
 void RunStagedRows(const Registers& registers, const LaneRows& rows);
 // A source whose blocks do not adjoin must be apart from the destination.
 [[gnu::always_inline]] inline void RunRows(const Registers& registers, const LaneRows& rows) {
-  if (rows.block_strides[1] != kBlockBytes || rows.block_strides[2] != kBlockBytes)
+  if (rows.NeedsStaging())
     return RunStagedRows(registers, rows);
   KernelOf(rows.first.form)(ArgumentsOf(registers, rows));
 }

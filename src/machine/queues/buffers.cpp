@@ -22,6 +22,11 @@ void ForEachOwnFlag(const Core& core, Visit visit) {
 
 }  // namespace
 
+Buffers::Buffers(Core& core) : core_(core) {
+  for (int index = 0; index < kMemoryCount; ++index)
+    whole_.extents[index].end = core.memories.Bytes(static_cast<Memory>(index));
+}
+
 void Buffers::Clear() {
   ForgetPipe();
   system_workspace = 0;
@@ -57,9 +62,8 @@ ArenaId Buffers::OpenPipe(void* pipe, Site site) {
     core_.flags.Reserve(kOwnRoute, id);
     core_.flags.Set(kOwnRoute, id, true, site);
   });
-  Arena& whole = arenas_.emplace_back(Arena{{}, 0, kMaxBuffersPerArena, site});
-  for (int index = 0; index < kMemoryCount; ++index)
-    whole.extents[index].end = core_.memories.Bytes(static_cast<Memory>(index));
+  arenas_.push_back(whole_);
+  arenas_.back().opened = site;
   pipe_ = pipe;
   pipe_arena_ = static_cast<ArenaId>(arenas_.size());
   return pipe_arena_;
@@ -74,20 +78,6 @@ void Buffers::ClosePipe(ArenaId arena, bool drain, Site site) {
   });
   if (drain) core_.Drain(Pipe::kAll, site);
   if (arena == pipe_arena_) ForgetPipe();
-}
-
-Buffers::Arena& Buffers::ArenaOf(ArenaId arena, Site site) {
-  if (arena == 0 || arena > arenas_.size()) {
-    FailMisuse(site, "this TPipe or pool is not initialised, or has been destroyed",
-               "keep the TPipe alive for as long as its buffers are used");
-  }
-  return arenas_[arena - 1];
-}
-
-Buffers::Arena& Buffers::ArenaToCut(ArenaId arena, Site site) {
-  Arena& state = ArenaOf(arena, site);
-  if (std::exchange(state.was_reset, false)) DropBuffers(arena);
-  return state;
 }
 
 void Buffers::ResetArena(ArenaId arena, Site site) {
@@ -122,7 +112,7 @@ void Buffers::TakeBack(ArenaId arena, Site site) {
         finding.places = {core_.Here(buffer.allocated, Pipe::kS, "takes " + Describe(buffer))};
       });
     }
-    WaitBufferEvent(buffer, site);
+    if (buffer.event != 0) WaitBufferEvent(buffer, site);
     if (buffer.lease != 0) buffer.freed = site;
     buffer.Vacate();
   }
@@ -132,6 +122,8 @@ void Buffers::TakeBack(ArenaId arena, Site site) {
 }
 
 void Buffers::DropBuffers(ArenaId arena) {
+  arenas_[arena - 1].was_reset = false;
+  first_unused_ = 0;
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
     Buffer& buffer = tables.buffers[slot];
     if (buffer.arena != arena) continue;
@@ -162,48 +154,56 @@ std::vector<Place> Buffers::MapOf(ArenaId arena, Memory memory) const {
   return places;
 }
 
-// Gives the offset. A buffer at an offset of the user's choice takes nothing from its arena.
-uint64_t Buffers::Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes,
-                          Site site) {
-  Arena& state = ArenaToCut(arena, site);
-  Extent& extent = state.extents[IndexOf(memory)];
-  const bool placed = offset != kNextFree;
+void Buffers::FailNoRoom(ArenaId arena, Memory memory, bool placed, uint64_t first, uint64_t bytes,
+                         Site site) const {
+  const Arena& state = arenas_[arena - 1];
+  const Extent& extent = state.extents[IndexOf(memory)];
   const uint64_t floor = placed ? 0 : extent.begin;
+  const uint64_t limit = placed ? core_.memories.Bytes(memory) : extent.end;
+  const std::string owner = placed || arena == pipe_arena_
+                                ? fmt::format("the {} of {}", NameOf(memory), core_.launch().chip.name)
+                                : fmt::format("the pool from {}", ShortName(state.opened));
+  std::vector<Place> places = MapOf(arena, memory);
+  places.insert(places.begin(), core_.Here(site, Pipe::kS,
+                                           fmt::format("asks for {} bytes, with {} left", bytes,
+                                                       limit - std::min(first, limit))));
+  throw Fault{{Rule::kBufferOverflow,
+               fmt::format("buffers need at least {} bytes, but {} has {}", first - floor + bytes,
+                           owner, limit - floor),
+               "use smaller tiles or fewer buffers; double buffering takes twice the room",
+               std::move(places)}};
+}
+
+void Buffers::FailNoSlot(ArenaId arena, bool has_slot, Site site) const {
+  const bool pool = arena != pipe_arena_ && has_slot;
+  throw Fault{{Rule::kBufferOverflow,
+               fmt::format("{} may have at most {} buffers", pool ? "this pool" : "a kernel",
+                           pool ? arenas_[arena - 1].max_buffers : kMaxBuffersPerArena),
+               pool ? "raise bufIDSize, the second template argument of TBufPool"
+                    : "cut several tensors from one TBuf with GetWithOffset",
+               {core_.Here(site, Pipe::kS, "asks for one more")}}};
+}
+
+// Gives the offset. A buffer at an offset of the user's choice takes nothing from its arena.
+[[gnu::always_inline]] inline uint64_t Buffers::Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes,
+                          Site site) {
+  Extent& extent = ArenaToCut(arena, site).extents[IndexOf(memory)];
+  const bool placed = offset != kNextFree;
   const uint64_t first = placed ? offset : extent.next;
   const uint64_t limit = placed ? core_.memories.Bytes(memory) : extent.end;
-  if (first > limit || bytes > limit - first) {
-    const std::string owner =
-        placed || arena == pipe_arena_
-            ? fmt::format("the {} of {}", NameOf(memory), core_.launch().chip.name)
-            : fmt::format("the pool from {}", ShortName(state.opened));
-    std::vector<Place> places = MapOf(arena, memory);
-    places.insert(places.begin(), core_.Here(site, Pipe::kS,
-                                             fmt::format("asks for {} bytes, with {} left", bytes,
-                                                         limit - std::min(first, limit))));
-    throw Fault{{Rule::kBufferOverflow,
-                 fmt::format("buffers need at least {} bytes, but {} has {}", first - floor + bytes,
-                             owner, limit - floor),
-                 "use smaller tiles or fewer buffers; double buffering takes twice the room",
-                 std::move(places)}};
-  }
+  if (first > limit || bytes > limit - first) FailNoRoom(arena, memory, placed, first, bytes, site);
   if (!placed) extent.next += bytes;
   return first;
 }
 
 uint32_t Buffers::Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site) {
   Arena& state = ArenaToCut(arena, site);
-  uint32_t slot = 0;
+  uint32_t slot = std::min(first_unused_, buffer_slots_);
   while (slot < buffer_slots_ && tables.buffers[slot].arena != 0) ++slot;
-  if (state.buffers == state.max_buffers || slot == kSlots) {
-    const bool pool = arena != pipe_arena_ && slot != kSlots;
-    throw Fault{{Rule::kBufferOverflow,
-                 fmt::format("{} may have at most {} buffers", pool ? "this pool" : "a kernel",
-                             pool ? state.max_buffers : kMaxBuffersPerArena),
-                 pool ? "raise bufIDSize, the second template argument of TBufPool"
-                      : "cut several tensors from one TBuf with GetWithOffset",
-                 {core_.Here(site, Pipe::kS, "asks for one more")}}};
-  }
-  const uint64_t rounded = RoundUp(bytes, InfoOf(memory).alignment);
+  if (state.buffers == state.max_buffers || slot == kSlots) FailNoSlot(arena, slot != kSlots, site);
+  first_unused_ = slot + 1;
+  const uint64_t alignment = InfoOf(memory).alignment;  // A power of two.
+  const uint64_t rounded = (bytes + alignment - 1) & -alignment;
   const View view =
       core_.memories.ViewOf(memory, Reserve(arena, memory, offset, rounded, site), rounded);
   ++state.buffers;

@@ -16,7 +16,7 @@ class Core;
 
 class Buffers {
  public:
-  explicit Buffers(Core& core) : core_(core) {}
+  explicit Buffers(Core& core);
 
   void Clear();
   // What a kernel that returns with its TPipe still open leaves behind.
@@ -86,11 +86,23 @@ class Buffers {
     return Describe(buffer.memory, buffer.begin, buffer.bytes);
   }
   void ForgetPipe();
-  Arena& ArenaOf(ArenaId arena, Site site);
+  Arena& ArenaOf(ArenaId arena, Site site) {
+    if (arena - 1 >= arenas_.size()) {
+      FailMisuse(site, "this TPipe or pool is not initialised, or has been destroyed",
+                 "keep the TPipe alive for as long as its buffers are used");
+    }
+    return arenas_[arena - 1];
+  }
   // The arena, cleared of the buffers from before its reset.
-  Arena& ArenaToCut(ArenaId arena, Site site);
+  Arena& ArenaToCut(ArenaId arena, Site site) {
+    Arena& state = ArenaOf(arena, site);
+    if (state.was_reset) DropBuffers(arena);
+    return state;
+  }
   void TakeBack(ArenaId arena, Site site);
   void DropBuffers(ArenaId arena);
+  [[noreturn, gnu::cold]] void FailNoRoom(ArenaId arena, Memory memory, bool placed, uint64_t first, uint64_t bytes, Site site) const;
+  [[noreturn, gnu::cold]] void FailNoSlot(ArenaId arena, bool has_slot, Site site) const;
   uint64_t Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
   // For each line that has made buffers in this memory of the arena.
   std::vector<Place> MapOf(ArenaId arena, Memory memory) const;
@@ -115,7 +127,9 @@ class Buffers {
   ArenaId pipe_arena_ = 0;
   uint32_t serial_ = 0;
   uint32_t buffer_slots_ = 0;  // One past the last slot in use.
+  uint32_t first_unused_ = 0;  // No slot before it is.
   uint32_t queue_slots_ = 0;
+  Arena whole_{{}, 0, kMaxBuffersPerArena, kNoSite};  // A new TPipe's.
   std::vector<Arena> arenas_;  // An ArenaId is an index plus one.
 };
 

@@ -19,20 +19,24 @@ class AutoSync {
   static constexpr uint64_t kDepth = 128;
 
   // `before` is what is complete when the instruction starts.
-  void Note(const Instruction& instruction, const Footprint& footprint, uint32_t sequence,
+  [[gnu::always_inline]] void Note(Pipe pipe, const Instruction& instruction, const Footprint& footprint, uint32_t sequence,
             const PipeClock& before) {
-    Queue& queue = queues_[IndexOf(instruction.pipe)];
-    const PipeClock after = before.With(instruction.pipe, sequence);
+    Queue& queue = queues_[IndexOf(pipe)];
+    if (footprint.spans.empty()) return;
+    const auto index = static_cast<uint8_t>(queue.instructions++ % kDepth);
+    queue.after[index] = before.With(pipe, sequence);
     uint64_t count = queue.count;
     for (const Span& span : footprint.spans) {
       Pending& pending = queue.latest[count++ % kDepth];
-      // g++ would assign these member by member.
-      __builtin_memcpy(&pending.span, &span, sizeof(span));
-      __builtin_memcpy(&pending.after, &after, sizeof(after));
-      pending.written = Writes(instruction.operands[span.operand].use);
+      pending.address = span.address;
+      pending.bytes = span.bytes;
+      pending.stride = span.stride;
+      pending.count = span.count;
+      pending.instruction = index;
+      pending.use = instruction.operands[span.operand].use;
     }
     queue.count = count;
-    busy_pipes_ |= 1U << IndexOf(instruction.pipe);
+    busy_pipes_ |= 1U << IndexOf(pipe);
     clear_count_ = next_clear_ = 0;
   }
 
@@ -55,14 +59,22 @@ class AutoSync {
  private:
   static constexpr int kClearRanges = 4;
 
+  // A Span. The rings pass through the host's nearest cache, so they are kept small.
   struct Pending {
-    Span span;
-    PipeClock after;  // What is complete once its instruction is.
-    bool written;
+    Address address;
+    uint64_t bytes;
+    uint64_t stride;
+    uint32_t count;
+    uint8_t instruction;
+    Use use;
   };
   struct Queue {
+    const PipeClock& AfterSpan(uint64_t number) const { return after[latest[number % kDepth].instruction]; }
+
     uint64_t count = 0;
+    uint64_t instructions = 0;
     Pending latest[kDepth];
+    PipeClock after[kDepth];  // What is complete once each instruction is.
   };
   // Addresses that no unfinished work stands in the way of.
   struct Clear {
@@ -71,9 +83,9 @@ class AutoSync {
     bool for_writes;
   };
 
-  // The latest unfinished work that conflicts with the access. Narrows `clear` to leave out the
+  // What is complete after the latest unfinished work that conflicts with the access. Narrows `clear` to leave out the
   // rest.
-  const Pending* FindConflict(Pipe pipe, uint32_t known, const ScalarAccess& access,
+  const PipeClock* FindConflict(Pipe pipe, uint32_t known, const ScalarAccess& access,
                               Clear& clear) const;
 
   uint32_t busy_pipes_ = 0;  // A bit for each that may have unfinished work.

@@ -18,7 +18,7 @@ struct PipeClock {
 
   uint32_t& operator[](Pipe pipe) { return done[IndexOf(pipe)]; }
   uint32_t operator[](Pipe pipe) const { return done[IndexOf(pipe)]; }
-  // These two work on whole vectors: a wide load stalls behind a narrow store to its bytes.
+  // These work on whole vectors: a wide load stalls behind a narrow store to its bytes.
   void Join(const PipeClock& other) {
     for (int first = 0; first < kPipeCount; first += kQuad) {
       const Quad ours = QuadAt(first);
@@ -34,6 +34,19 @@ struct PipeClock {
                       pipes == static_cast<uint32_t>(pipe) ? Quad{} + sequence : QuadAt(first));
     }
     return changed;
+  }
+  template <typename Operation>
+  PipeClock With(const PipeClock& other, Operation operation) const {
+    PipeClock result;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (int first = 0; first < kPipeCount; first += kQuad)
+      result.SetQuad(first, operation(QuadAt(first), other.QuadAt(first)));
+    return result;
+  }
+  bool operator==(const PipeClock& other) const {
+    static_assert(kPipeCount == 2 * kQuad);
+    using Pair [[gnu::vector_size(sizeof(Quad))]] = uint64_t;
+    const auto differ = __builtin_bit_cast(Pair, (QuadAt(0) ^ other.QuadAt(0)) | (QuadAt(kQuad) ^ other.QuadAt(kQuad)));
+    return (differ[0] | differ[1]) == 0;
   }
   bool Covers(const PipeClock& other) const {
     return std::equal(done.begin(), done.end(), other.done.begin(), std::greater_equal<>());

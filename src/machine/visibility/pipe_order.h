@@ -16,7 +16,7 @@ class PipeOrder {
   // What is complete before the pipe's next work starts.
   const PipeClock& Before(Pipe pipe) const { return known_[IndexOf(pipe)]; }
   // What is complete once the pipe has finished all that it was given.
-  PipeClock After(Pipe pipe) {
+  [[gnu::always_inline]] PipeClock After(Pipe pipe) {
     if (pipe == Pipe::kS || pipe == Pipe::kAll) ++issued_[Pipe::kS];
     return pipe == Pipe::kAll ? issued_ : Before(pipe).With(pipe, issued_[pipe]);
   }
@@ -28,20 +28,20 @@ class PipeOrder {
   }
 
   // Waits take a flag's sets in order.
-  void Set(Route route, int id) {
+  [[gnu::always_inline]] void Set(Route route, int id) {
     const int key = KeyOf(route, id);
     if (raised_[key]) return SetAgain(key, route.from);
     raised_[key] = true;
     flags_[key] = After(route.from);
   }
-  void Wait(Route route, int id) {
+  [[gnu::always_inline]] void Wait(Route route, int id) {
     const int key = KeyOf(route, id);
     Learn(route.to, flags_[key]);
     raised_[key] = !set_again_.empty() && TakeNextSet(key);
   }
   void Drain(Pipe pipe);
   // The pipe has waited for that work.
-  void Learn(Pipe pipe, const PipeClock& clock) {
+  [[gnu::always_inline]] void Learn(Pipe pipe, const PipeClock& clock) {
     known_[IndexOf(pipe)].Join(clock);
     if (pipe == Pipe::kS) HoldBackAll(clock);
   }

@@ -114,7 +114,7 @@ void Visibility::IssueWithGlobalEffects(const Instruction& instruction, const Fo
     Look look{use.key, instruction.site, looked_at_.front().address, use.turns};
     BeginLook(look, pipe, DueAfterRawPoll());
   }
-  Announce(instruction, footprint, work);
+  Announce(instruction, footprint, work, pipe);
   if (use.role == Role::kLook) return reader_.Deliver(order_);
   for_each_global_span([&](const Span& span, Use access) {
     if (Writes(access)) WritePastCache(span, instruction.site, pipe);

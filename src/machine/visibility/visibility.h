@@ -12,6 +12,7 @@
 #include "machine/visibility/data_cache.h"
 #include "machine/visibility/flag_reader.h"
 #include "machine/visibility/shared_visibility.h"
+#include "support/likely.h"
 
 namespace ascsim {
 
@@ -33,11 +34,12 @@ class Visibility {
   const DataCache& cache() const { return cache_; }
 
   // Each of these comes just before its access. One with Role::kFlag must be in Runner::InOrder.
+  // `pipe` is the instruction's, which most callers know when they are compiled.
   [[gnu::always_inline]] void Issue(const Instruction& instruction, const Footprint& footprint,
-                                    const GlobalUse& use) {
-    if (use.role != Role::kData || !cache_.empty())
-      return IssueWithGlobalEffects(instruction, footprint, use);
-    Announce(instruction, footprint, {order_.Issue(instruction.pipe)});
+                                    const GlobalUse& use, Pipe pipe) {
+    if (!ASCSIM_LIKELY(use.role == Role::kData && cache_.empty()))
+      return IssueWithGlobalEffects(instruction, footprint, GlobalUse(use));
+    Announce(instruction, footprint, {order_.Issue(pipe)}, pipe);
   }
   void AccessUncached(const ScalarAccess& access, const GlobalUse& use, const void* stored);
   void AccessLocal(const ScalarAccess& access, Origin origin);
@@ -57,8 +59,8 @@ class Visibility {
 
   void Synchronize(const SyncEvent& event);
   // The same, and quicker, for kSet and kWait.
-  void PassFlag(SyncEvent::Kind kind, Route route, int id, bool from_queue, Site site) {
-    if (flags_are_wanted_ || unsettled_)
+  [[gnu::always_inline]] void PassFlag(SyncEvent::Kind kind, Route route, int id, bool from_queue, Site site) {
+    if (!ASCSIM_LIKELY(!flags_are_wanted_ && !unsettled_))
       return Synchronize({kind, route, id, site, {}, from_queue});
     kind == SyncEvent::Kind::kSet ? order_.Set(route, id) : order_.Wait(route, id);
   }
@@ -100,9 +102,9 @@ class Visibility {
   }
 
   [[gnu::always_inline]] void Announce(const Instruction& instruction, const Footprint& footprint,
-                                       Work work) {
+                                       Work work, Pipe pipe) {
     for (const auto& observer : observers_) observer->OnInstruction(instruction, footprint, work);
-    auto_sync_.Note(instruction, footprint, work.sequence, order_.Before(instruction.pipe));
+    auto_sync_.Note(pipe, instruction, footprint, work.sequence, order_.Before(pipe));
   }
   void IssueWithGlobalEffects(const Instruction& instruction, const Footprint& footprint,
                               const GlobalUse& use);

@@ -18,8 +18,6 @@ namespace {
 // Strips take about as long over this many lanes as generating a loop does.
 constexpr uint64_t kLanesBeforeGenerating = uint64_t{1} << 16;
 constexpr size_t kMostKnownChains = 4096;
-constexpr uint32_t kHeavyLanesPerTick = 64;
-constexpr uint32_t kLightLanesPerTick = 256;
 
 std::mutex mutex;  // For the known chains, and for generating code.
 std::atomic<uint64_t> generated_loops;

@@ -6,6 +6,10 @@
 
 namespace ascsim {
 
+// A tick is about as long as one of the kernel's calls. These many lanes take as long.
+inline constexpr uint32_t kHeavyLanesPerTick = 64;
+inline constexpr uint32_t kLightLanesPerTick = 256;
+
 struct KnownChain;
 
 // A chain, with its code if it has any. Code belongs to the process, so that every thread gains.
@@ -14,7 +18,6 @@ class ReadyChain {
   explicit ReadyChain(Chain chain);
 
   const Chain& chain() const { return chain_; }
-  // A power of two. See BackgroundStore.
   uint32_t lanes_per_tick() const { return lanes_per_tick_; }
 
   // Comes before each run of the whole chain, and gives it code once that pays.

@@ -63,12 +63,12 @@ struct CallKey {
                               uint64_t first = 0, uint64_t second = 0) {
     return {static_cast<uint64_t>(kind) + (flags << 8) + (count << 32), dst, first, second, 0, 0};
   }
-  // Adds what kRows has beyond kLanes.
+  // Makes kRows of kLanes.
   [[gnu::always_inline]] void SetRows(uint64_t rows, const LaneStrides& given) {
     uint32_t last_two;
     std::memcpy(&strides, &given, sizeof(strides));
     std::memcpy(&last_two, &given.repeat[1], sizeof(last_two));
-    head += rows << 16;
+    head += (rows << 16) + static_cast<int>(Kind::kRows) - static_cast<int>(Kind::kLanes);
     second += uint64_t{last_two} << 32;
   }
 

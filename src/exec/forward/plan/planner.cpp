@@ -188,7 +188,16 @@ void Planner::RunAtOnce(const LaneRows& rows) {
   }
   TakeSlot();
   Touch(operands);
-  plan_.rows = rows;
+  if (rows.NeedsStaging()) {
+    plan_.staged = std::make_unique<LaneRows>(rows);
+  } else {
+    Registers registers;
+    registers.saturate = call_.Has(CallKey::kSaturates);
+    registers.saturate_casts = call_.Has(CallKey::kSaturatesCasts);
+    plan_.kernel = &KernelOf(rows.first.form);
+    plan_.arguments = ArgumentsOf(registers, rows);
+  }
+  plan_.ticks = static_cast<uint32_t>(2 + rows.count * rows.first.count / kLightLanesPerTick);
   plan_.does_call = true;
 }
 

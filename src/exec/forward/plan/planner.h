@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <memory>
 
 #include "exec/forward/chain/chain_runner.h"
 #include "exec/forward/plan/ledger.h"
@@ -31,9 +31,13 @@ struct CallPlan {
   bool sums = false;                  // It meets a Need::kSum with sums.
   bool redirects = false;
   std::array<Location, 3> operands{};  // Then the call is to find its operands here.
+  // An element-wise operation that is not owed follows the jobs. It lacks its addresses and scalar,
+  // and has `staged` in place of the other two if it cannot go straight to its kernel.
+  uint32_t ticks = 1;
+  const LaneKernel* kernel = nullptr;
+  LaneArguments arguments{};
+  std::unique_ptr<LaneRows> staged;
   std::vector<ChainJob> jobs;
-  // An element-wise operation that is not owed follows the jobs. It lacks its addresses and scalar.
-  std::optional<LaneRows> rows;
 };
 
 // Below this, doing an operation costs less than keeping track of it.

@@ -29,15 +29,15 @@ Playbook::Move& Playbook::Add(const Move& last, const CallKey& call) {
   CallPlan plan = MakePlan(call, ledger);
   const auto [page, is_new] = pages_.try_emplace(std::move(ledger));
   if (is_new) page->second = page->first.Loads();
-  const bool works = plan.ends_background || !plan.jobs.empty() || plan.rows;
-  Move move{call, &start_, &start_, page->first.IsIdle(), works, std::move(plan), &*page};
+  const bool prepares = plan.ends_background || !plan.jobs.empty();
+  Move move{call, &start_, &start_, page->first.IsIdle(), prepares || plan.kernel != nullptr || plan.staged != nullptr, prepares, std::move(plan), &*page};
   return moves_.emplace(Key{last.after, call}, std::move(move)).first->second;
 }
 
 void Playbook::Clear() {
   moves_.clear();
   pages_.clear();
-  start_ = {CallKey::Of(CallKey::Kind::kNone), &start_, &start_, true, false, {},
+  start_ = {CallKey::Of(CallKey::Kind::kNone), &start_, &start_, true, false, false, {},
             &*pages_.try_emplace({}).first};
 }
 

@@ -18,8 +18,9 @@ class Playbook {
     CallKey call;
     Move* next;   // The one that followed it last time.
     Move* other;  // The one before that.
-    bool idle;    // Afterwards.
-    bool works;   // Its plan has something to run.
+    bool idle;      // Afterwards.
+    bool works;     // Its plan has anything to run.
+    bool prepares;  // Its plan has jobs, or waits for the background.
     CallPlan plan;
     const Page* after;
   };
@@ -38,8 +39,10 @@ class Playbook {
   Move& Add(const Move& last, const CallKey& call);
 
   // A kernel that never repeats itself would spend most of its time on plans. So they are
-  // rationed, and earned by calls.
-  bool HasCredit() const { return credit_ >= kCallsPerPlan; }
+  // rationed, and earned by calls. Tests that choose how chains run have no limit.
+  bool HasCredit() const {
+    return credit_ >= kCallsPerPlan || settings_.generation != Generation::kWhenItPays;
+  }
   void Earn(uint64_t calls) {
     credit_ = std::min(credit_ + static_cast<int64_t>(calls), kMostCredit);
   }
@@ -50,7 +53,7 @@ class Playbook {
 
  private:
   static constexpr size_t kMostMoves = 8192;
-  static constexpr int64_t kCallsPerPlan = 256;
+  static constexpr int64_t kCallsPerPlan = 128;
   static constexpr int64_t kMostCredit = 2048 * kCallsPerPlan;
 
   struct Key {
