@@ -48,14 +48,16 @@ void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint&
 }
 
 // Only a race in UB, and whatever lies in GM, are still open.
-[[gnu::noinline]] void TaskChecker::JudgeAgain(const Verdict& verdict, const Instruction& instruction,
+[[gnu::noinline]] void TaskChecker::JudgeAgain(const Verdict& verdict,
+                                               const Instruction& instruction,
                                                const Footprint& footprint, Work work) {
   const Pipe pipe = instruction.pipe;
   const PipeClock& before = core_.visibility().order().Before(pipe);
   LocalShadow& shadow = *shadows_[IndexOf(Memory::kUb)];
   const Verdict::Operand* const end = verdict.operands.data() + verdict.count;
   const int global = pipe == Pipe::kMte2 ? 1 : 0;
-  if (pipe != Pipe::kV && !taint_.IsClean(instruction.operands[global].view, footprint.spans[global]))
+  if (pipe != Pipe::kV &&
+      !taint_.IsClean(instruction.operands[global].view, footprint.spans[global]))
     return Judge(instruction, footprint, work);
   for (const Verdict::Operand* operand = verdict.operands.data(); operand != end; ++operand) {
     const LocalShadow::Note& note = *operand->note;
@@ -102,7 +104,8 @@ inline uint64_t TaskChecker::Generation() const {
     LocalShadow* const shadow = shadows_[IndexOf(operand.view.memory)].get();
     if (shadow == nullptr) continue;
     LocalShadow::Note* const note = shadow->Record(*span, access_of(operand));
-    if (verdict.identity != 0 && (verdict.count == 0 || verdict.operands[verdict.count - 1].note != note))
+    if (verdict.identity != 0 &&
+        (verdict.count == 0 || verdict.operands[verdict.count - 1].note != note))
       verdict.operands[verdict.count++] = {note, operand.use};
   }
   for (const Span* span = first; uses_global && span != end; ++span) {
@@ -117,13 +120,15 @@ inline uint64_t TaskChecker::Generation() const {
   verdicts_[verdict.identity % Footprint::kIdentitySlots] = verdict;
 }
 
-inline void TaskChecker::LogGlobalSpan(const Instruction& instruction, const Span& span, Work work) {
+inline void TaskChecker::LogGlobalSpan(const Instruction& instruction, const Span& span,
+                                       Work work) {
   const Operand& operand = instruction.operands[span.operand];
   const bool stores = span.operand == 0;
-  global_.OnUncached(span, operand.view,
-                     {instruction.site, work.sequence, instruction.pipe, operand.use, work.role},
-                     StoresIntegerZeros(instruction),
-                     stores && !core_.runner.alone() ? StoredValue::Of(instruction) : StoredValue{});
+  global_.OnUncached(
+      span, operand.view,
+      {instruction.site, work.sequence, instruction.pipe, operand.use, work.role},
+      StoresIntegerZeros(instruction),
+      stores && !core_.runner.alone() ? StoredValue::Of(instruction) : StoredValue{});
 }
 
 void TaskChecker::OnScalar(const ScalarEvent& event) {

@@ -47,7 +47,8 @@ class TaskChecker final : public TaskObserver {
 
   // Verdicts hold while this stays the same.
   uint64_t Generation() const;
-  void JudgeAgain(const Verdict& verdict, const Instruction& instruction, const Footprint& footprint, Work work);
+  void JudgeAgain(const Verdict& verdict, const Instruction& instruction,
+                  const Footprint& footprint, Work work);
   void Judge(const Instruction& instruction, const Footprint& footprint, Work work);
   // Null for a memory that needs none.
   LocalShadow* ShadowOf(Memory memory);

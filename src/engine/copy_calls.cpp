@@ -1,5 +1,7 @@
 // The entry points for copies of one run of bytes. Those between GM and UB have a short way if
 // nothing is amiss, which cannot fault.
+#include <fmt/core.h>
+
 #include "ascsim/abi/short_calls.h"
 #include "engine/on_core.h"
 
@@ -8,7 +10,8 @@ namespace {
 
 [[gnu::always_inline]] inline bool JoinsGmAndUb(RunForm form, const View& gm, const View& ub,
                                                 uint64_t bytes, uint64_t fewest) {
-  return ASCSIM_LIKELY(gm.memory == Memory::kGm && bytes - fewest <= UINT32_MAX) &&
+  return ASCSIM_LIKELY(gm.memory == Memory::kGm && bytes - fewest <= UINT32_MAX &&
+                       (bytes & form.dropped_bits) == 0) &&
          FitsUb(ub, bytes) && IsSound(gm, bytes, form.gm_alignment);
 }
 [[gnu::always_inline]] inline bool IsLoad(RunForm form, const View& dst, const View& src,
@@ -30,9 +33,26 @@ namespace {
   copy.AddBursts(src, form.type, Use::kRead, 1, bytes, bytes, alignment(src.memory));
 }
 
+void ReportTruncatedCopy(uint64_t bytes, Pipe pipe, Site site) {
+  OnCore([&](Engine& engine) {
+    if (!engine.checking()) return;
+    engine.Report(Rule::kTruncatedCopy, site, kNoSite, [&](Finding& finding) {
+      const uint64_t moved = bytes / kBlockBytes * kBlockBytes;
+      finding.message = fmt::format(
+          "DataCopy moves {} of {} bytes: it rounds down to whole 32-byte blocks", moved, bytes);
+      finding.fix =
+          "use DataCopyPad for the tail, or round the count up where the buffers have room";
+      finding.places = {
+          engine.Here(site, pipe, fmt::format("drops bytes {}..{} of the copy", moved, bytes - 1))};
+    });
+  });
+}
+
 [[gnu::noinline, gnu::hot]] void IssueRunOnAnyCore(RunForm form, const View& dst, const View& src,
-                                         uint64_t bytes, Site site) {
+                                                   uint64_t bytes, Site site) {
   Instruction copy = BeginCopy(form.op, dst, src, site);
+  if ((bytes & form.dropped_bits) != 0) ReportTruncatedCopy(bytes, copy.pipe, site);
+  bytes &= ~uint64_t{form.dropped_bits};
   Describe(form, dst, src, bytes, copy);
   if (!IsLoad(form, dst, src, bytes) && !IsStore(form, dst, src, bytes))
     return IssueOnAnyCore(copy);
@@ -45,12 +65,16 @@ template <bool kStores>
   const View& gm = kStores ? dst : src;
   Engine* const observed = ObservedCore();
   KnownCalls::Call* const call =
-      observed != nullptr && ASCSIM_LIKELY(gm.memory == Memory::kGm && observed->registers.atomic_mode == AtomicMode::kNone) &&
+      observed != nullptr &&
+              ASCSIM_LIKELY(gm.memory == Memory::kGm &&
+                            observed->registers.atomic_mode == AtomicMode::kNone) &&
               IsSound(gm, bytes, form.gm_alignment)
           ? observed->known_calls().Find<kStores>(form, kStores ? src : dst, gm, bytes, site)
           : nullptr;
   if (call == nullptr) return IssueRunOnAnyCore(form, dst, src, bytes, site);
-  CatchFaults(*observed, [call](Engine& engine) __attribute__((always_inline)) { engine.IssueKnownCopy<kStores>(*call); });
+  CatchFaults(
+      *observed, [call](Engine & engine)
+                     __attribute__((always_inline)) { engine.IssueKnownCopy<kStores>(*call); });
 }
 
 }  // namespace

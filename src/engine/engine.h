@@ -48,7 +48,7 @@ class Engine final : public Core {
     runner.Step(access.site);
     core_state.direct = forwarder_.PrepareScalar(access);
   }
-  void RunReduction(DenseReduction& reduction, Site site);
+  void RunReduction(const DenseReduction& reduction, Site site);
   // These two are for calls that have a mask.
   void RunCounted(const DenseLanes& lanes, Site site) {
     runner.Step(site);
@@ -131,7 +131,8 @@ class Engine final : public Core {
 [[gnu::always_inline]] inline void Engine::CheckTensors(const Instruction& instruction,
                                                         const Footprint& footprint) {
   bool amiss = false;
-  for (int i = 0; i < instruction.operand_count; ++i) amiss |= IsAmiss(instruction.operands[i].view);
+  for (int i = 0; i < instruction.operand_count; ++i)
+    amiss |= IsAmiss(instruction.operands[i].view);
   if (amiss) CheckEachTensor(instruction, footprint);
 }
 

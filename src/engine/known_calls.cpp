@@ -2,9 +2,8 @@
 
 namespace ascsim {
 
-void DescribeCall(const DenseLanes& lanes, const View& dst,
-                                                const View& first, const View& second, Site site,
-                                                Instruction& instruction) {
+void DescribeCall(const DenseLanes& lanes, const View& dst, const View& first, const View& second,
+                  Site site, Instruction& instruction) {
   const LaneForm& form = lanes.form;
   const uint32_t bits = BitsOf(form.type);
   const uint32_t source_bits = BitsOf(form.source_type);

@@ -24,7 +24,8 @@ class KnownCalls {
   // These give null if the call is new. It gets what differs from turn to turn: this call's leases,
   // and its scalar or its place in GM. That is not validated.
   [[gnu::always_inline]] Call* Find(LaneForm form, const View& dst, const View& first,
-                                    const View& second, uint64_t count, uint64_t scalar, Site site) {
+                                    const View& second, uint64_t count, uint64_t scalar,
+                                    Site site) {
     Call* const call = calls_[SlotOf(dst.address, first.address, second.address, site)].get();
     if (!Matches(call, __builtin_bit_cast(uint64_t, form), count, site)) return nullptr;
     Operand* const operands = call->instruction.operands;
@@ -38,7 +39,8 @@ class KnownCalls {
     return call;
   }
   template <bool kStores>
-  [[gnu::always_inline]] Call* Find(RunForm form, const View& ub, const View& gm, uint64_t bytes, Site site) {
+  [[gnu::always_inline]] Call* Find(RunForm form, const View& ub, const View& gm, uint64_t bytes,
+                                    Site site) {
     Call* const call = calls_[SlotOf(ub.address, kStores, 0, site)].get();
     if (!Matches(call, __builtin_bit_cast(uint64_t, form), bytes, site)) return nullptr;
     Operand* const operands = call->instruction.operands;
@@ -58,9 +60,11 @@ class KnownCalls {
     return static_cast<uint32_t>(dst + 3 * first + 9 * second + site.line) * 0x9E3779B1U /
            (UINT32_MAX / Footprint::kIdentitySlots + 1);
   }
-  [[gnu::always_inline]] static bool Matches(const Call* call, uint64_t form, uint64_t count, Site site) {
+  [[gnu::always_inline]] static bool Matches(const Call* call, uint64_t form, uint64_t count,
+                                             Site site) {
     return ASCSIM_LIKELY(call != nullptr && call->form == form && call->count == count &&
-                         call->instruction.site.line == site.line && call->instruction.site.file == site.file);
+                         call->instruction.site.line == site.line &&
+                         call->instruction.site.file == site.file);
   }
   [[gnu::always_inline]] static bool IsSamePlace(const View& a, const View& b) {
     return ASCSIM_LIKELY(a.address == b.address && a.begin == b.begin && a.end == b.end);

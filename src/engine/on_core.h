@@ -52,7 +52,8 @@ template <typename Call>
 // The same for an observed one.
 [[gnu::always_inline]] inline Engine* ObservedCore() {
   auto* engine = static_cast<Engine*>(Core::Current());
-  return ASCSIM_LIKELY(engine != nullptr && AddressOf(__builtin_dwarf_cfa()) >= engine->runner.watched_below() &&
+  return ASCSIM_LIKELY(engine != nullptr &&
+                       AddressOf(__builtin_dwarf_cfa()) >= engine->runner.watched_below() &&
                        engine->observed() && engine->parts().Has(Memory::kUb))
              ? engine
              : nullptr;

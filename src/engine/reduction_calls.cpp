@@ -16,13 +16,14 @@ uint64_t RepeatsFor(uint64_t elements, uint32_t per_repeat) {
 
 // The elements of sharedTmpBuffer that hold intermediate results. A search for an index keeps
 // every round's, each from the start of a block.
-uint64_t ScratchElements(ReductionForm form, uint64_t count, uint32_t per_repeat) {
+[[gnu::always_inline]] inline uint64_t ScratchElements(bool sums, bool with_index, uint64_t count,
+                                                       uint32_t per_repeat) {
   if (count <= per_repeat) return 0;
   // The reference's formula leaves out a partial last repeat.
   const uint64_t repeats = count >> __builtin_ctz(per_repeat);
-  if (form.op == Op::kReduceSum) return repeats;
+  if (sums) return repeats;
   uint64_t round = 2 * repeats;
-  if (!form.with_index) return round;
+  if (!with_index) return round;
   uint64_t earlier = 0;
   do {
     earlier += RoundUp(round, per_repeat / kBlocksPerRepeat);
@@ -33,11 +34,12 @@ uint64_t ScratchElements(ReductionForm form, uint64_t count, uint32_t per_repeat
 
 // A search goes in rounds. Each repeat leaves a value and an index, and the next round masks out
 // the indices.
-void LeaveMaskOfLastRound(Registers& registers, const Lanes& given, uint64_t count) {
+[[gnu::always_inline]] inline void LeaveMaskOfLastRound(Registers& registers, bool counted,
+                                                        uint64_t count, uint32_t per_repeat) {
   constexpr uint64_t kValues = 0x5555555555555555;
-  const bool one_round = count <= given.per_repeat;
-  if (count == 0 || (one_round && given.form != Lanes::Form::kCount)) return;
-  while (count > given.per_repeat) count = 2 * RepeatsFor(count, given.per_repeat);
+  const bool one_round = count <= per_repeat;
+  if (count == 0 || (one_round && !counted)) return;
+  while (count > per_repeat) count = 2 * RepeatsFor(count, per_repeat);
   const uint64_t pattern = one_round ? UINT64_MAX : kValues;
   registers.mask[0] = LowBits(static_cast<int64_t>(count)) & pattern;
   registers.mask[1] = LowBits(static_cast<int64_t>(count) - 64) & pattern;
@@ -62,7 +64,8 @@ void AwaitAccumulator(Engine& engine, Site site) {
 }
 
 [[gnu::noinline, gnu::hot]] void IssueInFull(ReductionForm form, const View& dst, const View& src,
-                                   const View* scratch, const Lanes& lanes, const Site& site) {
+                                             const View* scratch, const Lanes& lanes,
+                                             const Site& site) {
   OnCore([&](Engine& engine) {
     const uint32_t element_bytes = BitsOf(form.type) / 8;
     const auto order =
@@ -76,45 +79,63 @@ void AwaitAccumulator(Engine& engine, Site site) {
     instruction.AddBursts(dst, form.type, Use::kWrite, 1, result_bytes, 0, result_bytes);
     instruction.AddLanes(src, form.type, Use::kRead, 1, form.src_stride);
     if (scratch != nullptr && count > lanes.per_repeat) {
-      instruction.AddBursts(*scratch, form.type, Use::kScratch, 1,
-                            ScratchElements(form, count, lanes.per_repeat) * element_bytes, 0,
-                            kBlockBytes);
+      instruction.AddBursts(
+          *scratch, form.type, Use::kScratch, 1,
+          ScratchElements(form.op == Op::kReduceSum, form.with_index, count, lanes.per_repeat) *
+              element_bytes,
+          0, kBlockBytes);
     }
     engine.Issue(instruction);
     if (scratch == nullptr) AwaitAccumulator(engine, site);
-    if (form.op != Op::kReduceSum) LeaveMaskOfLastRound(engine.registers, lanes, count);
+    if (form.op != Op::kReduceSum)
+      LeaveMaskOfLastRound(engine.registers, lanes.form == Lanes::Form::kCount, count,
+                           lanes.per_repeat);
   });
+}
+
+template <typename T, bool kSums>
+[[gnu::noinline, gnu::hot]] void IssueCounted(ReductionForm form, const View& dst, const View& src,
+                                              const View* scratch, const Lanes& lanes,
+                                              const Site& site) {
+  constexpr uint32_t kPerRepeat = kRepeatBytes / sizeof(T);
+  const Op op = kSums ? Op::kReduceSum : form.op;
+  const uint64_t count = lanes.count;
+  const uint64_t spoiled =
+      scratch != nullptr ? ScratchElements(kSums, false, count, kPerRepeat) * sizeof(T) : 0;
+  Engine* const plain = PlainCore();
+  if (plain == nullptr ||
+      !ASCSIM_LIKELY(count - 1 < UINT32_MAX && dst.memory == Memory::kUb &&
+                     !Runner::StepWouldPause()) ||
+      !IsSound(dst, sizeof(T), sizeof(T)) || !FitsUb(src, count * sizeof(T)) ||
+      (spoiled != 0 && !FitsUb(*scratch, spoiled)))
+    return IssueInFull(form, dst, src, scratch, lanes, site);
+  plain->RunReduction({op, kDTypeOf<T>, count, dst.address, src.address,
+                       spoiled != 0 ? scratch->address : 0, spoiled},
+                      site);
+  if (!kSums) LeaveMaskOfLastRound(plain->registers, true, count, kPerRepeat);
 }
 
 }  // namespace
 
-[[gnu::always_inline]] inline void Engine::RunReduction(DenseReduction& reduction, Site site) {
-  runner.Step(site);
+[[gnu::always_inline]] inline void Engine::RunReduction(const DenseReduction& reduction,
+                                                        Site site) {
+  runner.StepWithoutPause(site);
   BeginCountForm();
   forwarder_.RunReduction(*this, reduction);
 }
 
 void IssueReduction(ReductionForm form, const View& dst, const View& src, const View* scratch,
                     const Lanes& lanes, const Site& site) {
-  Engine* const plain = PlainCore();
-  const uint64_t count = lanes.count;
-  const uint32_t element_bytes = BitsOf(form.type) / 8;
-  if (ASCSIM_LIKELY(plain != nullptr && lanes.form == Lanes::Form::kCount &&
-                    count - 1 < UINT32_MAX && !form.with_index &&
-                    form.src_stride == kBlocksPerRepeat && dst.memory == Memory::kUb) &&
-      IsSound(dst, element_bytes, element_bytes) && FitsUb(src, count * element_bytes)) {
-    const uint64_t spoiled =
-        scratch != nullptr ? ScratchElements(form, count, lanes.per_repeat) * element_bytes : 0;
-    if (spoiled == 0 || FitsUb(*scratch, spoiled)) {
-      DenseReduction reduction{form.op,     form.type,   count,
-                               dst.address, src.address, spoiled != 0 ? scratch->address : 0,
-                               spoiled};
-      plain->RunReduction(reduction, site);
-      if (form.op != Op::kReduceSum) LeaveMaskOfLastRound(plain->registers, lanes, count);
-      return;
-    }
+  auto* issue = IssueInFull;
+  if (lanes.form == Lanes::Form::kCount && !form.with_index &&
+      form.src_stride == kBlocksPerRepeat) {
+    const bool sums = form.op == Op::kReduceSum;
+    if (form.type == DType::kFloat)
+      issue = sums ? IssueCounted<float, true> : IssueCounted<float, false>;
+    if (form.type == DType::kHalf)
+      issue = sums ? IssueCounted<half, true> : IssueCounted<half, false>;
   }
-  IssueInFull(form, dst, src, scratch, lanes, site);
+  issue(form, dst, src, scratch, lanes, site);
 }
 
 }  // namespace ascsim

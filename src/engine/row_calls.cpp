@@ -82,8 +82,8 @@ bool TryDense(Engine& engine, const RowCall& call, const DenseLanes& lanes, uint
 }
 
 [[gnu::noinline, gnu::hot]] void IssueUnexpected(LaneForm form, const View& dst, const View& first,
-                                       const View& second, const Lanes& lanes, LaneStrides strides,
-                                       uint64_t scalar, Site site) {
+                                                 const View& second, const Lanes& lanes,
+                                                 LaneStrides strides, uint64_t scalar, Site site) {
   Engine* const plain = PlainCore();
   if (plain != nullptr &&
       TryShortWay(*plain, form, {{&dst, &first, &second}, strides, site}, lanes, scalar))

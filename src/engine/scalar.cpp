@@ -105,11 +105,11 @@ template <Use kUse, uint32_t kBytes>
 namespace {
 
 // Apart, so that the common case pays nothing for what this needs.
-[[gnu::noinline]] Address AnnounceInFull(const ScalarAccess& access) {
+[[gnu::noinline, gnu::hot]] Address AnnounceInFull(const ScalarAccess& access) {
   return OnCore([&](Engine& engine) { return engine.AnnounceScalar(access); });
 }
 
-[[gnu::noinline]] Address AnnounceLocal(const ScalarAccess& access) {
+[[gnu::noinline, gnu::hot]] Address AnnounceLocal(const ScalarAccess& access) {
   Engine* const plain = PlainCore();
   const View& view = access.view;
   if (plain == nullptr || view.memory != Memory::kUb || !IsSound(view, access.bytes, 1))

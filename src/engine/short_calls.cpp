@@ -23,14 +23,17 @@ namespace {
 }
 
 [[gnu::noinline, gnu::hot]] void IssueKnown(Engine& observed, KnownCalls::Call& call) {
-  CatchFaults(observed, [&](Engine& engine) __attribute__((always_inline)) { engine.IssueKnownLanes(call); });
+  CatchFaults(
+      observed, [&](Engine & engine)
+                    __attribute__((always_inline)) { engine.IssueKnownLanes(call); });
 }
 
 [[gnu::noinline, gnu::hot]] void IssueObserved(LaneForm form, const View& dst, const View& first,
-                                           const View& second, uint64_t count, uint64_t scalar,
-                                           Site site) {
+                                               const View& second, uint64_t count, uint64_t scalar,
+                                               Site site) {
   if (Engine* const engine = ObservedCore()) {
-    if (auto* const call = engine->known_calls().Find(form, dst, first, second, count, scalar, site))
+    if (auto* const call =
+            engine->known_calls().Find(form, dst, first, second, count, scalar, site))
       return IssueKnown(*engine, *call);
   }
   IssueDenseOnAnyCore(form, dst, first, second, count, scalar, site);
@@ -49,7 +52,8 @@ namespace {
   const Operand* const operands = instruction.operands;
   StepObserved(instruction.site);
   BeginCountForm();
-  if (checking() && (IsAmiss(operands[0].view) || IsAmiss(operands[1].view) || IsAmiss(operands[2].view)))
+  if (checking() &&
+      (IsAmiss(operands[0].view) || IsAmiss(operands[1].view) || IsAmiss(operands[2].view)))
     CheckEachTensor(instruction, call.footprint);
   visibility().Issue(instruction, call.footprint, {}, Pipe::kV);
   call.arguments.saturate = registers.saturate;
@@ -112,8 +116,8 @@ void Issue(Instruction& instruction) {
 namespace {
 
 [[gnu::noinline, gnu::hot]] void IssueUnexpected(LaneForm form, const View& dst, const View& first,
-                                       const View& second, uint64_t count, uint64_t scalar,
-                                       Site site) {
+                                                 const View& second, uint64_t count,
+                                                 uint64_t scalar, Site site) {
   const DenseLanes lanes(form, count, scalar, dst.address, first.address, second.address);
   if (Fits(lanes, dst, first, second))
     return static_cast<Engine*>(Core::Current())->RunDense(lanes, site);

@@ -96,7 +96,8 @@ struct Footprint {
   FlowLister list_flows = nullptr;
   bool leaves_arbitrary = false;
   // Unless it is 0, a core's instructions with the same identity differ only in their scalars,
-  // their leases and their places in GM, and use no other memory but UB. Those that are in use at one time mostly differ in its remainder by kIdentitySlots.
+  // their leases and their places in GM, and use no other memory but UB. Those that are in use at
+  // one time mostly differ in its remainder by kIdentitySlots.
   uint64_t identity = 0;
   static constexpr uint32_t kIdentitySlots = 256;
 

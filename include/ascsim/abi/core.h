@@ -79,7 +79,6 @@ ASCSIM_EXPORT void Meet(uint64_t scope, uint32_t parties, const char* what, Site
 ASCSIM_EXPORT void ReportRange(const char* name, int64_t value, int64_t low, int64_t high,
                                Site site);
 ASCSIM_EXPORT void ReportParameter(const char* message, Site site);
-ASCSIM_EXPORT void ReportTruncatedCopy(uint64_t bytes, Pipe pipe, Site site);
 
 inline void CheckRange(const char* name, int64_t value, int64_t low, int64_t high, Site site) {
   if (__builtin_expect(value < low || value > high, 0)) ReportRange(name, value, low, high, site);

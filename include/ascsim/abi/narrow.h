@@ -78,9 +78,10 @@ class ASCSIM_EXPORT GivenValues {
       ReportMasked(repeats, site);
     return static_cast<uint8_t>(repeats);
   }
+  // False if those checks would find nothing.
+  bool IsSuspect() const { return field_ != Field::kNone || is_constant_; }
 
  private:
-  bool IsSuspect() const { return field_ != Field::kNone || is_constant_; }
   // Null if the member has since been changed in a way that Assign did not see.
   const void* WrappedMember() const;
   void Remember(const void* member, int bytes, Passed value, Field field, Site site);

@@ -52,7 +52,8 @@ struct alignas(8) RunForm {
   Op op;
   DType type;
   uint8_t gm_alignment;
-  uint32_t unused = 0;
+  // These bits of the length are dropped, with a finding: DataCopy moves only whole blocks.
+  uint32_t dropped_bits = 0;
 };
 
 // Copies of one run of bytes, with no padding. Each is quick only in its own direction.

@@ -81,14 +81,12 @@ struct Bursts {
   uint64_t bytes;
   uint64_t dst_stride;
   uint64_t src_stride;
+  uint32_t dropped_bits = 0;  // As in RunForm, for one burst.
 };
 
 template <typename T>
-inline Bursts BurstsOf(const View& dst, const View& src, uint32_t count, Site site) {
-  const uint64_t bytes = BytesFor<T>(count);
-  if (__builtin_expect(bytes % kBlockBytes != 0, 0))
-    ReportTruncatedCopy(bytes, PipeBetween(src.memory, dst.memory), site);
-  return {1, bytes / kBlockBytes * kBlockBytes, 0, 0};
+constexpr Bursts BurstsOf(uint32_t count) {
+  return {1, BytesFor<T>(count), 0, 0, kBlockBytes - 1};
 }
 
 inline Bursts BurstsOf(const AscendC::DataCopyParams& params, Site site, Memory to = Memory::kUb) {
@@ -112,8 +110,9 @@ template <typename T, bool to_gm = false>
                                              Site site, const char* caller = nullptr) {
   RequireSupport<Op::kDataCopy, T>();
   if (bursts.count == 1) {
-    return (to_gm ? IssueStore : IssueLoad)({Op::kDataCopy, kDTypeOf<T>, kSizeOf<T>}, dst, src,
-                                            bursts.bytes, site);
+    return (to_gm ? IssueStore : IssueLoad)(
+        {Op::kDataCopy, kDTypeOf<T>, kSizeOf<T>, bursts.dropped_bits}, dst, src, bursts.bytes,
+        site);
   }
   Instruction copy = BeginCopy(Op::kDataCopy, dst, src, site);
   if (caller != nullptr) copy.caller = caller;
@@ -128,22 +127,21 @@ template <typename T, bool to_gm = false>
 
 namespace AscendC {
 
-#define ASCSIM_DATA_COPY(Dst, Src, kToGm)                                                        \
-  template <typename T>                                                                          \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ascsim::Site site = {}) {  \
-    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(),                                          \
-                                ascsim::BurstsOf<T>(dst.view(), src.view(), count, site), site); \
-  }                                                                                              \
-  template <typename T>                                                                          \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,              \
-                ascsim::Site site = {}) {                                                        \
-    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(),                                          \
-                                ascsim::BurstsOf(params, site, dst.view().memory), site);        \
-  }                                                                                              \
-  template <typename T>                                                                          \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,              \
-                const DataCopyEnhancedParams& /*enhancedParams*/, ascsim::Site site = {}) {      \
-    DataCopy(dst, src, params, site);                                                            \
+#define ASCSIM_DATA_COPY(Dst, Src, kToGm)                                                       \
+  template <typename T>                                                                         \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ascsim::Site site = {}) { \
+    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(), ascsim::BurstsOf<T>(count), site);      \
+  }                                                                                             \
+  template <typename T>                                                                         \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
+                ascsim::Site site = {}) {                                                       \
+    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(),                                         \
+                                ascsim::BurstsOf(params, site, dst.view().memory), site);       \
+  }                                                                                             \
+  template <typename T>                                                                         \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
+                const DataCopyEnhancedParams& /*enhancedParams*/, ascsim::Site site = {}) {     \
+    DataCopy(dst, src, params, site);                                                           \
   }
 
 ASCSIM_DATA_COPY(LocalTensor, GlobalTensor, false)

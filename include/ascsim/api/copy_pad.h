@@ -57,20 +57,29 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 
 namespace ascsim {
 
+inline constexpr int64_t kMaxPaddedBytes = 2097151;
+
+// Most copies are one burst of whole units, with nothing to report.
+template <typename Params>
+[[gnu::always_inline]] inline bool IsOneRun(const Params& params, uint32_t unit) {
+  return params.blockCount == 1 && uint64_t{params.blockLen} <= kMaxPaddedBytes &&
+         params.blockLen % unit == 0 && !params.ascsim_given.IsSuspect();
+}
+
 template <typename T, typename Params>
 void CheckPaddedCopy(const Params& params, Site site) {
   params.ascsim_given.Check(params.blockCount, site);
   CheckRange("blockCount", params.blockCount, 0, kMaxBursts, site);
-  CheckRange("blockLen", params.blockLen, 0, 2097151, site);
+  CheckRange("blockLen", params.blockLen, 0, kMaxPaddedBytes, site);
   if (params.blockLen % sizeof(T) != 0) {
     ReportParameter("blockLen counts bytes, and must be a whole number of elements", site);
   }
 }
 
 template <typename T, typename Params, typename Value>
-void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
-                     const AscendC::DataCopyPadExtParams<Value>& pad, Site site) {
-  if (!Admit<Op::kDataCopyPad, T>(site)) return;
+[[gnu::noinline]] void IssueAnyPaddedLoad(const View& dst, const View& src, const Params& params,
+                                          const AscendC::DataCopyPadExtParams<Value>& pad,
+                                          Site site) {
   CheckPaddedCopy<T>(params, site);
   pad.ascsim_given.Check(Reach::kAlways, site);
   CheckRange("leftPadding", pad.leftPadding, 0, kBlockBytes / sizeof(T), site);
@@ -82,8 +91,6 @@ void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
   const uint64_t padding = (uint64_t{pad.leftPadding} + pad.rightPadding) * sizeof(T);
   const uint64_t bytes = params.blockLen;
   const uint64_t padded = bytes == 0 ? 0 : RoundUp(bytes + padding, kBlockBytes);
-  if (params.blockCount == 1 && padded == bytes)
-    return IssueLoad({Op::kDataCopyPad, kDTypeOf<T>, 1}, dst, src, bytes, site);
   Instruction copy = BeginCopy(Op::kDataCopyPad, dst, src, site);
   copy.scalar = value;
   if (padded != bytes) {
@@ -98,13 +105,25 @@ void IssuePaddedLoad(const View& dst, const View& src, const Params& params,
   Issue(copy);
 }
 
-template <typename T, typename Params>
-void IssueExactStore(const View& dst, const View& src, const Params& params, Site site) {
+template <typename T, typename Params, typename Value>
+[[gnu::always_inline]] inline void IssuePaddedLoad(const View& dst, const View& src,
+                                                   const Params& params,
+                                                   const AscendC::DataCopyPadExtParams<Value>& pad,
+                                                   Site site) {
   if (!Admit<Op::kDataCopyPad, T>(site)) return;
+  if (__builtin_expect(IsOneRun(params, kBlockBytes) && pad.leftPadding == 0 &&
+                           pad.rightPadding == 0 && !pad.ascsim_given.IsSuspect() &&
+                           (sizeof(T) != sizeof(uint64_t) || !pad.isPad),
+                       true))
+    return IssueLoad({Op::kDataCopyPad, kDTypeOf<T>, 1}, dst, src, params.blockLen, site);
+  IssueAnyPaddedLoad<T>(dst, src, params, pad, site);
+}
+
+template <typename T, typename Params>
+[[gnu::noinline]] void IssueAnyExactStore(const View& dst, const View& src, const Params& params,
+                                          Site site) {
   CheckPaddedCopy<T>(params, site);
   const uint64_t bytes = params.blockLen;
-  if (params.blockCount == 1)
-    return IssueStore({Op::kDataCopyPad, kDTypeOf<T>, 1}, dst, src, bytes, site);
   Instruction copy = BeginCopy(Op::kDataCopyPad, dst, src, site);
   copy.AddBursts(dst, kDTypeOf<T>, Use::kWrite, params.blockCount, bytes, bytes + params.dstStride,
                  1);
@@ -112,6 +131,15 @@ void IssueExactStore(const View& dst, const View& src, const Params& params, Sit
                  RoundUp(bytes, kBlockBytes) + uint64_t{params.srcStride} * kBlockBytes,
                  kBlockBytes);
   Issue(copy);
+}
+
+template <typename T, typename Params>
+[[gnu::always_inline]] inline void IssueExactStore(const View& dst, const View& src,
+                                                   const Params& params, Site site) {
+  if (!Admit<Op::kDataCopyPad, T>(site)) return;
+  if (__builtin_expect(IsOneRun(params, sizeof(T)), true))
+    return IssueStore({Op::kDataCopyPad, kDTypeOf<T>, 1}, dst, src, params.blockLen, site);
+  IssueAnyExactStore<T>(dst, src, params, site);
 }
 
 }  // namespace ascsim

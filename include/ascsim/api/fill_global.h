@@ -42,8 +42,8 @@ void Fill(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size,
   Duplicate(scratch, value, static_cast<int32_t>(step), site);
   ascsim::PassFlag<HardEvent::V_MTE3>(site);
   for (uint64_t done = 0; done < size; done += step) {
-    ascsim::IssueCopy<T>(gmWorkspaceAddr[done].view(), scratch.view(),
-                         {1, smaller(step, size - done) * sizeof(T), 0, 0}, site, "Fill");
+    ascsim::IssueCopy<T, true>(gmWorkspaceAddr[done].view(), scratch.view(),
+                               {1, smaller(step, size - done) * sizeof(T), 0, 0}, site, "Fill");
   }
 }
 

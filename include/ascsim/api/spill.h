@@ -21,19 +21,18 @@ class SpillArea {
     if (bytes_ < 0) return ReportParameter("the SPM buffer needs InitSpmBuffer first", site);
     if (bursts.count == 0 || bursts.bytes == 0) return;
     const uint64_t stride = kStores ? bursts.dst_stride : bursts.src_stride;
-    const auto span = static_cast<int64_t>((bursts.count - 1) * stride + bursts.bytes);
+    const auto span = static_cast<int64_t>((bursts.count - 1) * stride +
+                                           (bursts.bytes & ~uint64_t{bursts.dropped_bits}));
     CheckRange("the end of the copy in the SPM buffer, in bytes,", offset + span, span, bytes_,
                site);
     const View spilled = view_.Advanced(offset);
     DrainPipe(Pipe::kAll, site);
-    IssueCopy<T>(kStores ? spilled : local, kStores ? local : spilled, bursts, site);
+    IssueCopy<T, kStores>(kStores ? spilled : local, kStores ? local : spilled, bursts, site);
     DrainPipe(Pipe::kAll, site);
   }
   template <typename T, bool kStores>
   void Move(const View& local, uint32_t count, int32_t offset, Site site) const {
-    const Bursts bursts =
-        BurstsOf<T>(kStores ? view_ : local, kStores ? local : view_, count, site);
-    Move<T, kStores>(local, bursts, offset, site);
+    Move<T, kStores>(local, BurstsOf<T>(count), offset, site);
   }
 
  private:

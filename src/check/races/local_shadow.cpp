@@ -11,7 +11,8 @@ LocalShadow::LocalShadow(const Core& core, Memory memory) : exact_(core, memory)
 }
 
 template <bool kGuards>
-[[gnu::always_inline]] inline bool LocalShadow::MayRace(const Span& span, const PipeAccess& access, const PipeClock& before) {
+[[gnu::always_inline]] inline bool LocalShadow::MayRace(const Span& span, const PipeAccess& access,
+                                                        const PipeClock& before) {
   const Address begin = span.address;
   const Address end = begin + span.Extent();
   Address lowest = UINTPTR_MAX;
@@ -29,8 +30,8 @@ template <bool kGuards>
         lowest = std::min(lowest, note->begin);
         highest = std::max(highest, note->end);
       }
-      if (!ASCSIM_LIKELY(note->begin >= end || begin >= note->end) && (Writes(access.use) || Writes(note->use)) &&
-          MayMeet(note->Shape(), span))
+      if (!ASCSIM_LIKELY(note->begin >= end || begin >= note->end) &&
+          (Writes(access.use) || Writes(note->use)) && MayMeet(note->Shape(), span))
         return true;
     }
   }
@@ -46,8 +47,9 @@ template <bool kGuards>
 }
 
 bool LocalShadow::MayRace(const Span& span, const PipeAccess& access, const PipeClock& before) {
-  return exact_.OrderedWithoutFlags(access.pipe, access.pipe) ? MayRace<true>(span, access, before)
-                                                              : MayRace<false>(span, access, before);
+  return exact_.OrderedWithoutFlags(access.pipe, access.pipe)
+             ? MayRace<true>(span, access, before)
+             : MayRace<false>(span, access, before);
 }
 
 void LocalShadow::CheckExactly(const Span& span, const PipeAccess& access, const PipeClock& before,

@@ -24,7 +24,8 @@ inline Sweeps::Stamp Sweeps::Stamp::With(const Stamp& other, Operation operation
 }
 
 inline bool Sweeps::Stamp::operator==(const Stamp& other) const {
-  return sequence == other.sequence && phase == other.phase && step == other.step && number == other.number && bytes == other.bytes && before == other.before;
+  return sequence == other.sequence && phase == other.phase && step == other.step &&
+         number == other.number && bytes == other.bytes && before == other.before;
 }
 
 bool Sweeps::Add(const GlobalAccess& copy) {

@@ -14,13 +14,15 @@ template <typename Method, typename... Arguments>
 // An observed core comes here for every tile. Its usual case is that of abi/queues.h, and then the
 // flag. `event` is the flag's bit.
 template <SyncEvent::Kind kKind>
-[[gnu::always_inline]] inline void PassFlag(Engine& observed, Route route, uint32_t event, Site site) {
+[[gnu::always_inline]] inline void PassFlag(Engine& observed, Route route, uint32_t event,
+                                            Site site) {
   lookahead.Burst(Lookahead::kTurnsOfQueueCall);
   if (event == 0) return;
-  CatchFaults(observed, [=](Engine& engine) __attribute__((always_inline)) {
-    kKind == SyncEvent::Kind::kSet ? engine.flags.Set(route, __builtin_ctz(event), true, site)
-                                   : engine.flags.Wait(route, __builtin_ctz(event), true, site);
-  });
+  CatchFaults(
+      observed, [=](Engine & engine) __attribute__((always_inline)) {
+        kKind == SyncEvent::Kind::kSet ? engine.flags.Set(route, __builtin_ctz(event), true, site)
+                                       : engine.flags.Wait(route, __builtin_ctz(event), true, site);
+      });
 }
 
 }  // namespace
@@ -73,7 +75,8 @@ void Enqueue(QueueId queue, uint32_t lease, Route route, Site site) {
   Engine* const engine = ObservedCore();
   if (engine == nullptr || !ASCSIM_LIKELY(engine->buffers.tables.TryEnqueue(queue, lease, route)))
     return OnBuffers(&Buffers::Enqueue, queue, lease, route, site);
-  PassFlag<SyncEvent::Kind::kSet>(*engine, route, engine->buffers.tables.BufferAt(lease).event, site);
+  PassFlag<SyncEvent::Kind::kSet>(*engine, route, engine->buffers.tables.BufferAt(lease).event,
+                                  site);
 }
 Lease Dequeue(QueueId queue, uint32_t lease, bool in_place, Route route, Site site) {
   if (Engine* const engine = ObservedCore(); engine != nullptr && !in_place) {

@@ -147,21 +147,6 @@ void ReportParameter(const char* message, Site site) {
   OnCore([&](Engine& engine) { engine.ReportParameter(message, site); });
 }
 
-void ReportTruncatedCopy(uint64_t bytes, Pipe pipe, Site site) {
-  OnCore([&](Engine& engine) {
-    if (!engine.checking()) return;
-    engine.Report(Rule::kTruncatedCopy, site, kNoSite, [&](Finding& finding) {
-      const uint64_t moved = bytes / kBlockBytes * kBlockBytes;
-      finding.message = fmt::format(
-          "DataCopy moves {} of {} bytes: it rounds down to whole 32-byte blocks", moved, bytes);
-      finding.fix =
-          "use DataCopyPad for the tail, or round the count up where the buffers have room";
-      finding.places = {
-          engine.Here(site, pipe, fmt::format("drops bytes {}..{} of the copy", moved, bytes - 1))};
-    });
-  });
-}
-
 void NoteScalarFloat16(bool is_bfloat16, bool is_comparison) {
   // The operators are always inlined, so the call sits in the user's own function.
   const Address caller = AddressOf(__builtin_return_address(0)) - 1;

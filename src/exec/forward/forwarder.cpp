@@ -32,6 +32,7 @@ void Forwarder::BeginTask() {
   if (const auto& playbook = Playbook::OfThisThread(); playbook != playbook_) playbook_ = playbook;
   last_ = &playbook_->start();
   earned_at_ = core_.moment().step;
+  raw_pointers_ = core_.launch().kernel.raw_pointers;
   forwards_ = true;
   disabled_ = has_waited_ = false;
   eager_stores_ = 0;
@@ -53,7 +54,7 @@ void Forwarder::Publish() {
 }
 
 void Forwarder::NoteWait() {
-  if (core_.launch().kernel.raw_pointers) return Publish();
+  if (raw_pointers_) return Publish();
   has_waited_ = true;
   core_state.direct = false;
 }
@@ -223,26 +224,6 @@ void Forwarder::PrepareListed(const Instruction& instruction, const Footprint& f
     if (!operand.view.Holds(span.address, span.Extent()))
       BeforeUse(operand.view, {span.address, span.address + span.Extent()}, operand.use);
   }
-}
-
-bool Forwarder::PrepareScalar(const ScalarAccess& access) {
-  const View& view = access.view;
-  const bool may_tell = has_waited_ && view.memory == Memory::kGm && Writes(access.use);
-  const uint64_t step = core_.moment().step;
-  scalars_ = std::exchange(last_scalar_, step) + 1 == step ? scalars_ + 1 : 0;
-  // The access may wait for copies, after which the kernel may use raw pointers on their GM.
-  if (IsIdle() || may_tell || scalars_ >= kScalarsPerTile || core_.launch().kernel.raw_pointers) {
-    has_waited_ ? Publish() : MakeAllReal();
-    return true;
-  }
-  // By the block, so that neighbouring accesses have one plan.
-  const Address end = view.address + access.bytes;
-  BeforeUse(view,
-            view.memory == Memory::kUb
-                ? ByteRange{view.address / kBlockBytes * kBlockBytes, RoundUp(end, kBlockBytes)}
-                : ByteRange{view.address, end},
-            access.use);
-  return false;
 }
 
 }  // namespace ascsim

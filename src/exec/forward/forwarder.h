@@ -62,7 +62,7 @@ class Forwarder {
       return;
     RunRows(core_.registers, rows);
   }
-  void RunReduction(Core& core, DenseReduction& reduction);
+  void RunReduction(Core& core, DenseReduction reduction);
   // True if the instruction is one of those.
   bool Take(const Instruction& instruction);
 
@@ -132,8 +132,9 @@ class Forwarder {
   bool forwards_ = true;  // False while the playbook has no credit, too.
   bool disabled_ = false;
   bool has_waited_ = false;
-  int scalars_ = 0;           // Accesses with no other call between them,
-  uint64_t last_scalar_ = 0;  // and the step of the last.
+  bool raw_pointers_ = false;  // The kernel may use some.
+  int scalars_ = 0;            // Accesses with no other call between them,
+  uint64_t last_scalar_ = 0;   // and the step of the last.
   // A store leaves UB owed, since its buffers are mostly overwritten next. If a result has had to
   // be computed again, this many stores write UB as well.
   int eager_stores_ = 0;
@@ -206,7 +207,28 @@ template <int kWords>
   return plan;
 }
 
-[[gnu::always_inline]] inline void Forwarder::RunReduction(Core& core, DenseReduction& reduction) {
+[[gnu::always_inline]] inline bool Forwarder::PrepareScalar(const ScalarAccess& access) {
+  const View& view = access.view;
+  const uint64_t step = core_.moment().step;
+  scalars_ = std::exchange(last_scalar_, step) + 1 == step ? scalars_ + 1 : 0;
+  const bool may_tell = view.memory == Memory::kGm && has_waited_ && Writes(access.use);
+  // The access may wait for copies, after which the kernel may use raw pointers on their GM.
+  if (IsIdle() || may_tell || scalars_ >= kScalarsPerTile || raw_pointers_) {
+    if (has_waited_ || !IsIdle()) Publish();
+    return true;
+  }
+  const Address end = view.address + access.bytes;
+  if (view.memory != Memory::kUb) return BeforeUse(view, {view.address, end}, access.use), false;
+  // By the block, so that neighbouring accesses have one plan.
+  const Address begin = view.address / kBlockBytes * kBlockBytes;
+  Operand none{};
+  Prepare(
+      {begin, RoundUp(end, kBlockBytes) - begin, Writes(access.use) ? Need::kWrite : Need::kRead},
+      none, none);
+  return false;
+}
+
+[[gnu::always_inline]] inline void Forwarder::RunReduction(Core& core, DenseReduction reduction) {
   constexpr uint64_t kMostSummedLanes = 16384;
   constexpr uint64_t kPerRepeat = kRepeatBytes / sizeof(float);
   alignas(64) float sums[kMostSummedLanes / 4 + 2 * kPerRepeat];  // With room for FoldRepeats.

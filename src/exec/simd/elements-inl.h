@@ -249,7 +249,8 @@ HWY_NOINLINE void MapAnyLanes(const LaneArguments& arguments, Compute compute) {
     const size_t end = count - (count - at) % lanes;
     if (HWY_UNLIKELY(stream)) {
       // Memory takes a while over each store, and can be reading the next tile meanwhile.
-      Lookahead::Share share = lookahead.Claim(2 * (end - at) / lanes, reinterpret_cast<uintptr_t>(&arguments));
+      Lookahead::Share share =
+          lookahead.Claim(2 * (end - at) / lanes, reinterpret_cast<uintptr_t>(&arguments));
       for (; at != end; at += lanes, share.Prefetch<2>()) {
         // Reaches into the next tile, which the hardware's own prefetcher would not.
         if (prefetch) {
@@ -266,7 +267,8 @@ HWY_NOINLINE void MapAnyLanes(const LaneArguments& arguments, Compute compute) {
       const size_t turns = (end - at) / (kUnrolled * lanes);
       constexpr int kPrefetches = (kUnrolled + 1) / 2;
       Lookahead::Share share = lookahead.Claim(turns * kPrefetches, address);
-      for (const size_t stop = at + turns * kUnrolled * lanes; at != stop; share.Prefetch<kPrefetches>()) {
+      for (const size_t stop = at + turns * kUnrolled * lanes; at != stop;
+           share.Prefetch<kPrefetches>()) {
 #pragma GCC unroll 4
         for (size_t i = 0; i < kUnrolled; ++i, at += lanes)
           StoreLanes<Dst, false>(d, compute(d, load_all), dst + at * kDstBytes);

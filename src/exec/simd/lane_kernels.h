@@ -62,7 +62,8 @@ inline LaneKernelTable& LaneKernels() {
   return table;
 }
 inline LaneKernel FindLaneKernel(Op op, DType type) { return LaneKernels().At(op, type); }
-[[gnu::always_inline]] inline const LaneKernel& FindLaneKernel(Op op, DType type, DType source_type) {
+[[gnu::always_inline]] inline const LaneKernel& FindLaneKernel(Op op, DType type,
+                                                               DType source_type) {
   LaneKernelTable& table = LaneKernels();
   return op == Op::kCast ? table.Cast(type, source_type) : table.At(op, type);
 }

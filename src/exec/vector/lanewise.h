@@ -88,7 +88,9 @@ struct LaneRows {
     }
   }
 
-  bool NeedsStaging() const { return block_strides[1] != kBlockBytes || block_strides[2] != kBlockBytes; }
+  bool NeedsStaging() const {
+    return block_strides[1] != kBlockBytes || block_strides[2] != kBlockBytes;
+  }
   // For an operand whose blocks adjoin, or are all the same.
   [[gnu::always_inline]] uint64_t ExtentOf(int index) const {
     const uint64_t row_bytes = index == 0 ? first.result_bytes : first.source_bytes;
@@ -113,8 +115,7 @@ struct LaneRows {
 void RunStagedRows(const Registers& registers, const LaneRows& rows);
 // A source whose blocks do not adjoin must be apart from the destination.
 [[gnu::always_inline]] inline void RunRows(const Registers& registers, const LaneRows& rows) {
-  if (rows.NeedsStaging())
-    return RunStagedRows(registers, rows);
+  if (rows.NeedsStaging()) return RunStagedRows(registers, rows);
   KernelOf(rows.first.form)(ArgumentsOf(registers, rows));
 }
 

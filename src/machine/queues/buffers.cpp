@@ -160,9 +160,10 @@ void Buffers::FailNoRoom(ArenaId arena, Memory memory, bool placed, uint64_t fir
   const Extent& extent = state.extents[IndexOf(memory)];
   const uint64_t floor = placed ? 0 : extent.begin;
   const uint64_t limit = placed ? core_.memories.Bytes(memory) : extent.end;
-  const std::string owner = placed || arena == pipe_arena_
-                                ? fmt::format("the {} of {}", NameOf(memory), core_.launch().chip.name)
-                                : fmt::format("the pool from {}", ShortName(state.opened));
+  const std::string owner =
+      placed || arena == pipe_arena_
+          ? fmt::format("the {} of {}", NameOf(memory), core_.launch().chip.name)
+          : fmt::format("the pool from {}", ShortName(state.opened));
   std::vector<Place> places = MapOf(arena, memory);
   places.insert(places.begin(), core_.Here(site, Pipe::kS,
                                            fmt::format("asks for {} bytes, with {} left", bytes,
@@ -185,8 +186,9 @@ void Buffers::FailNoSlot(ArenaId arena, bool has_slot, Site site) const {
 }
 
 // Gives the offset. A buffer at an offset of the user's choice takes nothing from its arena.
-[[gnu::always_inline]] inline uint64_t Buffers::Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes,
-                          Site site) {
+[[gnu::always_inline]] inline uint64_t Buffers::Reserve(ArenaId arena, Memory memory,
+                                                        uint64_t offset, uint64_t bytes,
+                                                        Site site) {
   Extent& extent = ArenaToCut(arena, site).extents[IndexOf(memory)];
   const bool placed = offset != kNextFree;
   const uint64_t first = placed ? offset : extent.next;

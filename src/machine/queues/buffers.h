@@ -101,7 +101,8 @@ class Buffers {
   }
   void TakeBack(ArenaId arena, Site site);
   void DropBuffers(ArenaId arena);
-  [[noreturn, gnu::cold]] void FailNoRoom(ArenaId arena, Memory memory, bool placed, uint64_t first, uint64_t bytes, Site site) const;
+  [[noreturn, gnu::cold]] void FailNoRoom(ArenaId arena, Memory memory, bool placed, uint64_t first,
+                                          uint64_t bytes, Site site) const;
   [[noreturn, gnu::cold]] void FailNoSlot(ArenaId arena, bool has_slot, Site site) const;
   uint64_t Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
   // For each line that has made buffers in this memory of the arena.
@@ -130,7 +131,7 @@ class Buffers {
   uint32_t first_unused_ = 0;  // No slot before it is.
   uint32_t queue_slots_ = 0;
   Arena whole_{{}, 0, kMaxBuffersPerArena, kNoSite};  // A new TPipe's.
-  std::vector<Arena> arenas_;  // An ArenaId is an index plus one.
+  std::vector<Arena> arenas_;                         // An ArenaId is an index plus one.
 };
 
 }  // namespace ascsim

@@ -11,8 +11,8 @@ bool Touches(const Span& span, Address begin, Address end) {
 
 }  // namespace
 
-const PipeClock* AutoSync::FindConflict(Pipe pipe, uint32_t known,
-                                                const ScalarAccess& access, Clear& clear) const {
+const PipeClock* AutoSync::FindConflict(Pipe pipe, uint32_t known, const ScalarAccess& access,
+                                        Clear& clear) const {
   const Queue& queue = queues_[IndexOf(pipe)];
   const Address begin = access.view.address;
   const Address end = begin + access.bytes;

@@ -19,8 +19,9 @@ class AutoSync {
   static constexpr uint64_t kDepth = 128;
 
   // `before` is what is complete when the instruction starts.
-  [[gnu::always_inline]] void Note(Pipe pipe, const Instruction& instruction, const Footprint& footprint, uint32_t sequence,
-            const PipeClock& before) {
+  [[gnu::always_inline]] void Note(Pipe pipe, const Instruction& instruction,
+                                   const Footprint& footprint, uint32_t sequence,
+                                   const PipeClock& before) {
     Queue& queue = queues_[IndexOf(pipe)];
     if (footprint.spans.empty()) return;
     const auto index = static_cast<uint8_t>(queue.instructions++ % kDepth);
@@ -69,7 +70,9 @@ class AutoSync {
     Use use;
   };
   struct Queue {
-    const PipeClock& AfterSpan(uint64_t number) const { return after[latest[number % kDepth].instruction]; }
+    const PipeClock& AfterSpan(uint64_t number) const {
+      return after[latest[number % kDepth].instruction];
+    }
 
     uint64_t count = 0;
     uint64_t instructions = 0;
@@ -83,10 +86,10 @@ class AutoSync {
     bool for_writes;
   };
 
-  // What is complete after the latest unfinished work that conflicts with the access. Narrows `clear` to leave out the
-  // rest.
+  // What is complete after the latest unfinished work that conflicts with the access. Narrows
+  // `clear` to leave out the rest.
   const PipeClock* FindConflict(Pipe pipe, uint32_t known, const ScalarAccess& access,
-                              Clear& clear) const;
+                                Clear& clear) const;
 
   uint32_t busy_pipes_ = 0;  // A bit for each that may have unfinished work.
   int clear_count_ = 0;

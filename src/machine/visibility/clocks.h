@@ -45,7 +45,8 @@ struct PipeClock {
   bool operator==(const PipeClock& other) const {
     static_assert(kPipeCount == 2 * kQuad);
     using Pair [[gnu::vector_size(sizeof(Quad))]] = uint64_t;
-    const auto differ = __builtin_bit_cast(Pair, (QuadAt(0) ^ other.QuadAt(0)) | (QuadAt(kQuad) ^ other.QuadAt(kQuad)));
+    const auto differ = __builtin_bit_cast(
+        Pair, (QuadAt(0) ^ other.QuadAt(0)) | (QuadAt(kQuad) ^ other.QuadAt(kQuad)));
     return (differ[0] | differ[1]) == 0;
   }
   bool Covers(const PipeClock& other) const {

@@ -59,7 +59,8 @@ class Visibility {
 
   void Synchronize(const SyncEvent& event);
   // The same, and quicker, for kSet and kWait.
-  [[gnu::always_inline]] void PassFlag(SyncEvent::Kind kind, Route route, int id, bool from_queue, Site site) {
+  [[gnu::always_inline]] void PassFlag(SyncEvent::Kind kind, Route route, int id, bool from_queue,
+                                       Site site) {
     if (!ASCSIM_LIKELY(!flags_are_wanted_ && !unsettled_))
       return Synchronize({kind, route, id, site, {}, from_queue});
     kind == SyncEvent::Kind::kSet ? order_.Set(route, id) : order_.Wait(route, id);

@@ -57,8 +57,8 @@ namespace AscendC {
 
 template <typename T>
 void DataCopyUB2GMImpl(T* dst, const T* src, const DataCopyParams& params, ascsim::Site site = {}) {
-  ascsim::IssueCopy<T>(ascsim::GmAt(dst), ascsim::UbAt(src, site), ascsim::BurstsOf(params, site),
-                       site);
+  ascsim::IssueCopy<T, true>(ascsim::GmAt(dst), ascsim::UbAt(src, site),
+                             ascsim::BurstsOf(params, site), site);
 }
 
 #define ASCSIM_PADDED_COPIES(Params, Padding)                                                      \

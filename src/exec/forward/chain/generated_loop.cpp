@@ -31,15 +31,16 @@ class LoopWriter : public X86Lanes {
   bool Write();
 
  private:
+  bool WriteSteps();
   bool WriteStep(int index);
   void Prefetch(int index);
-  bool Compute(int index, const Xbyak::RegExp& scalar, const Vector& dst);
+  bool Compute(int index, int scalar, const Vector& dst);
   // The sets of registers that hold no result which this step or a later one needs.
   uint32_t FreeAt(int index) const;
-  void MultiplyAdd(const Step& step, const Xbyak::RegExp& scalar, const Vector& dst);
+  void MultiplyAdd(const Step& step, int scalar, const Vector& dst);
   bool HasExpectedSources(int index) const;
   bool IsComputedOn(int index) const;
-  Vector ResultOf(int index) const { return Set(sets_[index]); }
+  Vector ResultOf(int index) { return Set(sets_[index]); }
   int TurnLanes() const { return static_cast<int>(target_.lanes) * copies(); }
 
   const Chain& chain_;
@@ -67,7 +68,7 @@ bool LoopWriter::IsComputedOn(int index) const {
   });
 }
 
-void LoopWriter::MultiplyAdd(const Step& step, const Xbyak::RegExp& scalar, const Vector& dst) {
+void LoopWriter::MultiplyAdd(const Step& step, int scalar, const Vector& dst) {
   const Vector second = ResultOf(step.sources[Step::kSecond]);
   const Vector old = ResultOf(step.sources[Step::kOldResult]);
   const bool adds_to_old = step.op == Op::kAxpy || step.op == Op::kMulAddDst;
@@ -78,7 +79,7 @@ void LoopWriter::MultiplyAdd(const Step& step, const Xbyak::RegExp& scalar, cons
   if (step.op == Op::kMulAddRelu) Rectify(dst);
 }
 
-bool LoopWriter::Compute(int index, const Xbyak::RegExp& scalar, const Vector& dst) {
+bool LoopWriter::Compute(int index, int scalar, const Vector& dst) {
   const Step& step = chain_.steps[index];
   const Vector a = ResultOf(step.sources[Step::kFirst]);
   const Vector b = ResultOf(step.sources[Step::kSecond]);
@@ -175,11 +176,11 @@ uint32_t LoopWriter::FreeAt(int index) const {
 bool LoopWriter::WriteStep(int index) {
   const Step& step = chain_.steps[index];
   if (!Holds(step.type) || !HasExpectedSources(index)) return false;
-  const Xbyak::RegExp value = rdi + offsetof(ChainValues, of) + index * sizeof(uint64_t);
+  const auto value_offset = static_cast<int>(offsetof(ChainValues, of) + index * sizeof(uint64_t));
   const int bytes = static_cast<int>(BitsOf(step.type) / 8);
   const Place lanes{rax + rsi * bytes, static_cast<int>(target_.lanes) * bytes};
   if (step.kind == Step::Kind::kRead && chain_.Walks()) Prefetch(index);
-  if (step.kind != Step::Kind::kCompute) code().mov(rax, ptr[value]);
+  if (step.kind != Step::Kind::kCompute) code().mov(rax, ptr[rdi + value_offset]);
   const uint32_t free = FreeAt(index);
   if (step.kind >= Step::Kind::kWrite) {
     Lend(free);
@@ -196,8 +197,15 @@ bool LoopWriter::WriteStep(int index) {
     Load(step.type, ResultOf(index), lanes);
     return true;
   }
-  if (!Compute(index, value, ResultOf(index))) return false;
+  if (!Compute(index, value_offset, ResultOf(index))) return false;
   if (IsComputedOn(index)) Round(step.type, ResultOf(index));
+  return true;
+}
+
+bool LoopWriter::WriteSteps() {
+  for (int index = 0; index < chain_.length(); ++index) {
+    if (!WriteStep(index) || ran_out()) return false;
+  }
   return true;
 }
 
@@ -207,16 +215,22 @@ bool LoopWriter::Write() {
   code().lea(r10, ptr[rdx - TurnLanes()]);
   code().cmp(rsi, r10);
   code().jg(done);
-  if (copies() > 1) code().align(64);
+  if (copies() > 1) {
+    // A trial turn shows which numbers the loop loads, and which registers it leaves free for them.
+    Xbyak::Label skip;
+    code().jmp(skip);
+    if (!WriteSteps()) return false;
+    code().L(skip);
+    KeepNumbers();
+    code().align(64);
+  }
   code().L(turn);
   const int prefetches = chain_.IsHeavy() ? copies() : (copies() + 1) / 2;
   for (int each = 0; each < prefetches && !chain_.Walks(); ++each) {
     code().prefetcht1(ptr[rcx]);
     code().add(rcx, r8);
   }
-  for (int index = 0; index < chain_.length(); ++index) {
-    if (!WriteStep(index) || ran_out()) return false;
-  }
+  if (!WriteSteps()) return false;
   code().add(rsi, TurnLanes());
   code().cmp(rsi, r10);
   code().jle(turn);

@@ -9,6 +9,7 @@ namespace {
 using Xbyak::util::eax;
 using Xbyak::util::ptr;
 using Xbyak::util::r9;
+using Xbyak::util::rdi;
 using Others = X86Copies::Vector::Others;
 
 constexpr int kToNearest = 0;
@@ -31,23 +32,52 @@ X86Lanes::Vector X86Lanes::Temporary(int index) {
   return Set(left != 0 ? __builtin_ctz(left) : 0);
 }
 
-X86Lanes::Vector X86Lanes::NextShared() { return {shared_loads_++ % kShared, Set(0).bits, true}; }
+X86Lanes::Vector X86Lanes::NextShared() { return {shared_loads_++ % kShared, bits(), true}; }
 
-X86Lanes::Vector X86Lanes::Bits(uint32_t bits) {
+void X86Lanes::Load(const Vector& shared, Number number) {
+  // Packing and shuffling leave the groups of four bytes in these places.
+  static constexpr uint8_t kOrders[2][16] = {
+      {0, 4, 1, 5, 2, 6, 3, 7}, {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}};
+  const Xbyak::Xmm to = Of(shared, 0);
+  switch (number.kind) {
+    case Number::kConstant:
+      return code().vpbroadcastd(to, ptr[Xbyak::util::rip + constants_[number.which]]);
+    case Number::kFloatScalar:
+      return code().vpbroadcastd(to, ptr[rdi + number.which]);
+    case Number::kHalfScalar:
+      code().vpbroadcastw(Of(HalfOf(shared), 0), ptr[rdi + number.which]);
+      return code().vcvtph2ps(to, Of(HalfOf(shared), 0));
+    case Number::kOrderOfQuads:
+      code().mov(r9, reinterpret_cast<uintptr_t>(kOrders[wide_ ? 1 : 0]));
+      return code().vpmovzxbd(to, ptr[r9]);
+  }
+}
+
+X86Lanes::Vector X86Lanes::Shared(Number number) {
+  const auto known = std::find_if(numbers_.begin(), numbers_.end(), [&](const Number& each) {
+    return each.kind == number.kind && each.which == number.which;
+  });
+  if (known == numbers_.end()) {
+    numbers_.push_back(number);
+  } else if (known->kept_in != 0) {
+    return {known->kept_in, bits(), true};
+  }
   const Vector shared = NextShared();
-  code().vpbroadcastd(Of(shared, 0), ptr[Xbyak::util::rip + constants_[bits]]);
+  Load(shared, number);
   return shared;
 }
 
-X86Lanes::Vector X86Lanes::Scalar(DType type, const Xbyak::RegExp& place) {
-  const Vector shared = NextShared();
-  if (type == DType::kHalf) {
-    code().vpbroadcastw(Of(HalfOf(shared), 0), ptr[place]);
-    code().vcvtph2ps(Of(shared, 0), Of(HalfOf(shared), 0));
-  } else {
-    code().vpbroadcastd(Of(shared, 0), ptr[place]);
+void X86Lanes::KeepNumbers() {
+  for (auto number = numbers_.begin(); number != numbers_.end() && first_free_ < (wide_ ? 32 : 16);
+       ++number) {
+    number->kept_in = first_free_++;
+    Load({number->kept_in, bits(), true}, *number);
   }
-  return shared;
+}
+
+X86Lanes::Vector X86Lanes::Scalar(DType type, int offset) {
+  return Shared({type == DType::kHalf ? Number::kHalfScalar : Number::kFloatScalar,
+                 static_cast<uint32_t>(offset)});
 }
 
 void X86Lanes::Choose(const Vector& dst, Comparison comparison, const Vector& a, const Vector& b,
@@ -119,15 +149,10 @@ void X86Lanes::StorePacked(const Place& to, const Vector& packed, bool stream) {
 }
 
 void X86Lanes::PutQuadsInOrder(const Vector& words) {
-  static constexpr uint8_t kOrders[2][16] = {
-      {0, 4, 1, 5, 2, 6, 3, 7}, {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}};
   const auto first_of = [](const Vector& vector) {
     return Xbyak::Ymm(vector.first, Of(vector, 0).getKind(), vector.bits);
   };
-  const Vector order = NextShared();
-  code().mov(r9, reinterpret_cast<uintptr_t>(kOrders[wide_ ? 1 : 0]));
-  code().vpmovzxbd(Of(order, 0), ptr[r9]);
-  code().vpermd(first_of(words), first_of(order), first_of(words));
+  code().vpermd(first_of(words), first_of(Shared({Number::kOrderOfQuads, 0})), first_of(words));
 }
 
 void X86Lanes::StoreBytesTogether(const Place& to, bool stream) {

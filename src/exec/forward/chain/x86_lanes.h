@@ -1,7 +1,9 @@
 // Emits AVX2 or AVX-512 for float lanes. Each function is the twin of one in exec/simd/.
 #pragma once
 
+#include <algorithm>
 #include <map>
+#include <vector>
 
 #include "ascsim/isa/types.h"
 #include "exec/forward/chain/x86_copies.h"
@@ -20,14 +22,20 @@ class X86Lanes : public X86Copies {
   static bool Holds(DType type);
   // Results and temporaries take whole sets of registers, one for each copy. A bit for each set.
   uint32_t AllSets() const { return (1U << ((wide_ ? 32 : 16) - kShared) / copies()) - 1; }
-  Vector Set(int index) const { return {kShared + index * copies(), wide_ ? 512 : 256}; }
+  Vector Set(int index) {
+    first_free_ = std::max(first_free_, kShared + (index + 1) * copies());
+    return {kShared + index * copies(), bits()};
+  }
   // The sets that the next functions may spoil.
   void Lend(uint32_t sets) { spare_ = sets; }
   bool ran_out() const { return ran_out_; }
 
   // Each is loaded into a register that the copies share, and lasts until the next but one.
   Vector Constant(float value) { return Bits(__builtin_bit_cast(uint32_t, value)); }
-  Vector Scalar(DType type, const Xbyak::RegExp& place);
+  Vector Scalar(DType type, int offset);  // From rdi.
+  // Loads those that have been asked for so far into registers that no set has needed, as far as
+  // they go. They are not loaded again.
+  void KeepNumbers();
 
   void Load(DType type, const Vector& dst, const Place& from);
   void Store(DType type, const Place& to, const Vector& lanes, bool stream);
@@ -51,11 +59,20 @@ class X86Lanes : public X86Copies {
     kNotLess = 21,
     kGreater = 30,
   };
+  // What all copies share.
+  struct Number {
+    enum Kind : uint8_t { kConstant, kFloatScalar, kHalfScalar, kOrderOfQuads } kind;
+    uint32_t which;   // Its bits, or its offset.
+    int kept_in = 0;  // A register, unless it is 0.
+  };
   static constexpr int kShared = 2;
 
   Vector Temporary(int index);
   Vector NextShared();
-  Vector Bits(uint32_t bits);
+  int bits() const { return wide_ ? 512 : 256; }
+  Vector Bits(uint32_t bits) { return Shared({Number::kConstant, bits}); }
+  Vector Shared(Number number);
+  void Load(const Vector& shared, Number number);
   // Where `a` and `b` compare so, `dst` takes `then`. With AVX2 it spoils temporary 1.
   void Choose(const Vector& dst, Comparison comparison, const Vector& a, const Vector& b,
               const Vector& then);
@@ -74,6 +91,8 @@ class X86Lanes : public X86Copies {
 
   Constants& constants_;
   bool wide_;
+  std::vector<Number> numbers_;
+  int first_free_ = kShared;
   int shared_loads_ = 0;
   uint32_t spare_ = 0;
   bool ran_out_ = false;

@@ -16,8 +16,8 @@ class Playbook {
   // One call in one state. The members that each call needs come first.
   struct alignas(64) Move {
     CallKey call;
-    Move* next;   // The one that followed it last time.
-    Move* other;  // The one before that.
+    Move* next;     // The one that followed it last time.
+    Move* other;    // The one before that.
     bool idle;      // Afterwards.
     bool works;     // Its plan has anything to run.
     bool prepares;  // Its plan has jobs, or waits for the background.
