@@ -99,8 +99,9 @@ bool TryDense(Engine& engine, const RowCall& call, const DenseLanes& lanes, uint
                                                        const Lanes& lanes,
                                                        const LaneStrides& strides, uint64_t scalar,
                                                        Site site) {
-  if (!ASCSIM_LIKELY(forwarder_.IsWorthAPlan(0) && !registers.counter_mode &&
-                     lanes.repeats <= UINT16_MAX && !Runner::StepWouldPause()))
+  if (!ASCSIM_LIKELY(forwarder_.IsWorthAPlan(uint64_t{lanes.repeats} * lanes.per_repeat) &&
+                     !registers.counter_mode && lanes.repeats <= UINT16_MAX &&
+                     !Runner::StepWouldPause()))
     return false;
   const CallKey call =
       forwarder_.KeyOf(form, TakeMask(registers, lanes),

@@ -1,5 +1,6 @@
 // Chains of vector instructions must give the default mode's bytes, in GM and in UB, whether they
-// run in strips or as generated code.
+// run in strips or as generated code. There are so many different calls here that plans also run
+// out of room, and of credit.
 #include <limits>
 #include <random>
 
@@ -11,20 +12,31 @@ namespace {
 
 using namespace AscendC;
 
-constexpr uint32_t kLanes = 1152;  // More than a strip.
+constexpr uint32_t kLanes = 1152;                                 // More than a strip.
+constexpr uint32_t kRowLengths[] = {64, 96, 128, 192, 288, 384};  // Each divides it.
 constexpr uint32_t kSlotBytes = kLanes * sizeof(float);
 constexpr uint32_t kSlots = 10;
 constexpr uint32_t kUbBytes = kSlots * kSlotBytes;
-constexpr uint32_t kTurns = 3;
-constexpr uint32_t kGmSlots = 12;
+constexpr uint32_t kTurns = 4;  // The later ones follow the plans of the earlier.
+constexpr uint32_t kGmSlots = 13;
 constexpr uint32_t kGmBytes = kGmSlots * kSlotBytes + kUbBytes;
 constexpr size_t kStreamedBytes = size_t{8} << 20;
+
+template <typename T>
+uint32_t BlocksOf(uint32_t lanes) {
+  return lanes * sizeof(T) / kBlockBytes;
+}
 
 // One turn of a tile loop. Most steps go on from the last result, so that chains are long.
 class Turn {
  public:
   Turn(uint32_t seed, uint32_t turn, const GlobalTensor<uint8_t>& gm)
-      : random_(seed), turn_(turn), gm_(gm), count_(seed % 3 == 0 ? 256 + Below(896) : kLanes) {}
+      : random_(seed),
+        turn_(turn),
+        gm_(gm),
+        count_(seed % 3 == 0 ? 256 + Below(896) : kLanes),
+        columns_(kRowLengths[Below(std::size(kRowLengths))]),
+        sweeps_(seed % 4 >= 2) {}
 
   void Run(uint32_t steps) {
     for (uint32_t step = 0; step < steps; ++step) Below(3) == 0 ? Step<half>() : Step<float>();
@@ -107,7 +119,63 @@ class Turn {
         [&] { Interrupt(a, b); },
     };
     if (Below(4) == 0) return DataCopyPad(Result<T>(), Place<T>(0, 3), Bytes<T>(), {});
+    if (sweeps_ && Below(2) == 0) return Sweep(a, b);
     steps[Below(std::size(steps))]();
+  }
+
+  // Takes the slots for matrices, and goes through their columns with a repeat for each row.
+  template <typename T>
+  void Sweep(const LocalTensor<T>& a, const LocalTensor<T>& b) {
+    const uint32_t width = Below(8) == 0 ? 16 + 16 * Below(3) : 32 * (columns_ % 64 == 0 ? 2 : 1);
+    const uint32_t rows = kLanes / columns_ - (Below(12) == 0 ? 1 : 0);
+    const uint32_t pitch = BlocksOf<T>(columns_);
+    const uint32_t first = Below(6) == 0 ? width : 0;
+    const uint32_t end = Below(6) == 0 ? Below(columns_) : columns_;
+    const LocalTensor<T> dst = Below(2) == 0 ? a : Result<T>();
+    const uint32_t odd_column = Below(3) == 0 ? width * Below(3) : columns_;
+    const uint32_t odd_turn = Below(kTurns);
+    const uint32_t choices[] = {Below(UINT8_MAX), Below(UINT8_MAX)};
+    const uint32_t calls = 1 + Below(2);
+    for (uint32_t at = first; at + width <= end; at += width) {
+      const auto scalar = static_cast<T>(at == odd_column && turn_ >= odd_turn ? 0.5F : -1.25F);
+      const UnaryRepeatParams unary{1, 1, pitch, pitch};
+      LocalTensor<T> from = a[at];
+      const std::function<void()> steps[] = {
+          [&] {
+            Sub(dst[at], from, b[at], width, rows, {1, 1, 1, pitch, pitch, pitch});
+          },
+          [&] {
+            Mul(dst[at], from, b[at], width, rows, {1, 1, 1, pitch, pitch, 0});
+          },
+          [&] {
+            Div(dst[at], from, b, width, rows, {1, 1, 0, pitch, pitch, 1});
+          },
+          [&] {
+            Min(dst[at], from, b, width, rows, {1, 1, 1, pitch, pitch, pitch});
+          },
+          [&] {
+            Add(dst, from, dst, width, rows, {1, 1, 1, pitch, pitch, pitch});
+          },
+          [&] {
+            Max(b, from, b, width, rows, {1, 1, 1, BlocksOf<T>(width), pitch, BlocksOf<T>(width)});
+          },
+          [&] { Muls(dst[at], from, scalar, width, rows, unary); },
+          [&] { Axpy(dst[at], from, scalar, width, rows, unary); },
+          [&] { Exp(dst[at], from, width, rows, unary); },
+          [&] { Ln(dst[at], from, width, rows, unary); },
+          [&] { Duplicate(dst[at], scalar, width, rows, 1, pitch); },
+          [&] { ConvertColumns(from, at, width, rows); },
+      };
+      for (uint32_t call = 0; call < calls; ++call, from = dst[at])
+        steps[choices[call] % std::size(steps)]();
+    }
+    if (Below(4) == 0) WholeReduceSum(Slot<T>(9), dst, width, rows, 1, 1, pitch);
+  }
+  template <typename T>
+  void ConvertColumns(const LocalTensor<T>& from, uint32_t at, uint32_t width, uint32_t rows) {
+    using Other = std::conditional_t<sizeof(T) == 4, half, float>;
+    Cast(Last<Other>()[at], from, RoundMode::CAST_NONE, width, rows,
+         {1, 1, BlocksOf<Other>(columns_), BlocksOf<T>(columns_)});
   }
 
   void Convert(const LocalTensor<float>& a) {
@@ -170,7 +238,10 @@ class Turn {
         [&] { DataCopy(Place<T>(0, 9), a, 64); },
         [&] { Place<T>(0, 9).SetValue(Below(count_), Place<T>(6, 3).GetValue(Below(count_))); },
         [&] { WholeReduceSum(spare, a, 64, 4, 1, 1, 16); },
-        [&] { ReduceMax(spare, a, spare[128], n); },
+        [&] { ReduceMax(spare, a, Below(2) == 0 ? b : spare[128], n); },
+        [&] { ReduceSum(b[Below(2) * 512], a, spare, n); },
+        [&] { ReduceSum(spare, a, b, n), Muls(Result<T>(), a, spare.GetValue(0), n); },
+        [&] { ReduceSum(spare, a, b, n), Store(spare); },
         [&] {
           Brcb(spare, a, 2, {1, 8});
         },
@@ -190,31 +261,36 @@ class Turn {
   uint32_t turn_;
   GlobalTensor<uint8_t> gm_;
   uint32_t count_;
+  uint32_t columns_;
+  bool sweeps_;
   uint32_t last_[2] = {4, 0};  // The slots of the last half and float results.
 };
 
-// Ordinary numbers of many sizes, and special ones, however the bytes are read.
-std::vector<uint32_t> Inputs() {
+// Ordinary numbers of many sizes, and special ones, however the bytes are read. A special one
+// hides all the others in a sum, so some programs get none.
+std::vector<uint32_t> Inputs(bool special) {
   constexpr uint32_t kSpecial[] = {0,          0x80000000, 0x7F800000, 0xFF800000, 0x7FC01234,
                                    0xFFA00001, 0x7C00FC00, 0x7D018000, 0xC2CF0000, 0x42B17218};
   std::mt19937 random(1);
   std::vector<uint32_t> words(kGmBytes / sizeof(uint32_t));
   for (uint32_t& word : words) {
     word = (random() & 0x83FF8FFF) | (random() % 2 == 0 ? 0x3C003000 : 0x40004000);
-    if (random() % 16 == 0) word = random() % 2 == 0 ? random() : kSpecial[random() % 10];
+    if (special && random() % 16 == 0)
+      word = random() % 2 == 0 ? random() : kSpecial[random() % 10];
   }
   return words;
 }
 
 std::vector<std::vector<uint32_t>> Outcomes(const Settings& settings, uint32_t seeds) {
   Simulator simulator(settings);
-  const std::vector<uint32_t> inputs = Inputs();
+  const std::vector<uint32_t> inputs[] = {Inputs(true), Inputs(false)};
   const Array<uint8_t> cached(kGmBytes);
   const Array<uint8_t> streamed(kStreamedBytes);
-  std::vector<std::vector<uint32_t>> outcomes(seeds, inputs);
+  std::vector<std::vector<uint32_t>> outcomes(seeds, inputs[0]);
   for (uint32_t seed = 0; seed < seeds; ++seed) {
     const Array<uint8_t>& gm = seed % 2 == 0 ? cached : streamed;
-    aclrtMemcpy(gm.data(), kGmBytes, inputs.data(), kGmBytes, ACL_MEMCPY_HOST_TO_DEVICE);
+    aclrtMemcpy(gm.data(), kGmBytes, inputs[seed / 4 % 2].data(), kGmBytes,
+                ACL_MEMCPY_HOST_TO_DEVICE);
     const auto kernel = [&] {
       const LocalTensor<uint8_t> ub = Ub<uint8_t>(0, kUbBytes);
       DataCopy(ub, gm.Tensor()[kGmBytes - kUbBytes], kUbBytes);
@@ -244,7 +320,7 @@ TEST(Chains, GiveTheDefaultModesBytesOnEveryTarget) {
 #ifdef ASCSIM_SANITIZE
   constexpr uint32_t kSeeds = 10;
 #else
-  constexpr uint32_t kSeeds = 150;
+  constexpr uint32_t kSeeds = 200;
 #endif
   for (const int64_t target : SimdTargets()) {
     SCOPED_TRACE(SimdTargetName(target));
@@ -252,7 +328,8 @@ TEST(Chains, GiveTheDefaultModesBytesOnEveryTarget) {
     const bool generates = LaneKernels().loop_target.lanes != 0;
     const auto expected =
         Outcomes({false, 1, "Ascend910B1", true, true, "all=off"}, generates ? kSeeds : kSeeds / 5);
-    for (const Generation when : {Generation::kNever, Generation::kAtOnce}) {
+    for (const Generation when :
+         {Generation::kNever, Generation::kAtOnce, Generation::kWhenItPays}) {
       const uint64_t loops = GenerateLoops(when);
       ExpectSameBytes(expected);
       EXPECT_EQ(GenerateLoops(Generation::kWhenItPays) > loops + kSeeds,

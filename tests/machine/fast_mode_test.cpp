@@ -197,6 +197,49 @@ TEST(FastMode, RawPointersSeeTheCopiesThatAScalarReadHasWaitedFor) {
   EXPECT_EQ(last_stored, kCount - 1);
 }
 
+// Another core that sees the flag may at once read the result, or overwrite the input.
+TEST(FastMode, AFlagThatFollowsAWaitFollowsTheWorkToo) {
+  constexpr int32_t kCount = 2048;
+  Simulator simulator({true});
+  const Array<float> x(Ramp<float>(kCount));
+  const Array<float> z(std::vector<float>(size_t{2} << 20, -1));
+  const Array<int32_t> flag(1);
+  float seen = 0;
+  simulator.Run(1, [&] {
+    const auto tile = Ub<float>(0, kCount);
+    DataCopy(tile, x.Tensor(), kCount);
+    Muls(tile, tile, 2.0F, kCount);
+    DataCopy(z.Tensor(), tile, kCount);
+    Order<HardEvent::MTE3_S>();
+    flag.Tensor().SetValue(0, 1);
+    seen = z.data()[kCount - 1];
+    x.data()[7] = 0;
+    DataCopy(z.Tensor()[kCount], tile, kCount);
+  });
+  EXPECT_EQ(seen, 2 * (kCount - 1));
+  EXPECT_EQ(z.Download()[kCount + 7], 14);
+}
+
+TEST(FastMode, AnExpectedCallMustStillFitItsTensors) {
+  for (const bool masked : {false, true}) {
+    for (int short_one = 0; short_one < 3; ++short_one) {
+      Simulator simulator({true});
+      const Array<float> x(Ramp<float>(kTile));
+      simulator.Run(1, [&] {
+        for (int turn = 0; turn < 10; ++turn) {
+          const auto operand = [&](int index) {
+            return Ub<float>(index * 4096, turn == 9 && index == short_one ? kTile - 8 : kTile);
+          };
+          DataCopy(Ub<float>(4096, kTile), x.Tensor(), kTile);
+          masked ? Add(operand(0), operand(1), operand(2), 32, kTile / 32, {1, 1, 1, 4, 4, 4})
+                 : Add(operand(0), operand(1), operand(2), kTile);
+        }
+      });
+      EXPECT_THAT(simulator.TakeRules(), testing::ElementsAre("out-of-bounds"));
+    }
+  }
+}
+
 TEST(FastMode, StoresBeforeAFaultArrive) {
   Simulator simulator({true});
   const Array<int32_t> x(Ramp<int32_t>(2 * kTile));

@@ -35,8 +35,8 @@ class BackgroundStore {
   uint64_t due_ = kNever;
   ByteRange written_{};  // Empty while it is idle.
   const ReadyChain* ready_ = nullptr;
-  uint64_t done_ = 0;  // Lanes.
-  uint64_t slice_lanes_ = 0;
+  uint64_t done_ = 0;  // Parts.
+  uint64_t slice_parts_ = 0;
   uint64_t ticks_per_slice_ = 0;
   uint64_t begun_at_ = 0;
   ChainValues values_{};

@@ -14,7 +14,6 @@ struct ByteRange {
   bool Covers(const ByteRange& other) const { return begin <= other.begin && other.end <= end; }
   bool operator==(const ByteRange& other) const { return begin == other.begin && end == other.end; }
   bool operator!=(const ByteRange& other) const { return !(*this == other); }
-  bool ClashesWith(const ByteRange& other) const { return Overlaps(other) && *this != other; }
 };
 
 }  // namespace ascsim

@@ -11,19 +11,20 @@ bool Overwrites(const Instruction& instruction) {
          (dst.bursts == 1 || dst.stride == dst.burst_bytes);
 }
 
-Forwarder::Operand NeedOf(const Instruction& instruction, int index, uint64_t bytes) {
+Forwarder::Operand NeedOf(const Instruction& instruction, int index, const Span& outline) {
   const Operand& operand = instruction.operands[index];
-  const Address address = operand.view.address;
+  const bool has_rows = outline.count > 1;
+  Span span{outline.address, has_rows ? outline.bytes : outline.Extent(),
+            has_rows ? outline.stride : 0, has_rows ? outline.count : 1, 0};
   if (Writes(operand.use))
-    return {address, bytes,
-            index == 0 && Overwrites(instruction) ? Need::kOverwrite : Need::kWrite};
+    return {span, index == 0 && Overwrites(instruction) ? Need::kOverwrite : Need::kWrite};
   const Shape shape = InfoOf(instruction.op).shape;
-  if (index > 2 || operand.walk != Walk::kLanes ||
-      (shape != Shape::kReduction && shape != Shape::kLanewise))
-    return {address, bytes, Need::kRead};
-  // Vector kernels may load whole blocks, and reductions whole repeats.
-  return {address, RoundUp(bytes, shape == Shape::kReduction ? kRepeatBytes : kBlockBytes),
-          Need::kReadAligned};
+  if (operand.walk != Walk::kLanes || (shape != Shape::kReduction && shape != Shape::kLanewise))
+    return {span, Need::kRead};
+  // Vector kernels may load whole blocks, and reductions whole repeats where those lie end to end.
+  span.bytes =
+      RoundUp(span.bytes, shape == Shape::kReduction && !has_rows ? kRepeatBytes : kBlockBytes);
+  return {span, Need::kReadAligned};
 }
 
 }  // namespace
@@ -118,6 +119,10 @@ void Forwarder::Work(Move& move) {
     RunStagedRows(core_.registers, *plan.staged);
   }
   background_.Advance(plan.ticks);
+  const auto are_equal = [&](auto pair) { return slots_[pair.first] == slots_[pair.second]; };
+  const SlotPairs& pairs = plan.joins_if_equal;
+  if (!pairs.empty() && std::all_of(pairs.begin(), pairs.end(), are_equal))
+    Play<2>(CallKey::Of(CallKey::Kind::kJoin), 0);
 }
 
 void Forwarder::PlayLoad(Address to, const View& src, uint64_t bytes) {
@@ -125,13 +130,13 @@ void Forwarder::PlayLoad(Address to, const View& src, uint64_t bytes) {
   background_.FinishBefore({src.address, src.address + bytes});
   if (bytes >= kFewestBytes && forwards_) {
     loaded_from_ |= BitOf(src);
-    const uint64_t flags = src.address % kBlockBytes == 0 ? CallKey::kAligned : 0;
+    const uint64_t flags = src.address % kBlockBytes == 0 ? CallKey::kBlockAligned : 0;
     if (Play<2>(CallKey::Of(CallKey::Kind::kLoad, flags, bytes, OffsetOf(to)), src.address)
             .does_call)
       return;
   } else {
     Operand none{};
-    Prepare({to, bytes, Need::kOverwrite}, none, none);
+    Prepare(Operand::Run(to, bytes, Need::kOverwrite), none, none);
   }
   CopyBytes({}, to, src.address, bytes);
 }
@@ -140,15 +145,15 @@ void Forwarder::PlayStore(const View& dst, Address from, uint64_t bytes) {
   const bool streams = ShouldStream(dst, bytes);
   if (!IsIdle() || (streams && bytes >= kFewestBytes && forwards_)) {
     BeforeGlobalWrite(dst, {dst.address, dst.address + bytes});
-    uint64_t flags = (dst.address % 4 == 0 ? CallKey::kAligned : 0) |
-                     (dst.address % 2 == 0 ? CallKey::kHalfAligned : 0) |
-                     (streams ? CallKey::kStreams : 0);
+    const uint64_t low_bits = dst.address | kStreamedLineBytes;
+    uint64_t flags = streams ? CallKey::kStreams : 0;
     if (eager_stores_ != 0) {
       --eager_stores_;
       flags |= CallKey::kEager;
     }
-    const CallPlan& plan =
-        Play<2>(CallKey::Of(CallKey::Kind::kStore, flags, bytes, OffsetOf(from)), dst.address);
+    const CallPlan& plan = Play<3>(
+        CallKey::Of(CallKey::Kind::kStore, flags, bytes, OffsetOf(from), low_bits & -low_bits),
+        dst.address);
     if (plan.does_call) return;
     if (plan.redirects) from = Resolve(plan.operands[1]);
   }
@@ -190,7 +195,8 @@ void Forwarder::SpoilLoads(const ByteRange& range) {
 void Forwarder::BeforeUse(const View& view, const ByteRange& range, Use use) {
   if (view.memory == Memory::kUb) {
     Operand none{};
-    Prepare({range.begin, range.bytes(), Writes(use) ? Need::kWrite : Need::kRead}, none, none);
+    Prepare(Operand::Run(range.begin, range.bytes(), Writes(use) ? Need::kWrite : Need::kRead),
+            none, none);
   } else if (view.memory == Memory::kGm) {
     Writes(use) ? BeforeGlobalWrite(view, range) : background_.FinishBefore(range);
   }
@@ -200,19 +206,17 @@ void Forwarder::PrepareOperands(Instruction& instruction, const Outlines& outlin
   std::array<Operand, 3> in_ub{};
   for (int i = 0; i < instruction.operand_count; ++i) {
     const ascsim::Operand& operand = instruction.operands[i];
-    const Address begin = outlines[i].address;
-    const uint64_t bytes = outlines[i].Extent();
     if (i >= 3 || operand.view.memory != Memory::kUb) {
-      BeforeUse(operand.view, {begin, begin + bytes}, operand.use);
+      BeforeUse(operand.view, {outlines[i].address, outlines[i].address + outlines[i].Extent()},
+                operand.use);
     } else {
-      in_ub[i] = NeedOf(instruction, i, bytes);
-      in_ub[i].address = begin;
+      in_ub[i] = NeedOf(instruction, i, outlines[i]);
     }
   }
   Prepare(in_ub[0], in_ub[1], in_ub[2]);
   for (int i = 1; i < 3; ++i) {
-    if (in_ub[i].need == Need::kReadAligned && in_ub[i].bytes != 0)
-      instruction.operands[i].view.address = in_ub[i].address;
+    if (in_ub[i].need == Need::kReadAligned && in_ub[i].span.bytes != 0)
+      instruction.operands[i].view.address = in_ub[i].span.address;
   }
 }
 

@@ -21,11 +21,14 @@ namespace ascsim {
 
 class Forwarder {
  public:
-  // A range of UB that a call is about to use.
+  // Bytes of UB that a call is about to use.
   struct Operand {
-    Address address;
-    uint64_t bytes;
-    Need need;
+    static Operand Run(Address address, uint64_t bytes, Need need) {
+      return {{address, bytes, 0, 1, 0}, need};
+    }
+
+    Span span{0, 0, 0, 1, 0};
+    Need need = Need::kRead;
   };
 
   explicit Forwarder(const Core& core) : core_(core) {
@@ -49,18 +52,16 @@ class Forwarder {
     std::memmove(Pointer(dst.address), Pointer(from), bytes);
   }
   [[gnu::always_inline]] void RunLanes(const DenseLanes& lanes) {
-    if (IsWorthAPlan(lanes.count) &&
-        Play<5>(KeyOf(lanes.form, lanes.count, lanes.operands), lanes.scalar).does_call)
-      return;
-    RunDense(core_.registers, lanes);
+    if (!IsWorthAPlan(lanes.count) ||
+        !TryLanes<5>(KeyOf(lanes.form, lanes.count, lanes.operands), lanes.scalar))
+      RunDense(core_.registers, lanes);
   }
   [[gnu::always_inline]] void RunLanes(const LaneRows& rows, const LaneStrides& strides) {
     const DenseLanes& lanes = rows.first;
-    if (!IsIdle() &&
-        Play<6>(KeyOf(lanes.form, lanes.count, lanes.operands, rows.count, strides), lanes.scalar)
-            .does_call)
-      return;
-    RunRows(core_.registers, rows);
+    if (!IsWorthAPlan(lanes.count * rows.count) ||
+        !TryLanes<6>(KeyOf(lanes.form, lanes.count, lanes.operands, rows.count, strides),
+                     lanes.scalar))
+      RunRows(core_.registers, rows);
   }
   void RunReduction(Core& core, DenseReduction reduction);
   // True if the instruction is one of those.
@@ -112,6 +113,16 @@ class Forwarder {
   // Runs the call's plan. The call has `kWords`, and `value` is for its slot.
   template <int kWords>
   const CallPlan& Play(const CallKey& call, uint64_t value);
+  // The same for a call whose plan may not outlast it. False if there is none.
+  template <int kWords>
+  [[gnu::always_inline]] bool TryLanes(const CallKey& call, uint64_t scalar) {
+    Move& move = MoveFor<kWords>(call);
+    return move.plan.does_call && (Follow(move, scalar), true);
+  }
+  template <int kWords>
+  [[gnu::always_inline]] Move& MoveFor(const CallKey& call) {
+    return last_->next->call.Equals<kWords>(call) ? *last_->next : FindMove(CallKey(call));
+  }
   void Follow(Move& move, uint64_t value);
   Move& FindMove(const CallKey& call);
   void Work(Move& move);
@@ -155,7 +166,7 @@ class Forwarder {
 
 template <int kWords>
 [[gnu::always_inline]] inline const CallPlan& Forwarder::Play(const CallKey& call, uint64_t value) {
-  Move& move = last_->next->call.Equals<kWords>(call) ? *last_->next : FindMove(CallKey(call));
+  Move& move = MoveFor<kWords>(call);
   Follow(move, value);
   return move.plan;
 }
@@ -194,15 +205,13 @@ template <int kWords>
                                                                  Operand& second, Address sums) {
   if (IsIdle()) return playbook_->start().plan;
   const auto word = [&](const Operand& operand) {
-    return operand.bytes != 0
-               ? CallKey::Operand(OffsetOf(operand.address), operand.bytes, operand.need)
-               : 0;
+    return CallKey::Pack(operand.span, OffsetOf(operand.span.address), operand.need);
   };
   const CallPlan& plan =
       Play<4>(CallKey::Of(CallKey::Kind::kTouch, 0, 0, word(dst), word(first), word(second)), sums);
   if (plan.redirects) {
-    first.address = Resolve(plan.operands[1]);
-    second.address = Resolve(plan.operands[2]);
+    first.span.address = Resolve(plan.operands[1]);
+    second.span.address = Resolve(plan.operands[2]);
   }
   return plan;
 }
@@ -222,9 +231,9 @@ template <int kWords>
   // By the block, so that neighbouring accesses have one plan.
   const Address begin = view.address / kBlockBytes * kBlockBytes;
   Operand none{};
-  Prepare(
-      {begin, RoundUp(end, kBlockBytes) - begin, Writes(access.use) ? Need::kWrite : Need::kRead},
-      none, none);
+  Prepare(Operand::Run(begin, RoundUp(end, kBlockBytes) - begin,
+                       Writes(access.use) ? Need::kWrite : Need::kRead),
+          none, none);
   return false;
 }
 
@@ -236,12 +245,13 @@ template <int kWords>
                           reduction.count % kPerRepeat == 0 && reduction.count <= kMostSummedLanes;
   const uint32_t element_bytes = BitsOf(reduction.type) / 8;
   // It may load whole repeats.
-  Operand src{reduction.src, RoundUp(reduction.count * element_bytes, kRepeatBytes),
-              takes_sums ? Need::kSum : Need::kReadAligned};
-  Operand scratch{reduction.scratch, reduction.scratch_bytes, Need::kWrite};
-  reduction.of_fours =
-      Prepare({reduction.dst, element_bytes, Need::kWrite}, src, scratch, AddressOf(sums)).sums;
-  reduction.src = reduction.of_fours ? AddressOf(sums) : src.address;
+  Operand src = Operand::Run(reduction.src, RoundUp(reduction.count * element_bytes, kRepeatBytes),
+                             takes_sums ? Need::kSum : Need::kReadAligned);
+  Operand scratch = Operand::Run(reduction.scratch, reduction.scratch_bytes, Need::kWrite);
+  reduction.of_fours = Prepare(Operand::Run(reduction.dst, element_bytes, Need::kWrite), src,
+                               scratch, AddressOf(sums))
+                           .sums;
+  reduction.src = reduction.of_fours ? AddressOf(sums) : src.span.address;
   RunDenseReduction(core, reduction);
   background_.Advance(reduction.count / kLightLanesPerTick / (reduction.of_fours ? 4 : 1));
 }

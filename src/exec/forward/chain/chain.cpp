@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "exec/per_thread.h"
 #include "exec/simd/fold.h"
 #include "exec/simd/stream.h"
 
@@ -17,28 +18,49 @@ uint64_t BytesOf(const Step& step, uint64_t lanes) {
   return lanes * BitsOf(step.type) / 8 / (step.kind == Step::Kind::kSumFours ? 4 : 1);
 }
 
+// Some lanes of some rows.
+struct Strip {
+  uint64_t first_row;
+  uint32_t rows;
+  uint64_t first_lane;
+  uint64_t lanes;
+};
+
 // Where a step's lanes are: in the arrays themselves, or in a buffer that holds one strip.
 struct Home {
   Address address;
-  uint32_t lane_bytes;  // 0 for a buffer.
+  uint32_t lane_bytes;
+  uint32_t stride;
+  bool is_buffer;
   bool stream;
 
-  Address At(uint64_t lane) const { return address + lane * lane_bytes; }
+  uint8_t* At(const Strip& strip) const {
+    return Pointer(address +
+                   (is_buffer ? 0 : strip.first_row * stride + strip.first_lane * lane_bytes));
+  }
+  uint32_t StrideIn(const Strip& strip) const {
+    return is_buffer ? static_cast<uint32_t>(strip.lanes) * lane_bytes : stride;
+  }
 };
 
 class StripRunner {
  public:
   StripRunner(const Chain& chain, const ChainValues& values);
-  void Run(uint64_t first, uint64_t lanes) const;
+  void Run(const Strip& strip) const;
 
  private:
+  struct alignas(64) Buffer {
+    uint8_t bytes[kStripBytes];
+  };
+
   bool CanComputeInto(int step, int write) const;
+  void Copy(const Home& to, const Home& from, const Strip& strip) const;
+  void RepeatBlocks(int step, const Strip& strip) const;
 
   const Chain& chain_;
   const ChainValues& values_;
   const std::array<uint8_t, Chain::kMostSteps> last_uses_;
   Home homes_[Chain::kMostSteps];
-  alignas(64) uint8_t buffers_[Chain::kMostLiveResults][kStripBytes];
 };
 
 // Whether a result can go straight to where it is to be written.
@@ -62,7 +84,8 @@ bool StripRunner::CanComputeInto(int step, int write) const {
 
 StripRunner::StripRunner(const Chain& chain, const ChainValues& values)
     : chain_(chain), values_(values), last_uses_(chain.LastUses()) {
-  int busy_until[Chain::kMostLiveResults] = {};
+  Buffer* const buffers = PerThread<Room<Buffer>>().For(chain.steps.size());
+  uint8_t busy_until[Chain::kMostSteps] = {};
   for (int i = 0; i < chain.length(); ++i) {
     const Step& step = chain.steps[i];
     int owner = i;
@@ -72,60 +95,65 @@ StripRunner::StripRunner(const Chain& chain, const ChainValues& values)
           owner = write;
       }
     }
-    if (chain.steps[owner].kind != Step::Kind::kCompute) {
-      homes_[i] = {values.of[owner], static_cast<uint32_t>(BytesOf(step, 1)),
+    const auto lane_bytes = static_cast<uint32_t>(BytesOf(step, 1));
+    if (chain.steps[owner].kind != Step::Kind::kCompute && !step.RepeatsBlock()) {
+      homes_[i] = {values.of[owner], lane_bytes, chain.strides[owner], false,
                    chain.steps[owner].kind >= Step::Kind::kStream};
       continue;
     }
-    int* const buffer = std::find_if(busy_until, std::end(busy_until) - 1,
-                                     [&](int last_use) { return last_use < i || last_use == 0; });
+    uint8_t* const buffer =
+        std::find_if(busy_until, busy_until + i, [&](int last_use) { return last_use < i; });
     *buffer = last_uses_[i];
-    homes_[i] = {AddressOf(buffers_[buffer - busy_until]), 0, false};
+    homes_[i] = {AddressOf(&buffers[buffer - busy_until]), lane_bytes, 0, true, false};
   }
 }
 
-void StripRunner::Run(uint64_t first, uint64_t lanes) const {
+void StripRunner::Copy(const Home& to, const Home& from, const Strip& strip) const {
+  for (uint64_t row = 0; to.address != from.address && row < strip.rows; ++row) {
+    CopyVectors(to.At(strip) + row * to.StrideIn(strip),
+                from.At(strip) + row * from.StrideIn(strip), strip.lanes * to.lane_bytes,
+                to.stream);
+  }
+}
+
+void StripRunner::RepeatBlocks(int step, const Strip& strip) const {
+  uint8_t* to = homes_[step].At(strip);
+  for (uint64_t row = strip.first_row; row < strip.first_row + strip.rows; ++row) {
+    for (const uint8_t* const end = to + homes_[step].StrideIn(strip); to != end; to += kBlockBytes)
+      std::memcpy(to, Pointer(values_.of[step] + row * chain_.strides[step]), kBlockBytes);
+  }
+}
+
+void StripRunner::Run(const Strip& strip) const {
   for (int i = 0; i < chain_.length(); ++i) {
     const Step& step = chain_.steps[i];
-    if (step.kind == Step::Kind::kRead) continue;
-    uint8_t* const to = Pointer(homes_[i].At(first));
-    const auto source = [&](int which) { return Pointer(homes_[step.sources[which]].At(first)); };
-    if (step.kind == Step::Kind::kSumFours) {
-      FoldRepeats({AscendC::ReduceType::SUM, DType::kFloat, false, 4}, source(Step::kFirst),
-                  lanes * sizeof(float) / kRepeatBytes, reinterpret_cast<float*>(to));
-      continue;
+    const Home& to = homes_[i];
+    const Home& first = homes_[step.sources[Step::kFirst]];
+    const Home& second = homes_[step.sources[Step::kSecond]];
+    if (step.kind == Step::Kind::kCompute) {
+      Copy(to, homes_[step.sources[Step::kOldResult]], strip);
+      FindLaneKernel(step.op, step.type, step.source_type)(
+          {to.At(strip),
+           {first.At(strip), second.At(strip)},
+           strip.lanes,
+           values_.of[i],
+           step.source_type,
+           step.mode,
+           step.saturate,
+           to.stream,
+           step.saturate_casts,
+           strip.rows,
+           {to.StrideIn(strip), first.StrideIn(strip), second.StrideIn(strip)}});
+    } else if (step.kind == Step::Kind::kSumFours) {
+      FoldRepeats({AscendC::ReduceType::SUM, DType::kFloat, false, 4}, first.At(strip),
+                  strip.lanes * sizeof(float) / kRepeatBytes,
+                  reinterpret_cast<float*>(to.At(strip)));
+    } else if (step.RepeatsBlock()) {
+      RepeatBlocks(i, strip);
+    } else {
+      Copy(to, first, strip);
     }
-    if (step.kind != Step::Kind::kCompute) {
-      if (source(Step::kFirst) != to)
-        CopyVectors(to, source(Step::kFirst), BytesOf(step, lanes), homes_[i].stream);
-      continue;
-    }
-    if (source(Step::kOldResult) != to)
-      std::memcpy(to, source(Step::kOldResult), BytesOf(step, lanes));
-    step.Run(to, source(Step::kFirst), source(Step::kSecond), lanes, values_.of[i],
-             homes_[i].stream);
   }
-}
-
-// For a chain that only copies, or computes once without its old result. It needs no strips.
-bool TryRunWhole(const Chain& chain, const ChainValues& values, uint64_t first, uint64_t lanes) {
-  const int write = chain.length() - 1;
-  const Step& step = chain.steps[write - 1];
-  const auto reads = [](const Step& each) { return each.kind == Step::Kind::kRead; };
-  if (step.kind >= Step::Kind::kWrite || chain.Sums() || chain.Accumulates(write - 1) ||
-      !std::all_of(chain.steps.begin(), chain.steps.begin() + write - 1, reads))
-    return false;
-  const auto at = [&](int index) {
-    return Pointer(values.of[index] + BytesOf(chain.steps[index], first));
-  };
-  const bool stream = chain.steps[write].kind >= Step::Kind::kStream;
-  if (reads(step)) {
-    CopyVectors(at(write), at(write - 1), BytesOf(step, lanes), stream);
-  } else {
-    step.Run(at(write), at(step.sources[Step::kFirst]), at(step.sources[Step::kSecond]), lanes,
-             values.of[write - 1], stream);
-  }
-  return true;
 }
 
 }  // namespace
@@ -140,9 +168,23 @@ std::array<uint8_t, Chain::kMostSteps> Chain::LastUses() const {
 }
 
 void RunStrips(const Chain& chain, const ChainValues& values, uint64_t first, uint64_t end) {
-  if (first == end || TryRunWhole(chain, values, first, end - first)) return;
+  if (chain.rows == 1 && chain.length() == 2 && chain.steps[0].kind == Step::Kind::kRead) {
+    const uint64_t skipped = BytesOf(chain.steps[0], first);
+    return CopyVectors(Pointer(values.of[1] + skipped), Pointer(values.of[0] + skipped),
+                       BytesOf(chain.steps[0], end - first), chain.Streams());
+  }
   const StripRunner runner(chain, values);
-  for (; first < end; first += kStripLanes) runner.Run(first, std::min(kStripLanes, end - first));
+  if (chain.rows == 1) {
+    for (; first < end; first += kStripLanes)
+      runner.Run({0, 1, first, std::min(kStripLanes, end - first)});
+    return;
+  }
+  const uint64_t together = std::max<uint64_t>(kStripLanes / chain.lanes, 1);
+  for (; first < end; first += together) {
+    const auto rows = static_cast<uint32_t>(std::min(together, end - first));
+    for (uint64_t lane = 0; lane < chain.lanes; lane += kStripLanes)
+      runner.Run({first, rows, lane, std::min(kStripLanes, chain.lanes - lane)});
+  }
 }
 
 }  // namespace ascsim

@@ -30,14 +30,10 @@ struct Step {
     return {{}, type, type, 0, kind, false, false, {static_cast<uint8_t>(source), own, own, 0}};
   }
 
+  // For a read: each row is one block, which its lanes go round.
+  bool RepeatsBlock() const { return kind == Kind::kRead && mode != 0; }
   // It takes the host several times as long as the others do.
   bool IsHeavy() const { return kind == Kind::kCompute && ascsim::IsHeavy(op); }
-  void Run(uint8_t* dst, const uint8_t* first, const uint8_t* second, uint64_t lanes,
-           uint64_t scalar, bool stream) const {
-    FindLaneKernel(op, type, source_type)(
-        {dst, {first, second}, lanes, scalar, source_type, mode, saturate, stream, saturate_casts});
-  }
-
   // Steps are compared as bytes, so they have no gaps.
   Op op;
   DType type;
@@ -53,7 +49,6 @@ struct Step {
 // same lanes.
 struct Chain {
   static constexpr int kMostSteps = 96;
-  static constexpr int kMostLiveResults = 20;
 
   // For each step, the last one that uses its result.
   std::array<uint8_t, kMostSteps> LastUses() const;
@@ -66,10 +61,18 @@ struct Chain {
     return std::any_of(steps.begin(), steps.end(), std::mem_fn(&Step::IsHeavy));
   }
   bool Accumulates(int step) const { return steps[step].sources[Step::kOldResult] != step; }
-  uint64_t BytesOf(int step) const { return uint64_t{lanes} * BitsOf(steps[step].type) / 8; }
+  uint64_t ExtentOf(int step) const {
+    return uint64_t{rows - 1} * strides[step] +
+           (steps[step].RepeatsBlock() ? kBlockBytes
+                                       : uint64_t{lanes} * BitsOf(steps[step].type) / 8);
+  }
+  // It can be run in parts. These are its rows, or the lanes of its only row.
+  uint32_t parts() const { return rows > 1 ? rows : lanes; }
 
   std::vector<Step> steps;
-  uint32_t lanes;
+  std::vector<uint32_t> strides;  // From row to row, for each step.
+  uint32_t lanes;                 // Of each row.
+  uint32_t rows;
 };
 
 // For one run of a chain, by step.
@@ -78,7 +81,7 @@ struct ChainValues {
   Address aheads[Chain::kMostSteps];
 };
 
-// Runs the lanes from `first` up to `end`: every step on a strip that fits the nearest cache, and
+// Runs the parts from `first` up to `end`: every step on a strip that fits the nearest cache, and
 // then every step on the next.
 void RunStrips(const Chain& chain, const ChainValues& values, uint64_t first, uint64_t end);
 

@@ -25,12 +25,12 @@ Generation generation = Generation::kWhenItPays;
 
 // Null once the process has met too many different chains.
 KnownChain* Find(const Chain& chain, LoopTarget target) {
-  using Key = std::tuple<std::string, uint32_t, bool>;
+  using Key = std::tuple<std::string, std::vector<uint32_t>, uint32_t, uint32_t, bool>;
   // Never destroyed, since cores may run while another thread exits.
   static auto& all = *new std::map<Key, KnownChain>;
   Key key(std::string(reinterpret_cast<const char*>(chain.steps.data()),
                       chain.steps.size() * sizeof(Step)),
-          target.lanes, target.coarse);
+          chain.strides, chain.rows == 1 ? 0 : chain.lanes, target.lanes, target.coarse);
   const std::lock_guard lock(mutex);
   return all.size() < kMostKnownChains || all.count(key) != 0 ? &all[std::move(key)] : nullptr;
 }
@@ -41,7 +41,8 @@ ReadyChain::ReadyChain(Chain chain)
     : chain_(std::move(chain)),
       undecided_(generation != Generation::kNever ? Find(chain_, LaneKernels().loop_target)
                                                   : nullptr),
-      lanes_per_tick_(chain_.IsHeavy() ? kHeavyLanesPerTick : kLightLanesPerTick),
+      lanes_per_part_(chain_.rows == 1 ? 1 : chain_.lanes),
+      tick_shift_(__builtin_ctz(chain_.IsHeavy() ? kHeavyLanesPerTick : kLightLanesPerTick)),
       walks_(chain_.Walks()) {}
 
 void ReadyChain::Count() {
@@ -49,7 +50,8 @@ void ReadyChain::Count() {
   const std::lock_guard lock(mutex);
   KnownChain& known = *undecided_;
   if (known.lanes < kLanesBeforeGenerating) {
-    known.lanes += generation == Generation::kAtOnce ? kLanesBeforeGenerating : chain_.lanes;
+    known.lanes +=
+        generation == Generation::kAtOnce ? kLanesBeforeGenerating : chain_.lanes * chain_.rows;
     if (known.lanes < kLanesBeforeGenerating) return;
     known.loop = GenerateLoop(chain_, target);
     if (known.loop != nullptr) ++generated_loops;
@@ -57,7 +59,7 @@ void ReadyChain::Count() {
   undecided_ = nullptr;
   loop_ = known.loop;
   if (loop_ == nullptr) return;
-  whole_vectors_ = -uint64_t{target.lanes};
+  whole_vectors_ = -uint64_t{chain_.rows == 1 ? target.lanes : 1};
   turn_shift_ = __builtin_ctz(target.lanes * (chain_.IsHeavy() ? 1 : 2));
 }
 

@@ -18,7 +18,13 @@ class ReadyChain {
   explicit ReadyChain(Chain chain);
 
   const Chain& chain() const { return chain_; }
-  uint32_t lanes_per_tick() const { return lanes_per_tick_; }
+  uint32_t TicksOf(uint64_t parts) const {
+    return static_cast<uint32_t>(parts * lanes_per_part_ >> tick_shift_);
+  }
+  // The parts that take about so long, as many as a run may end at.
+  uint32_t PartsIn(uint32_t ticks) const {
+    return chain_.rows == 1 ? ticks << tick_shift_ : (ticks << tick_shift_) / lanes_per_part_ + 1;
+  }
 
   // Comes before each run of the whole chain, and gives it code once that pays.
   void CountRun() {
@@ -29,7 +35,8 @@ class ReadyChain {
     const uint64_t whole = (end - first) & whole_vectors_;
     if (whole != 0) {
       const auto [ahead, step] =
-          walks_ ? Lookahead::Share{} : lookahead.Claim(whole >> turn_shift_, AddressOf(this));
+          walks_ ? Lookahead::Share{}
+                 : lookahead.Claim(whole * lanes_per_part_ >> turn_shift_, AddressOf(this));
       loop_(values, first, first + whole, ahead, step);
     }
     if (first + whole != end) RunStrips(chain_, values, first + whole, end);
@@ -40,9 +47,10 @@ class ReadyChain {
 
   Chain chain_;
   GeneratedLoop loop_ = nullptr;
-  uint64_t whole_vectors_ = 0;  // A mask for a number of lanes; 0 while there is no code.
+  uint64_t whole_vectors_ = 0;  // A mask for a number of parts; 0 while there is no code.
   KnownChain* undecided_;
-  uint32_t lanes_per_tick_;
+  uint32_t lanes_per_part_;
+  uint8_t tick_shift_;
   uint8_t turn_shift_ = 0;  // From lanes to the turns that Lookahead counts.
   bool walks_;
 };

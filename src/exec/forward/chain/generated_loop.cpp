@@ -17,7 +17,7 @@ constexpr int kLineBytes = 64;
 constexpr int kMostCopies = 4;  // More measured no faster.
 
 // Writes a loop whose turns take several vectors each. The arguments come in rdi (the values), rsi
-// (the lane), rdx (end), rcx (ahead) and r8 (step).
+// (the lane), rdx (end), rcx (ahead), r8 (step) and r11 (the row).
 class LoopWriter : public X86Lanes {
  public:
   LoopWriter(Xbyak::CodeGenerator& code, Constants& constants, const Chain& chain,
@@ -180,7 +180,12 @@ bool LoopWriter::WriteStep(int index) {
   const int bytes = static_cast<int>(BitsOf(step.type) / 8);
   const Place lanes{rax + rsi * bytes, static_cast<int>(target_.lanes) * bytes};
   if (step.kind == Step::Kind::kRead && chain_.Walks()) Prefetch(index);
-  if (step.kind != Step::Kind::kCompute) code().mov(rax, ptr[rdi + value_offset]);
+  if (chain_.strides[index] != 0) {
+    code().imul(rax, r11, static_cast<int>(chain_.strides[index]));
+    code().add(rax, ptr[rdi + value_offset]);
+  } else if (step.kind != Step::Kind::kCompute) {
+    code().mov(rax, ptr[rdi + value_offset]);
+  }
   const uint32_t free = FreeAt(index);
   if (step.kind >= Step::Kind::kWrite) {
     Lend(free);
@@ -193,6 +198,7 @@ bool LoopWriter::WriteStep(int index) {
   if (free == 0) return false;
   sets_[index] = __builtin_ctz(free);
   Lend(free & (free - 1));
+  if (step.RepeatsBlock()) return LoadBlock(step.type, ResultOf(index), rax);
   if (step.kind == Step::Kind::kRead) {
     Load(step.type, ResultOf(index), lanes);
     return true;
@@ -251,8 +257,23 @@ std::unique_ptr<Xbyak::CodeGenerator> WriteFunction(const Chain& chain, LoopTarg
   auto code = std::make_unique<Xbyak::CodeGenerator>(kMostCodeBytes, Xbyak::DontSetProtectRWE);
   code->setDefaultJmpNEAR(true);
   X86Lanes::Constants constants;
+  Xbyak::Label row;
+  if (chain.rows > 1) {
+    code->push(rbx);
+    code->mov(r11, rsi);
+    code->mov(rbx, rdx);
+    code->mov(edx, chain.lanes);
+    code->L(row);
+    code->xor_(esi, esi);
+  }
   if (!LoopWriter(*code, constants, chain, target, copies).Write()) return nullptr;
   if (copies > 1) LoopWriter(*code, constants, chain, target, 1).Write();
+  if (chain.rows > 1) {
+    code->inc(r11);
+    code->cmp(r11, rbx);
+    code->jb(row);
+    code->pop(rbx);
+  }
   code->vzeroupper();
   code->ret();
   code->align(sizeof(uint32_t));

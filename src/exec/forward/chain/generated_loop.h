@@ -6,9 +6,9 @@
 
 namespace ascsim {
 
-// Runs the lanes from `first` up to `end`, which are whole vectors. Unless the chain walks, it
+// Runs the parts from `first` up to `end`; lanes must be whole vectors. Unless the chain walks, it
 // prefetches at `ahead`, and `step` bytes further on for each vector if the chain is heavy, or
-// else for every four.
+// else for every two.
 using GeneratedLoop = void (*)(const ChainValues& values, uint64_t first, uint64_t end,
                                Address ahead, uint64_t step);
 

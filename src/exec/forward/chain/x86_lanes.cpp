@@ -1,6 +1,7 @@
 #ifdef __x86_64__
 #include "exec/forward/chain/x86_lanes.h"
 
+#include "ascsim/isa/instruction.h"
 #include "exec/simd/exponential.h"
 
 namespace ascsim {
@@ -103,6 +104,14 @@ void X86Lanes::Load(DType type, const Vector& dst, const Place& from) {
   } else {
     vmovups(dst, from);
   }
+}
+
+bool X86Lanes::LoadBlock(DType type, const Vector& dst, const Xbyak::RegExp& from) {
+  const uint32_t bytes = (wide_ ? 16 : 8) * BitsOf(type) / 8;
+  if (bytes == kBlockBytes) Load(type, dst, {from, 0});
+  for (int copy = 0; bytes > kBlockBytes && copy < copies(); ++copy)
+    code().vbroadcastf32x8(Xbyak::Zmm(dst.first + copy), ptr[from]);
+  return bytes >= kBlockBytes;
 }
 
 void X86Lanes::NarrowToBfloat16(const Vector& lanes) {

@@ -38,6 +38,8 @@ class X86Lanes : public X86Copies {
   void KeepNumbers();
 
   void Load(DType type, const Vector& dst, const Place& from);
+  // Every vector gets the same block. False if they are shorter than that.
+  bool LoadBlock(DType type, const Vector& dst, const Xbyak::RegExp& from);
   void Store(DType type, const Place& to, const Vector& lanes, bool stream);
   void StoreSumsOfFour(const Xbyak::RegExp& to, const Vector& lanes);
   // To the values that the type has.

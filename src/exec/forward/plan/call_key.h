@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "ascsim/abi/short_calls.h"
-#include "exec/forward/byte_range.h"
+#include "exec/forward/plan/region.h"
 #include "support/likely.h"
 
 namespace ascsim {
@@ -23,6 +23,8 @@ struct Location {
 
   bool operator==(Location other) const { return slot == other.slot && offset == other.offset; }
 };
+
+inline constexpr uint32_t kStreamedLineBytes = 64;
 
 // What a call that runs at once does to a range of UB.
 enum class Need : uint8_t {
@@ -43,21 +45,37 @@ struct CallKey {
     kLanes,
     kRows,
     kTouch,   // Any other use of up to three ranges.
+    kJoin,    // The scalars that a plan has asked about are equal.
     kSpoil,   // The GM in a slot is about to change.
     kSettle,  // Everything must become real.
   };
   enum Flag : uint8_t {
-    kAligned = 1,  // A load's GM starts on a block; a store's, on a word.
-    kHalfAligned = 2,
-    kStreams = 4,
-    kEager = 8,  // A store is to write its result to UB as well.
+    kBlockAligned = 1,  // Of a load's GM.
+    kStreams = 2,
+    kEager = 4,  // A store is to write its result to UB as well.
     kSaturates = 16,
     kSaturatesCasts = 32,
   };
+  struct Operand {
+    Region region;
+    Need need;
+  };
 
-  // Offsets count from the start of UB.
-  static constexpr uint64_t Operand(uint64_t offset, uint64_t bytes, Need need) {
-    return offset + (bytes << 32) + (static_cast<uint64_t>(need) << kNeedShift);
+  // An Operand as one word. Rows that it has no room for become one run. UB is under 512 KiB.
+  [[gnu::always_inline]] static uint64_t Pack(const Span& span, uint64_t offset, Need need) {
+    const bool has_rows = span.count > 1 && span.count < 512 && span.stride % kBlockBytes == 0 &&
+                          span.stride < 1 << 19;
+    const uint64_t rows =
+        has_rows ? (span.stride / kBlockBytes << 38) + (uint64_t{span.count - 1} << 52) : 0;
+    const uint64_t bytes = has_rows ? span.bytes : span.Extent();
+    return bytes == 0 ? 0 : offset + (bytes << 19) + rows + (static_cast<uint64_t>(need) << 61);
+  }
+  static Operand Unpack(uint64_t word) {
+    const auto field = [word](int first, int end) {
+      return static_cast<uint32_t>(word >> first & ((1U << (end - first)) - 1));
+    };
+    return {{field(0, 19), field(19, 38), field(38, 52) * kBlockBytes, field(52, 61) + 1},
+            static_cast<Need>(field(61, 64))};
   }
   static constexpr CallKey Of(Kind kind, uint64_t flags = 0, uint64_t count = 0, uint64_t dst = 0,
                               uint64_t first = 0, uint64_t second = 0) {
@@ -83,11 +101,8 @@ struct CallKey {
     return given;
   }
   LaneForm lane_form() const { return __builtin_bit_cast(LaneForm, form); }
-  static ByteRange RangeOf(uint64_t operand) {
-    const uint64_t begin = operand & UINT32_MAX;
-    return {begin, begin + (operand % (uint64_t{1} << kNeedShift) >> 32)};
-  }
-  static Need NeedOf(uint64_t operand) { return static_cast<Need>(operand >> kNeedShift); }
+  // Of a store's GM, up to kStreamedLineBytes.
+  uint32_t alignment() const { return static_cast<uint32_t>(first); }
 
   // Words that a kind does not use are 0, so its callers may leave them out.
   template <int kWords = 6>
@@ -97,8 +112,6 @@ struct CallKey {
         (kWords < 4 || second == other.second) && (kWords < 5 || form == other.form) &&
         (kWords < 6 || strides == other.strides));
   }
-
-  static constexpr int kNeedShift = 60;
 
   uint64_t head;
   uint64_t dst;

@@ -15,10 +15,28 @@ std::string_view BytesOf(const std::vector<T>& items) {
 
 }  // namespace
 
+const Ledger::Debt* Ledger::FindOverlap(const Region& region) const {
+  for (const Debt& debt : debts) {
+    if (debt.region.Overlaps(region)) return &debt;
+  }
+  return nullptr;
+}
+
+bool Ledger::CanBePaid() const {
+  return std::none_of(debts.begin(), debts.end(), [&](const Debt& reader) {
+    return AnyNode(NeedsOf(reader), [&](const Node& node) {
+      return node.ReadsUb() && std::any_of(debts.begin(), debts.end(), [&](const Debt& debt) {
+               return !debt.IsCopy() && node.region.Overlaps(debt.region) &&
+                      (node.region != debt.region || reader.lanes != debt.lanes);
+             });
+    });
+  });
+}
+
 std::bitset<Location::kSlots> Ledger::UsedSlots() const {
   std::bitset<Location::kSlots> used;
   used[Location::kUb] = used[Location::kStored] = true;
-  for (const Node& node : nodes) used[node.place.slot] = true;
+  for (const Node& node : nodes) used[node.slot] = true;
   for (const Debt& debt : debts) {
     if (debt.IsCopy()) used[debt.source] = true;
   }
@@ -34,10 +52,10 @@ std::vector<Ledger::Load> Ledger::Loads() const {
     load->bytes = std::max(load->bytes, static_cast<uint32_t>(end));
   };
   for (const Node& node : nodes) {
-    if (node.Reads() && node.place.slot != Location::kUb) add(node.place.slot, node.range().end);
+    if (node.Reads() && node.slot != Location::kUb) add(node.slot, node.region.Extent().end);
   }
   for (const Debt& debt : debts) {
-    if (debt.IsCopy()) add(debt.source, debt.range.bytes());
+    if (debt.IsCopy()) add(debt.source, debt.region.Extent().end - debt.origin);
   }
   return loads;
 }
@@ -62,7 +80,6 @@ void Ledger::Compact() {
   for (Debt& debt : debts) {
     if (!debt.IsCopy()) debt.source = moved_to[debt.source];
   }
-  if (IsIdle()) *this = {};
 }
 
 bool Ledger::operator==(const Ledger& other) const {

@@ -10,28 +10,32 @@
 
 namespace ascsim {
 
-// Ledgers are compared as bytes, so their parts have no gaps. Ranges count from the start of UB.
+// Ledgers are compared as bytes, so their parts have no gaps.
 struct Ledger {
   using Nodes = uint64_t;  // A bit for each index.
   static constexpr size_t kMostNodes = 64;
+  static constexpr size_t kMostDebts = 16;
+  // Rows have a multiple of this, so that they are whole vectors, and so that a repeated block
+  // keeps its place among the lanes.
+  static constexpr uint32_t kLanesOfColumn = 16;
 
   // A step whose sources are earlier nodes. One that reads UB means what is really there now.
   struct Node {
     Nodes needs;  // It, its sources, and theirs.
     Step step;
-    uint32_t bytes;   // That it reads.
-    Location place;   // Of those, or of its scalar.
+    uint32_t slot;    // Of what it reads, or of its scalar. Location::kUb also stands for none.
+    Region region;    // That it reads.
     uint64_t stored;  // 1 if a store has computed it without writing it to UB.
 
     bool Reads() const { return step.kind == Step::Kind::kRead; }
-    ByteRange range() const { return {place.offset, place.offset + bytes}; }
+    bool ReadsUb() const { return Reads() && slot == Location::kUb; }
   };
 
-  // A range is owed a node's result, or else a copy of GM. If a node reads bytes of UB that are
-  // owed a result, it reads that very range, in as many lanes. So the two can be paid by one chain.
+  // A region of UB is owed a node's result, or else a copy of GM.
   struct Debt {
-    ByteRange range;
-    uint32_t lanes;    // 0 for a copy.
+    Region region;
+    uint32_t lanes;    // Of each row. 0 for a copy.
+    uint32_t origin;   // Where in UB a copy's load began.
     uint16_t source;   // The node, or the slot of a copy.
     uint16_t aligned;  // 1 for a copy of GM that starts on a block.
 
@@ -60,6 +64,10 @@ struct Ledger {
     }
     return false;
   }
+  const Debt* FindOverlap(const Region& region) const;
+  // Debts that read each other's bytes are paid by one chain. So if a node reads bytes that are
+  // owed a result, it must read that very region, in as many lanes.
+  bool CanBePaid() const;
   std::bitset<Location::kSlots> UsedSlots() const;
   std::vector<Load> Loads() const;
   // Drops the nodes that no debt needs.

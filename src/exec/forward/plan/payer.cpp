@@ -7,9 +7,6 @@ namespace {
 constexpr int kCheapSteps = 2;
 
 bool IsHeavy(const Ledger::Node& node) { return node.step.IsHeavy(); }
-Location InUb(const ByteRange& range) {
-  return {Location::kUb, static_cast<uint32_t>(range.begin)};
-}
 
 // Lists the nodes that a chain computes in order, each read just before its first use.
 class StepLister {
@@ -20,27 +17,32 @@ class StepLister {
       if (!ledger.nodes[index].Reads()) AddComputed(index);
     }
   }
-  void AddWrite(int node, Step::Kind kind, Location to) {
-    Add(Step::Moving(kind, ledger_.nodes[node].step.type, positions_[node], steps.size()), to);
+  void AddWrite(int node, Step::Kind kind, Location to, uint32_t stride) {
+    Add(Step::Moving(kind, ledger_.nodes[node].step.type, positions_[node], steps.size()), to,
+        stride);
   }
 
   std::vector<Step> steps;
   std::vector<Location> places;
+  std::vector<uint32_t> strides;
 
  private:
-  uint8_t Add(const Step& step, Location place) {
+  uint8_t Add(const Step& step, Location place, uint32_t stride) {
     steps.push_back(step);
     places.push_back(place);
+    strides.push_back(stride);
     return static_cast<uint8_t>(steps.size() - 1);
   }
   uint8_t FindOrAddRead(const Ledger::Node& read) {
+    const Location place{read.slot, read.region.offset};
     for (size_t i = 0; i < steps.size(); ++i) {
       if (steps[i].kind == Step::Kind::kRead && steps[i].type == read.step.type &&
-          places[i] == read.place)
+          steps[i].mode == read.step.mode && places[i] == place && strides[i] == read.region.stride)
         return static_cast<uint8_t>(i);
     }
-    return Add(Step::Moving(Step::Kind::kRead, read.step.type, steps.size(), steps.size()),
-               read.place);
+    Step step = Step::Moving(Step::Kind::kRead, read.step.type, steps.size(), steps.size());
+    step.mode = read.step.mode;
+    return Add(step, place, read.region.stride);
   }
   void AddComputed(int index) {
     Step step = ledger_.nodes[index].step;
@@ -51,7 +53,7 @@ class StepLister {
     positions_[index] = static_cast<uint8_t>(steps.size());
     for (int which = 0; which < Step::kSourceCount; ++which)
       step.sources[which] = positions_[step.sources[which]];
-    Add(step, ledger_.nodes[index].place);
+    Add(step, {ledger_.nodes[index].slot, 0}, 0);
   }
 
   const Ledger& ledger_;
@@ -62,7 +64,7 @@ class StepLister {
 
 Payer::Debts Payer::BitOf(const Debt& debt) const {
   size_t index = 0;
-  while (ledger_.debts[index].range != debt.range) ++index;
+  while (ledger_.debts[index].region != debt.region) ++index;
   return Debts{1} << index;
 }
 
@@ -73,12 +75,15 @@ Ledger::Nodes Payer::NeedsOf(Debts debts) const {
   return needs;
 }
 
-bool Payer::Reads(const Debt& debt, const ByteRange& range) const {
-  return ReadsUb(ledger_.NeedsOf(debt),
-                 [&](const ByteRange& read) { return read.Overlaps(range); });
+bool Payer::Reads(const Debt& debt, const Region& in_ub) const {
+  return ledger_.AnyNode(ledger_.NeedsOf(debt), [&](const Node& node) {
+    return node.ReadsUb() && node.region.Overlaps(in_ub);
+  });
 }
 
-bool Payer::IsTiedToUb(const Debt& debt) const { return Reads(debt, {0, UINT32_MAX}); }
+bool Payer::IsTiedToUb(const Debt& debt) const {
+  return ledger_.AnyNode(ledger_.NeedsOf(debt), std::mem_fn(&Node::ReadsUb));
+}
 
 // One that is tied to UB would have to be paid when its sources change, which is mostly soon.
 bool Payer::IsWorthKeeping(const Debt& debt) const {
@@ -92,7 +97,7 @@ bool Payer::IsWorthKeeping(const Debt& debt) const {
 // Adds the debts that read what these will overwrite.
 Payer::Debts Payer::WithReaders(Debts debts) const {
   for (Debts left = debts; left != 0;) {
-    const ByteRange& written = ledger_.debts[__builtin_ctz(left)].range;
+    const Region& written = ledger_.debts[__builtin_ctz(left)].region;
     left &= left - 1;
     for (size_t i = 0; i < ledger_.debts.size(); ++i) {
       if ((debts >> i & 1) != 0 || !Reads(ledger_.debts[i], written)) continue;
@@ -128,9 +133,9 @@ void Payer::AwaitBackground(const ByteRange& range, bool writes) {
   ForgetBackground();
 }
 
-void Payer::BeforeAccess(const ByteRange& range, bool writes) {
-  if (writes) PayIf([&](const Debt& debt) { return Reads(debt, range); });
-  AwaitBackground(range, writes);
+void Payer::BeforeAccess(const Region& region, bool writes) {
+  if (writes) PayIf([&](const Debt& debt) { return Reads(debt, region); });
+  AwaitBackground(region.Extent(), writes);
 }
 
 void Payer::Pay(Debt debt) {
@@ -141,10 +146,10 @@ void Payer::Pay(Debt debt) {
         ledger_.AnyNode(NeedsOf(debts), [](const Node& node) { return node.stored != 0; });
     return AddChain(debts, nullptr, {});
   }
-  BeforeAccess(debt.range, true);
+  BeforeAccess(debt.region, true);
   ledger_.debts.erase(ledger_.debts.begin() + __builtin_ctz(BitOf(debt)));
-  AddCopy(InUb(debt.range), {debt.source, 0}, debt.range.bytes(), DType::kUint8,
-          Step::Kind::kWrite);
+  AddCopy({Location::kUb, debt.region.offset}, {debt.source, debt.region.offset - debt.origin},
+          debt.region, DType::kUint8, Step::Kind::kWrite);
 }
 
 void Payer::PayAll() {
@@ -164,7 +169,8 @@ void Payer::StoreResult(const Debt& debt, bool streams, bool eager) {
   const Debts debts = eager || tied ? WithByproducts(WithReaders(BitOf(debt))) : 0;
   for (size_t i = 0; debts == 0 && i < ledger_.nodes.size(); ++i)
     ledger_.nodes[i].stored |= needs >> i & 1 & !ledger_.nodes[i].Reads();
-  const Step::Kind stream = tied || ledger_.worked ? Step::Kind::kStream : Step::Kind::kWalk;
+  const Step::Kind stream =
+      tied || ledger_.worked || debt.region.rows > 1 ? Step::Kind::kStream : Step::Kind::kWalk;
   AddChain(debts, &debt, streams ? stream : Step::Kind::kWrite);
 }
 
@@ -175,7 +181,8 @@ void Payer::SumResult(const Debt& debt) {
 
 void Payer::StreamCopy(Location from, uint32_t bytes, bool in_words) {
   // Generated code moves floats without looking at them.
-  AddCopy({Location::kStored, 0}, from, bytes, in_words ? DType::kFloat : DType::kUint8,
+  AddCopy({Location::kStored, 0}, from, Region::Run(0, bytes),
+          in_words ? DType::kFloat : DType::kUint8,
           from.slot == Location::kUb || ledger_.worked ? Step::Kind::kStream : Step::Kind::kWalk);
 }
 
@@ -185,16 +192,23 @@ void Payer::AddChain(Debts debts, const Debt* stored, Step::Kind store) {
   for (size_t i = 0; i < ledger_.debts.size(); ++i)
     ((debts >> i & 1) != 0 ? paid : kept).push_back(ledger_.debts[i]);
   StepLister lister(ledger_, NeedsOf(debts) | (stored != nullptr ? ledger_.NeedsOf(*stored) : 0));
-  for (const Debt& debt : paid) lister.AddWrite(debt.source, Step::Kind::kWrite, InUb(debt.range));
-  if (stored != nullptr) lister.AddWrite(stored->source, store, {Location::kStored, 0});
-  const uint32_t lanes = (stored != nullptr ? *stored : paid.front()).lanes;
+  for (const Debt& debt : paid)
+    lister.AddWrite(debt.source, Step::Kind::kWrite, {Location::kUb, debt.region.offset},
+                    debt.region.stride);
+  if (stored != nullptr)
+    lister.AddWrite(stored->source, store, {Location::kStored, 0}, stored->region.stride);
+  const Debt any = stored != nullptr ? *stored : paid.front();
   ledger_.debts = std::move(kept);
-  AddJob({std::move(lister.steps), lanes}, lister.places);
+  AddJob({std::move(lister.steps), std::move(lister.strides), any.lanes, any.region.rows},
+         lister.places);
 }
 
-void Payer::AddCopy(Location to, Location from, uint32_t bytes, DType type, Step::Kind write) {
+void Payer::AddCopy(Location to, Location from, const Region& region, DType type,
+                    Step::Kind write) {
   AddJob({{Step::Moving(Step::Kind::kRead, type, 0, 0), Step::Moving(write, type, 0, 1)},
-          bytes * 8 / BitsOf(type)},
+          {region.stride, region.stride},
+          region.bytes * 8 / BitsOf(type),
+          region.rows},
          {from, to});
 }
 
@@ -208,7 +222,7 @@ void Payer::AddJob(Chain chain, const std::vector<Location>& places) {
     if (kind == Step::Kind::kCompute && place.slot == Location::kUb) continue;  // It has no scalar.
     bindings.push_back({static_cast<uint32_t>(i), place});
     if (kind != Step::Kind::kCompute && place.slot == Location::kUb)
-      used.push_back({{place.offset, place.offset + chain.BytesOf(i)}, kind != Step::Kind::kRead});
+      used.push_back({{place.offset, place.offset + chain.ExtentOf(i)}, kind != Step::Kind::kRead});
   }
   for (const Ledger::Pending& each : used) AwaitBackground(each.range, each.written != 0);
   if (in_background) {

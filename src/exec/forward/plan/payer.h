@@ -28,7 +28,7 @@ class Payer {
   void Pay(Debt debt);
   void PayAll();
   // Comes before anything but a chain uses real bytes.
-  void BeforeAccess(const ByteRange& range, bool writes);
+  void BeforeAccess(const Region& region, bool writes);
   // The store in the background has ended, or will have.
   void ForgetBackground();
 
@@ -37,20 +37,13 @@ class Payer {
   void SumResult(const Debt& debt);
   void StreamCopy(Location from, uint32_t bytes, bool in_words);
 
-  // Whether one of the nodes reads a range of UB that passes the test.
-  template <typename Test>
-  bool ReadsUb(Ledger::Nodes nodes, Test test) const {
-    return ledger_.AnyNode(nodes, [&](const Node& node) {
-      return node.Reads() && node.place.slot == Location::kUb && test(node.range());
-    });
-  }
+  bool Reads(const Debt& debt, const Region& in_ub) const;
 
  private:
   using Debts = uint32_t;  // A bit for each index.
 
   Debts BitOf(const Debt& debt) const;
   Ledger::Nodes NeedsOf(Debts debts) const;
-  bool Reads(const Debt& debt, const ByteRange& range) const;
   bool IsTiedToUb(const Debt& debt) const;
   bool IsWorthKeeping(const Debt& debt) const;
   Debts WithReaders(Debts debts) const;
@@ -58,7 +51,7 @@ class Payer {
   void AwaitBackground(const ByteRange& range, bool writes);
   // One chain pays the debts, and stores the result of `stored`, if there is one.
   void AddChain(Debts debts, const Debt* stored, Step::Kind store);
-  void AddCopy(Location to, Location from, uint32_t bytes, DType type, Step::Kind write);
+  void AddCopy(Location to, Location from, const Region& region, DType type, Step::Kind write);
   void AddJob(Chain chain, const std::vector<Location>& places);
 
   Ledger& ledger_;

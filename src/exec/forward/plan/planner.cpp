@@ -1,5 +1,7 @@
 #include "exec/forward/plan/planner.h"
 
+#include <functional>
+
 #include "exec/forward/plan/payer.h"
 #include "machine/state_hash.h"
 
@@ -9,10 +11,31 @@ namespace {
 using Debt = Ledger::Debt;
 using Node = Ledger::Node;
 
-constexpr size_t kMostDebts = 16;
-constexpr size_t kNodesPerOperation = 1 + Step::kSourceCount;
-static_assert(Ledger::kMostNodes + kMostDebts < Chain::kMostSteps &&
-              kMostDebts < Chain::kMostLiveResults);
+static_assert(Ledger::kMostNodes + Ledger::kMostDebts < Chain::kMostSteps);
+
+Region RegionOf(const LaneRows& rows, int index) {
+  const DenseLanes& lanes = rows.first;
+  const uint64_t bytes = rows.block_strides[index] == 0 ? kBlockBytes
+                         : index == 0                   ? lanes.result_bytes
+                                                        : lanes.source_bytes;
+  return {static_cast<uint32_t>(lanes.operands[index]), static_cast<uint32_t>(bytes),
+          rows.count > 1 ? rows.strides[index] : 0, rows.count};
+}
+
+// Rows are worth owing only if generated code can take them whole.
+bool IsWorthOwing(const LaneRows& rows) {
+  const LaneForm& form = rows.first.form;
+  if (rows.count * rows.first.count < kFewestOwedLanes) return false;
+  if (rows.count == 1)
+    return !rows.NeedsStaging() &&
+           ((BitsOf(form.type) | BitsOf(form.source_type)) & ~(8U | 16U | 32U)) == 0;
+  const auto is_float = [](DType type) { return type == DType::kFloat || type == DType::kHalf; };
+  const uint32_t vector_lanes = LaneKernels().loop_target.lanes;
+  return is_float(form.type) && is_float(form.source_type) && vector_lanes != 0 &&
+         rows.first.count % Ledger::kLanesOfColumn == 0 &&
+         rows.strides[0] >= rows.first.result_bytes &&
+         (!rows.NeedsStaging() || vector_lanes * BitsOf(form.source_type) / 8 >= kBlockBytes);
+}
 
 class Planner {
  public:
@@ -21,23 +44,25 @@ class Planner {
 
   void Load();
   void Store();
-  void Lanes();
-  void Rows();
-  void Touch(const std::array<uint64_t, 3>& operands);
+  void Lanes(const LaneRows& rows);
+  void Touch(const std::array<CallKey::Operand, 3>& operands);
   void Spoil();
   void Settle() { payer_.PayAll(); }
 
  private:
   void TakeSlot();
-  const Debt* Find(const ByteRange& range) const;
+  const Debt* FindCover(const Region& region) const {
+    const Debt* const debt = ledger_.FindOverlap(region);
+    return debt != nullptr && debt->region.Covers(region) ? debt : nullptr;
+  }
+  void PayOverlaps(const Region& region) {
+    payer_.PayIf([&](const Debt& debt) { return debt.region.Overlaps(region); });
+  }
   // Where the bytes can be read.
-  Location BeforeRead(const ByteRange& range, Need need);
-  // Pays the debts that the range only cuts into, and drops those that it covers.
-  void BeforeOverwrite(const ByteRange& range);
-  void MakeRoom();
+  Location BeforeRead(const Region& region, Need need);
+  void DropCovered(const Region& region);
+  bool Owe(const LaneOperation& operation);
   void RunAtOnce(const LaneRows& rows);
-  uint8_t AddNode(const Step& step, Location place, uint64_t bytes);
-  uint8_t NodeOf(const ByteRange& range, DType type);
 
   const CallKey& call_;
   Ledger& ledger_;
@@ -54,70 +79,54 @@ void Planner::TakeSlot() {
     plan_.slot = (plan_.slot + 1) % Location::kSlots;
 }
 
-const Debt* Planner::Find(const ByteRange& range) const {
-  for (const Debt& debt : ledger_.debts) {
-    if (debt.range.Covers(range)) return &debt;
-  }
-  return nullptr;
-}
-
-Location Planner::BeforeRead(const ByteRange& range, Need need) {
-  const Debt* const debt = need != Need::kRead ? Find(range) : nullptr;
+Location Planner::BeforeRead(const Region& region, Need need) {
+  const Debt* const debt = need != Need::kRead ? FindCover(region) : nullptr;
   if (debt != nullptr && debt->IsCopy() && (need == Need::kReadAnywhere || debt->aligned != 0))
-    return {debt->source, static_cast<uint32_t>(range.begin - debt->range.begin)};
-  if (need == Need::kSum && debt != nullptr && !debt->IsCopy() && debt->range == range &&
+    return {debt->source, region.offset - debt->origin};
+  if (need == Need::kSum && debt != nullptr && !debt->IsCopy() && debt->region == region &&
       ledger_.nodes[debt->source].step.type == DType::kFloat) {
     payer_.SumResult(Debt(*debt));
     plan_.sums = true;
   } else {
-    payer_.PayIf([&](const Debt& each) { return each.range.Overlaps(range); });
-    payer_.BeforeAccess(range, false);
+    PayOverlaps(region);
+    payer_.BeforeAccess(region, false);
   }
-  return {Location::kUb, static_cast<uint32_t>(range.begin)};
+  return {Location::kUb, region.offset};
 }
 
-void Planner::BeforeOverwrite(const ByteRange& range) {
+void Planner::DropCovered(const Region& region) {
   std::vector<Debt>& debts = ledger_.debts;
   debts.erase(std::remove_if(debts.begin(), debts.end(),
-                             [&](const Debt& debt) { return range.Covers(debt.range); }),
+                             [&](const Debt& debt) { return region.Covers(debt.region); }),
               debts.end());
-  payer_.PayIf([&](const Debt& debt) { return debt.range.Overlaps(range); });
-}
-
-void Planner::MakeRoom() {
-  if (ledger_.debts.size() == kMostDebts) payer_.Pay(ledger_.debts.front());
-  while (ledger_.nodes.size() + kNodesPerOperation > Ledger::kMostNodes) {
-    ledger_.Compact();
-    const auto oldest = std::find_if(ledger_.debts.begin(), ledger_.debts.end(),
-                                     [](const Debt& debt) { return !debt.IsCopy(); });
-    if (ledger_.nodes.size() + kNodesPerOperation > Ledger::kMostNodes) payer_.Pay(*oldest);
-  }
 }
 
 void Planner::Load() {
-  const ByteRange range{call_.dst, call_.dst + call_.count()};
-  ledger_.last_loaded = range.begin;
+  const Region region = Region::Run(call_.dst, call_.count());
+  ledger_.last_loaded = region.offset;
   TakeSlot();
-  BeforeOverwrite(range);
-  if (ledger_.debts.size() == kMostDebts) payer_.Pay(ledger_.debts.front());
-  ledger_.debts.push_back(
-      {range, 0, static_cast<uint16_t>(plan_.slot), call_.Has(CallKey::kAligned)});
+  DropCovered(region);
+  PayOverlaps(region);
+  if (ledger_.debts.size() == Ledger::kMostDebts) payer_.Pay(ledger_.debts.front());
+  ledger_.debts.push_back({region, 0, region.offset, static_cast<uint16_t>(plan_.slot),
+                           call_.Has(CallKey::kBlockAligned)});
   plan_.does_call = true;
 }
 
 void Planner::Store() {
-  const ByteRange range{call_.dst, call_.dst + call_.count()};
+  const Region region = Region::Run(call_.dst, call_.count());
   payer_.ForgetBackground();
   const bool streams = call_.Has(CallKey::kStreams);
-  const Debt* const debt = Find(range);
-  if (debt != nullptr && !debt->IsCopy() && debt->range == range) {
-    const uint64_t element_bytes = range.bytes() / debt->lanes;
-    const bool aligned = element_bytes == 1 ||
-                         call_.Has(element_bytes == 2 ? CallKey::kHalfAligned : CallKey::kAligned);
+  const Debt* const debt = FindCover(region);
+  if (debt != nullptr && !debt->IsCopy() && debt->region.Extent() == region.Extent()) {
+    // A stream finds its first whole line by itself, but only in its first row.
+    const uint32_t unit =
+        debt->region.rows == 1 ? debt->region.bytes / debt->lanes : kStreamedLineBytes;
+    const bool aligned = call_.alignment() % unit == 0 && debt->region.bytes % unit == 0;
     payer_.StoreResult(Debt(*debt), streams && aligned, call_.Has(CallKey::kEager));
     plan_.does_call = true;
-  } else if (const Location from = BeforeRead(range, Need::kReadAnywhere); streams) {
-    payer_.StreamCopy(from, call_.count(), call_.Has(CallKey::kAligned) && call_.count() % 4 == 0);
+  } else if (const Location from = BeforeRead(region, Need::kReadAnywhere); streams) {
+    payer_.StreamCopy(from, region.bytes, (call_.alignment() | region.bytes) % sizeof(float) == 0);
     plan_.does_call = true;
   } else {
     plan_.redirects = true;
@@ -126,26 +135,25 @@ void Planner::Store() {
   ledger_.worked = false;
 }
 
-void Planner::Touch(const std::array<uint64_t, 3>& operands) {
-  const auto writes = [](uint64_t operand) { return CallKey::NeedOf(operand) >= Need::kWrite; };
+void Planner::Touch(const std::array<CallKey::Operand, 3>& operands) {
+  const auto writes = [](const CallKey::Operand& operand) { return operand.need >= Need::kWrite; };
   for (size_t i = 0; i < operands.size(); ++i) {
-    const ByteRange range = CallKey::RangeOf(operands[i]);
-    Location place{Location::kUb, static_cast<uint32_t>(range.begin)};
-    if (!writes(operands[i]) && range.bytes() != 0) {
-      const bool in_place = std::any_of(operands.begin(), operands.end(), [&](uint64_t other) {
-        return writes(other) && CallKey::RangeOf(other).Overlaps(range);
+    const Region& region = operands[i].region;
+    Location place{Location::kUb, region.offset};
+    if (!writes(operands[i]) && region.bytes != 0) {
+      const bool in_place = std::any_of(operands.begin(), operands.end(), [&](const auto& other) {
+        return writes(other) && other.region.Overlaps(region);
       });
-      place = BeforeRead(range, in_place || i == 0 ? Need::kRead : CallKey::NeedOf(operands[i]));
+      place = BeforeRead(region, in_place || i == 0 ? Need::kRead : operands[i].need);
     }
     plan_.operands[i] = place;
     if (place.slot != Location::kUb) plan_.redirects = ledger_.worked = true;
   }
-  for (const uint64_t operand : operands) {
-    const ByteRange range = CallKey::RangeOf(operand);
-    if (!writes(operand) || range.bytes() == 0) continue;
-    if (CallKey::NeedOf(operand) == Need::kOverwrite) BeforeOverwrite(range);
-    payer_.PayIf([&](const Debt& debt) { return debt.range.Overlaps(range); });
-    payer_.BeforeAccess(range, true);
+  for (const CallKey::Operand& operand : operands) {
+    if (!writes(operand) || operand.region.bytes == 0) continue;
+    if (operand.need == Need::kOverwrite) DropCovered(operand.region);
+    PayOverlaps(operand.region);
+    payer_.BeforeAccess(operand.region, true);
   }
 }
 
@@ -153,40 +161,19 @@ void Planner::Spoil() {
   payer_.PayIf([&](const Debt& debt) {
     return debt.IsCopy() ? debt.source == call_.count()
                          : ledger_.AnyNode(ledger_.NeedsOf(debt), [&](const Node& node) {
-                             return node.place.slot == call_.count();
+                             return node.slot == call_.count();
                            });
   });
 }
 
-uint8_t Planner::AddNode(const Step& step, Location place, uint64_t bytes) {
-  Ledger::Nodes needs = Ledger::Nodes{1} << ledger_.nodes.size();
-  for (int which = 0; which < Step::kSourceCount; ++which) {
-    if (step.sources[which] != ledger_.nodes.size())
-      needs |= ledger_.nodes[step.sources[which]].needs;
-  }
-  ledger_.nodes.push_back({needs, step, static_cast<uint32_t>(bytes), place, 0});
-  return static_cast<uint8_t>(ledger_.nodes.size() - 1);
-}
-
-uint8_t Planner::NodeOf(const ByteRange& range, DType type) {
-  const Debt* const debt = Find(range);
-  if (debt != nullptr && !debt->IsCopy()) return static_cast<uint8_t>(debt->source);
-  const Location place{
-      debt != nullptr ? debt->source : Location::kUb,
-      static_cast<uint32_t>(range.begin - (debt != nullptr ? debt->range.begin : 0))};
-  const size_t self = ledger_.nodes.size();
-  return AddNode(Step::Moving(Step::Kind::kRead, type, self, self), place, range.bytes());
-}
-
 void Planner::RunAtOnce(const LaneRows& rows) {
-  std::array<uint64_t, 3> operands{};
+  std::array<CallKey::Operand, 3> operands{};
   for (int i = 0; i < 3; ++i) {
-    plan_.extents[i] = static_cast<uint32_t>(rows.ExtentOf(i));
+    operands[i] = {RegionOf(rows, i), i == 0 ? Need::kWrite : Need::kReadAligned};
     // Vector kernels may load whole blocks.
-    operands[i] = CallKey::Operand(rows.first.operands[i], RoundUp(plan_.extents[i], kBlockBytes),
-                                   i == 0 ? Need::kWrite : Need::kReadAligned);
+    operands[i].region.bytes =
+        static_cast<uint32_t>(RoundUp(operands[i].region.bytes, kBlockBytes));
   }
-  TakeSlot();
   Touch(operands);
   if (rows.NeedsStaging()) {
     plan_.staged = std::make_unique<LaneRows>(rows);
@@ -198,68 +185,73 @@ void Planner::RunAtOnce(const LaneRows& rows) {
     plan_.arguments = ArgumentsOf(registers, rows);
   }
   plan_.ticks = static_cast<uint32_t>(2 + rows.count * rows.first.count / kLightLanesPerTick);
-  plan_.does_call = true;
 }
 
-void Planner::Rows() {
-  RunAtOnce(LaneRows(
-      {call_.lane_form(), call_.count(), 0, call_.dst, call_.first, call_.second & UINT32_MAX},
-      call_.rows(), call_.lane_strides()));
+// Pays ever more of what may stand in the way, until nothing does.
+bool Planner::Owe(const LaneOperation& operation) {
+  const Region& result = operation.result;
+  const auto is_source = [&](const Region& region, bool exactly) {
+    return std::any_of(operation.sources.begin(), operation.sources.end(), [&](const auto& source) {
+      return source && source->region.Overlaps(region) && (source->region == region) == exactly;
+    });
+  };
+  if (is_source(result, false)) return false;
+  if (TryOwe(ledger_, operation)) return true;
+  if (!is_source(result, true)) DropCovered(result);
+  const std::function<bool(const Debt&)> hindrances[] = {
+      [&](const Debt& debt) { return !debt.IsCopy() && is_source(debt.region, false); },
+      [&](const Debt& debt) { return debt.region.Overlaps(result) && debt.region != result; },
+      [&](const Debt& debt) { return payer_.Reads(debt, result); },
+      [&](const Debt& debt) {
+        return std::any_of(operation.sources.begin(), operation.sources.end(),
+                           [&](const auto& source) {
+                             return source && debt.region.Overlaps(source->region) &&
+                                    !debt.region.Covers(source->region);
+                           });
+      },
+  };
+  for (const auto& hinders : hindrances) {
+    payer_.PayIf(hinders);
+    ledger_.Compact();
+    if (TryOwe(ledger_, operation)) return true;
+  }
+  // The ledger is full, or a source's lanes are of another size.
+  while (!ledger_.debts.empty()) {
+    const bool has_room = ledger_.debts.size() < Ledger::kMostDebts;
+    const auto oldest = std::find_if(ledger_.debts.begin(), ledger_.debts.end(),
+                                     [&](const Debt& debt) { return !has_room || !debt.IsCopy(); });
+    payer_.Pay(oldest != ledger_.debts.end() ? *oldest : ledger_.debts.front());
+    ledger_.Compact();
+    if (TryOwe(ledger_, operation)) return true;
+  }
+  return false;
 }
 
-void Planner::Lanes() {
-  const LaneForm form = call_.lane_form();
-  const uint32_t lanes = call_.count();
-  const DenseLanes dense(form, lanes, 0, call_.dst, call_.first, call_.second);
-  const ByteRange result{call_.dst, call_.dst + dense.result_bytes};
-  const ByteRange first{call_.first, call_.first + dense.source_bytes};
-  const ByteRange second{call_.second, call_.second + dense.source_bytes};
-  if (lanes < kFewestOwedLanes ||
-      ((BitsOf(form.type) | BitsOf(form.source_type)) & ~(8U | 16U | 32U)) != 0 ||
-      first.ClashesWith(result) || second.ClashesWith(result))
-    return RunAtOnce(LaneRows(dense, 1, {{1, 1, 1}, {}}));
-  plan_.extents = {static_cast<uint32_t>(result.bytes()), static_cast<uint32_t>(first.bytes()),
-                   static_cast<uint32_t>(second.bytes())};
-  std::vector<ByteRange> sources;
-  if (form.operand_count > 1) sources = {first, second};
-  if (Reads(form.use)) sources.push_back(result);
-
-  const bool may_have_scalar = form.operand_count < 3;
-  if (may_have_scalar) TakeSlot();
-  if (std::none_of(sources.begin(), sources.end(),
-                   [&](const ByteRange& source) { return source == result; }))
-    BeforeOverwrite(result);
-  MakeRoom();
-  payer_.PayIf([&](const Debt& debt) {
-    const auto is_unfit = [&](const ByteRange& range, const ByteRange& wanted) {
-      return range.Overlaps(wanted) && (range != wanted || debt.lanes != lanes);
-    };
-    const auto hinders = [&](const ByteRange& source) {
-      return debt.IsCopy() ? debt.range.Overlaps(source) && !debt.range.Covers(source)
-                           : is_unfit(debt.range, source);
-    };
-    return debt.range.ClashesWith(result) || std::any_of(sources.begin(), sources.end(), hinders) ||
-           payer_.ReadsUb(ledger_.NeedsOf(debt),
-                          [&](const ByteRange& read) { return is_unfit(read, result); });
-  });
-
-  constexpr uint8_t kNone = UINT8_MAX;
-  const uint8_t a = form.operand_count > 1 ? NodeOf(first, form.source_type) : kNone;
-  const uint8_t b = first != second ? NodeOf(second, form.source_type) : a;
-  const uint8_t old = Reads(form.use) ? NodeOf(result, form.type) : kNone;
-  const auto self = static_cast<uint8_t>(ledger_.nodes.size());
-  const Step step{form.op,
-                  form.type,
-                  form.source_type,
-                  form.mode,
-                  Step::Kind::kCompute,
-                  call_.Has(CallKey::kSaturates),
-                  call_.Has(CallKey::kSaturatesCasts),
-                  {std::min(a, self), std::min(b, self), std::min(old, self), 0}};
-  AddNode(step, {may_have_scalar ? plan_.slot : Location::kUb, 0}, 0);
-  BeforeOverwrite(result);
-  ledger_.debts.push_back({result, lanes, self, 0});
+void Planner::Lanes(const LaneRows& rows) {
+  const LaneForm& form = rows.first.form;
+  for (int i = 0; i < 3; ++i) plan_.extents[i] = static_cast<uint32_t>(rows.ExtentOf(i));
+  TakeSlot();
   plan_.does_call = true;
+  LaneOperation operation{{form.op,
+                           form.type,
+                           form.source_type,
+                           form.mode,
+                           Step::Kind::kCompute,
+                           call_.Has(CallKey::kSaturates),
+                           call_.Has(CallKey::kSaturatesCasts),
+                           {}},
+                          form.operand_count < 3 ? plan_.slot : Location::kUb,
+                          static_cast<uint32_t>(rows.first.count),
+                          RegionOf(rows, 0),
+                          {}};
+  for (int i = 1; i < form.operand_count; ++i)
+    operation.sources[i - 1] = {RegionOf(rows, i), rows.block_strides[i] == 0};
+  if (Reads(form.use)) operation.sources[Step::kOldResult] = {operation.result, false};
+  if (!IsWorthOwing(rows) || !Owe(operation)) return RunAtOnce(rows);
+  if (Ledger joined = ledger_; std::optional<SlotPairs> pairs = TryJoinLast(joined)) {
+    if (pairs->empty()) ledger_ = std::move(joined);
+    plan_.joins_if_equal = std::move(*pairs);
+  }
 }
 
 }  // namespace
@@ -267,6 +259,10 @@ void Planner::Lanes() {
 CallPlan MakePlan(const CallKey& call, Ledger& ledger) {
   CallPlan plan;
   Planner planner(call, ledger, plan);
+  const auto lanes = [&] {
+    return DenseLanes(call.lane_form(), call.count(), 0, call.dst, call.first,
+                      call.second & UINT32_MAX);
+  };
   switch (call.kind()) {
     case CallKey::Kind::kLoad:
       planner.Load();
@@ -275,13 +271,17 @@ CallPlan MakePlan(const CallKey& call, Ledger& ledger) {
       planner.Store();
       break;
     case CallKey::Kind::kLanes:
-      planner.Lanes();
+      planner.Lanes({lanes(), 1, {{1, 1, 1}, {}}});
       break;
     case CallKey::Kind::kRows:
-      planner.Rows();
+      planner.Lanes({lanes(), call.rows(), call.lane_strides()});
       break;
     case CallKey::Kind::kTouch:
-      planner.Touch({call.dst, call.first, call.second});
+      planner.Touch(
+          {CallKey::Unpack(call.dst), CallKey::Unpack(call.first), CallKey::Unpack(call.second)});
+      break;
+    case CallKey::Kind::kJoin:
+      TryJoinLast(ledger);
       break;
     case CallKey::Kind::kSpoil:
       planner.Spoil();
@@ -292,6 +292,7 @@ CallPlan MakePlan(const CallKey& call, Ledger& ledger) {
       break;
   }
   ledger.Compact();
+  if (ledger.IsIdle()) ledger = {};
   return plan;
 }
 

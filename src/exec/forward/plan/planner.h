@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "exec/forward/chain/chain_runner.h"
-#include "exec/forward/plan/ledger.h"
+#include "exec/forward/plan/borrower.h"
 #include "exec/vector/lanewise.h"
 
 namespace ascsim {
@@ -38,6 +38,7 @@ struct CallPlan {
   LaneArguments arguments{};
   std::unique_ptr<LaneRows> staged;
   std::vector<ChainJob> jobs;
+  SlotPairs joins_if_equal;  // If there are any, and they are, a CallKey::Kind::kJoin follows.
 };
 
 // Below this, doing an operation costs less than keeping track of it.

@@ -30,14 +30,15 @@ Playbook::Move& Playbook::Add(const Move& last, const CallKey& call) {
   const auto [page, is_new] = pages_.try_emplace(std::move(ledger));
   if (is_new) page->second = page->first.Loads();
   const bool prepares = plan.ends_background || !plan.jobs.empty();
-  Move move{call,
-            &start_,
-            &start_,
-            page->first.IsIdle(),
-            prepares || plan.kernel != nullptr || plan.staged != nullptr,
-            prepares,
-            std::move(plan),
-            &*page};
+  Move move{
+      call,
+      &start_,
+      &start_,
+      page->first.IsIdle(),
+      prepares || plan.kernel != nullptr || plan.staged != nullptr || !plan.joins_if_equal.empty(),
+      prepares,
+      std::move(plan),
+      &*page};
   return moves_.emplace(Key{last.after, call}, std::move(move)).first->second;
 }
 
