@@ -44,6 +44,9 @@ foreach(layer machine check timing lowering host driver)
   target_precompile_headers(ascsim_${layer} PRIVATE <algorithm> <filesystem> <functional> <map>
     <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
 endforeach()
+foreach(layer check timing lowering host)
+  target_precompile_headers(ascsim_${layer} PRIVATE <machine/core.h>)
+endforeach()
 
 # Joining fields that were just stored one by one into a wide load stalls the processor.
 target_compile_options(ascsim_engine PRIVATE -fno-tree-slp-vectorize)
@@ -83,6 +86,7 @@ file(GLOB commands CONFIGURE_DEPENDS driver/commands/*.cpp)
 add_executable(ascsim driver/main.cpp ${commands})
 target_link_libraries(ascsim PRIVATE ascsim_driver ascsim_check ascsim_timing CLI11::CLI11)
 target_compile_options(ascsim PRIVATE -O0)
+target_precompile_headers(ascsim PRIVATE <CLI/CLI.hpp> <fmt/format.h>)
 set_target_properties(ascsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(ascsim ascsim_library ascsim_hooks)
 

@@ -15,6 +15,7 @@ HandlerTable::HandlerTable() {
     if (shape == Shape::kReduction) handlers_[index].list_flows = ListReductionFlows;
   }
   RegisterReductions(*this);
+  RegisterGroupReductions(*this);
   RegisterGathers(*this);
   RegisterGatherMask(*this);
   RegisterSorts(*this);

@@ -1,21 +1,34 @@
 // Working memory that handlers keep between instructions, so that none of them allocates.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <memory>
 #include <utility>
 #include <vector>
 
 namespace ascsim {
 
-// A kernel that calls exit destroys its thread's variables, and the thread's other cores run on.
+// One for each type that PerThread is asked for. Thread-local storage itself is scarce in a library
+// that is loaded late.
+inline std::vector<std::shared_ptr<void>>& ObjectsOfThisThread() {
+  thread_local std::vector<std::shared_ptr<void>>* objects = nullptr;
+  if (objects != nullptr) return *objects;
+  // A kernel that calls exit destroys its thread's variables, and the thread's other cores run on.
+  thread_local const struct Owner {
+    ~Owner() { delete std::exchange(objects, nullptr); }
+  } owner;
+  return *(objects = new std::vector<std::shared_ptr<void>>);
+}
+inline std::atomic<size_t> types_per_thread{0};
+
 template <typename T>
 T& PerThread() {
-  thread_local T* value = nullptr;
-  if (value != nullptr) return *value;
-  thread_local const struct Owner {
-    ~Owner() { delete std::exchange(value, nullptr); }
-  } owner;
-  return *(value = new T);
+  static const size_t index = types_per_thread++;
+  std::vector<std::shared_ptr<void>>& objects = ObjectsOfThisThread();
+  if (index >= objects.size()) objects.resize(index + 1);
+  if (objects[index] == nullptr) objects[index] = std::make_shared<T>();
+  return *static_cast<T*>(objects[index].get());
 }
 
 // Unlike a vector, it spends no time on clearing what it hands out again.

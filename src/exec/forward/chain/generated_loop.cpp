@@ -267,7 +267,7 @@ std::unique_ptr<Xbyak::CodeGenerator> WriteFunction(const Chain& chain, LoopTarg
     code->xor_(esi, esi);
   }
   if (!LoopWriter(*code, constants, chain, target, copies).Write()) return nullptr;
-  if (copies > 1) LoopWriter(*code, constants, chain, target, 1).Write();
+  if (copies > 1 && !chain.Sums()) LoopWriter(*code, constants, chain, target, 1).Write();
   if (chain.rows > 1) {
     code->inc(r11);
     code->cmp(r11, rbx);
@@ -291,7 +291,7 @@ GeneratedLoop GenerateLoop(const Chain& chain, LoopTarget target) {
   if (target.lanes == 0) return nullptr;
   static auto& kept = *new std::vector<std::unique_ptr<Xbyak::CodeGenerator>>;
   try {
-    for (int copies = CopiesFor(chain, target); copies != 0; copies /= 2) {
+    for (int copies = CopiesFor(chain, target); copies >= (chain.Sums() ? 2 : 1); copies /= 2) {
       if (auto code = WriteFunction(chain, target, copies))
         return kept.emplace_back(std::move(code))->getCode<GeneratedLoop>();
     }

@@ -185,14 +185,12 @@ void X86Lanes::StoreSumsOfFour(const Xbyak::RegExp& to, const Vector& lanes) {
     code().vshufps(odd, Of(from, low), Of(from, high), kOdd);
     code().vaddps(Of(sums, result), even, odd);
   };
-  // With fewer than four copies, the sums that are stored come first, and then again.
-  add_neighbours(0, lanes, 0, copies() > 1 ? 1 : 0);
+  // With two copies, the sums come twice.
+  add_neighbours(0, lanes, 0, 1);
   if (copies() == 4) add_neighbours(1, lanes, 2, 3);
   add_neighbours(0, sums, 0, copies() == 4 ? 1 : 0);
   PutQuadsInOrder(sums);
-  const int bits = lanes.bits * copies() / 4;
-  const Xbyak::Xmm stored = Of(sums.Narrowed(std::max(bits, 128)), 0);
-  bits < 128 ? code().vmovq(ptr[to], stored) : code().vmovups(ptr[to], stored);
+  code().vmovups(ptr[to], Of(copies() == 4 ? sums : HalfOf(sums), 0));
 }
 
 void X86Lanes::Store(DType type, const Place& to, const Vector& lanes, bool stream) {

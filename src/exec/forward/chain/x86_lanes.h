@@ -41,6 +41,7 @@ class X86Lanes : public X86Copies {
   // Every vector gets the same block. False if they are shorter than that.
   bool LoadBlock(DType type, const Vector& dst, const Xbyak::RegExp& from);
   void Store(DType type, const Place& to, const Vector& lanes, bool stream);
+  // For two copies or four.
   void StoreSumsOfFour(const Xbyak::RegExp& to, const Vector& lanes);
   // To the values that the type has.
   void Round(DType type, const Vector& lanes);

@@ -12,6 +12,7 @@
 namespace ascsim {
 
 void RegisterReductions(HandlerTable& table);
+void RegisterGroupReductions(HandlerTable& table);
 void RegisterGathers(HandlerTable& table);
 void RegisterGatherMask(HandlerTable& table);
 void RegisterSorts(HandlerTable& table);

@@ -23,6 +23,6 @@ struct DenseReduction {
   bool of_fours = false;   // `src` has the sums of each four floats, for whole repeats.
 };
 
-void RunDenseReduction(Core& core, const DenseReduction& reduction);
+void RunDenseReduction(Core& core, const DenseReduction& dense);
 
 }  // namespace ascsim
