@@ -44,9 +44,6 @@ foreach(layer machine check timing lowering host driver)
   target_precompile_headers(ascsim_${layer} PRIVATE <algorithm> <filesystem> <functional> <map>
     <memory> <mutex> <optional> <set> <string> <unordered_map> <vector> <fmt/format.h>)
 endforeach()
-foreach(layer check timing lowering host)
-  target_precompile_headers(ascsim_${layer} PRIVATE <machine/core.h>)
-endforeach()
 
 # Joining fields that were just stored one by one into a wide load stalls the processor.
 target_compile_options(ascsim_engine PRIVATE -fno-tree-slp-vectorize)

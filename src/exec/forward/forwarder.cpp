@@ -154,6 +154,7 @@ void Forwarder::PlayStore(const View& dst, Address from, uint64_t bytes) {
     const CallPlan& plan = Play<3>(
         CallKey::Of(CallKey::Kind::kStore, flags, bytes, OffsetOf(from), low_bits & -low_bits),
         dst.address);
+    if (plan.owes_stored) loaded_from_ |= BitOf(dst);
     if (plan.does_call) return;
     if (plan.redirects) from = Resolve(plan.operands[1]);
   }

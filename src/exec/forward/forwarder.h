@@ -247,7 +247,7 @@ template <int kWords>
   // It may load whole repeats.
   Operand src = Operand::Run(reduction.src, RoundUp(reduction.count * element_bytes, kRepeatBytes),
                              takes_sums ? Need::kSum : Need::kReadAligned);
-  Operand scratch = Operand::Run(reduction.scratch, reduction.scratch_bytes, Need::kWrite);
+  Operand scratch = Operand::Run(reduction.scratch, reduction.scratch_bytes, Need::kOverwrite);
   reduction.of_fours = Prepare(Operand::Run(reduction.dst, element_bytes, Need::kWrite), src,
                                scratch, AddressOf(sums))
                            .sums;

@@ -167,7 +167,7 @@ void Draft::Owe(LaneOperation operation) {
   step.sources[Step::kOldResult] = old ? NodeOf(*old, step.type, operation) : UINT8_MAX;
   const uint8_t node = Add({0, step, operation.scalar_slot, {}, 0});
   Overwrite(operation.result);
-  ledger_.debts.push_back({operation.result, operation.lanes, 0, node, 0});
+  ledger_.debts.push_back({operation.result, operation.lanes, 0, node, 0, 0});
 }
 
 // Whether node `right` computes what `left` would, were it `lanes` wider.

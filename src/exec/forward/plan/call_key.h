@@ -15,7 +15,7 @@ namespace ascsim {
 // holds then. A slot holds the start of UB, where a copy goes in GM or comes from, or a scalar.
 struct Location {
   static constexpr uint32_t kUb = 0;
-  static constexpr uint32_t kStored = 1;
+  static constexpr uint32_t kSpare = 1;  // For a value that no debt will need.
   static constexpr uint32_t kSlots = 128;
 
   uint32_t slot;
@@ -31,7 +31,7 @@ enum class Need : uint8_t {
   kRead,
   kReadAnywhere,  // It could as well read the GM that the bytes were loaded from,
   kReadAligned,   // or could if that starts on a block, as UB's operands do.
-  kSum,           // The same, or it could take the sums of each four floats, at Location::kStored.
+  kSum,           // The same, or it could take the sums of each four floats, at the address in its slot.
   kWrite,         // It may leave some of the bytes as they were.
   kOverwrite,
 };

@@ -35,7 +35,7 @@ bool Ledger::CanBePaid() const {
 
 std::bitset<Location::kSlots> Ledger::UsedSlots() const {
   std::bitset<Location::kSlots> used;
-  used[Location::kUb] = used[Location::kStored] = true;
+  used[Location::kUb] = used[Location::kSpare] = true;
   for (const Node& node : nodes) used[node.slot] = true;
   for (const Debt& debt : debts) {
     if (debt.IsCopy()) used[debt.source] = true;

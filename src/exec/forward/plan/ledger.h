@@ -37,7 +37,8 @@ struct Ledger {
     uint32_t lanes;    // Of each row. 0 for a copy.
     uint32_t origin;   // Where in UB a copy's load began.
     uint16_t source;   // The node, or the slot of a copy.
-    uint16_t aligned;  // 1 for a copy of GM that starts on a block.
+    uint8_t aligned;  // 1 for a copy of GM that starts on a block.
+    uint8_t stored;   // 1 for a copy of what these very bytes were stored as.
 
     bool IsCopy() const { return lanes == 0; }
   };

@@ -146,6 +146,10 @@ void Payer::Pay(Debt debt) {
         ledger_.AnyNode(NeedsOf(debts), [](const Node& node) { return node.stored != 0; });
     return AddChain(debts, nullptr, {});
   }
+  if (debt.stored != 0) {
+    plan_.recomputes = plan_.ends_background = true;
+    ForgetBackground();
+  }
   BeforeAccess(debt.region, true);
   ledger_.debts.erase(ledger_.debts.begin() + __builtin_ctz(BitOf(debt)));
   AddCopy({Location::kUb, debt.region.offset}, {debt.source, debt.region.offset - debt.origin},
@@ -166,12 +170,18 @@ void Payer::StoreResult(const Debt& debt, bool streams, bool eager) {
       ledger_.AnyNode(needs, [](const Node& node) { return node.stored != 0 && IsHeavy(node); });
   const bool tied = IsTiedToUb(debt);
   pays_all_ = eager;
-  const Debts debts = eager || tied ? WithByproducts(WithReaders(BitOf(debt))) : 0;
-  for (size_t i = 0; debts == 0 && i < ledger_.nodes.size(); ++i)
+  const Debts debts = eager ? WithByproducts(WithReaders(BitOf(debt))) : 0;
+  for (size_t i = 0; !eager && i < ledger_.nodes.size(); ++i)
     ledger_.nodes[i].stored |= needs >> i & 1 & !ledger_.nodes[i].Reads();
-  const Step::Kind stream =
-      tied || ledger_.worked || debt.region.rows > 1 ? Step::Kind::kStream : Step::Kind::kWalk;
+  const bool walks = !tied && !ledger_.worked && debt.region.rows == 1;
+  const Step::Kind stream = walks ? Step::Kind::kWalk : Step::Kind::kStream;
   AddChain(debts, &debt, streams ? stream : Step::Kind::kWrite);
+  // Its sources are about to change, but from now on GM has the result.
+  if (!tied || eager) return;
+  plan_.owes_stored = true;
+  const ByteRange bytes = debt.region.Extent();
+  ledger_.debts[__builtin_ctz(BitOf(debt))] = {Region::Run(bytes.begin, bytes.bytes()), 0, debt.region.offset,
+                                               static_cast<uint16_t>(plan_.slot), 0, 1};
 }
 
 void Payer::SumResult(const Debt& debt) {
@@ -181,7 +191,7 @@ void Payer::SumResult(const Debt& debt) {
 
 void Payer::StreamCopy(Location from, uint32_t bytes, bool in_words) {
   // Generated code moves floats without looking at them.
-  AddCopy({Location::kStored, 0}, from, Region::Run(0, bytes),
+  AddCopy({plan_.slot, 0}, from, Region::Run(0, bytes),
           in_words ? DType::kFloat : DType::kUint8,
           from.slot == Location::kUb || ledger_.worked ? Step::Kind::kStream : Step::Kind::kWalk);
 }
@@ -196,7 +206,7 @@ void Payer::AddChain(Debts debts, const Debt* stored, Step::Kind store) {
     lister.AddWrite(debt.source, Step::Kind::kWrite, {Location::kUb, debt.region.offset},
                     debt.region.stride);
   if (stored != nullptr)
-    lister.AddWrite(stored->source, store, {Location::kStored, 0}, stored->region.stride);
+    lister.AddWrite(stored->source, store, {plan_.slot, 0}, stored->region.stride);
   const Debt any = stored != nullptr ? *stored : paid.front();
   ledger_.debts = std::move(kept);
   AddJob({std::move(lister.steps), std::move(lister.strides), any.lanes, any.region.rows},

@@ -32,7 +32,7 @@ class Payer {
   // The store in the background has ended, or will have.
   void ForgetBackground();
 
-  // These write to Location::kStored.
+  // These write to the address in the plan's slot.
   void StoreResult(const Debt& debt, bool streams, bool eager);
   void SumResult(const Debt& debt);
   void StreamCopy(Location from, uint32_t bytes, bool in_words);

@@ -58,6 +58,10 @@ class Planner {
   void PayOverlaps(const Region& region) {
     payer_.PayIf([&](const Debt& debt) { return debt.region.Overlaps(region); });
   }
+  // What has been stored may have left the caches, or still be on its way. So it is not read in GM.
+  void FetchStored(const Region& region) {
+    payer_.PayIf([&](const Debt& debt) { return debt.stored != 0 && debt.region.Overlaps(region); });
+  }
   // Where the bytes can be read.
   Location BeforeRead(const Region& region, Need need);
   void DropCovered(const Region& region);
@@ -80,6 +84,7 @@ void Planner::TakeSlot() {
 }
 
 Location Planner::BeforeRead(const Region& region, Need need) {
+  FetchStored(region);
   const Debt* const debt = need != Need::kRead ? FindCover(region) : nullptr;
   if (debt != nullptr && debt->IsCopy() && (need == Need::kReadAnywhere || debt->aligned != 0))
     return {debt->source, region.offset - debt->origin};
@@ -99,6 +104,13 @@ void Planner::DropCovered(const Region& region) {
   debts.erase(std::remove_if(debts.begin(), debts.end(),
                              [&](const Debt& debt) { return region.Covers(debt.region); }),
               debts.end());
+  // A copy can also lose its beginning.
+  for (Debt& debt : debts) {
+    const ByteRange owed = debt.region.Extent();
+    const ByteRange gone = region.Extent();
+    if (debt.IsCopy() && debt.region.rows == 1 && region.IsContiguous() && gone.begin <= owed.begin && owed.begin < gone.end)
+      debt.region = Region::Run(gone.end, owed.end - gone.end);
+  }
 }
 
 void Planner::Load() {
@@ -109,12 +121,13 @@ void Planner::Load() {
   PayOverlaps(region);
   if (ledger_.debts.size() == Ledger::kMostDebts) payer_.Pay(ledger_.debts.front());
   ledger_.debts.push_back({region, 0, region.offset, static_cast<uint16_t>(plan_.slot),
-                           call_.Has(CallKey::kBlockAligned)});
+                           call_.Has(CallKey::kBlockAligned), 0});
   plan_.does_call = true;
 }
 
 void Planner::Store() {
   const Region region = Region::Run(call_.dst, call_.count());
+  TakeSlot();
   payer_.ForgetBackground();
   const bool streams = call_.Has(CallKey::kStreams);
   const Debt* const debt = FindCover(region);
@@ -196,6 +209,9 @@ bool Planner::Owe(const LaneOperation& operation) {
     });
   };
   if (is_source(result, false)) return false;
+  for (const auto& source : operation.sources) {
+    if (source) FetchStored(source->region);
+  }
   if (TryOwe(ledger_, operation)) return true;
   if (!is_source(result, true)) DropCovered(result);
   const std::function<bool(const Debt&)> hindrances[] = {
