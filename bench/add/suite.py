@@ -62,6 +62,14 @@ def small_rows(program: Path) -> Iterator[Row]:
         yield Row(work, fast, numpy, "NumPy", 1)
 
 
+def small_part_rows(program: Path) -> Iterator[Row]:
+    """What the tiles of 128 cost before any call has moved or added anything."""
+    native, *parts = map(float, call(program, env=mode(True, 1)).split())
+    names = ("with no tiles", "with only the queue calls", "with only bare copies and adds")
+    for name, seconds in zip(names, parts):
+        yield Row(f"half 8 x 2048, tiles of 128, {name}", seconds, native, "native", None)
+
+
 def growth_rows(program: Path, many: Path) -> Iterator[Row]:
     for fast, name in ((True, "`--fast`"), (False, "checked")):
         large, small = (side_by_side(program, "half", n * LARGE, fast, CPUS)[0] for n in (10, 1))
@@ -95,6 +103,8 @@ def rows(scratch: Path) -> Iterator[Row]:
     for dtype in NUMPY_NAMES:
         yield from large_rows(program, dtype)
     yield from small_rows(program)
+    call(ASCSIM, "cc", "-march=native", HERE / "small_parts.asc", "-o", scratch / "small_parts")
+    yield from small_part_rows(scratch / "small_parts")
     kernel, baseline = medians(
         lambda: call(ASCSIM, "cc", HERE / "many.asc", "-o", many),
         lambda: call("g++", "-O2", hello, "-o", scratch / "hello"),

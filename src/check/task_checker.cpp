@@ -37,14 +37,14 @@ void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint&
     return Judge(instruction, footprint, work);
   const Verdict& verdict = verdicts_[slot];
   LocalShadow& shadow = *shadows_[IndexOf(Memory::kUb)];
-  const Verdict::Operand* const end = verdict.operands.data() + verdict.count;
   if (instruction.pipe != Pipe::kV || !shadow.IsGuarding(Pipe::kV))
     return JudgeAgain(verdict, instruction, footprint, work);
-  for (const Verdict::Operand* operand = verdict.operands.data(); operand != end; ++operand) {
-    if (!shadow.IsClear(*operand->note)) return JudgeAgain(verdict, instruction, footprint, work);
+  for (uint32_t i = 0, count = verdict.count; i < count; ++i) {
+    if (!shadow.IsClear(*verdict.notes[i]))
+      return JudgeAgain(verdict, instruction, footprint, work);
   }
-  for (const Verdict::Operand* operand = verdict.operands.data(); operand != end; ++operand)
-    shadow.Renew(*operand->note, {instruction.site, work.sequence, Pipe::kV, operand->use});
+  for (uint32_t i = 0, count = verdict.count; i < count; ++i)
+    shadow.Renew(*verdict.notes[i], {instruction.site, work.sequence, Pipe::kV, verdict.uses[i]});
 }
 
 // Only a race in UB, and whatever lies in GM, are still open.
@@ -54,19 +54,19 @@ void TaskChecker::OnInstruction(const Instruction& instruction, const Footprint&
   const Pipe pipe = instruction.pipe;
   const PipeClock& before = core_.visibility().order().Before(pipe);
   LocalShadow& shadow = *shadows_[IndexOf(Memory::kUb)];
-  const Verdict::Operand* const end = verdict.operands.data() + verdict.count;
   const int global = pipe == Pipe::kMte2 ? 1 : 0;
   if (pipe != Pipe::kV &&
       !taint_.IsClean(instruction.operands[global].view, footprint.spans[global]))
     return Judge(instruction, footprint, work);
-  for (const Verdict::Operand* operand = verdict.operands.data(); operand != end; ++operand) {
-    const LocalShadow::Note& note = *operand->note;
+  for (uint32_t i = 0, count = verdict.count; i < count; ++i) {
+    const LocalShadow::Note& note = *verdict.notes[i];
     if (!(shadow.IsGuarding(pipe) && shadow.IsClear(note)) &&
-        shadow.MayRace(note.Shape(), {instruction.site, work.sequence, pipe, operand->use}, before))
+        shadow.MayRace(note.Shape(), {instruction.site, work.sequence, pipe, verdict.uses[i]},
+                       before))
       return Judge(instruction, footprint, work);
   }
-  for (const Verdict::Operand* operand = verdict.operands.data(); operand != end; ++operand)
-    shadow.Renew(*operand->note, {instruction.site, work.sequence, pipe, operand->use});
+  for (uint32_t i = 0, count = verdict.count; i < count; ++i)
+    shadow.Renew(*verdict.notes[i], {instruction.site, work.sequence, pipe, verdict.uses[i]});
   if (pipe != Pipe::kV) LogGlobalSpan(instruction, footprint.spans[global], work);
 }
 
@@ -104,9 +104,10 @@ inline uint64_t TaskChecker::Generation() const {
     LocalShadow* const shadow = shadows_[IndexOf(operand.view.memory)].get();
     if (shadow == nullptr) continue;
     LocalShadow::Note* const note = shadow->Record(*span, access_of(operand));
-    if (verdict.identity != 0 &&
-        (verdict.count == 0 || verdict.operands[verdict.count - 1].note != note))
-      verdict.operands[verdict.count++] = {note, operand.use};
+    if (verdict.identity != 0 && (verdict.count == 0 || verdict.notes[verdict.count - 1] != note)) {
+      verdict.notes[verdict.count] = note;
+      verdict.uses[verdict.count++] = operand.use;
+    }
   }
   for (const Span* span = first; uses_global && span != end; ++span) {
     if (instruction.operands[span->operand].view.memory == Memory::kGm)

@@ -34,15 +34,11 @@ class TaskChecker final : public TaskObserver {
  private:
   // An instruction with an identity has been found to be sound in UB.
   struct Verdict {
-    struct Operand {
-      LocalShadow::Note* note;
-      Use use;
-    };
-
     uint64_t identity = UINT64_MAX;
     uint64_t generation = 0;
-    uint32_t count = 0;  // Of different operands in UB.
-    std::array<Operand, 3> operands{};
+    std::array<LocalShadow::Note*, 3> notes{};
+    std::array<Use, 3> uses{};
+    uint8_t count = 0;  // Of different operands in UB.
   };
 
   // Verdicts hold while this stays the same.

@@ -74,6 +74,7 @@ LocalShadow::Note& LocalShadow::FindOrAddNote(const Span& span, Key key, Pipe pi
   note.stride = span.stride;
   note.newer = note.older = &note;
   note.pipe = pipe;
+  note.runs = span.count;
   note.begin = span.address;
   note.end = span.address + span.Extent();
   note.next_in_slot = std::exchange(slot, &note);
@@ -87,8 +88,8 @@ void LocalShadow::ApplyNotes() {
   std::sort(in_order.begin(), in_order.end(),
             [](const Note* a, const Note* b) { return a->time < b->time; });
   for (const Note* note : in_order) {
-    const PipeAccess access{note->site, note->sequence, note->pipe,
-                            note->use,  Role::kData,    note->raw};
+    const PipeAccess access{
+        {note->file, note->line}, note->sequence, note->pipe, note->use, Role::kData, note->raw};
     note->Shape().ForEachRun(
         [&](Address begin, Address end) { exact_.Record(begin, end, access); });
     index_[SlotOf(note->key)] = nullptr;

@@ -24,24 +24,25 @@ class LocalShadow {
   };
 
   // Each pipe's notes form a ring, from its head to the latest and on to older ones.
-  struct Note {
-    Key key;
-    uint64_t stride;
+  struct alignas(64) Note {
     Note* newer;
     Note* older;
     uint64_t time;
-    Site site = kNoSite;
+    Address begin;
+    Address end;
+    const char* file;
+    int line;
     uint32_t sequence;
+    uint32_t runs;
     Use use;
     bool raw;
     Pipe pipe;
-    Address begin;
-    Address end;
+    // A loop needs only the cache line before these.
+    Key key;
+    uint64_t stride;
     Note* next_in_slot;
 
-    Span Shape() const {
-      return {begin, key.size & UINT32_MAX, stride, static_cast<uint32_t>(key.size >> 32), 0};
-    }
+    Span Shape() const { return {begin, key.size & UINT32_MAX, stride, runs, 0}; }
   };
 
   LocalShadow(const Core& core, Memory memory);
@@ -109,12 +110,12 @@ class LocalShadow {
 };
 
 [[gnu::always_inline]] inline void LocalShadow::Renew(Note& note, const PipeAccess& access) {
-  note.site.file = access.site.file;
-  note.site.line = access.site.line;
+  note.file = access.site.file;
+  note.line = access.site.line;
   note.sequence = latest_[access.pipe] = access.sequence;
   note.use = access.use;
   note.raw = access.raw;
-  note.time = time_ += note.key.size >> 32;
+  note.time = time_ += note.runs;
   Note& head = heads_[IndexOf(access.pipe)];
   if (head.older == &note) return;
   note.newer->older = note.older;

@@ -41,14 +41,20 @@ template <typename Words>
     }
   } while (data != tail);
   // Each lane starts from a value of its own, so that no two can change places.
+  Words start = {};
+#pragma GCC unroll 8
+  for (int lane = 0; lane < kLanes; ++lane) start[lane] = Scramble(lane + 1);
   Words mixed = {};
-#pragma GCC unroll 8
-  for (int lane = 0; lane < kLanes; ++lane) mixed[lane] = Scramble(lane + 1);
-#pragma GCC unroll 8
-  for (int i = 0; i < 2 * kVectors; ++i) {
-    mixed += i < kVectors ? sums[i] : sums_of_sums[i - kVectors];
-    mixed = (mixed ^ mixed >> 31) * 0x9E37'79B9'7F4A'7C15;
-    mixed ^= mixed >> 29;
+#pragma GCC unroll 4
+  for (int i = 0; i < kVectors; ++i) {
+    Words own = start + Scramble(kLanes + 1 + i);
+#pragma GCC unroll 2
+    for (const Words& sum : {sums[i], sums_of_sums[i]}) {
+      own += sum;
+      own = (own ^ own >> 31) * 0x9E37'79B9'7F4A'7C15;
+      own ^= own >> 29;
+    }
+    mixed += own;
   }
   uint64_t total = 0;
 #pragma GCC unroll 8

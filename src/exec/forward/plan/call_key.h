@@ -31,8 +31,8 @@ enum class Need : uint8_t {
   kRead,
   kReadAnywhere,  // It could as well read the GM that the bytes were loaded from,
   kReadAligned,   // or could if that starts on a block, as UB's operands do.
-  kSum,           // The same, or it could take the sums of each four floats, at the address in its slot.
-  kWrite,         // It may leave some of the bytes as they were.
+  kSum,    // The same, or it could take the sums of each four floats, at the address in its slot.
+  kWrite,  // It may leave some of the bytes as they were.
   kOverwrite,
 };
 

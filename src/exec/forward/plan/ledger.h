@@ -34,9 +34,9 @@ struct Ledger {
   // A region of UB is owed a node's result, or else a copy of GM.
   struct Debt {
     Region region;
-    uint32_t lanes;    // Of each row. 0 for a copy.
-    uint32_t origin;   // Where in UB a copy's load began.
-    uint16_t source;   // The node, or the slot of a copy.
+    uint32_t lanes;   // Of each row. 0 for a copy.
+    uint32_t origin;  // Where in UB a copy's load began.
+    uint16_t source;  // The node, or the slot of a copy.
     uint8_t aligned;  // 1 for a copy of GM that starts on a block.
     uint8_t stored;   // 1 for a copy of what these very bytes were stored as.
 

@@ -180,8 +180,9 @@ void Payer::StoreResult(const Debt& debt, bool streams, bool eager) {
   if (!tied || eager) return;
   plan_.owes_stored = true;
   const ByteRange bytes = debt.region.Extent();
-  ledger_.debts[__builtin_ctz(BitOf(debt))] = {Region::Run(bytes.begin, bytes.bytes()), 0, debt.region.offset,
-                                               static_cast<uint16_t>(plan_.slot), 0, 1};
+  ledger_.debts[__builtin_ctz(BitOf(debt))] = {
+      Region::Run(bytes.begin, bytes.bytes()), 0, debt.region.offset,
+      static_cast<uint16_t>(plan_.slot),       0, 1};
 }
 
 void Payer::SumResult(const Debt& debt) {
@@ -191,8 +192,7 @@ void Payer::SumResult(const Debt& debt) {
 
 void Payer::StreamCopy(Location from, uint32_t bytes, bool in_words) {
   // Generated code moves floats without looking at them.
-  AddCopy({plan_.slot, 0}, from, Region::Run(0, bytes),
-          in_words ? DType::kFloat : DType::kUint8,
+  AddCopy({plan_.slot, 0}, from, Region::Run(0, bytes), in_words ? DType::kFloat : DType::kUint8,
           from.slot == Location::kUb || ledger_.worked ? Step::Kind::kStream : Step::Kind::kWalk);
 }
 

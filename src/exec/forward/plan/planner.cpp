@@ -60,7 +60,8 @@ class Planner {
   }
   // What has been stored may have left the caches, or still be on its way. So it is not read in GM.
   void FetchStored(const Region& region) {
-    payer_.PayIf([&](const Debt& debt) { return debt.stored != 0 && debt.region.Overlaps(region); });
+    payer_.PayIf(
+        [&](const Debt& debt) { return debt.stored != 0 && debt.region.Overlaps(region); });
   }
   // Where the bytes can be read.
   Location BeforeRead(const Region& region, Need need);
@@ -108,7 +109,8 @@ void Planner::DropCovered(const Region& region) {
   for (Debt& debt : debts) {
     const ByteRange owed = debt.region.Extent();
     const ByteRange gone = region.Extent();
-    if (debt.IsCopy() && debt.region.rows == 1 && region.IsContiguous() && gone.begin <= owed.begin && owed.begin < gone.end)
+    if (debt.IsCopy() && debt.region.rows == 1 && region.IsContiguous() &&
+        gone.begin <= owed.begin && owed.begin < gone.end)
       debt.region = Region::Run(gone.end, owed.end - gone.end);
   }
 }

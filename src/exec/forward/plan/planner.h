@@ -24,11 +24,11 @@ struct ChainJob {
 
 struct CallPlan {
   std::array<uint32_t, 3> extents{};  // Of an element-wise operation's operands.
-  uint32_t slot = Location::kSpare;  // For the call's address in GM, or its scalar.
+  uint32_t slot = Location::kSpare;   // For the call's address in GM, or its scalar.
   bool does_call = false;             // Otherwise the call has to run after the plan.
   bool ends_background = false;       // That comes before the jobs.
   bool recomputes = false;            // What a store has left owed is needed after all.
-  bool owes_stored = false;  // UB is then owed a copy of the GM that it stores to.
+  bool owes_stored = false;           // UB is then owed a copy of the GM that it stores to.
   bool sums = false;                  // It meets a Need::kSum with sums.
   bool redirects = false;
   std::array<Location, 3> operands{};  // Then the call is to find its operands here.
