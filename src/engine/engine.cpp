@@ -10,7 +10,7 @@ void Engine::BeginTask() { forwarder_.BeginTask(); }
 
 void Engine::EndTask() {
   forwarder_.EndTask();
-  raw_views_ = {};
+  if (raw_views_.front().end != 0) raw_views_ = {};
   announced_ = {};
 }
 

@@ -216,7 +216,8 @@ uint32_t Buffers::Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t by
   buffer.arena = arena;
   buffer.lease = buffer.queue = buffer.user_tag = buffer.event = 0;
   buffer.ticket = buffer.ticket / kSlots * kSlots + slot;
-  buffer.declared = buffer.allocated = buffer.freed = site;
+  buffer.declared.file = buffer.allocated.file = buffer.freed.file = site.file;
+  buffer.declared.line = buffer.allocated.line = buffer.freed.line = site.line;
   buffer_slots_ = std::max(buffer_slots_, slot + 1);
   return slot;
 }

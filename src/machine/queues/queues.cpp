@@ -112,13 +112,13 @@ void Buffers::AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint6
   if (count == 0) {
     FailMisuse(site, "InitBuffer gives this queue no buffers", "pass 1, or 2 for double buffering");
   }
+  uint32_t held = queue.buffer_count;
   for (uint32_t i = 0; i < count; ++i) {
-    const uint32_t slot = Cut(queue.arena, queue.memory, offset, bytes, site);
+    const auto slot = static_cast<uint8_t>(Cut(queue.arena, queue.memory, offset, bytes, site));
+    (held == 0 ? queue.next : tables.buffers[queue.buffers[held - 1]].successor) = slot;
+    queue.buffers[held] = slot;
+    queue.buffer_count = static_cast<uint8_t>(++held);
     tables.buffers[slot].queue = id;
-    if (queue.buffer_count == 0) queue.next = static_cast<uint8_t>(slot);
-    if (queue.buffer_count != 0)
-      tables.buffers[queue.buffers[queue.buffer_count - 1]].successor = static_cast<uint8_t>(slot);
-    queue.buffers[queue.buffer_count++] = static_cast<uint8_t>(slot);
     tables.buffers[slot].successor = queue.buffers[0];
   }
 }
