@@ -80,7 +80,7 @@ template <bool kStores>
 }  // namespace
 
 template <bool kStores>
-[[gnu::always_inline]] inline void Engine::IssueKnownCopy(KnownCalls::Call& call) {
+ASCSIM_SHORT_WAY void Engine::IssueKnownCopy(KnownCalls::Call& call) {
   const Instruction& copy = call.instruction;
   const View& dst = copy.operands[0].view;
   const View& src = copy.operands[1].view;
@@ -109,16 +109,14 @@ void Engine::IssueRun(RunForm form, Instruction& copy) {
 }
 
 // These make no call but their last, and so need no frame.
-[[gnu::always_inline]] inline bool Engine::TryLoad(Address to, const View& src, uint64_t bytes,
-                                                   Site site) {
+ASCSIM_SHORT_WAY bool Engine::TryLoad(Address to, const View& src, uint64_t bytes, Site site) {
   if (!runner.TryStepWithCopy(LoopDetector::PlaceOf(src), bytes <= kMaxLookBytes, site))
     return false;
   forwarder_.Load(to, src, bytes);
   return true;
 }
 
-[[gnu::always_inline]] inline bool Engine::TryStore(const View& dst, Address from, uint64_t bytes,
-                                                    Site site) {
+ASCSIM_SHORT_WAY bool Engine::TryStore(const View& dst, Address from, uint64_t bytes, Site site) {
   if (registers.atomic_mode != AtomicMode::kNone ||
       !runner.TryStepWithCopy(LoopDetector::PlaceOf(dst), false, site))
     return false;

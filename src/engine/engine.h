@@ -44,7 +44,7 @@ class Engine final : public Core {
                    uint64_t count, uint64_t scalar, Site site);
   bool TryExpected(LaneForm form, const View& dst, const View& first, const View& second,
                    const Lanes& lanes, const LaneStrides& strides, uint64_t scalar, Site site);
-  [[gnu::always_inline]] void PrepareScalar(const ScalarAccess& access) {
+  ASCSIM_SHORT_WAY void PrepareScalar(const ScalarAccess& access) {
     runner.Step(access.site);
     core_state.direct = forwarder_.PrepareScalar(access);
   }

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "exec/vector/lanewise.h"
-#include "support/likely.h"
+#include "support/short_ways.h"
 
 namespace ascsim {
 
@@ -23,9 +23,8 @@ class KnownCalls {
 
   // These give null if the call is new. It gets what differs from turn to turn: this call's leases,
   // and its scalar or its place in GM. That is not validated.
-  [[gnu::always_inline]] Call* Find(LaneForm form, const View& dst, const View& first,
-                                    const View& second, uint64_t count, uint64_t scalar,
-                                    Site site) {
+  ASCSIM_SHORT_WAY Call* Find(LaneForm form, const View& dst, const View& first, const View& second,
+                              uint64_t count, uint64_t scalar, Site site) {
     Call* const call = calls_[SlotOf(dst.address, first.address, second.address, site)].get();
     if (!Matches(call, __builtin_bit_cast(uint64_t, form), count, site)) return nullptr;
     Operand* const operands = call->instruction.operands;
@@ -39,8 +38,8 @@ class KnownCalls {
     return call;
   }
   template <bool kStores>
-  [[gnu::always_inline]] Call* Find(RunForm form, const View& ub, const View& gm, uint64_t bytes,
-                                    Site site) {
+  ASCSIM_SHORT_WAY Call* Find(RunForm form, const View& ub, const View& gm, uint64_t bytes,
+                              Site site) {
     Call* const call = calls_[SlotOf(ub.address, kStores, 0, site)].get();
     if (!Matches(call, __builtin_bit_cast(uint64_t, form), bytes, site)) return nullptr;
     Operand* const operands = call->instruction.operands;

@@ -117,8 +117,7 @@ template <typename T, bool kSums>
 
 }  // namespace
 
-[[gnu::always_inline]] inline void Engine::RunReduction(const DenseReduction& reduction,
-                                                        Site site) {
+ASCSIM_SHORT_WAY void Engine::RunReduction(const DenseReduction& reduction, Site site) {
   runner.StepWithoutPause(site);
   BeginCountForm();
   forwarder_.RunReduction(*this, reduction);

@@ -59,8 +59,8 @@ bool TryDense(Engine& engine, const RowCall& call, const DenseLanes& lanes, uint
 }
 
 // If it is false, it has at most set the mask as the call is about to anyway.
-[[gnu::always_inline]] inline bool TryShortWay(Engine& engine, LaneForm form, const RowCall& call,
-                                               const Lanes& given, uint64_t scalar) {
+ASCSIM_SHORT_WAY bool TryShortWay(Engine& engine, LaneForm form, const RowCall& call,
+                                  const Lanes& given, uint64_t scalar) {
   Registers& registers = engine.registers;
   if (!ASCSIM_LIKELY(InfoOf(form.op).shape == Shape::kLanewise && form.type != DType::kInt4 &&
                      form.source_type != DType::kInt4))
@@ -94,11 +94,9 @@ bool TryDense(Engine& engine, const RowCall& call, const DenseLanes& lanes, uint
 
 }  // namespace
 
-[[gnu::always_inline]] inline bool Engine::TryExpected(LaneForm form, const View& dst,
-                                                       const View& first, const View& second,
-                                                       const Lanes& lanes,
-                                                       const LaneStrides& strides, uint64_t scalar,
-                                                       Site site) {
+ASCSIM_SHORT_WAY bool Engine::TryExpected(LaneForm form, const View& dst, const View& first,
+                                          const View& second, const Lanes& lanes,
+                                          const LaneStrides& strides, uint64_t scalar, Site site) {
   if (!ASCSIM_LIKELY(forwarder_.IsWorthAPlan(uint64_t{lanes.repeats} * lanes.per_repeat) &&
                      !registers.counter_mode && lanes.repeats <= UINT16_MAX &&
                      !Runner::StepWouldPause()))

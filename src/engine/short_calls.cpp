@@ -41,13 +41,13 @@ namespace {
 
 }  // namespace
 
-[[gnu::always_inline]] inline void Engine::RunDense(const DenseLanes& lanes, Site site) {
+ASCSIM_SHORT_WAY void Engine::RunDense(const DenseLanes& lanes, Site site) {
   runner.Step(site);
   BeginCountForm();
   forwarder_.RunLanes(lanes);
 }
 
-[[gnu::always_inline]] inline void Engine::IssueKnownLanes(KnownCalls::Call& call) {
+ASCSIM_SHORT_WAY void Engine::IssueKnownLanes(KnownCalls::Call& call) {
   const Instruction& instruction = call.instruction;
   const Operand* const operands = instruction.operands;
   StepObserved(instruction.site);
@@ -98,9 +98,9 @@ void Issue(Instruction& instruction) {
   OnCore([&instruction, &lanes](Engine& engine) { engine.IssueDense(instruction, lanes); });
 }
 
-[[gnu::always_inline]] inline bool Engine::TryExpected(LaneForm form, const View& dst,
-                                                       const View& first, const View& second,
-                                                       uint64_t count, uint64_t scalar, Site site) {
+ASCSIM_SHORT_WAY bool Engine::TryExpected(LaneForm form, const View& dst, const View& first,
+                                          const View& second, uint64_t count, uint64_t scalar,
+                                          Site site) {
   if (!ASCSIM_LIKELY(forwarder_.IsWorthAPlan(count) && count <= UINT32_MAX &&
                      !Runner::StepWouldPause()) ||
       !forwarder_.Expects<5>(

@@ -1,6 +1,7 @@
 // Fast mode must give the default mode's bytes, in GM and in UB, whatever a program does.
 #include <random>
 
+#include "exec/forward/plan/playbook.h"
 #include "support/simulator.h"
 
 namespace ascsim::test {
@@ -237,6 +238,35 @@ TEST(FastMode, AnExpectedCallMustStillFitItsTensors) {
       });
       EXPECT_THAT(simulator.TakeRules(), testing::ElementsAre("out-of-bounds"));
     }
+  }
+}
+
+// Its turns overflow the ledger, and the scheduler's pauses fall on each of their calls.
+TEST(FastMode, ALongLoopNeedsPlansOnlyForItsFirstTurns) {
+  constexpr uint32_t kBuffers = 3;
+  constexpr uint32_t kSteps = 70;
+  for (const bool stores : {false, true}) {
+    Simulator simulator({true});
+    const Array<float> x(std::vector<float>(kTile, 1));
+    const Array<float> z(kTile);
+    const uint32_t turns = 4000;
+    GenerateLoops(Generation::kAtOnce);
+    simulator.Run(1, [&] {
+      const auto sum = Ub<float>(kBuffers * 4096, kTile);
+      Duplicate(sum, 0.0F, kTile);
+      for (uint32_t turn = 0; turn < turns; ++turn) {
+        const auto tile = Ub<float>(turn % kBuffers * 4096, kTile);
+        DataCopy(tile, x.Tensor(), kTile);
+        for (uint32_t step = 0; step < kSteps; ++step) Adds(tile, tile, 1.0F, kTile);
+        Add(sum, sum, tile, kTile);
+        if (stores) DataCopy(z.Tensor(), tile, kTile);
+      }
+      DataCopy(z.Tensor(), sum, kTile);
+    });
+    EXPECT_LT(Playbook::OfThisThread()->plans_made(), 20 * kSteps);
+    EXPECT_THAT(z.Download(), testing::Each(static_cast<float>(turns * (kSteps + 1))));
+    GenerateLoops(Generation::kWhenItPays);
+    Playbook::OfThisThread();  // The change of settings ends that playbook.
   }
 }
 

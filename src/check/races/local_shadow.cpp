@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "support/likely.h"
+#include "support/short_ways.h"
 
 namespace ascsim {
 

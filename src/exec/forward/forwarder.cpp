@@ -35,7 +35,7 @@ void Forwarder::BeginTask() {
   earned_at_ = core_.moment().step;
   raw_pointers_ = core_.launch().kernel.raw_pointers;
   forwards_ = true;
-  disabled_ = has_waited_ = false;
+  disabled_ = has_waited_ = awaits_copy_ = false;
   eager_stores_ = 0;
   loaded_from_ = 0;
 }
@@ -47,10 +47,16 @@ void Forwarder::EndTask() {
 }
 
 void Forwarder::Publish() {
+  const bool is_rare = Runner::StepWouldPause();  // The core has only used up its calls.
+  const int eager_stores = eager_stores_;
   MakeAllReal();
+  if (is_rare) eager_stores_ = eager_stores;
   FinishStreaming();
   playbook_->Earn(core_.moment().step - std::exchange(earned_at_, core_.moment().step));
-  forwards_ = !disabled_;
+  // The scheduler's pauses fall on each call of a loop in turn. Starting anew at every one of those
+  // would take as many plans as the square of their number, so it waits for the next copy.
+  awaits_copy_ = !disabled_ && (awaits_copy_ || is_rare);
+  forwards_ = !disabled_ && !awaits_copy_;
   has_waited_ = false;
 }
 
@@ -126,9 +132,10 @@ void Forwarder::Work(Move& move) {
 }
 
 void Forwarder::PlayLoad(Address to, const View& src, uint64_t bytes) {
+  NoteCopy();
   lookahead.NoteLoad(src.address, bytes);
   background_.FinishBefore({src.address, src.address + bytes});
-  if (bytes >= kFewestBytes && forwards_) {
+  if (bytes >= kFewestOwedBytes && forwards_) {
     loaded_from_ |= BitOf(src);
     const uint64_t flags = src.address % kBlockBytes == 0 ? CallKey::kBlockAligned : 0;
     if (Play<2>(CallKey::Of(CallKey::Kind::kLoad, flags, bytes, OffsetOf(to)), src.address)
@@ -142,8 +149,9 @@ void Forwarder::PlayLoad(Address to, const View& src, uint64_t bytes) {
 }
 
 void Forwarder::PlayStore(const View& dst, Address from, uint64_t bytes) {
+  NoteCopy();
   const bool streams = ShouldStream(dst, bytes);
-  if (!IsIdle() || (streams && bytes >= kFewestBytes && forwards_)) {
+  if (!IsIdle() || (streams && bytes >= kFewestOwedBytes && forwards_)) {
     BeforeGlobalWrite(dst, {dst.address, dst.address + bytes});
     const uint64_t low_bits = dst.address | kStreamedLineBytes;
     uint64_t flags = streams ? CallKey::kStreams : 0;
@@ -173,6 +181,7 @@ bool Forwarder::IsPlainCopy(const Instruction& instruction) {
 
 bool Forwarder::Take(const Instruction& instruction) {
   const ascsim::Operand* operands = instruction.operands;
+  if (InfoOf(instruction.op).shape == Shape::kCopy && instruction.pipe != Pipe::kV) NoteCopy();
   if (!IsPlainCopy(instruction)) {
     if (!IsDenseLanewise(instruction) || operands[0].view.memory != Memory::kUb) return false;
     RunLanes(DenseLanesOf(instruction));

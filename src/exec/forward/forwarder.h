@@ -43,11 +43,11 @@ class Forwarder {
 
   // These do the work, now or later.
   [[gnu::always_inline]] void Load(Address to, const View& src, uint64_t bytes) {
-    if (bytes >= kFewestBytes || !IsIdle()) return PlayLoad(to, src, bytes);
+    if (bytes >= kFewestOwedBytes || !IsIdle()) return PlayLoad(to, src, bytes);
     std::memmove(Pointer(to), Pointer(src.address), bytes);
   }
   [[gnu::always_inline]] void Store(const View& dst, Address from, uint64_t bytes) {
-    if (!IsIdle() || ShouldStream(dst, bytes) || bytes >= kFewestBytes)
+    if (!IsIdle() || ShouldStream(dst, bytes) || bytes >= kFewestOwedBytes)
       return PlayStore(dst, from, bytes);
     std::memmove(Pointer(dst.address), Pointer(from), bytes);
   }
@@ -100,8 +100,6 @@ class Forwarder {
  private:
   using Move = Playbook::Move;
 
-  // Below this, making a copy costs less than keeping track of it.
-  static constexpr uint64_t kFewestBytes = 1024;
   static constexpr int kScalarsPerTile = 8;  // More than this is a scalar loop.
   static constexpr int kEagerStores = 16;
 
@@ -129,6 +127,7 @@ class Forwarder {
   void RunJobs(CallPlan& plan);
   void MakeAllReal();
 
+  void NoteCopy() { forwards_ |= std::exchange(awaits_copy_, false); }
   void PlayLoad(Address to, const View& src, uint64_t bytes);
   void PlayStore(const View& dst, Address from, uint64_t bytes);
   void PrepareOperands(Instruction& instruction, const Outlines& outlines);
@@ -142,6 +141,7 @@ class Forwarder {
   Move* last_ = nullptr;
   bool forwards_ = true;  // False while the playbook has no credit, too.
   bool disabled_ = false;
+  bool awaits_copy_ = false;
   bool has_waited_ = false;
   bool raw_pointers_ = false;  // The kernel may use some.
   int scalars_ = 0;            // Accesses with no other call between them,
@@ -238,20 +238,19 @@ template <int kWords>
 }
 
 [[gnu::always_inline]] inline void Forwarder::RunReduction(Core& core, DenseReduction reduction) {
-  constexpr uint64_t kMostSummedLanes = 16384;
   constexpr uint64_t kPerRepeat = kRepeatBytes / sizeof(float);
-  alignas(64) float sums[kMostSummedLanes / 4 + 2 * kPerRepeat];  // With room for FoldRepeats.
+  const Address sums = AddressOf(playbook_->sums.data());
   const bool takes_sums = reduction.op == Op::kReduceSum && reduction.type == DType::kFloat &&
-                          reduction.count % kPerRepeat == 0 && reduction.count <= kMostSummedLanes;
+                          reduction.count % kPerRepeat == 0 &&
+                          reduction.count <= Playbook::kMostSummedLanes;
   const uint32_t element_bytes = BitsOf(reduction.type) / 8;
   // It may load whole repeats.
   Operand src = Operand::Run(reduction.src, RoundUp(reduction.count * element_bytes, kRepeatBytes),
                              takes_sums ? Need::kSum : Need::kReadAligned);
   Operand scratch = Operand::Run(reduction.scratch, reduction.scratch_bytes, Need::kOverwrite);
-  reduction.of_fours = Prepare(Operand::Run(reduction.dst, element_bytes, Need::kWrite), src,
-                               scratch, AddressOf(sums))
-                           .sums;
-  reduction.src = reduction.of_fours ? AddressOf(sums) : src.span.address;
+  reduction.of_fours =
+      Prepare(Operand::Run(reduction.dst, element_bytes, Need::kWrite), src, scratch, sums).sums;
+  reduction.src = reduction.of_fours ? sums : src.span.address;
   RunDenseReduction(core, reduction);
   background_.Advance(reduction.count / kLightLanesPerTick / (reduction.of_fours ? 4 : 1));
 }

@@ -3,7 +3,7 @@
 
 #include "machine/core.h"
 #include "machine/lanes.h"
-#include "support/likely.h"
+#include "support/short_ways.h"
 
 namespace ascsim {
 

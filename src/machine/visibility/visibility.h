@@ -12,7 +12,7 @@
 #include "machine/visibility/data_cache.h"
 #include "machine/visibility/flag_reader.h"
 #include "machine/visibility/shared_visibility.h"
-#include "support/likely.h"
+#include "support/short_ways.h"
 
 namespace ascsim {
 

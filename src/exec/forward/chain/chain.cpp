@@ -19,7 +19,7 @@ uint64_t BytesOf(const Step& step, uint64_t lanes) {
 }
 
 // Some lanes of some rows.
-struct Strip {
+struct LaneStrip {
   uint64_t first_row;
   uint32_t rows;
   uint64_t first_lane;
@@ -34,11 +34,11 @@ struct Home {
   bool is_buffer;
   bool stream;
 
-  uint8_t* At(const Strip& strip) const {
+  uint8_t* At(const LaneStrip& strip) const {
     return Pointer(address +
                    (is_buffer ? 0 : strip.first_row * stride + strip.first_lane * lane_bytes));
   }
-  uint32_t StrideIn(const Strip& strip) const {
+  uint32_t StrideIn(const LaneStrip& strip) const {
     return is_buffer ? static_cast<uint32_t>(strip.lanes) * lane_bytes : stride;
   }
 };
@@ -46,7 +46,7 @@ struct Home {
 class StripRunner {
  public:
   StripRunner(const Chain& chain, const ChainValues& values);
-  void Run(const Strip& strip) const;
+  void Run(const LaneStrip& strip) const;
 
  private:
   struct alignas(64) Buffer {
@@ -54,8 +54,8 @@ class StripRunner {
   };
 
   bool CanComputeInto(int step, int write) const;
-  void Copy(const Home& to, const Home& from, const Strip& strip) const;
-  void RepeatBlocks(int step, const Strip& strip) const;
+  void Copy(const Home& to, const Home& from, const LaneStrip& strip) const;
+  void RepeatBlocks(int step, const LaneStrip& strip) const;
 
   const Chain& chain_;
   const ChainValues& values_;
@@ -108,7 +108,7 @@ StripRunner::StripRunner(const Chain& chain, const ChainValues& values)
   }
 }
 
-void StripRunner::Copy(const Home& to, const Home& from, const Strip& strip) const {
+void StripRunner::Copy(const Home& to, const Home& from, const LaneStrip& strip) const {
   for (uint64_t row = 0; to.address != from.address && row < strip.rows; ++row) {
     CopyVectors(to.At(strip) + row * to.StrideIn(strip),
                 from.At(strip) + row * from.StrideIn(strip), strip.lanes * to.lane_bytes,
@@ -116,7 +116,7 @@ void StripRunner::Copy(const Home& to, const Home& from, const Strip& strip) con
   }
 }
 
-void StripRunner::RepeatBlocks(int step, const Strip& strip) const {
+void StripRunner::RepeatBlocks(int step, const LaneStrip& strip) const {
   uint8_t* to = homes_[step].At(strip);
   for (uint64_t row = strip.first_row; row < strip.first_row + strip.rows; ++row) {
     for (const uint8_t* const end = to + homes_[step].StrideIn(strip); to != end; to += kBlockBytes)
@@ -124,7 +124,7 @@ void StripRunner::RepeatBlocks(int step, const Strip& strip) const {
   }
 }
 
-void StripRunner::Run(const Strip& strip) const {
+void StripRunner::Run(const LaneStrip& strip) const {
   for (int i = 0; i < chain_.length(); ++i) {
     const Step& step = chain_.steps[i];
     const Home& to = homes_[i];

@@ -7,7 +7,7 @@
 
 #include "ascsim/abi/short_calls.h"
 #include "exec/forward/plan/region.h"
-#include "support/likely.h"
+#include "support/short_ways.h"
 
 namespace ascsim {
 

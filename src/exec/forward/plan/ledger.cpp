@@ -85,7 +85,7 @@ void Ledger::Compact() {
 bool Ledger::operator==(const Ledger& other) const {
   return BytesOf(nodes) == BytesOf(other.nodes) && BytesOf(debts) == BytesOf(other.debts) &&
          BytesOf(pending) == BytesOf(other.pending) && last_loaded == other.last_loaded &&
-         stores == other.stores && worked == other.worked;
+         stores == other.stores && worked == other.worked && overflowed == other.overflowed;
 }
 
 size_t Ledger::Hash::operator()(const Ledger& ledger) const {

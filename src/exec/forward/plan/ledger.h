@@ -85,8 +85,9 @@ struct Ledger {
   // Where the last load went. It tells a loop's turns apart while they owe nothing, so that each
   // expects the right call next.
   uint64_t last_loaded = 0;
-  bool stores = false;  // A store may be going on in the background.
-  bool worked = false;  // Since the last store, something has read what was loaded.
+  bool stores = false;      // A store may be going on in the background.
+  bool overflowed = false;  // Since the last load, a debt has had to make room for others.
+  bool worked = false;      // Since the last store, something has read what was loaded.
 };
 
 }  // namespace ascsim

@@ -156,11 +156,20 @@ void Payer::Pay(Debt debt) {
           debt.region, DType::kUint8, Step::Kind::kWrite);
 }
 
-void Payer::PayAll() {
+// The latest results have the earlier ones as byproducts.
+void Payer::PayResults() {
   pays_all_ = true;
+  const std::vector<Debt>& debts = ledger_.debts;
+  const auto latest = [&] {
+    return std::find_if_not(debts.rbegin(), debts.rend(), std::mem_fn(&Debt::IsCopy));
+  };
+  while (latest() != debts.rend()) Pay(*latest());
+}
+
+void Payer::PayAll() {
   plan_.ends_background = true;
   ForgetBackground();
-  // The latest results have the earlier ones as byproducts.
+  PayResults();
   while (!ledger_.debts.empty()) Pay(ledger_.debts.back());
 }
 

@@ -26,6 +26,7 @@ class Payer {
     }
   }
   void Pay(Debt debt);
+  void PayResults();
   void PayAll();
   // Comes before anything but a chain uses real bytes.
   void BeforeAccess(const Region& region, bool writes);

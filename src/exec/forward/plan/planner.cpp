@@ -75,11 +75,13 @@ class Planner {
   Payer payer_;
 };
 
-// A call tries the same slot first each time, so that a loop has few different ledgers.
+// Which slot a call tries first depends on where in its loop it is, but not on which slots are
+// taken. So a loop's ledgers are the same however it was entered.
 void Planner::TakeSlot() {
   const auto used = ledger_.UsedSlots();
   StateHash hash;
-  hash.Add(call_.dst, call_.first, call_.form);
+  hash.Add(call_.dst, call_.first, call_.form, ledger_.last_loaded, ledger_.nodes.size());
+  for (const Debt& debt : ledger_.debts) hash.Add(debt.region.offset, debt.region.bytes);
   for (plan_.slot = hash.value() % Location::kSlots; used[plan_.slot];)
     plan_.slot = (plan_.slot + 1) % Location::kSlots;
 }
@@ -118,9 +120,12 @@ void Planner::DropCovered(const Region& region) {
 void Planner::Load() {
   const Region region = Region::Run(call_.dst, call_.count());
   ledger_.last_loaded = region.offset;
-  TakeSlot();
   DropCovered(region);
+  ledger_.Compact();
+  TakeSlot();
   PayOverlaps(region);
+  // The ledger would otherwise run full at another call in each turn, and seldom be the same twice.
+  if (std::exchange(ledger_.overflowed, false)) payer_.PayResults();
   if (ledger_.debts.size() == Ledger::kMostDebts) payer_.Pay(ledger_.debts.front());
   ledger_.debts.push_back({region, 0, region.offset, static_cast<uint16_t>(plan_.slot),
                            call_.Has(CallKey::kBlockAligned), 0});
@@ -140,7 +145,8 @@ void Planner::Store() {
     const bool aligned = call_.alignment() % unit == 0 && debt->region.bytes % unit == 0;
     payer_.StoreResult(Debt(*debt), streams && aligned, call_.Has(CallKey::kEager));
     plan_.does_call = true;
-  } else if (const Location from = BeforeRead(region, Need::kReadAnywhere); streams) {
+  } else if (const Location from = BeforeRead(region, Need::kReadAnywhere);
+             streams && region.bytes >= kFewestOwedBytes) {
     payer_.StreamCopy(from, region.bytes, (call_.alignment() | region.bytes) % sizeof(float) == 0);
     plan_.does_call = true;
   } else {
@@ -216,6 +222,7 @@ bool Planner::Owe(const LaneOperation& operation) {
   }
   if (TryOwe(ledger_, operation)) return true;
   if (!is_source(result, true)) DropCovered(result);
+  if (ledger_.nodes.size() + Step::kSourceCount >= Ledger::kMostNodes) ledger_.overflowed = true;
   const std::function<bool(const Debt&)> hindrances[] = {
       [&](const Debt& debt) { return !debt.IsCopy() && is_source(debt.region, false); },
       [&](const Debt& debt) { return debt.region.Overlaps(result) && debt.region != result; },
@@ -235,6 +242,7 @@ bool Planner::Owe(const LaneOperation& operation) {
   }
   // The ledger is full, or a source's lanes are of another size.
   while (!ledger_.debts.empty()) {
+    ledger_.overflowed = true;
     const bool has_room = ledger_.debts.size() < Ledger::kMostDebts;
     const auto oldest = std::find_if(ledger_.debts.begin(), ledger_.debts.end(),
                                      [&](const Debt& debt) { return !has_room || !debt.IsCopy(); });
@@ -266,6 +274,7 @@ void Planner::Lanes(const LaneRows& rows) {
     operation.sources[i - 1] = {RegionOf(rows, i), rows.block_strides[i] == 0};
   if (Reads(form.use)) operation.sources[Step::kOldResult] = {operation.result, false};
   if (!IsWorthOwing(rows) || !Owe(operation)) return RunAtOnce(rows);
+  if (ledger_.debts.back().region.rows == 1) return;
   if (Ledger joined = ledger_; std::optional<SlotPairs> pairs = TryJoinLast(joined)) {
     if (pairs->empty()) ledger_ = std::move(joined);
     plan_.joins_if_equal = std::move(*pairs);

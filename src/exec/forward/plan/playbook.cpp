@@ -25,6 +25,7 @@ Playbook::Move* Playbook::Find(const Move& last, const CallKey& call) {
 
 Playbook::Move& Playbook::Add(const Move& last, const CallKey& call) {
   credit_ -= kCallsPerPlan;
+  ++plans_made_;
   Ledger ledger = last.after->first;
   CallPlan plan = MakePlan(call, ledger);
   const auto [page, is_new] = pages_.try_emplace(std::move(ledger));

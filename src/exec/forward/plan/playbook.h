@@ -47,14 +47,20 @@ class Playbook {
     credit_ = std::min(credit_ + static_cast<int64_t>(calls), kMostCredit);
   }
 
+  uint64_t plans_made() const { return plans_made_; }
   bool IsFull() const { return moves_.size() >= kMostMoves; }
   // Every move but the start ends.
   void Clear();
 
+  // Where plans leave the sums of each four floats, with the room that FoldRepeats needs after
+  // them.
+  static constexpr uint64_t kMostSummedLanes = 16384;
+  alignas(64) std::array<float, kMostSummedLanes / 4 + 128> sums{};
+
  private:
   static constexpr size_t kMostMoves = 8192;
   static constexpr int64_t kCallsPerPlan = 128;
-  static constexpr int64_t kMostCredit = 2048 * kCallsPerPlan;
+  static constexpr int64_t kMostCredit = 1024 * kCallsPerPlan;
 
   struct Key {
     const Page* page;
@@ -71,6 +77,7 @@ class Playbook {
   Move start_{};
   std::unordered_map<Ledger, std::vector<Ledger::Load>, Ledger::Hash> pages_;
   std::unordered_map<Key, Move, Key::Hash> moves_;
+  uint64_t plans_made_ = 0;
   int64_t credit_ = kMostCredit;
   ChainSettings settings_ = CurrentChainSettings();
 };
