@@ -24,7 +24,7 @@ class LocalShadow {
   };
 
   // Each pipe's notes form a ring, from its head to the latest and on to older ones.
-  struct alignas(64) Note {
+  struct Note {
     Note* newer;
     Note* older;
     uint64_t time;
@@ -37,7 +37,7 @@ class LocalShadow {
     Use use;
     bool raw;
     Pipe pipe;
-    // A loop needs only the cache line before these.
+    // A loop needs only the members before these.
     Key key;
     uint64_t stride;
     Note* next_in_slot;
