@@ -10,7 +10,7 @@ namespace {
 
 [[gnu::always_inline]] inline bool JoinsGmAndUb(RunForm form, const View& gm, const View& ub,
                                                 uint64_t bytes, uint64_t fewest) {
-  return ASCSIM_LIKELY(gm.memory == Memory::kGm && bytes - fewest <= UINT32_MAX &&
+  return ASCSIM_LIKELY(gm.memory == Memory::kGm && bytes >= fewest && bytes <= UINT32_MAX &&
                        (bytes & form.dropped_bits) == 0) &&
          FitsUb(ub, bytes) && IsSound(gm, bytes, form.gm_alignment);
 }
@@ -124,18 +124,34 @@ ASCSIM_SHORT_WAY bool Engine::TryStore(const View& dst, Address from, uint64_t b
   return true;
 }
 
-void IssueLoad(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
+namespace {
+
+template <bool kStores>
+[[gnu::noinline, gnu::hot]] void IssuePlain(RunForm form, const View& dst, const View& src,
+                                            uint64_t bytes, Site site) {
   Engine* const plain = PlainCore();
-  if (plain == nullptr) return IssueObserved<false>(form, dst, src, bytes, site);
-  if (!IsLoad(form, dst, src, bytes) || !plain->TryLoad(dst.address, src, bytes, site))
+  if (plain == nullptr) return IssueObserved<kStores>(form, dst, src, bytes, site);
+  if (kStores ? !IsStore(form, dst, src, bytes) || !plain->TryStore(dst, src.address, bytes, site)
+              : !IsLoad(form, dst, src, bytes) || !plain->TryLoad(dst.address, src, bytes, site))
     IssueRunOnAnyCore(form, dst, src, bytes, site);
 }
 
+}  // namespace
+
+void IssueLoad(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
+  if (!ASCSIM_LIKELY(core_state.at_once && bytes < kFewestOwedBytes) ||
+      !IsLoad(form, dst, src, bytes) || !TryGoAtOnce())
+    return IssuePlain<false>(form, dst, src, bytes, site);
+  std::memmove(Pointer(dst.address), Pointer(src.address), bytes);
+}
+
 void IssueStore(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
-  Engine* const plain = PlainCore();
-  if (plain == nullptr) return IssueObserved<true>(form, dst, src, bytes, site);
-  if (!IsStore(form, dst, src, bytes) || !plain->TryStore(dst, src.address, bytes, site))
-    IssueRunOnAnyCore(form, dst, src, bytes, site);
+  if (!ASCSIM_LIKELY(core_state.at_once && bytes < kFewestOwedBytes &&
+                     CurrentEngine()->registers.atomic_mode == AtomicMode::kNone &&
+                     !ShouldStream(dst, bytes)) ||
+      !IsStore(form, dst, src, bytes) || !TryGoAtOnce())
+    return IssuePlain<true>(form, dst, src, bytes, site);
+  std::memmove(Pointer(dst.address), Pointer(src.address), bytes);
 }
 
 }  // namespace ascsim

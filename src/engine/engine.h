@@ -27,8 +27,7 @@ class Engine final : public Core {
   void Drop(Op op, Site site) const;
 
   // The short ways, which are in the *_calls.cpp. All but the first take only sound operands.
-  void IssueDense(const DenseLanes& lanes, const View& dst, const View& first, const View& second,
-                  Site site);
+  void IssueDense(const DenseCall& call);
   void IssueDense(Instruction& instruction, const DenseLanes& lanes);
   void IssueRun(RunForm form, Instruction& copy);
   KnownCalls& known_calls() { return known_calls_; }
@@ -39,13 +38,15 @@ class Engine final : public Core {
   bool TryLoad(Address to, const View& src, uint64_t bytes, Site site);
   bool TryStore(const View& dst, Address from, uint64_t bytes, Site site);
   void RunDense(const DenseLanes& lanes, Site site);
+  // While CoreState::at_once holds.
+  void RunAtOnce(const DenseCall& call);
   // These two take any operands, and do nothing unless the forwarder expects the call.
-  bool TryExpected(LaneForm form, const View& dst, const View& first, const View& second,
-                   uint64_t count, uint64_t scalar, Site site);
+  bool TryExpected(const DenseCall& call);
   bool TryExpected(LaneForm form, const View& dst, const View& first, const View& second,
                    const Lanes& lanes, const LaneStrides& strides, uint64_t scalar, Site site);
   ASCSIM_SHORT_WAY void PrepareScalar(const ScalarAccess& access) {
     runner.Step(access.site);
+    core_state.at_once = false;
     core_state.direct = forwarder_.PrepareScalar(access);
   }
   void RunReduction(const DenseReduction& reduction, Site site);
@@ -118,6 +119,8 @@ class Engine final : public Core {
   void AdmitLocalScalar(const ScalarAccess& access);
 
   const HandlerTable& handlers_ = Handlers();
+  const LaneKernelTable& lane_kernels_ = LaneKernels();
+  LaneArguments at_once_{};  // They are here so that their call can end with a jump.
   Forwarder forwarder_{*this};
   KnownCalls known_calls_;
   Outlines outlines_{};

@@ -2,23 +2,22 @@
 
 namespace ascsim {
 
-void DescribeCall(const DenseLanes& lanes, const View& dst, const View& first, const View& second,
-                  Site site, Instruction& instruction) {
-  const LaneForm& form = lanes.form;
+void DescribeCall(const DenseCall& call, Instruction& instruction) {
+  const LaneForm& form = call.form;
   const uint32_t bits = BitsOf(form.type);
   const uint32_t source_bits = BitsOf(form.source_type);
   const uint32_t per_repeat = kRepeatBytes * 8 >> __builtin_ctz(std::max({bits, source_bits, 8U}));
   const uint32_t source_stride = per_repeat * source_bits / (kBlockBytes * 8);
   instruction.op = form.op;
-  instruction.site = site;
+  instruction.site = call.site;
   instruction.lanes = {
-      Lanes::Form::kCount, static_cast<uint16_t>(per_repeat), 0, lanes.count, {0, 0}};
-  instruction.scalar = lanes.scalar;
+      Lanes::Form::kCount, static_cast<uint16_t>(per_repeat), 0, call.count, {0, 0}};
+  instruction.scalar = call.scalar;
   instruction.mode = form.mode;
   instruction.operand_count = 0;
-  instruction.AddLanes(dst, form.type, form.use, 1, per_repeat * bits / (kBlockBytes * 8));
-  instruction.AddLanes(first, form.source_type, Use::kRead, 1, source_stride);
-  instruction.AddLanes(second, form.source_type, Use::kRead, 1, source_stride);
+  instruction.AddLanes(call.dst, form.type, form.use, 1, per_repeat * bits / (kBlockBytes * 8));
+  instruction.AddLanes(call.first, form.source_type, Use::kRead, 1, source_stride);
+  instruction.AddLanes(call.second, form.source_type, Use::kRead, 1, source_stride);
   instruction.operand_count = form.operand_count;
 }
 
@@ -32,12 +31,11 @@ KnownCalls::Call& KnownCalls::Take(uint32_t slot, uint64_t form, uint64_t count)
   return call;
 }
 
-KnownCalls::Call& KnownCalls::Add(const DenseLanes& lanes, const View& dst, const View& first,
-                                  const View& second, Site site) {
-  Call& call = Take(SlotOf(dst.address, first.address, second.address, site),
-                    __builtin_bit_cast(uint64_t, lanes.form), lanes.count);
+KnownCalls::Call& KnownCalls::Add(const DenseCall& made) {
+  const DenseLanes lanes = made.Lanes();
+  Call& call = Take(SlotOf(made), __builtin_bit_cast(uint64_t, made.form), made.count);
   call.instruction.pipe = Pipe::kV;
-  DescribeCall(lanes, dst, first, second, site, call.instruction);
+  DescribeCall(made, call.instruction);
   call.footprint.SetRuns(call.instruction, lanes.result_bytes, lanes.source_bytes);
   call.footprint.list_flows = ListLanewiseFlows;
   call.kernel = &KernelOf(lanes.form);

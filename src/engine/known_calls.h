@@ -5,8 +5,7 @@
 #include <array>
 #include <memory>
 
-#include "exec/vector/lanewise.h"
-#include "support/short_ways.h"
+#include "engine/dense_call.h"
 
 namespace ascsim {
 
@@ -23,18 +22,18 @@ class KnownCalls {
 
   // These give null if the call is new. It gets what differs from turn to turn: this call's leases,
   // and its scalar or its place in GM. That is not validated.
-  ASCSIM_SHORT_WAY Call* Find(LaneForm form, const View& dst, const View& first, const View& second,
-                              uint64_t count, uint64_t scalar, Site site) {
-    Call* const call = calls_[SlotOf(dst.address, first.address, second.address, site)].get();
-    if (!Matches(call, __builtin_bit_cast(uint64_t, form), count, site)) return nullptr;
-    Operand* const operands = call->instruction.operands;
-    if (!IsSamePlace(operands[0].view, dst) || !IsSamePlace(operands[1].view, first) ||
-        !IsSamePlace(operands[2].view, second))
+  ASCSIM_SHORT_WAY Call* Find(const DenseCall& made) {
+    Call* const call = calls_[SlotOf(made)].get();
+    if (!Matches(call, __builtin_bit_cast(uint64_t, made.form), made.count, made.site))
       return nullptr;
-    call->instruction.scalar = call->arguments.scalar = scalar;
-    operands[0].view.lease = dst.lease;
-    operands[1].view.lease = first.lease;
-    operands[2].view.lease = second.lease;
+    Operand* const operands = call->instruction.operands;
+    if (!IsSamePlace(operands[0].view, made.dst) || !IsSamePlace(operands[1].view, made.first) ||
+        (made.has_second && !IsSamePlace(operands[2].view, made.second)))
+      return nullptr;
+    if (!made.has_second) call->instruction.scalar = call->arguments.scalar = made.scalar;
+    operands[0].view.lease = made.dst.lease;
+    operands[1].view.lease = made.first.lease;
+    operands[2].view.lease = made.second.lease;
     return call;
   }
   template <bool kStores>
@@ -50,14 +49,16 @@ class KnownCalls {
     return call;
   }
   // Their operands must be sound. Each takes the place of another call.
-  Call& Add(const DenseLanes& lanes, const View& dst, const View& first, const View& second,
-            Site site);
+  Call& Add(const DenseCall& made);
   Call& Add(RunForm form, const Instruction& copy);
 
  private:
   static uint32_t SlotOf(Address dst, Address first, Address second, Site site) {
     return static_cast<uint32_t>(dst + 3 * first + 9 * second + site.line) * 0x9E3779B1U /
            (UINT32_MAX / Footprint::kIdentitySlots + 1);
+  }
+  [[gnu::always_inline]] static uint32_t SlotOf(const DenseCall& made) {
+    return SlotOf(made.dst.address, made.first.address, made.second.address, made.site);
   }
   [[gnu::always_inline]] static bool Matches(const Call* call, uint64_t form, uint64_t count,
                                              Site site) {
@@ -75,7 +76,6 @@ class KnownCalls {
 };
 
 // A dense call in full.
-void DescribeCall(const DenseLanes& lanes, const View& dst, const View& first, const View& second,
-                  Site site, Instruction& instruction);
+void DescribeCall(const DenseCall& call, Instruction& instruction);
 
 }  // namespace ascsim

@@ -10,6 +10,10 @@ namespace ascsim {
 [[noreturn, gnu::cold]] void FailOffCore();
 [[gnu::cold]] void RecordFault(Fault& fault) noexcept;
 
+[[gnu::always_inline]] inline Engine* CurrentEngine() {
+  return static_cast<Engine*>(Core::Current());
+}
+
 // A fault becomes a finding, and ends the core.
 template <typename Call>
 [[gnu::always_inline]] inline decltype(auto) CatchFaults(Engine& engine, const Call& call) {
@@ -42,16 +46,23 @@ template <typename Call>
 
 // The current core, if it is an unobserved vector core whose call needs no watching.
 [[gnu::always_inline]] inline Engine* PlainCore() {
-  auto* engine = static_cast<Engine*>(Core::Current());
+  auto* engine = CurrentEngine();
   return ASCSIM_LIKELY(engine != nullptr &&
                        AddressOf(__builtin_dwarf_cfa()) >= engine->runner.plain_above())
              ? engine
              : nullptr;
 }
 
-// The same for an observed one.
+// Whether a small call may skip all but its validation. It is then charged to the core's turn.
+[[gnu::always_inline]] inline bool TryGoAtOnce() {
+  if (!ASCSIM_LIKELY(!Runner::StepWouldPause())) return false;
+  --core_state.read_budget;
+  return true;
+}
+
+// As PlainCore, for an observed one.
 [[gnu::always_inline]] inline Engine* ObservedCore() {
-  auto* engine = static_cast<Engine*>(Core::Current());
+  auto* engine = CurrentEngine();
   return ASCSIM_LIKELY(engine != nullptr &&
                        AddressOf(__builtin_dwarf_cfa()) >= engine->runner.watched_below() &&
                        engine->observed() && engine->parts().Has(Memory::kUb))
@@ -64,7 +75,7 @@ void IssueOnAnyCore(Instruction& instruction);
 // Runs a kernel's call on the current core.
 template <typename Call>
 [[gnu::always_inline]] inline decltype(auto) OnCore(Call call) {
-  auto* engine = static_cast<Engine*>(Core::Current());
+  auto* engine = CurrentEngine();
   if (engine == nullptr) FailOffCore();
   if (AddressOf(__builtin_dwarf_cfa()) < engine->runner.watched_below())
     return CallWatched(*engine, call);

@@ -104,7 +104,7 @@ ASCSIM_SHORT_WAY bool Engine::TryExpected(LaneForm form, const View& dst, const 
   const CallKey call =
       forwarder_.KeyOf(form, TakeMask(registers, lanes),
                        {dst.address, first.address, second.address}, lanes.repeats, strides);
-  if (!forwarder_.Expects<6>(call, dst, first, second)) return false;
+  if (!forwarder_.Expects<6>(call, dst, first, &second)) return false;
   runner.StepWithoutPause(site);
   forwarder_.RunExpected(scalar);
   return true;

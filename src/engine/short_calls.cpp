@@ -1,45 +1,10 @@
-// The entry points for instructions. Dense operations have a short way if nothing is amiss, which
+// The entry points for instructions. Dense operations have short ways if nothing is amiss, which
 // cannot fault. The other *_calls.cpp have those for copies, strided operations and reductions.
 #include "ascsim/abi/short_calls.h"
 
 #include "engine/on_core.h"
 
 namespace ascsim {
-namespace {
-
-[[gnu::always_inline]] inline bool Fits(const DenseLanes& lanes, const View& dst, const View& first,
-                                        const View& second) {
-  return ASCSIM_LIKELY(lanes.count <= UINT32_MAX && lanes.result_bytes != 0 &&
-                       lanes.source_bytes != 0) &&
-         FitsUb(dst, lanes.result_bytes) && FitsUb(first, lanes.source_bytes) &&
-         FitsUb(second, lanes.source_bytes);
-}
-
-[[gnu::noinline]] void IssueDenseOnAnyCore(LaneForm form, const View& dst, const View& first,
-                                           const View& second, uint64_t count, uint64_t scalar,
-                                           Site site) {
-  const DenseLanes lanes(form, count, scalar, dst.address, first.address, second.address);
-  OnCore([&](Engine& engine) { engine.IssueDense(lanes, dst, first, second, site); });
-}
-
-[[gnu::noinline, gnu::hot]] void IssueKnown(Engine& observed, KnownCalls::Call& call) {
-  CatchFaults(
-      observed, [&](Engine & engine)
-                    __attribute__((always_inline)) { engine.IssueKnownLanes(call); });
-}
-
-[[gnu::noinline, gnu::hot]] void IssueObserved(LaneForm form, const View& dst, const View& first,
-                                               const View& second, uint64_t count, uint64_t scalar,
-                                               Site site) {
-  if (Engine* const engine = ObservedCore()) {
-    if (auto* const call =
-            engine->known_calls().Find(form, dst, first, second, count, scalar, site))
-      return IssueKnown(*engine, *call);
-  }
-  IssueDenseOnAnyCore(form, dst, first, second, count, scalar, site);
-}
-
-}  // namespace
 
 ASCSIM_SHORT_WAY void Engine::RunDense(const DenseLanes& lanes, Site site) {
   runner.Step(site);
@@ -61,12 +26,11 @@ ASCSIM_SHORT_WAY void Engine::IssueKnownLanes(KnownCalls::Call& call) {
   (*call.kernel)(call.arguments);
 }
 
-void Engine::IssueDense(const DenseLanes& lanes, const View& dst, const View& first,
-                        const View& second, Site site) {
-  if (observed() && parts().Has(Memory::kUb) && Fits(lanes, dst, first, second))
-    return IssueKnownLanes(known_calls_.Add(lanes, dst, first, second, site));
-  Instruction instruction(lanes.form.op, Pipe::kV, site);
-  DescribeCall(lanes, dst, first, second, site, instruction);
+void Engine::IssueDense(const DenseCall& call) {
+  if (observed() && parts().Has(Memory::kUb) && call.IsSound())
+    return IssueKnownLanes(known_calls_.Add(call));
+  Instruction instruction(call.form.op, Pipe::kV, call.site);
+  DescribeCall(call, instruction);
   Issue(instruction);
 }
 
@@ -92,46 +56,113 @@ void Issue(Instruction& instruction) {
   const DenseLanes lanes = DenseLanesOf(instruction);
   const Operand* operands = instruction.operands;
   const int last = instruction.operand_count - 1;
-  if (!Fits(lanes, operands[0].view, operands[std::min(1, last)].view, operands[last].view))
+  if (lanes.count > UINT32_MAX ||
+      !DenseCall(lanes.form, operands[0].view, operands[std::min(1, last)].view,
+                 &operands[last].view, {static_cast<uint32_t>(lanes.count), 0}, "")
+           .IsSound())
     return IssueOnAnyCore(instruction);
   if (Engine* plain = PlainCore()) return plain->RunDense(lanes, instruction.site);
   OnCore([&instruction, &lanes](Engine& engine) { engine.IssueDense(instruction, lanes); });
 }
 
-ASCSIM_SHORT_WAY bool Engine::TryExpected(LaneForm form, const View& dst, const View& first,
-                                          const View& second, uint64_t count, uint64_t scalar,
-                                          Site site) {
-  if (!ASCSIM_LIKELY(forwarder_.IsWorthAPlan(count) && count <= UINT32_MAX &&
-                     !Runner::StepWouldPause()) ||
+ASCSIM_SHORT_WAY bool Engine::TryExpected(const DenseCall& call) {
+  if (!ASCSIM_LIKELY(forwarder_.IsWorthAPlan(call.count) && !Runner::StepWouldPause()) ||
       !forwarder_.Expects<5>(
-          forwarder_.KeyOf(form, count, {dst.address, first.address, second.address}), dst, first,
-          second))
+          forwarder_.KeyOf(call.form, call.count,
+                           {call.dst.address, call.first.address, call.second.address}),
+          call.dst, call.first, call.has_second ? &call.second : nullptr))
     return false;
-  runner.StepWithoutPause(site);
+  runner.StepWithoutPause(call.site);
   BeginCountForm();
-  forwarder_.RunExpected(scalar);
+  forwarder_.RunExpected(call.scalar);
   return true;
+}
+
+ASCSIM_SHORT_WAY void Engine::RunAtOnce(const DenseCall& call) {
+  BeginCountForm();
+  at_once_.dst = Pointer(call.dst.address);
+  at_once_.src[0] = Pointer(call.first.address);
+  at_once_.src[1] = Pointer(call.second.address);
+  at_once_.count = call.count;
+  at_once_.scalar = call.scalar;
+  at_once_.src_type = call.form.source_type;
+  at_once_.mode = call.form.mode;
+  at_once_.saturate = registers.saturate;
+  at_once_.saturate_casts = registers.saturate_casts;
+  KernelOf(lane_kernels_, call.form)(at_once_);
 }
 
 namespace {
 
+// The ways of a dense call, from the longest to the shortest. Each takes the entry point's
+// arguments, so that it can pass them on with a jump.
+template <typename... Arguments>
+[[gnu::noinline]] void IssueDenseOnAnyCore(LaneForm form, const View& dst, const View& first,
+                                           Arguments... arguments) {
+  const DenseCall call(form, dst, first, arguments...);
+  OnCore([&call](Engine& engine) { engine.IssueDense(call); });
+}
+
+[[gnu::noinline, gnu::hot]] void IssueKnown(Engine& observed, KnownCalls::Call& call) {
+  CatchFaults(
+      observed, [&](Engine & engine)
+                    __attribute__((always_inline)) { engine.IssueKnownLanes(call); });
+}
+
+template <typename... Arguments>
+[[gnu::noinline, gnu::hot]] void IssueObserved(LaneForm form, const View& dst, const View& first,
+                                               Arguments... arguments) {
+  if (Engine* const engine = ObservedCore()) {
+    if (auto* const known = engine->known_calls().Find({form, dst, first, arguments...}))
+      return IssueKnown(*engine, *known);
+  }
+  IssueDenseOnAnyCore(form, dst, first, arguments...);
+}
+
+template <typename... Arguments>
 [[gnu::noinline, gnu::hot]] void IssueUnexpected(LaneForm form, const View& dst, const View& first,
-                                                 const View& second, uint64_t count,
-                                                 uint64_t scalar, Site site) {
-  const DenseLanes lanes(form, count, scalar, dst.address, first.address, second.address);
-  if (Fits(lanes, dst, first, second))
-    return static_cast<Engine*>(Core::Current())->RunDense(lanes, site);
-  IssueDenseOnAnyCore(form, dst, first, second, count, scalar, site);
+                                                 Arguments... arguments) {
+  const DenseCall call(form, dst, first, arguments...);
+  if (call.IsSound()) return CurrentEngine()->RunDense(call.Lanes(), call.site);
+  IssueDenseOnAnyCore(form, dst, first, arguments...);
+}
+
+template <typename... Arguments>
+[[gnu::noinline, gnu::hot]] void IssuePlain(LaneForm form, const View& dst, const View& first,
+                                            Arguments... arguments) {
+  Engine* const plain = PlainCore();
+  if (plain == nullptr) return IssueObserved(form, dst, first, arguments...);
+  if (!plain->TryExpected({form, dst, first, arguments...}))
+    IssueUnexpected(form, dst, first, arguments...);
+}
+
+template <typename... Arguments>
+[[gnu::noinline, gnu::hot]] void IssueAtOnce(LaneForm form, const View& dst, const View& first,
+                                             Arguments... arguments) {
+  const DenseCall call(form, dst, first, arguments...);
+  if (!ASCSIM_LIKELY(call.count < kFewestOwedLanes) || !call.IsSound() || !TryGoAtOnce())
+    return IssuePlain(form, dst, first, arguments...);
+  CurrentEngine()->RunAtOnce(call);
+}
+
+template <typename... Arguments>
+[[gnu::always_inline]] inline void ChooseWay(LaneForm form, const View& dst, const View& first,
+                                             Arguments... arguments) {
+  if (core_state.at_once) return IssueAtOnce(form, dst, first, arguments...);
+  if (core_state.queues == nullptr) return IssueObserved(form, dst, first, arguments...);
+  IssuePlain(form, dst, first, arguments...);
 }
 
 }  // namespace
 
-void IssueDense(LaneForm form, const View& dst, const View& first, const View& second,
-                uint64_t count, uint64_t scalar, Site site) {
-  Engine* const plain = PlainCore();
-  if (plain == nullptr) return IssueObserved(form, dst, first, second, count, scalar, site);
-  if (!plain->TryExpected(form, dst, first, second, count, scalar, site))
-    IssueUnexpected(form, dst, first, second, count, scalar, site);
+void IssueDense(LaneForm form, const View& dst, const View& first, const View* second,
+                CountAndLine numbers, const char* file) {
+  ChooseWay(form, dst, first, second, numbers, file);
+}
+
+void IssueDense(LaneForm form, const View& dst, const View& first, uint64_t scalar,
+                CountAndLine numbers, const char* file) {
+  ChooseWay(form, dst, first, scalar, numbers, file);
 }
 
 }  // namespace ascsim

@@ -29,14 +29,15 @@ namespace {
 std::string LayoutAsJson() {
   using Queue = QueueSlot;
   using Buffer = BufferSlot;
-  return fmt::format(
-      R"({{"slots": {}, "queues": {}, "buffers": {},)"
-      R"( "queue": {{"bytes": {}, "id": {}, "buffer_count": {}, "buffers": {}, "waiting": {}}},)"
-      R"( "buffer": {{"bytes": {}, "size": {}, "lease": {}}}}})",
-      kQueueTableSlots, offsetof(Core, buffers.tables.queues),
-      offsetof(Core, buffers.tables.buffers), sizeof(Queue), offsetof(Queue, id),
-      offsetof(Queue, buffer_count), offsetof(Queue, buffers), offsetof(Queue, waiting),
-      sizeof(Buffer), offsetof(Buffer, bytes), offsetof(Buffer, lease));
+  return fmt::format(R"({{"slots": {}, "queues": {}, "buffers": {},)"
+                     R"( "queue": {{"bytes": {}, "id": {}, "buffer_count": {}, "buffers": {},)"
+                     R"( "enqueued": {}, "dequeued": {}}},)"
+                     R"( "buffer": {{"bytes": {}, "size": {}, "ticket": {}, "free_bit": {}}}}})",
+                     kQueueTableSlots, offsetof(Core, buffers.tables.queues),
+                     offsetof(Core, buffers.tables.buffers), sizeof(Queue), offsetof(Queue, id),
+                     offsetof(Queue, buffer_count), offsetof(Queue, buffers),
+                     offsetof(Queue, enqueued), offsetof(Queue, dequeued), sizeof(Buffer),
+                     offsetof(Buffer, bytes), offsetof(Buffer, ticket), Buffer::kFree);
 }
 #pragma GCC diagnostic pop
 

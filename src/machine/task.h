@@ -14,6 +14,9 @@ struct Task {
   int32_t block = 0;  // What GetBlockIdx gives there. Each kind of core counts its own.
   CoreKind kind = CoreKind::kVector;
 
+  static constexpr Task OfKey(int32_t key) {
+    return {key / kCoreKindCount, static_cast<CoreKind>(key % kCoreKindCount)};
+  }
   constexpr int32_t Key() const { return block * kCoreKindCount + IndexOf(kind); }
   constexpr bool operator==(const Task& other) const { return Key() == other.Key(); }
   constexpr bool operator!=(const Task& other) const { return Key() != other.Key(); }

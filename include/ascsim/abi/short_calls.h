@@ -44,9 +44,16 @@ inline Instruction MakeLanewise(LaneForm form, const View& dst, const View& firs
 ASCSIM_EXPORT void IssueLanewise(LaneForm form, const View& dst, const View& first,
                                  const View& second, const Lanes& lanes, LaneStrides strides,
                                  uint64_t scalar, Site site);
-// The first `count` lanes, which lie end to end.
-ASCSIM_EXPORT void IssueDense(LaneForm form, const View& dst, const View& first, const View& second,
-                              uint64_t count, uint64_t scalar, Site site);
+// With these two in one register, a dense call passes nothing on the stack.
+struct CountAndLine {
+  uint32_t count;
+  int line;
+};
+// The first `count` lanes, which lie end to end. A call has a second source or a scalar.
+ASCSIM_EXPORT void IssueDense(LaneForm form, const View& dst, const View& first, const View* second,
+                              CountAndLine numbers, const char* file);
+ASCSIM_EXPORT void IssueDense(LaneForm form, const View& dst, const View& first, uint64_t scalar,
+                              CountAndLine numbers, const char* file);
 
 struct alignas(8) RunForm {
   Op op;
@@ -73,6 +80,6 @@ struct alignas(8) ReductionForm {
 ASCSIM_EXPORT void IssueReduction(ReductionForm form, const View& dst, const View& src,
                                   const View* scratch, const Lanes& lanes, const Site& site);
 
-ASCSIM_GUARD_LAYOUTS(ShortCalls, LaneForm, LaneStrides, RunForm, ReductionForm);
+ASCSIM_GUARD_LAYOUTS(ShortCalls, LaneForm, LaneStrides, CountAndLine, RunForm, ReductionForm);
 
 }  // namespace ascsim

@@ -21,7 +21,8 @@ struct CoreState {
   int32_t sub_block_count;
   int32_t read_budget;  // Reads left before the core gives the others a turn.
   CoreKind kind;
-  bool direct;  // Scalar accesses may go straight to memory.
+  bool direct;   // Scalar accesses may go straight to memory.
+  bool at_once;  // So may small copies and operations. It is never set while `direct` is.
   bool checking;
   bool on_core;
   bool hook_probe;  // The hook before a load of this sets it.

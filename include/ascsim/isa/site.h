@@ -7,6 +7,7 @@ namespace ascsim {
 struct Site {
   const char* file;
   int line;
+  int unused = 0;  // Padding would be stored in part and then loaded whole, which stalls.
 
   constexpr Site(const char* file_name = __builtin_FILE(), int line_number = __builtin_LINE())
       : file(file_name), line(line_number) {}

@@ -34,7 +34,7 @@ void Forwarder::BeginTask() {
   last_ = &playbook_->start();
   earned_at_ = core_.moment().step;
   raw_pointers_ = core_.launch().kernel.raw_pointers;
-  forwards_ = true;
+  forwards_ = offers_at_once_ = true;
   disabled_ = has_waited_ = awaits_copy_ = false;
   eager_stores_ = 0;
   loaded_from_ = 0;
@@ -57,7 +57,8 @@ void Forwarder::Publish() {
   // would take as many plans as the square of their number, so it waits for the next copy.
   awaits_copy_ = !disabled_ && (awaits_copy_ || is_rare);
   forwards_ = !disabled_ && !awaits_copy_;
-  has_waited_ = false;
+  offers_at_once_ = !disabled_ && is_rare;
+  has_waited_ = core_state.at_once = false;
 }
 
 void Forwarder::NoteWait() {

@@ -44,6 +44,11 @@ class Forwarder {
   // These do the work, now or later.
   [[gnu::always_inline]] void Load(Address to, const View& src, uint64_t bytes) {
     if (bytes >= kFewestOwedBytes || !IsIdle()) return PlayLoad(to, src, bytes);
+    // A poll looks at what it has loaded. That ends this again, and then its loads are counted.
+    if (std::exchange(offers_at_once_, false) && core_.runner.loops.IsQuiet()) {
+      core_state.direct = false;
+      core_state.at_once = true;
+    }
     std::memmove(Pointer(to), Pointer(src.address), bytes);
   }
   [[gnu::always_inline]] void Store(const View& dst, Address from, uint64_t bytes) {
@@ -76,7 +81,7 @@ class Forwarder {
   CallKey KeyOf(LaneForm form, uint64_t lanes, const Address (&operands)[3], uint32_t rows,
                 const LaneStrides& strides) const;
   template <int kWords>
-  bool Expects(const CallKey& call, const View& dst, const View& first, const View& second) const;
+  bool Expects(const CallKey& call, const View& dst, const View& first, const View* second) const;
   [[gnu::always_inline]] void RunExpected(uint64_t scalar) { Follow(*last_->next, scalar); }
 
   // These let any other call run: its operands are real, or have been pointed at GM that holds the
@@ -142,6 +147,7 @@ class Forwarder {
   bool forwards_ = true;  // False while the playbook has no credit, too.
   bool disabled_ = false;
   bool awaits_copy_ = false;
+  bool offers_at_once_ = false;  // Only once, since a kernel that looks at UB will look again.
   bool has_waited_ = false;
   bool raw_pointers_ = false;  // The kernel may use some.
   int scalars_ = 0;            // Accesses with no other call between them,
@@ -159,7 +165,7 @@ class Forwarder {
 
 [[gnu::always_inline]] inline void Forwarder::Follow(Move& move, uint64_t value) {
   last_ = &move;
-  core_state.direct = false;
+  core_state.direct = core_state.at_once = false;
   slots_[move.plan.slot] = value;
   move.works ? Work(move) : background_.Advance(1);
 }
@@ -193,12 +199,12 @@ template <int kWords>
 
 template <int kWords>
 [[gnu::always_inline]] inline bool Forwarder::Expects(const CallKey& call, const View& dst,
-                                                      const View& first, const View& second) const {
+                                                      const View& first, const View* second) const {
   const Move& move = *last_->next;
-  const auto holds = [&](const View& view, int index) {
-    return ASCSIM_LIKELY(view.memory == Memory::kUb) && IsSound(view, move.plan.extents[index], 1);
-  };
-  return move.call.Equals<kWords>(call) && holds(dst, 0) && holds(first, 1) && holds(second, 2);
+  const auto& extents = move.plan.extents;
+  // The key puts their addresses in UB, which lies within the bounds of no other memory's tensor.
+  return move.call.Equals<kWords>(call) && IsSound(dst, extents[0], 1) &&
+         IsSound(first, extents[1], 1) && (second == nullptr || IsSound(*second, extents[2], 1));
 }
 
 [[gnu::always_inline]] inline const CallPlan& Forwarder::Prepare(const Operand& dst, Operand& first,

@@ -288,15 +288,14 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
   const hn::ScalableTag<typename Element<Src>::Lane> d;
   const size_t lanes = hn::Lanes(d);
   const size_t count = arguments.count;
-  if (count % lanes == 0 && count < kLongRunVectors * lanes && !arguments.saturate &&
+  if (count % lanes == 0 && count - 1 < kLongRunVectors * lanes - 1 && !arguments.saturate &&
       !arguments.stream) {
     uint8_t* dst = arguments.dst;
     const uint8_t* src[2] = {arguments.src[0], arguments.src[1]};
-    Lookahead::Share share{reinterpret_cast<uintptr_t>(dst), 0};
-    if (arguments.rows > 1) share = lookahead.Claim(2 * arguments.rows, share.first);
-    for (uint32_t rows = arguments.rows; rows != 0; --rows) {
-      share.Prefetch<2>();
-      for (size_t at = 0; at != count; at += lanes) {
+    Lookahead::Share share{};
+    for (uint32_t row = 1;; ++row) {
+      size_t at = 0;
+      do {
         uint8_t* const to = dst + at * sizeof(typename Element<Dst>::Stored);
         const auto load = [&](auto i) HWY_ATTR {
           if constexpr (std::is_same_v<decltype(i), OldResult>) {
@@ -306,7 +305,10 @@ HWY_INLINE void MapLanes(const LaneArguments& arguments, Compute compute) {
           }
         };
         StoreLanes<Dst, false>(d, compute(d, load), to);
-      }
+      } while ((at += lanes) != count);
+      if (row >= arguments.rows) break;
+      if (row == 1) share = lookahead.Claim(2 * arguments.rows, reinterpret_cast<uintptr_t>(dst));
+      share.Prefetch<2>();
       dst += arguments.row_strides[0];
       src[0] += arguments.row_strides[1];
       src[1] += arguments.row_strides[2];

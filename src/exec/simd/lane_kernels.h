@@ -36,8 +36,8 @@ constexpr bool IsHeavy(Op op) {
 
 // What generated code must know in order to agree with a table's kernels.
 struct LoopTarget {
-  uint32_t lanes;  // Floats in a vector of AVX2 or AVX-512; 0 on any other target.
-  bool coarse;     // See UseEstimates.
+  uint8_t lanes;  // Floats in a vector of AVX2 or AVX-512; 0 on any other target.
+  bool coarse;    // See UseEstimates.
 
   bool operator==(LoopTarget other) const { return lanes == other.lanes && coarse == other.coarse; }
 };
@@ -54,6 +54,10 @@ struct LaneKernelTable {
   LaneKernel& Cast(DType dst, DType src) {
     return casts[static_cast<int>(dst)][static_cast<int>(src)];
   }
+  [[gnu::always_inline]] const LaneKernel& Find(Op op, DType type, DType source_type) const {
+    return op == Op::kCast ? casts[static_cast<int>(type)][static_cast<int>(source_type)]
+                           : kernels[static_cast<int>(op)][static_cast<int>(type)];
+  }
 };
 
 LaneKernelTable BuildLaneKernels();
@@ -64,8 +68,7 @@ inline LaneKernelTable& LaneKernels() {
 inline LaneKernel FindLaneKernel(Op op, DType type) { return LaneKernels().At(op, type); }
 [[gnu::always_inline]] inline const LaneKernel& FindLaneKernel(Op op, DType type,
                                                                DType source_type) {
-  LaneKernelTable& table = LaneKernels();
-  return op == Op::kCast ? table.Cast(type, source_type) : table.At(op, type);
+  return LaneKernels().Find(op, type, source_type);
 }
 
 // Chooses between exact results for Reciprocal and Rsqrt, and ones as coarse as the chip's.

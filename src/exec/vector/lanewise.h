@@ -28,8 +28,12 @@ inline LaneForm FormOf(const Instruction& instruction) {
           instruction.mode, instruction.operand_count, operands[0].use};
 }
 
+[[gnu::always_inline]] inline const LaneKernel& KernelOf(const LaneKernelTable& table,
+                                                         const LaneForm& form) {
+  return table.Find(form.op, form.type, form.source_type);
+}
 [[gnu::always_inline]] inline const LaneKernel& KernelOf(const LaneForm& form) {
-  return FindLaneKernel(form.op, form.type, form.source_type);
+  return KernelOf(LaneKernels(), form);
 }
 
 // An element-wise operation whose lanes lie end to end in UB.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 
 namespace ascsim {
 namespace {
@@ -18,12 +17,13 @@ Address NextAddress() {
 LocalMemories::LocalMemories(const Chip& chip) {
   for (const Capacity& row : chip.architecture->capacities)
     parts_[IndexOf(row.memory)].bytes = chip.BytesOf(row.memory);
-  ViewOf(Memory::kUb, 0, 0);
+  MapAnew(Memory::kUb);
 }
 
 void LocalMemories::BeginTask() {
+#pragma GCC unroll 16
   for (Part& part : parts_) part.filled = 0;
-  std::memset(register_file_, kUnwrittenByte, sizeof(register_file_));
+  registers_filled_ = false;
   exposed_.clear();
   overrun = false;
   if (!referenced_.empty()) referenced_.clear();
@@ -67,15 +67,10 @@ std::optional<Memory> LocalMemories::Around(Address address) const {
   return std::nullopt;
 }
 
-View LocalMemories::ViewOf(Memory memory, uint64_t offset, uint64_t bytes) {
+Address LocalMemories::MapAnew(Memory memory) {
   Part& part = parts_[IndexOf(memory)];
-  if (part.mapping.begin() == 0) part.mapping = Mapping(part.bytes, NextAddress());
-  const Address base = part.mapping.begin();
-  if (offset + bytes > part.filled) {
-    std::memset(Pointer(base + part.filled), kUnwrittenByte, offset + bytes - part.filled);
-    part.filled = offset + bytes;
-  }
-  return {base + offset, base + offset, base + offset + bytes, 0, memory, false, false};
+  part.mapping = Mapping(part.bytes, NextAddress());
+  return part.mapping.begin();
 }
 
 void LocalMemories::AddTo(StateHash& hash) const {
@@ -83,7 +78,8 @@ void LocalMemories::AddTo(StateHash& hash) const {
     const Address begin = part.mapping.begin();
     hash.AddBytes(begin, has_raw_pointers() ? part.mapping.end() : begin + part.filled);
   }
-  hash.AddBytes(AddressOf(register_file_), AddressOf(register_file_) + kRegisterFileBytes);
+  if (registers_filled_)
+    hash.AddBytes(AddressOf(register_file_), AddressOf(register_file_) + kRegisterFileBytes);
 }
 
 }  // namespace ascsim

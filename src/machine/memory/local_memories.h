@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <optional>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "ascsim/abi/core.h"
@@ -33,8 +35,22 @@ class LocalMemories {
   std::optional<Memory> Around(Address address) const;
 
   // The range must lie inside the memory.
-  View ViewOf(Memory memory, uint64_t offset, uint64_t bytes);
+  View ViewOf(Memory memory, uint64_t offset, uint64_t bytes) {
+    const Address begin = Map(memory) + offset;
+    FillUpTo(memory, offset + bytes);
+    return {begin, begin, begin + bytes, 0, memory, false, false};
+  }
+  // Its two steps. The first gives the memory's address.
+  Address Map(Memory memory) { return Begin(memory) != 0 ? Begin(memory) : MapAnew(memory); }
+  void FillUpTo(Memory memory, uint64_t end) {
+    Part& part = parts_[IndexOf(memory)];
+    if (end <= part.filled) return;
+    const uint64_t first = std::exchange(part.filled, end);
+    std::memset(Pointer(part.mapping.begin() + first), kUnwrittenByte, end - first);
+  }
   View RegisterView(uint32_t offset, uint32_t bytes) {
+    if (!std::exchange(registers_filled_, true))
+      std::memset(register_file_, kUnwrittenByte, sizeof(register_file_));
     const Address begin = AddressOf(register_file_) + offset;
     return {begin, begin, begin + bytes, 0, Memory::kRegister, false, false};
   }
@@ -61,7 +77,10 @@ class LocalMemories {
     uint64_t filled = 0;  // How far the pattern has been laid in this task.
   };
 
+  Address MapAnew(Memory memory);
+
   std::array<Part, kMemoryCount> parts_;
+  bool registers_filled_ = false;
   std::vector<View> exposed_;
   std::unordered_set<Address> referenced_;
   alignas(kBlockBytes) uint8_t register_file_[kRegisterFileBytes] = {};

@@ -30,12 +30,12 @@ inline bool IsAligned(const Operand& operand) {
   return (operand.view.address & (operand.alignment - 1U)) == 0;
 }
 
-// For at least one byte, and fewer than 2^63. Signed numbers then take one comparison less.
+// For at least one byte, and fewer than 2^63. An address that passes as a signed number is below
+// that too, so the sum cannot wrap.
 [[gnu::always_inline]] inline bool IsSound(const View& view, uint64_t bytes, uint32_t alignment) {
-  const auto address = static_cast<int64_t>(view.address);
-  return ASCSIM_LIKELY(
-      (view.address & (alignment - 1)) == 0 && address >= static_cast<int64_t>(view.begin) &&
-      static_cast<int64_t>(view.end - view.address) >= static_cast<int64_t>(bytes));
+  return ASCSIM_LIKELY((view.address & (alignment - 1)) == 0 &&
+                       static_cast<int64_t>(view.address) >= static_cast<int64_t>(view.begin) &&
+                       view.address + bytes <= view.end);
 }
 [[gnu::always_inline]] inline bool FitsUb(const View& view, uint64_t bytes) {
   return ASCSIM_LIKELY(view.memory == Memory::kUb) && IsSound(view, bytes, kBlockBytes);

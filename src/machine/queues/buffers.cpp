@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "machine/flag_calls.h"
+#include "machine/queues/buffer_events.h"
 
 namespace ascsim {
 namespace {
@@ -85,7 +85,7 @@ void Buffers::ResetArena(ArenaId arena, Site site) {
   if (arena != pipe_arena_) return;
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
     const Buffer& buffer = tables.buffers[slot];
-    const bool busy = buffer.lease != 0 || buffer.event != 0;
+    const bool busy = !buffer.IsFree() || buffer.event != 0;
     if (buffer.arena != 0 && (busy || !arenas_[buffer.arena - 1].was_reset))
       TakeBack(buffer.arena, site);
   }
@@ -102,7 +102,7 @@ void Buffers::TakeBack(ArenaId arena, Site site) {
   for (uint32_t slot = 0; slot < buffer_slots_; ++slot) {
     Buffer& buffer = tables.buffers[slot];
     if (buffer.arena != arena) continue;
-    if (buffer.lease != 0 && core_.checking()) {
+    if (!buffer.IsFree() && core_.checking()) {
       core_.Report(Rule::kLeak, buffer.allocated, kNoSite, [&](Finding& finding) {
         finding.message = buffer.IsEnqueued() ? "a tensor is enqueued but never dequeued and freed"
                                               : "a tensor is never freed";
@@ -113,11 +113,12 @@ void Buffers::TakeBack(ArenaId arena, Site site) {
       });
     }
     if (buffer.event != 0) WaitBufferEvent(buffer, site);
-    if (buffer.lease != 0) buffer.freed = site;
+    if (!buffer.IsFree()) buffer.freed = site;
     buffer.Vacate();
   }
   for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
-    if (tables.queues[slot].arena == arena) tables.queues[slot].waiting = 0;
+    Queue& queue = tables.queues[slot];
+    if (queue.arena == arena) queue.dequeued = queue.enqueued;
   }
 }
 
@@ -186,10 +187,9 @@ void Buffers::FailNoSlot(ArenaId arena, bool has_slot, Site site) const {
 }
 
 // Gives the offset. A buffer at an offset of the user's choice takes nothing from its arena.
-[[gnu::always_inline]] inline uint64_t Buffers::Reserve(ArenaId arena, Memory memory,
-                                                        uint64_t offset, uint64_t bytes,
-                                                        Site site) {
-  Extent& extent = ArenaToCut(arena, site).extents[IndexOf(memory)];
+[[gnu::always_inline]] inline uint64_t Buffers::Reserve(ArenaId arena, Extent& extent,
+                                                        Memory memory, uint64_t offset,
+                                                        uint64_t bytes, Site site) {
   const bool placed = offset != kNextFree;
   const uint64_t first = placed ? offset : extent.next;
   const uint64_t limit = placed ? core_.memories.Bytes(memory) : extent.end;
@@ -198,28 +198,54 @@ void Buffers::FailNoSlot(ArenaId arena, bool has_slot, Site site) const {
   return first;
 }
 
-uint32_t Buffers::Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site) {
-  Arena& state = ArenaToCut(arena, site);
-  uint32_t slot = std::min(first_unused_, buffer_slots_);
-  while (slot < buffer_slots_ && tables.buffers[slot].arena != 0) ++slot;
-  if (state.buffers == state.max_buffers || slot == kSlots) FailNoSlot(arena, slot != kSlots, site);
-  first_unused_ = slot + 1;
+template <typename Take>
+[[gnu::always_inline]] inline void Buffers::Cut(ArenaId arena, Arena& state, Memory memory,
+                                                uint32_t count, uint64_t offset, uint64_t bytes,
+                                                Site site, Take take) {
   const uint64_t alignment = InfoOf(memory).alignment;  // A power of two.
   const uint64_t rounded = (bytes + alignment - 1) & -alignment;
-  const View view =
-      core_.memories.ViewOf(memory, Reserve(arena, memory, offset, rounded, site), rounded);
-  ++state.buffers;
-  Buffer& buffer = tables.buffers[slot];
-  buffer.begin = view.begin;
-  buffer.bytes = static_cast<uint32_t>(rounded);
-  buffer.memory = memory;
-  buffer.arena = arena;
-  buffer.lease = buffer.queue = buffer.user_tag = buffer.event = 0;
-  buffer.ticket = buffer.ticket / kSlots * kSlots + slot;
-  buffer.declared.file = buffer.allocated.file = buffer.freed.file = site.file;
-  buffer.declared.line = buffer.allocated.line = buffer.freed.line = site.line;
-  buffer_slots_ = std::max(buffer_slots_, slot + 1);
-  return slot;
+  const Address base = core_.memories.Map(memory);
+  Extent& extent = state.extents[IndexOf(memory)];
+  uint32_t slot = std::min(first_unused_, buffer_slots_);
+  uint64_t first = 0;
+  for (; count != 0; --count, ++slot) {
+    while (slot < buffer_slots_ && tables.buffers[slot].arena != 0) ++slot;
+    if (state.buffers == state.max_buffers || slot == kSlots)
+      FailNoSlot(arena, slot != kSlots, site);
+    first = Reserve(arena, extent, memory, offset, rounded, site);
+    ++state.buffers;
+    buffer_slots_ = std::max(buffer_slots_, slot + 1);
+    Buffer& buffer = tables.buffers[slot];
+    buffer.begin = base + first;
+    buffer.bytes = static_cast<uint32_t>(rounded);
+    buffer.memory = memory;
+    buffer.arena = arena;
+    buffer.user_tag = buffer.event = 0;
+    buffer.ticket = buffer.ticket / kSlots * kSlots + slot;
+    buffer.declared.file = buffer.freed.file = site.file;
+    buffer.declared.line = buffer.freed.line = site.line;
+    take(buffer, static_cast<uint8_t>(slot));
+  }
+  first_unused_ = slot;
+  core_.memories.FillUpTo(memory, first + rounded);
+}
+
+void Buffers::AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes,
+                              Site site) {
+  Arena& state = ArenaToCut(QueueOf(id, site).arena, site);
+  Queue& queue = QueueOf(id, site);  // Again, since that drops the queues of a pool that was reset.
+  if (count == 0) {
+    FailMisuse(site, "InitBuffer gives this queue no buffers", "pass 1, or 2 for double buffering");
+  }
+  uint8_t held = queue.buffer_count;
+  uint8_t* link = held == 0 ? &queue.next : &tables.buffers[queue.buffers[held - 1]].successor;
+  Cut(queue.arena, state, queue.memory, count, offset, bytes, site,
+      [&](Buffer& buffer, uint8_t slot) {
+        buffer.queue = id;
+        queue.buffers[held] = *std::exchange(link, &buffer.successor) = slot;
+        queue.buffer_count = ++held;
+      });
+  *link = queue.buffers[0];
 }
 
 void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site) {
@@ -238,7 +264,8 @@ void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* sh
                     core_.Here(owner.opened, Pipe::kS, "makes the first pool")}}};
     }
   }
-  offset = Reserve(parent, pool.memory, offset, rounded, site);
+  offset = Reserve(parent, ArenaToCut(parent, site).extents[IndexOf(pool.memory)], pool.memory,
+                   offset, rounded, site);
   // Pools that are made anew in a loop would otherwise use up the slots.
   for (uint32_t slot = 0; buffer_slots_ > kSlots - kMaxBuffersPerArena && slot < buffer_slots_;
        ++slot) {
@@ -253,8 +280,13 @@ void Buffers::CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* sh
 }
 
 View Buffers::CutBuffer(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site) {
-  const Buffer& buffer = tables.buffers[Cut(arena, memory, offset, bytes, site)];
-  return {buffer.begin, buffer.begin, buffer.end(), 0, memory, false, false};
+  View view{};
+  Cut(arena, ArenaToCut(arena, site), memory, 1, offset, bytes, site,
+      [&](Buffer& buffer, uint8_t /*slot*/) {
+        buffer.queue = 0;
+        view = {buffer.begin, buffer.begin, buffer.end(), 0, memory, false, false};
+      });
+  return view;
 }
 
 View Buffers::UnusedMemory(Site site, Memory memory) {
@@ -307,7 +339,7 @@ std::string Buffers::Describe(Memory memory, Address first, uint64_t bytes) cons
 
 std::string Buffers::AdviseOnRace(Address address, Route route) const {
   const Buffer* buffer = BufferAt(address);
-  if (buffer == nullptr || buffer->queue == 0 || buffer->lease == 0 ||
+  if (buffer == nullptr || buffer->queue == 0 || buffer->IsFree() ||
       tables.queues[buffer->queue % kSlots].route.Index() != route.Index()) {
     return "";
   }
@@ -325,13 +357,13 @@ void Buffers::AddTo(StateHash& hash) const {
     for (const Extent& extent : arena.extents) hash.Add(extent.begin, extent.end, extent.next);
   }
   for (const Buffer* buffer = tables.buffers; buffer != tables.buffers + buffer_slots_; ++buffer) {
-    hash.Add(buffer->begin, buffer->bytes, buffer->lease != 0, buffer->arena, buffer->IsEnqueued(),
+    hash.Add(buffer->begin, buffer->bytes, buffer->IsFree(), buffer->arena, buffer->IsEnqueued(),
              buffer->event, buffer->user_tag);
   }
   for (uint32_t slot = 0; slot < queue_slots_; ++slot) {
     Queue queue = tables.queues[slot];
-    hash.Add(queue.id, queue.buffer_count, queue.next, queue.waiting);
-    for (uint32_t index = 0; index < queue.waiting; ++index) hash.Add(queue.Waiting(index));
+    hash.Add(queue.id, queue.buffer_count, queue.next, queue.waiting());
+    for (uint32_t index = 0; index < queue.waiting(); ++index) hash.Add(queue.Waiting(index));
   }
 }
 

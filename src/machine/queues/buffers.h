@@ -27,20 +27,20 @@ class Buffers {
   void* current_pipe() const { return pipe_; }
   void ResetArena(ArenaId arena, Site site);
   void CutPool(ArenaId parent, Pool& pool, uint64_t bytes, const Pool* shared, Site site);
+  void AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes, Site site);
   View CutBuffer(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
   View UnusedMemory(Site site, Memory memory);
   int32_t* FindUserTag(const View& tensor, Site site);
 
   // These are in queues.cpp.
   QueueId MakeQueue(ArenaId arena, Memory memory, Route route, int32_t depth, Site site);
-  void AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes, Site site);
   Lease Allocate(QueueId id, Site site);
   void Enqueue(QueueId id, uint32_t lease, Route route, Site site);
   Lease Dequeue(QueueId id, uint32_t lease, bool in_place, Route route, Site site);
   void Free(QueueId id, uint32_t lease, Site site);
   void FreeEvents(QueueId id, Site site);
   QueueStatus Inspect(QueueId id, Site site);
-  bool IsHeld(uint32_t lease) { return BufferOf(lease).lease == lease; }
+  bool IsHeld(uint32_t lease) { return BufferOf(lease).IsLeasedTo(lease); }
   // Reports a use of a tensor that has gone back to its queue.
   void CheckLease(const View& tensor, Pipe pipe, Site site) {
     if (tensor.QueueLease() != 0 && !IsHeld(tensor.lease)) ReportFreed(tensor, pipe, site);
@@ -104,14 +104,25 @@ class Buffers {
   [[noreturn, gnu::cold]] void FailNoRoom(ArenaId arena, Memory memory, bool placed, uint64_t first,
                                           uint64_t bytes, Site site) const;
   [[noreturn, gnu::cold]] void FailNoSlot(ArenaId arena, bool has_slot, Site site) const;
-  uint64_t Reserve(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
+  uint64_t Reserve(ArenaId arena, Extent& extent, Memory memory, uint64_t offset, uint64_t bytes,
+                   Site site);
   // For each line that has made buffers in this memory of the arena.
   std::vector<Place> MapOf(ArenaId arena, Memory memory) const;
-  uint32_t Cut(ArenaId arena, Memory memory, uint64_t offset, uint64_t bytes, Site site);
+  // Makes `count` buffers alike, and passes the slot of each to `take`.
+  template <typename Take>
+  void Cut(ArenaId arena, Arena& state, Memory memory, uint32_t count, uint64_t offset,
+           uint64_t bytes, Site site, Take take);
   // Where pools share memory, the one in use comes first.
   const Buffer* BufferAt(Address address) const;
 
-  Queue& QueueOf(QueueId id, Site site);
+  Queue& QueueOf(QueueId id, Site site) {
+    Queue& queue = tables.QueueAt(id);
+    if (queue.id != id) {
+      FailMisuse(site, "this queue has no buffers",
+                 "call InitBuffer for it first, and again after its TPipe or pool is reset");
+    }
+    return queue;
+  }
   void AnnounceSet(const Buffer& buffer, Route route, Site site);
   void AnnounceWait(const Buffer& buffer, Site site);
   void WaitBufferEvent(Buffer& buffer, Site site);

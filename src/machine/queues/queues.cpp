@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "machine/flag_calls.h"
+#include "machine/queues/buffer_events.h"
 
 namespace ascsim {
 
@@ -11,38 +11,13 @@ void Buffers::FailMisuse(Site site, const char* message, const char* fix) {
   throw Fault{{Rule::kQueueMisuse, message, fix, {core_.Here(site, Pipe::kS, "")}}};
 }
 
-Buffers::Queue& Buffers::QueueOf(QueueId id, Site site) {
-  Queue& queue = tables.queues[id % kSlots];
-  if (id == 0 || queue.id != id) {
-    FailMisuse(site, "this queue has no buffers",
-               "call InitBuffer for it first, and again after its TPipe or pool is reset");
-  }
-  return queue;
-}
-
-// A queue always pairs its own flags, so only observers care about them.
-[[gnu::always_inline]] inline void Buffers::AnnounceSet(const Buffer& buffer, Route route,
-                                                        Site site) {
-  if (buffer.event != 0 && core_.observed())
-    core_.flags.Set(route, __builtin_ctz(buffer.event), true, site);
-}
-
-[[gnu::always_inline]] inline void Buffers::AnnounceWait(const Buffer& buffer, Site site) {
-  if (buffer.event != 0 && core_.observed())
-    core_.flags.Wait(Route::At(buffer.event_route), __builtin_ctz(buffer.event), true, site);
-}
-
-void Buffers::WaitBufferEvent(Buffer& buffer, Site site) {
-  AnnounceWait(buffer, site);
-  tables.ReleaseEvent(buffer, buffer.event_route);
-}
-
 Lease Buffers::Allocate(QueueId id, Site site) {
   Queue& queue = QueueOf(id, site);
   for (int tries = 0; tries < queue.buffer_count; ++tries) {
     Buffer& buffer = tables.buffers[queue.next];
-    if (buffer.lease == 0) {
+    if (buffer.IsFree()) {
       AnnounceWait(buffer, site);
+      buffer.was_enqueued = false;
       return tables.HandOut(queue, buffer, queue.route.Reversed(), site);
     }
     queue.next = buffer.successor;
@@ -52,9 +27,12 @@ Lease Buffers::Allocate(QueueId id, Site site) {
 
 void Buffers::Enqueue(QueueId id, uint32_t lease, Route route, Site site) {
   const Queue& queue = QueueOf(id, site);
-  if (tables.TryEnqueue(id, lease, route)) return AnnounceSet(BufferOf(lease), route, site);
+  if (tables.TryEnqueue(id, lease, route)) {
+    BufferOf(lease).was_enqueued = true;
+    return AnnounceSet(BufferOf(lease), route, site);
+  }
   if (!BufferOf(lease).IsUsableWith(id, lease)) FailNotHeld(queue, lease, false, site);
-  if (queue.waiting != queue.depth) FailNoEventId(site);
+  if (queue.waiting() != queue.depth) FailNoEventId(site);
   FailMisuse(site, "EnQue on a full queue",
              "raise the queue's depth, its last template argument, or DeQue first");
 }
@@ -62,17 +40,18 @@ void Buffers::Enqueue(QueueId id, uint32_t lease, Route route, Site site) {
 Lease Buffers::Dequeue(QueueId id, uint32_t lease, bool in_place, Route route, Site site) {
   Queue& queue = QueueOf(id, site);
   uint32_t wanted = 0;
-  while (in_place && wanted != queue.waiting && queue.Waiting(wanted) != lease % kSlots) ++wanted;
-  if (wanted == queue.waiting) {
+  while (in_place && wanted != queue.waiting() && queue.Waiting(wanted) != lease % kSlots) ++wanted;
+  if (wanted == queue.waiting()) {
     FailMisuse(site,
                wanted == 0 ? "DeQue on an empty queue" : "DeQue of a tensor that is not enqueued",
                "every DeQue needs an earlier EnQue on the same queue");
   }
   Buffer& buffer = tables.buffers[queue.Waiting(wanted)];
-  if (buffer.event != 0 && buffer.event_route != route.Index()) FailOtherRoute(buffer, route, site);
+  if (buffer.event != 0 && buffer.EventRoute() != route.Index())
+    FailOtherRoute(buffer, route, site);
   for (; wanted != 0; --wanted) std::swap(queue.Waiting(wanted), queue.Waiting(wanted - 1));
   AnnounceWait(buffer, site);
-  return tables.TakeOldest(queue, buffer, route);
+  return tables.TakeOldest(queue, buffer, route, buffer.ticket % Buffer::kFirstRoute);
 }
 
 void Buffers::Free(QueueId id, uint32_t lease, Site site) {
@@ -100,27 +79,9 @@ QueueId Buffers::MakeQueue(ArenaId arena, Memory memory, Route route, int32_t de
   // Depth 0 selects the in-place calls, which keep no order and so have no limit.
   queue.depth = static_cast<uint8_t>(depth <= 0 ? kMaxBuffersPerArena
                                                 : std::min<uint32_t>(depth, kMaxBuffersPerArena));
-  queue.buffer_count = queue.waiting = 0;
+  queue.buffer_count = queue.enqueued = queue.dequeued = 0;
   queue_slots_ = std::max(queue_slots_, slot + 1);
   return queue.id;
-}
-
-void Buffers::AddQueueBuffers(QueueId id, uint32_t count, uint64_t offset, uint64_t bytes,
-                              Site site) {
-  ArenaToCut(QueueOf(id, site).arena, site);
-  Queue& queue = QueueOf(id, site);  // Again, since that drops the queues of a pool that was reset.
-  if (count == 0) {
-    FailMisuse(site, "InitBuffer gives this queue no buffers", "pass 1, or 2 for double buffering");
-  }
-  uint32_t held = queue.buffer_count;
-  for (uint32_t i = 0; i < count; ++i) {
-    const auto slot = static_cast<uint8_t>(Cut(queue.arena, queue.memory, offset, bytes, site));
-    (held == 0 ? queue.next : tables.buffers[queue.buffers[held - 1]].successor) = slot;
-    queue.buffers[held] = slot;
-    queue.buffer_count = static_cast<uint8_t>(++held);
-    tables.buffers[slot].queue = id;
-    tables.buffers[slot].successor = queue.buffers[0];
-  }
 }
 
 void Buffers::FailNotHeld(const Queue& queue, uint32_t lease, bool freeing, Site site) {
@@ -129,7 +90,7 @@ void Buffers::FailNotHeld(const Queue& queue, uint32_t lease, bool freeing, Site
     FailMisuse(site, "this tensor does not belong to this queue",
                "hand a tensor only to the queue whose AllocTensor gave it");
   }
-  if (buffer.lease == lease) {
+  if (buffer.IsLeasedTo(lease)) {
     FailMisuse(site, "this tensor is still in the queue", "DeQue it first");
   }
   throw Fault{{freeing ? Rule::kDoubleFree : Rule::kUseAfterFree,
@@ -165,7 +126,7 @@ void Buffers::FailNoBuffer(const Queue& queue, Site site) {
 void Buffers::FailOtherRoute(const Buffer& buffer, Route awaited, Site site) {
   throw Fault{{Rule::kDeadlock,
                fmt::format("DeQue waits forever for flag {}: EnQue has set {}", EventName(awaited),
-                           EventName(Route::At(buffer.event_route))),
+                           EventName(Route::At(buffer.EventRoute()))),
                "give DeQue the same two positions as its EnQue",
                {core_.Here(site, awaited.to, "waits for " + Describe(buffer))}}};
 }
@@ -174,15 +135,15 @@ void Buffers::FreeEvents(QueueId id, Site site) {
   const Queue& queue = QueueOf(id, site);
   for (int i = 0; i < queue.buffer_count; ++i) {
     Buffer& buffer = tables.buffers[queue.buffers[i]];
-    if (buffer.lease == 0) WaitBufferEvent(buffer, site);
+    if (buffer.IsFree()) WaitBufferEvent(buffer, site);
   }
 }
 
 QueueStatus Buffers::Inspect(QueueId id, Site site) {
   const Queue& queue = QueueOf(id, site);
-  QueueStatus status{queue.waiting, 0};
+  QueueStatus status{queue.waiting(), 0};
   for (int i = 0; i < queue.buffer_count; ++i) {
-    if (tables.buffers[queue.buffers[i]].lease == 0) ++status.idle_buffers;
+    if (tables.buffers[queue.buffers[i]].IsFree()) ++status.idle_buffers;
   }
   return status;
 }

@@ -25,9 +25,7 @@ struct alignas(64) CoreStatus {
   std::atomic<const char*> file{""};
   std::atomic<int> line{0};
   std::atomic<State> state{State::kNotStarted};
-  // clang calls libatomic for a type that is less aligned than it is large.
-  struct alignas(sizeof(Task)) WholeTask : Task {};
-  std::atomic<WholeTask> task{WholeTask{}};
+  std::atomic<int32_t> task_key{0};
   pthread_t thread{};  // Set before the core first runs.
 };
 

@@ -52,22 +52,33 @@ struct Fiber::Contexts {
 Fiber::Fiber() : stack_(kStackBytes), contexts_(std::make_unique<Contexts>()) {}
 
 // A fiber's last frames never return, and whatever is mapped here next must not inherit them.
-Fiber::~Fiber() { ForgetFrames(); }
+Fiber::~Fiber() {
+  if (contexts_->inside && function_ == nullptr) Resume();
+  ForgetFrames();
+}
 
 void Fiber::ForgetFrames() {
   if (__asan_unpoison_memory_region != nullptr)
     __asan_unpoison_memory_region(Pointer(stack_.begin()), kStackBytes);
 }
 
+// Between two functions it pauses, which takes half the switches of ending and beginning again.
 void Fiber::Prepare(void (*function)(void*), void* argument) {
+  function_ = function;
+  argument_ = argument;
+  if (contexts_->inside) return;
   BorrowedStack stack;
   stack.stack.sp = Pointer(stack_.end());
   stack.stack.size = kStackBytes;
-  contexts_->inside = boost::context::fiber(
-      std::allocator_arg, stack, [this, function, argument](boost::context::fiber&& outside) {
+  contexts_->inside =
+      boost::context::fiber(std::allocator_arg, stack, [this](boost::context::fiber&& outside) {
         AfterSwitch(nullptr, contexts_->outside_stack);
         contexts_->outside = std::move(outside);
-        function(argument);
+        while (function_ != nullptr) {
+          function_(argument_);
+          function_ = nullptr;
+          Pause();
+        }
         BeforeSwitch(nullptr, contexts_->outside_stack);
         return std::move(contexts_->outside);
       });
@@ -79,7 +90,7 @@ bool Fiber::Resume() {
   BeforeSwitch(&saved, inside);
   contexts_->inside = std::move(contexts_->inside).resume();
   AfterSwitch(saved, inside);
-  return static_cast<bool>(contexts_->inside);
+  return function_ != nullptr;
 }
 
 void Fiber::Pause() {

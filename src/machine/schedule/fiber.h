@@ -25,6 +25,8 @@ class Fiber {
 
  private:
   struct Contexts;
+  void (*function_)(void*) = nullptr;  // Null once it has returned.
+  void* argument_ = nullptr;
   Mapping stack_;
   std::unique_ptr<Contexts> contexts_;
 };

@@ -38,8 +38,9 @@ class LoopDetector {
   void Resume() { resumed_ = time_; }
 
   // Until the task repeats a read, there is no turn to add to.
+  bool IsQuiet() const { return time_ == task_began_; }
   void NoteOther(uint64_t key) {
-    if (time_ != task_began_) sum_ += Scramble(key);
+    if (!IsQuiet()) sum_ += Scramble(key);
   }
 
   // Most reads walk forwards through their allocation, and a first read is not worth keeping.

@@ -58,20 +58,19 @@ void Runner::Start(void (*run_tasks)(void* core)) {
 void Runner::BeginTask(Task task) {
   const auto per_block = static_cast<int32_t>(core_.launch().placement.PerBlock(task.kind));
   moment_.task = task;
-  status_->task.store({task}, std::memory_order_release);
+  status_->task_key.store(task.Key(), std::memory_order_release);
   status_->SetSite(core_.launch().kernel.site);
-  state_.kind = task.kind;
-  state_.block_index = task.block;
-  state_.sub_block_count = per_block;
-  state_.sub_block_index = task.block & (per_block - 1);
-  state_.read_budget = core_state.read_budget;
-  Enter();
+  core_state.kind = state_.kind = task.kind;
+  core_state.block_index = state_.block_index = task.block;
+  core_state.sub_block_count = state_.sub_block_count = per_block;
+  core_state.sub_block_index = state_.sub_block_index = task.block & (per_block - 1);
+  core_state.direct = core_state.at_once = false;
+  SetBuiltins();
   loops.BeginTask();
   NoteProgress();
 }
 
-void Runner::Enter() {
-  core_state = state_;
+void Runner::SetBuiltins() const {
   builtin_block_idx = state_.block_index >> (state_.sub_block_count - 1);
   builtin_block_num = state_.block_count;
 }
@@ -95,8 +94,9 @@ bool Runner::Resume(uint32_t phase, bool probing) {
   if (!std::exchange(probing_, probing)) last_read_ = kNoSite;
   WatchStack();
   loops.Resume();
-  state_.read_budget = BudgetOf(probing);
-  Enter();
+  core_state = state_;
+  core_state.read_budget = BudgetOf(probing);
+  SetBuiltins();
   status_->state.store(CoreStatus::State::kRunning, std::memory_order_release);
   Core::current_ = &core_;
   const bool paused = fiber_.Resume();

@@ -146,7 +146,7 @@ class Runner {
 
   void RunInOrder(void (*work)(const void*), const void* closure);
   void Pause();
-  void Enter();
+  void SetBuiltins() const;
   void WatchStack();
   void ExplainEnding();
 

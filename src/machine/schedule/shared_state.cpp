@@ -11,7 +11,8 @@ void SharedState::BeginLaunch(const Launch& launch) {
   if (cores.size() < count) cores = std::vector<CoreStatus>(count);
   for (uint32_t index = 0; index < count; ++index) {
     cores[index].state.store(CoreStatus::State::kNotStarted, std::memory_order_relaxed);
-    cores[index].task.store({launch.placement.FirstTaskOf(index)}, std::memory_order_relaxed);
+    cores[index].task_key.store(launch.placement.FirstTaskOf(index).Key(),
+                                std::memory_order_relaxed);
   }
 }
 

@@ -111,7 +111,7 @@ void Watchdog::ShowOutput() {
   for (uint32_t index = 0; index < launch_->placement.Cores(); ++index) {
     const CoreStatus& core = shared_->cores[index];
     if (core.state == CoreStatus::State::kEnded) continue;
-    const Task task = core.task.load();
+    const Task task = Task::OfKey(core.task_key.load());
     if (!first || task < *first) first = task;
   }
   if (first) shared_->printout.WriteUpTo(*first);
@@ -124,7 +124,7 @@ void Watchdog::PrintNotice() const {
     const CoreStatus& core = shared_->cores[index];
     const CoreStatus::State state = core.state;
     if (state == CoreStatus::State::kRunning || state == CoreStatus::State::kPaused)
-      cores.push_back({core.task.load(), core.site(), ""});
+      cores.push_back({Task::OfKey(core.task_key.load()), core.site(), ""});
   }
   std::fputs(DescribeLongLaunch(*launch_, cores, stop_.seconds, limits_.seconds).c_str(), stderr);
 }

@@ -67,8 +67,11 @@ template <Op op, typename Dst, typename Src, int kOperands>
         MakeLanewise(form, dst, first, second, lanes, strides, DequantScale(site), site);
     AddScratch(instruction);
     Issue(instruction);
-  } else if (InfoOf(op).shape == Shape::kLanewise && lanes.form == Lanes::Form::kCount && dense) {
-    IssueDense(form, dst, first, second, lanes.count, scalar, site);
+  } else if (InfoOf(op).shape == Shape::kLanewise && lanes.form == Lanes::Form::kCount && dense &&
+             lanes.count <= UINT32_MAX) {
+    const CountAndLine numbers{static_cast<uint32_t>(lanes.count), site.line};
+    kOperands == 3 ? IssueDense(form, dst, first, &second, numbers, site.file)
+                   : IssueDense(form, dst, first, scalar, numbers, site.file);
   } else {
     IssueLanewise(form, dst, first, second, Lanes(lanes), strides, scalar, site);
   }

@@ -59,7 +59,7 @@ void ReadyChain::Count() {
   undecided_ = nullptr;
   loop_ = known.loop;
   if (loop_ == nullptr) return;
-  whole_vectors_ = -uint64_t{chain_.rows == 1 ? target.lanes : 1};
+  whole_vectors_ = -uint64_t{chain_.rows == 1 ? target.lanes : 1U};
   turn_shift_ = __builtin_ctz(target.lanes * (chain_.IsHeavy() ? 1 : 2));
 }
 

@@ -1,0 +1,50 @@
+// An element-wise call whose lanes lie end to end, as the kernel has made it.
+#pragma once
+
+#include "exec/vector/lanewise.h"
+#include "machine/memory/validate.h"
+
+namespace ascsim {
+
+struct DenseCall {
+  [[gnu::always_inline]] DenseCall(LaneForm lane_form, const View& to, const View& from,
+                                   const View* other, CountAndLine numbers, const char* file)
+      : form(lane_form),
+        dst(to),
+        first(from),
+        second(*other),
+        has_second(true),
+        count(numbers.count),
+        site(file, numbers.line) {}
+  [[gnu::always_inline]] DenseCall(LaneForm lane_form, const View& to, const View& from,
+                                   uint64_t scalar_bits, CountAndLine numbers, const char* file)
+      : form(lane_form),
+        dst(to),
+        first(from),
+        second(from),
+        has_second(false),
+        count(numbers.count),
+        scalar(scalar_bits),
+        site(file, numbers.line) {}
+
+  [[gnu::always_inline]] DenseLanes Lanes() const {
+    return {form, count, scalar, dst.address, first.address, second.address};
+  }
+  [[gnu::always_inline]] bool IsSound() const {
+    const DenseLanes lanes = Lanes();
+    return ASCSIM_LIKELY(lanes.result_bytes != 0) && FitsUb(dst, lanes.result_bytes) &&
+           ASCSIM_LIKELY(lanes.source_bytes != 0) && FitsUb(first, lanes.source_bytes) &&
+           (!has_second || FitsUb(second, lanes.source_bytes));
+  }
+
+  LaneForm form;
+  const View& dst;
+  const View& first;
+  const View& second;  // The first again, if it has none.
+  bool has_second;
+  uint64_t count;
+  uint64_t scalar = 0;
+  Site site;
+};
+
+}  // namespace ascsim
