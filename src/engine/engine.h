@@ -75,6 +75,8 @@ class Engine final : public Core {
   void FlushDataCache(Address address, bool entire, Site site);
 
   // These are in raw_access.cpp.
+  template <Use kUse, uint32_t kBytes>
+  bool TryRawWord(Address address, Site site);  // If it is false, nothing has been done.
   bool WasAnnounced(Address address, uint64_t bytes);
   bool FindRawView(Address address, View& found);
   void AccessRaw(const View& view, uint64_t bytes, Use use, Site site);
@@ -104,7 +106,7 @@ class Engine final : public Core {
   void ListFootprint(Instruction& instruction, const Handler& handler);
   // For tensors that have been freed, or were given a size.
   [[gnu::always_inline]] bool IsAmiss(const View& view) {
-    return view.lease != 0 && view.memory != Memory::kGm && !buffers.IsHeld(view.lease);
+    return view.lease != 0 && !buffers.IsHeld(view.lease) && view.memory != Memory::kGm;
   }
   void CheckTensors(const Instruction& instruction, const Footprint& footprint);
   void CheckEachTensor(const Instruction& instruction, const Footprint& footprint);

@@ -64,8 +64,7 @@ template <typename Call>
 [[gnu::always_inline]] inline Engine* ObservedCore() {
   auto* engine = CurrentEngine();
   return ASCSIM_LIKELY(engine != nullptr &&
-                       AddressOf(__builtin_dwarf_cfa()) >= engine->runner.watched_below() &&
-                       engine->observed() && engine->parts().Has(Memory::kUb))
+                       AddressOf(__builtin_dwarf_cfa()) >= engine->runner.observed_above())
              ? engine
              : nullptr;
 }

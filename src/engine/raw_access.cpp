@@ -6,6 +6,7 @@
 
 #include "engine/on_core.h"
 #include "machine/memory/sized_parts.h"
+#include "machine/visibility/streak_accesses.h"
 
 namespace ascsim {
 
@@ -68,7 +69,24 @@ void Engine::AccessRaw(const View& view, uint64_t bytes, Use use, Site site) {
   }
 }
 
-void AnnounceRaw(Address address, size_t bytes, bool store, Address return_address) {
+template <Use kUse, uint32_t kBytes>
+[[gnu::always_inline]] inline bool Engine::TryRawWord(Address address, Site site) {
+  if (!observed()) return true;
+  if (address - announced_.address < announced_.bytes || address == reference_.view.address)
+    return false;
+  for (const View& view : raw_views_) {
+    if (address >= view.begin && address < view.end) {
+      return visibility().TryInStreak<kUse, kBytes, Origin::kPointer>(
+                 runner, {view.At(address), kBytes, kUse, true, site}) != 0;
+    }
+  }
+  return false;
+}
+
+namespace {
+
+[[gnu::noinline, gnu::hot]] void AnnounceInFull(Address address, size_t bytes, bool store,
+                                                Address return_address) {
   auto& core = *static_cast<Engine*>(Core::Current());
   if (!core.observed() || bytes == 0 || core.WasAnnounced(address, bytes)) return;
   View view;
@@ -76,6 +94,31 @@ void AnnounceRaw(Address address, size_t bytes, bool store, Address return_addre
   OnCore([&](Engine& engine) {
     engine.AccessRaw(view, bytes, store ? Use::kWrite : Use::kRead, SiteAt(return_address - 1));
   });
+}
+
+template <Use kUse, uint32_t kBytes>
+[[gnu::noinline, gnu::flatten]] void AnnounceWord(Address address, Address return_address) {
+  Engine& engine = *CurrentEngine();
+  if (!ASCSIM_LIKELY(AddressOf(__builtin_dwarf_cfa()) >= engine.runner.watched_below() &&
+                     (engine.TryRawWord<kUse, kBytes>(address, SiteAt(return_address - 1)))))
+    AnnounceInFull(address, kBytes, kUse == Use::kWrite, return_address);
+}
+
+template <Use kUse>
+[[gnu::always_inline]] inline void AnnounceBySize(Address address, size_t bytes,
+                                                  Address return_address) {
+  if (bytes == 4) return AnnounceWord<kUse, 4>(address, return_address);
+  if (bytes == 2) return AnnounceWord<kUse, 2>(address, return_address);
+  if (bytes == 8) return AnnounceWord<kUse, 8>(address, return_address);
+  if (bytes == 1) return AnnounceWord<kUse, 1>(address, return_address);
+  AnnounceInFull(address, bytes, kUse == Use::kWrite, return_address);
+}
+
+}  // namespace
+
+void AnnounceRaw(Address address, size_t bytes, bool store, Address return_address) {
+  store ? AnnounceBySize<Use::kWrite>(address, bytes, return_address)
+        : AnnounceBySize<Use::kRead>(address, bytes, return_address);
 }
 
 void* MoveBytes(void* to, const void* from, size_t bytes) { return std::memmove(to, from, bytes); }

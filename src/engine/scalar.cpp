@@ -98,7 +98,7 @@ void Engine::FlushDataCache(Address address, bool entire, Site site) {
 template <Use kUse, uint32_t kBytes>
 [[gnu::always_inline]] inline Address Engine::TryWordOfGm(const ScalarAccess& access) {
   if (!observed()) return 0;
-  const Address address = visibility().TryInStreak<kUse, kBytes>(runner, access);
+  const Address address = visibility().TryInStreak<kUse, kBytes, Origin::kCall>(runner, access);
   if (address != 0) announced_ = {address, kBytes, kBytes, moment().step};
   return address;
 }

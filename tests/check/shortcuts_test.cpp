@@ -6,6 +6,7 @@
 #include <random>
 
 #include "ascsim/ascsim.h"
+#include "engine/raw_access.h"
 #include "support/simulator.h"
 
 namespace ascsim::test {
@@ -21,7 +22,7 @@ constexpr uint32_t kLongWalkBytes = 160 << 10;
 
 // What one line of source does in each turn of a loop.
 struct Access {
-  enum Kind : uint8_t { kGet, kSet, kLook, kChange, kLoad, kStore, kLocal } kind;
+  enum Kind : uint8_t { kGet, kSet, kLook, kChange, kLoad, kStore, kLocal, kRawGet, kRawSet } kind;
   int line;
   int array;
   uint32_t bytes;
@@ -61,10 +62,11 @@ class Generator {
     const uint32_t turns = long_ && !copies && Below(3) == 0 ? 2400 : 1 + Below(copies ? 8 : 40);
     Loop loop{static_cast<Loop::End>(Below(4)), turns, copies && Below(8) != 0, {}};
     for (uint32_t left = 1 + Below(3); left > 0; --left) {
-      constexpr Access::Kind kScalarKinds[] = {Access::kGet,    Access::kGet,  Access::kGet,
-                                               Access::kSet,    Access::kSet,  Access::kLook,
-                                               Access::kChange, Access::kLocal};
-      Access access{kScalarKinds[Below(8)],
+      constexpr Access::Kind kScalarKinds[] = {Access::kGet,    Access::kGet,   Access::kGet,
+                                               Access::kSet,    Access::kSet,   Access::kLook,
+                                               Access::kChange, Access::kLocal, Access::kRawGet,
+                                               Access::kRawGet, Access::kRawSet};
+      Access access{kScalarKinds[Below(std::size(kScalarKinds))],
                     1 + static_cast<int>(Below(6)),
                     static_cast<int>(Below(5) % kArrays),
                     1U << Below(4),
@@ -107,6 +109,14 @@ void Perform(const Access& access, uint8_t* address, uint64_t& digest) {
   // Some lines store what every core would.
   if (access.kind == Access::kSet)
     elements.SetValue(0, {static_cast<T>(access.line % 2 != 0 ? 7 : ++digest)}, site);
+  if (access.kind == Access::kRawGet || access.kind == Access::kRawSet) {
+    // As the compiler's hooks do, with the line for the address of the caller's code.
+    AnnounceRaw(reinterpret_cast<Address>(address), sizeof(T), access.kind == Access::kRawSet,
+                access.line + 1);
+    auto& element = *reinterpret_cast<Unaligned<T>*>(address);
+    if (access.kind == Access::kRawGet) digest = digest * 31 + element.value;
+    if (access.kind == Access::kRawSet) element.value = static_cast<T>(++digest);
+  }
   if (access.kind == Access::kLocal) Ub<T>(1024, 32).SetValue(0, digest, site);
   if (access.kind == Access::kLook || access.kind == Access::kChange) {
     auto* const bytes = reinterpret_cast<uint8_t*>(&elements(0, site));

@@ -9,6 +9,7 @@
 #include "ascsim/abi/queues.h"
 #include "machine/finding.h"
 #include "machine/state_hash.h"
+#include "support/short_ways.h"
 
 namespace ascsim {
 
@@ -40,7 +41,10 @@ class Buffers {
   void Free(QueueId id, uint32_t lease, Site site);
   void FreeEvents(QueueId id, Site site);
   QueueStatus Inspect(QueueId id, Site site);
-  bool IsHeld(uint32_t lease) { return BufferOf(lease).IsLeasedTo(lease); }
+  bool IsHeld(uint32_t lease) {
+    const Buffer& buffer = BufferOf(lease);
+    return ASCSIM_LIKELY(buffer.ticket == lease) || buffer.IsLeasedTo(lease);
+  }
   // Reports a use of a tensor that has gone back to its queue.
   void CheckLease(const View& tensor, Pipe pipe, Site site) {
     if (tensor.QueueLease() != 0 && !IsHeld(tensor.lease)) ReportFreed(tensor, pipe, site);

@@ -85,8 +85,9 @@ void Runner::WatchStack() {
   } else {
     watched_below_ = fiber_.bottom() + kRuntimeStackBytes;
   }
-  const bool plain = core_.launch().observers.empty() && core_.parts().Has(Memory::kUb);
-  plain_above_ = plain ? watched_below_ : UINTPTR_MAX;
+  plain_above_ = observed_above_ = UINTPTR_MAX;
+  if (core_.parts().Has(Memory::kUb))
+    (core_.launch().observers.empty() ? plain_above_ : observed_above_) = watched_below_;
 }
 
 bool Runner::Resume(uint32_t phase, bool probing) {

@@ -56,9 +56,12 @@ class Runner {
     if (--core_state.read_budget < 0) Yield();
   }
   static bool StepWouldPause() { return core_state.read_budget <= 0; }
-  [[gnu::always_inline]] void StepWithoutPause(Site site) {
+  [[gnu::always_inline]] void StepWithoutPause() {
     --core_state.read_budget;
     ++moment_.step;
+  }
+  [[gnu::always_inline]] void StepWithoutPause(Site site) {
+    StepWithoutPause();
     status_->SetSite(site);
   }
   // Gives the other cores a turn.
@@ -115,6 +118,7 @@ class Runner {
   Address watched_below() const { return watched_below_; }
   // One whose frame lies above this is also on an unobserved vector core.
   Address plain_above() const { return plain_above_; }
+  Address observed_above() const { return observed_above_; }  // Likewise, on an observed one.
 
   // These are for the scheduler.
   void Start(void (*run_tasks)(void* core));
@@ -155,6 +159,7 @@ class Runner {
   CoreStatus* status_ = nullptr;
   Address watched_below_ = 0;
   Address plain_above_ = 0;
+  Address observed_above_ = 0;
   Activity activity_;
   Site last_read_ = kNoSite;
   bool alone_ = false;

@@ -5,7 +5,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "machine/footprint.h"
 #include "machine/visibility/pipe_order.h"
@@ -29,10 +31,7 @@ class AutoSync {
     uint64_t count = queue.count;
     for (const Span& span : footprint.spans) {
       Pending& pending = queue.latest[count++ % kDepth];
-      pending.address = span.address;
-      pending.bytes = span.bytes;
-      pending.stride = span.stride;
-      pending.count = span.count;
+      std::memcpy(&pending, &span, offsetof(Span, operand));
       pending.instruction = index;
       pending.use = instruction.operands[span.operand].use;
     }
@@ -60,7 +59,8 @@ class AutoSync {
  private:
   static constexpr int kClearRanges = 4;
 
-  // A Span. The rings pass through the host's nearest cache, so they are kept small.
+  // It begins as a Span does. The rings pass through the host's nearest cache, so they are kept
+  // small.
   struct Pending {
     Address address;
     uint64_t bytes;
@@ -69,6 +69,7 @@ class AutoSync {
     uint8_t instruction;
     Use use;
   };
+  static_assert(offsetof(Pending, instruction) == offsetof(Span, operand));
   struct Queue {
     const PipeClock& AfterSpan(uint64_t number) const {
       return after[latest[number % kDepth].instruction];

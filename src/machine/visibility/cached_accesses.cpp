@@ -184,10 +184,13 @@ void Visibility::KeepLastStore() {
                           &line,  cached == nullptr,        cache_.Fetch(line)};
   if (!JoinStreak(line, event)) Notify([&](TaskObserver& observer) { observer.OnScalar(event); });
   last_lines_[access.view.lease % last_lines_.size()] = &line;
-  if (access.use == Use::kRead && origin == Origin::kCall) {
-    const Address loaded = Load(line, access);
+  const auto open_quick_reads = [&] {
     line.streak.quick_reads =
         !line.stale && line.board_serial == shared_.board.serial() && MayBeQuick(line, access);
+  };
+  if (access.use == Use::kRead && origin == Origin::kCall) {
+    const Address loaded = Load(line, access);
+    open_quick_reads();
     return loaded;
   }
   if (!core_.runner.alone()) {
@@ -204,6 +207,8 @@ void Visibility::KeepLastStore() {
     deferred_ = {access, core_.moment(), &line,
                  access.use == Use::kReadWrite ? ValueAt(access) : 0};
     unsettled_ = true;
+  } else {
+    open_quick_reads();
   }
   return access.view.address;
 }

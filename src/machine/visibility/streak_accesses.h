@@ -1,4 +1,4 @@
-// The way of most calls of GetValue and SetValue through Visibility. It does what AccessCached
+// The way of most scalar accesses to GM through Visibility. It does what AccessCached
 // would, for a word in a line with an open streak, and calls nothing.
 #pragma once
 
@@ -7,9 +7,10 @@
 
 namespace ascsim {
 
-template <Use kUse, uint32_t kBytes>
+template <Use kUse, uint32_t kBytes, Origin kOrigin>
 [[gnu::always_inline]] inline Address Visibility::TryInStreak(Runner& runner,
                                                               const ScalarAccess& access) {
+  constexpr bool kRaw = kOrigin == Origin::kPointer;
   if (deferred_ || Runner::StepWouldPause()) return 0;
   if (last_store_.bytes != 0) {
     if (!CopyWord(last_store_.kept, Pointer(last_store_.address), last_store_.bytes)) return 0;
@@ -30,31 +31,33 @@ template <Use kUse, uint32_t kBytes>
   if (line->allocation != access.view.lease) return 0;
   const uint64_t mask = ((uint64_t{1} << kBytes) - 1) << offset;
   Streak& streak = line->streak;
+  // A copy of the whole site would wait for the caller's stores of its two halves.
+  const Site site{access.site.file, access.site.line};
+  Address used = address;
   if constexpr (kUse == Use::kRead) {
-    if (!streak.quick_reads || !streak.Admits(mask, access.site)) return 0;
-    Address loaded = address;
+    if (!streak.quick_reads || streak.raw != kRaw || !streak.Admits(mask, site)) return 0;
     if (!runner.alone()) {
-      std::memcpy(loaded_, Pointer(address), kBytes);
-      loaded = AddressOf(loaded_);
+      if (!kRaw) {
+        std::memcpy(loaded_, Pointer(address), kBytes);
+        used = AddressOf(loaded_);
+      }
       if (DirtyLines::MayHaveOther(*line->dirty_bucket, line->unflushed())) return 0;
     }
     streak.read |= mask & ~line->dirty;
-    // A copy of the whole site would wait for the caller's stores of its two halves.
-    runner.NoteRead({access.site.file, access.site.line});
-    runner.StepWithoutPause(access.site);
-    return loaded;
+    runner.NoteRead(site);
+  } else {
+    if (!streak.quick_stores) return 0;
+    if (!runner.alone()) {
+      if (!line->stores->unflushed.TrySaveWord(offset, kBytes, mask)) return 0;
+      last_store_ = {&line->stores->values[offset], address, kBytes};
+    }
+    streak.stored |= mask;
+    line->dirty |= mask;
+    line->stored_at = site;
+    runner.NoteWork(LoopDetector::KeyOf(access.view, site));
   }
-  if (!streak.quick_stores) return 0;
-  if (!runner.alone()) {
-    if (!line->stores->unflushed.TrySaveWord(offset, kBytes, mask)) return 0;
-    last_store_ = {&line->stores->values[offset], address, kBytes};
-  }
-  streak.stored |= mask;
-  line->dirty |= mask;
-  line->stored_at = access.site;
-  runner.NoteWork(LoopDetector::KeyOf(access.view, access.site));
-  runner.StepWithoutPause(access.site);
-  return address;
+  kRaw ? runner.StepWithoutPause() : runner.StepWithoutPause(site);
+  return used;
 }
 
 }  // namespace ascsim

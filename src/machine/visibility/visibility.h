@@ -45,9 +45,9 @@ class Visibility {
   void AccessLocal(const ScalarAccess& access, Origin origin);
   // Returns where the kernel is to load or store.
   Address AccessCached(const ScalarAccess& access, Origin origin);
-  // The same for Origin::kCall, with the runner's step. If it gives 0, AccessCached has yet to be
-  // called. It is in streak_accesses.h.
-  template <Use kUse, uint32_t kBytes>
+  // The same for a call or a pointer, with the runner's step. If it gives 0, AccessCached has yet
+  // to be called. It is in streak_accesses.h.
+  template <Use kUse, uint32_t kBytes, Origin kOrigin>
   Address TryInStreak(Runner& runner, const ScalarAccess& access);
   // The flags that the compiler adds before a scalar access.
   void AwaitDependencies(const ScalarAccess& access) {
