@@ -15,6 +15,10 @@ using namespace Xbyak::util;  // NOLINT(google-build-using-namespace): the regis
 constexpr size_t kMostCodeBytes = 64 << 10;
 constexpr int kLineBytes = 64;
 constexpr int kMostCopies = 4;  // More measured no faster.
+// A walk with shorter turns measured up to a tenth slower. It probably runs so far ahead that its
+// stores fill the processor's queue, and the kernel's next calls then wait behind them.
+constexpr int kFewestInstructionsOfAWalk = 44;
+constexpr int kInstructionsPerStep = 3;
 
 // Writes a loop whose turns take several vectors each. The arguments come in rdi (the values), rsi
 // (the lane), rdx (end), rcx (ahead), r8 (step) and r11 (the row).
@@ -237,6 +241,9 @@ bool LoopWriter::Write() {
     code().add(rcx, r8);
   }
   if (!WriteSteps()) return false;
+  const int written = kInstructionsPerStep * chain_.length() * copies();
+  if (chain_.Walks() && !chain_.IsHeavy() && written < kFewestInstructionsOfAWalk)
+    code().nop(kFewestInstructionsOfAWalk - written, false);
   code().add(rsi, TurnLanes());
   code().cmp(rsi, r10);
   code().jle(turn);
