@@ -26,12 +26,16 @@ def rows(scratch: Path) -> Iterator[Row]:
         yield Row(f"{work}, `--fast`", fast[at], fast[at + 1], "plain C++", 5)
         yield Row(f"{work}, checked", checked[at], fast[at], "`--fast`", 30 if at else None)
 
-    streams = scratch / "streams"
-    call(ASCSIM, "cc", Path(__file__).parent / "streams.asc", "-o", streams)
-    for kind, work in (("scale", "A scalar loop over GM"), ("sum", "A scalar sum over GM")):
+    yield from stream_rows(scratch / "streams", "over GM")
+    yield from stream_rows(scratch / "raw_streams", "over GM through raw pointers", "-DRAW")
+
+
+def stream_rows(program: Path, where: str, *flags: str) -> Iterator[Row]:
+    call(ASCSIM, "cc", *flags, Path(__file__).parent / "streams.asc", "-o", program)
+    for kind, work in (("scale", "A scalar loop"), ("sum", "A scalar sum")):
         for cores in (1, 8):
-            run = partial(call, streams, kind, STREAMED, cores)
+            run = partial(call, program, kind, STREAMED, cores)
             samples = [[float(run(env=mode(on, 1))) for on in (False, True)] for _ in range(ROUNDS)]
             slow, quick = (statistics.median(times) for times in zip(*samples))
-            label = f"{work}, {cores} core{'s' * (cores > 1)}, checked"
+            label = f"{work} {where}, {cores} core{'s' * (cores > 1)}, checked"
             yield Row(label, slow, quick, "`--fast`", 30)

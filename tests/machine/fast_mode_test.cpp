@@ -241,6 +241,89 @@ TEST(FastMode, AnExpectedCallMustStillFitItsTensors) {
   }
 }
 
+constexpr uint32_t kSmall = 64;
+
+// Only the first of a task's small calls goes the long way.
+TEST(FastMode, ASmallCallMustStillFitItsTensors) {
+  for (int faulty = 0; faulty < 7; ++faulty) {
+    for (const bool misaligned : {false, true}) {
+      Simulator simulator({true});
+      const Array<float> x(Ramp<float>(kSmall));
+      simulator.Run(1, [&] {
+        for (int turn = 0; turn < 3; ++turn) {
+          const auto is_faulty = [&](int operand) { return turn == 2 && operand == faulty; };
+          const auto local = [&](int operand) {
+            return Ub<float>(operand * 1024, kSmall + 8)[!is_faulty(operand) ? 0
+                                                         : misaligned        ? 1
+                                                                             : 16];
+          };
+          const auto global = [&](int operand) {
+            auto* const bytes = reinterpret_cast<uint8_t*>(x.data());
+            GlobalTensor<float> tensor;
+            tensor.SetGlobalBuffer(
+                reinterpret_cast<float*>(bytes + (is_faulty(operand) && misaligned ? 1 : 0)));
+            return tensor[is_faulty(operand) && !misaligned ? kSmall : 0];
+          };
+          DataCopy(local(0), global(1), kSmall);
+          Add(local(2), local(3), local(4), kSmall);
+          DataCopy(global(5), local(6), kSmall);
+        }
+      });
+      EXPECT_THAT(simulator.TakeRules(),
+                  testing::ElementsAre(misaligned ? "misaligned" : "out-of-bounds"))
+          << faulty;
+    }
+  }
+}
+
+TEST(FastMode, SmallCallsHeedModesAndLargerCalls) {
+  enum Event { kAtomicStore, kLargeLoad, kLargeOperation, kEvents };
+  constexpr uint32_t kTurns = kTile / kSmall;
+  for (int event = 0; event < kEvents; ++event) {
+    Simulator simulator({true});
+    const Array<float> x(Ramp<float>(kTile));
+    const Array<float> z(std::vector<float>(kTile, 1000));
+    simulator.Run(1, [&] {
+      const auto in = Ub<float>(0, kSmall);
+      const auto other = Ub<float>(4096, kTile);
+      for (uint32_t turn = 0; turn < kTurns; ++turn) {
+        DataCopy(in, x.Tensor()[turn * kSmall], kSmall);
+        if (turn < 3) Duplicate(other, 1.0F, kSmall);
+        if (turn == 3 && event == kAtomicStore) SetAtomicAdd<float>();
+        if (turn == 3 && event == kLargeLoad) DataCopy(other, x.Tensor(), kTile);
+        if (turn == 3 && event == kLargeOperation) Duplicate(other, 5.0F, kTile);
+        Add(in, in, other, kSmall);
+        DataCopy(z.Tensor()[turn * kSmall], in, kSmall);
+      }
+      SetAtomicNone();
+    });
+    std::vector<float> expected = Ramp<float>(kTile);
+    for (uint32_t i = 0; i < kTile; ++i) {
+      const float later[kEvents] = {1001, static_cast<float>(i % kSmall), 5};
+      expected[i] += i < 3 * kSmall ? 1 : later[event];
+    }
+    EXPECT_EQ(z.Download(), expected) << event;
+  }
+}
+
+TEST(FastMode, APollOfSmallCopiesSoonGivesWay) {
+  Simulator simulator({true});
+  const Array<int32_t> flag(std::vector<int32_t>(8, 0));
+  int turns = 0;
+  simulator.Run(2, [&] {
+    const auto line = Ub<int32_t>(0, 8);
+    if (GetBlockIdx() == 1) {
+      Duplicate(line, 1, 8);
+      return DataCopy(flag.Tensor(), line, 8);
+    }
+    do {
+      ++turns;
+      DataCopy(line, flag.Tensor(), 8);
+    } while (line.GetValue(0) == 0);
+  });
+  EXPECT_LT(turns, 10);
+}
+
 // Its turns overflow the ledger, and the scheduler's pauses fall on each of their calls.
 TEST(FastMode, ALongLoopNeedsPlansOnlyForItsFirstTurns) {
   constexpr uint32_t kBuffers = 3;
