@@ -8,22 +8,6 @@
 namespace ascsim {
 namespace {
 
-[[gnu::always_inline]] inline bool JoinsGmAndUb(RunForm form, const View& gm, const View& ub,
-                                                uint64_t bytes, uint64_t fewest) {
-  return ASCSIM_LIKELY(gm.memory == Memory::kGm && bytes >= fewest && bytes <= UINT32_MAX &&
-                       (bytes & form.dropped_bits) == 0) &&
-         FitsUb(ub, bytes) && IsSound(gm, bytes, form.gm_alignment);
-}
-[[gnu::always_inline]] inline bool IsLoad(RunForm form, const View& dst, const View& src,
-                                          uint64_t bytes) {
-  return JoinsGmAndUb(form, src, dst, bytes, 1);
-}
-// A smaller store may be a flag.
-[[gnu::always_inline]] inline bool IsStore(RunForm form, const View& dst, const View& src,
-                                           uint64_t bytes) {
-  return JoinsGmAndUb(form, dst, src, bytes, kLineBytes + 1);
-}
-
 [[gnu::always_inline]] inline void Describe(RunForm form, const View& dst, const View& src,
                                             uint64_t bytes, Instruction& copy) {
   const auto alignment = [&](Memory memory) {
@@ -54,7 +38,7 @@ void ReportTruncatedCopy(uint64_t bytes, Pipe pipe, Site site) {
   if ((bytes & form.dropped_bits) != 0) ReportTruncatedCopy(bytes, copy.pipe, site);
   bytes &= ~uint64_t{form.dropped_bits};
   Describe(form, dst, src, bytes, copy);
-  if (!IsLoad(form, dst, src, bytes) && !IsStore(form, dst, src, bytes))
+  if (!IsPlainRun<false>(form, dst, src, bytes) && !IsPlainRun<true>(form, dst, src, bytes))
     return IssueOnAnyCore(copy);
   OnCore([&copy, form](Engine& engine) { engine.IssueRun(form, copy); });
 }
@@ -124,34 +108,18 @@ ASCSIM_SHORT_WAY bool Engine::TryStore(const View& dst, Address from, uint64_t b
   return true;
 }
 
-namespace {
-
-template <bool kStores>
-[[gnu::noinline, gnu::hot]] void IssuePlain(RunForm form, const View& dst, const View& src,
-                                            uint64_t bytes, Site site) {
+void IssueLoad(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
   Engine* const plain = PlainCore();
-  if (plain == nullptr) return IssueObserved<kStores>(form, dst, src, bytes, site);
-  if (kStores ? !IsStore(form, dst, src, bytes) || !plain->TryStore(dst, src.address, bytes, site)
-              : !IsLoad(form, dst, src, bytes) || !plain->TryLoad(dst.address, src, bytes, site))
+  if (plain == nullptr) return IssueObserved<false>(form, dst, src, bytes, site);
+  if (!IsPlainRun<false>(form, dst, src, bytes) || !plain->TryLoad(dst.address, src, bytes, site))
     IssueRunOnAnyCore(form, dst, src, bytes, site);
 }
 
-}  // namespace
-
-void IssueLoad(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
-  if (!ASCSIM_LIKELY(core_state.at_once && bytes < kFewestOwedBytes) ||
-      !IsLoad(form, dst, src, bytes) || !TryGoAtOnce())
-    return IssuePlain<false>(form, dst, src, bytes, site);
-  std::memmove(Pointer(dst.address), Pointer(src.address), bytes);
-}
-
 void IssueStore(RunForm form, const View& dst, const View& src, uint64_t bytes, Site site) {
-  if (!ASCSIM_LIKELY(core_state.at_once && bytes < kFewestOwedBytes &&
-                     CurrentEngine()->registers.atomic_mode == AtomicMode::kNone &&
-                     !ShouldStream(dst, bytes)) ||
-      !IsStore(form, dst, src, bytes) || !TryGoAtOnce())
-    return IssuePlain<true>(form, dst, src, bytes, site);
-  std::memmove(Pointer(dst.address), Pointer(src.address), bytes);
+  Engine* const plain = PlainCore();
+  if (plain == nullptr) return IssueObserved<true>(form, dst, src, bytes, site);
+  if (!IsPlainRun<true>(form, dst, src, bytes) || !plain->TryStore(dst, src.address, bytes, site))
+    IssueRunOnAnyCore(form, dst, src, bytes, site);
 }
 
 }  // namespace ascsim

@@ -6,11 +6,13 @@ namespace ascsim {
 
 void Engine::Publish() { forwarder_.Publish(); }
 
-void Engine::BeginTask() { forwarder_.BeginTask(); }
+void Engine::BeginTask() {
+  forwarder_.BeginTask();
+  global_views.Refresh(launch().memory);
+}
 
 void Engine::EndTask() {
   forwarder_.EndTask();
-  if (raw_views_.front().end != 0) raw_views_ = {};
   announced_ = {};
 }
 

@@ -1,13 +1,12 @@
 // A core wired to the executor: each instruction is validated, shown to the observers, and run.
 #pragma once
 
-#include <array>
-
 #include "engine/known_calls.h"
 #include "exec/executor.h"
 #include "exec/forward/forwarder.h"
 #include "exec/simd/lookahead.h"
 #include "machine/core.h"
+#include "machine/memory/recent_views.h"
 #include "machine/memory/sized_parts.h"
 #include "machine/memory/validate.h"
 #include "machine/visibility/visibility.h"
@@ -81,6 +80,8 @@ class Engine final : public Core {
   bool FindRawView(Address address, View& found);
   void AccessRaw(const View& view, uint64_t bytes, Use use, Site site);
 
+  RecentViews global_views;
+
  private:
   // The last call of GetValue or SetValue.
   struct Announced {
@@ -129,8 +130,6 @@ class Engine final : public Core {
   Footprint footprint_;
   Announced announced_{};
   ScalarAccess reference_{};  // The last one from code with hooks.
-  // The allocations that raw pointers have led to, latest first. A loop has a few.
-  std::array<View, 4> raw_views_{};
 };
 
 [[gnu::always_inline]] inline void Engine::CheckTensors(const Instruction& instruction,
@@ -150,7 +149,7 @@ inline constexpr uint64_t kMaxLookBytes = 4096;
   const uint64_t key = LoopDetector::KeyOf(view, site);
   if (store || bytes > kMaxLookBytes) {
     runner.NoteWork(key);
-    return {store && bytes <= kLineBytes && !runner.alone() ? Role::kFlag : Role::kData};
+    return {store && bytes <= kMostFlagBytes && !runner.alone() ? Role::kFlag : Role::kData};
   }
   const uint32_t turns = runner.NoteLook(key, site);
   return {runner.alone() ? Role::kData : Role::kLook, key, turns};

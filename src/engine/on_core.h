@@ -53,13 +53,6 @@ template <typename Call>
              : nullptr;
 }
 
-// Whether a small call may skip all but its validation. It is then charged to the core's turn.
-[[gnu::always_inline]] inline bool TryGoAtOnce() {
-  if (!ASCSIM_LIKELY(!Runner::StepWouldPause())) return false;
-  --core_state.read_budget;
-  return true;
-}
-
 // As PlainCore, for an observed one.
 [[gnu::always_inline]] inline Engine* ObservedCore() {
   auto* engine = CurrentEngine();

@@ -25,17 +25,9 @@ inline bool Engine::FindRawView(Address address, View& found) {
     found = memories.ExposedViewAt(address);
     return true;
   }
-  for (const View& view : raw_views_) {
-    if (!view.Holds(address, 1)) continue;
-    found = view.At(address);
-    return true;
-  }
   // Anything else is the host's: a constant, a global variable, or a pointer that is about to trap.
-  found = launch().memory.ViewAt(address);
-  if (found.lease == 0) return false;
-  std::copy_backward(raw_views_.begin(), raw_views_.end() - 1, raw_views_.end());
-  raw_views_.front() = found;
-  return true;
+  found = global_views.At(launch().memory, address);
+  return found.lease != 0;
 }
 
 void Engine::AccessRaw(const View& view, uint64_t bytes, Use use, Site site) {
@@ -74,13 +66,9 @@ template <Use kUse, uint32_t kBytes>
   if (!observed()) return true;
   if (address - announced_.address < announced_.bytes || address == reference_.view.address)
     return false;
-  for (const View& view : raw_views_) {
-    if (address >= view.begin && address < view.end) {
-      return visibility().TryInStreak<kUse, kBytes, Origin::kPointer>(
-                 runner, {view.At(address), kBytes, kUse, true, site}) != 0;
-    }
-  }
-  return false;
+  const View* const view = global_views.Find(address);
+  return view != nullptr && visibility().TryInStreak<kUse, kBytes, Origin::kPointer>(
+                                runner, {view->At(address), kBytes, kUse, true, site}) != 0;
 }
 
 namespace {

@@ -79,6 +79,7 @@ ASCSIM_SHORT_WAY bool Engine::TryExpected(const DenseCall& call) {
 }
 
 ASCSIM_SHORT_WAY void Engine::RunAtOnce(const DenseCall& call) {
+  --core_state.read_budget;
   BeginCountForm();
   at_once_.dst = Pointer(call.dst.address);
   at_once_.src[0] = Pointer(call.first.address);
@@ -140,7 +141,7 @@ template <typename... Arguments>
 [[gnu::noinline, gnu::hot]] void IssueAtOnce(LaneForm form, const View& dst, const View& first,
                                              Arguments... arguments) {
   const DenseCall call(form, dst, first, arguments...);
-  if (!ASCSIM_LIKELY(call.count < kFewestOwedLanes) || !call.IsSound() || !TryGoAtOnce())
+  if (!ASCSIM_LIKELY(call.count < kFewestOwedLanes && !Runner::StepWouldPause()) || !call.IsSound())
     return IssuePlain(form, dst, first, arguments...);
   CurrentEngine()->RunAtOnce(call);
 }

@@ -34,7 +34,7 @@ class DefaultFloatingPoint {
 }  // namespace
 
 Core::Core(const Chip& chip)
-    : memories(chip), flags(*this, chip.architecture->event_ids, buffers.tables.taken_event_ids) {}
+    : memories(chip), flags(*this, chip.architecture->event_ids, buffers.tables.free_event_ids) {}
 Core::~Core() = default;
 
 void Core::Start(const Launch& launch, uint32_t index, SharedState& shared) {

@@ -28,13 +28,13 @@ void EventFlags::EndTask(bool completed) {
 
 void EventFlags::AddTo(StateHash& hash) const {
   for (int index = 0; index < kRouteCount; ++index) {
-    hash.Add(taken_[index]);
+    hash.Add(free_[index]);
     for (const Flag& flag : flags_[index]) hash.Add(flag.raised);
   }
 }
 
 void EventFlags::WarnOfSystemId(Route route, int id, Site site) const {
-  const bool handed_out = (taken_[route.Index()] >> id & 1) != 0 || LowestFreeId(route) == id;
+  const bool handed_out = (free_[route.Index()] >> id & 1) == 0 || LowestFreeId(route) == id;
   if (handed_out || !core_.auto_sync()) return;
   core_.Report(Rule::kBadParameter, site, kNoSite, [&](Finding& finding) {
     finding.severity = Severity::kWarning;

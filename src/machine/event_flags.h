@@ -16,8 +16,8 @@ class Core;
 // pipes that the core does not have does nothing.
 class EventFlags {
  public:
-  // `taken` is as in QueueTables.
-  EventFlags(Core& core, int ids, uint8_t* taken) : core_(core), ids_(ids), taken_(taken) {
+  // `free_ids` is as in QueueTables.
+  EventFlags(Core& core, int ids, uint8_t* free_ids) : core_(core), ids_(ids), free_(free_ids) {
     ReleaseAll();
   }
 
@@ -29,10 +29,12 @@ class EventFlags {
 
   int ids() const { return ids_; }  // For each route.
   // kMaxEventIds if all are taken.
-  int LowestFreeId(Route route) const { return __builtin_ctz(~uint32_t{taken_[route.Index()]}); }
-  void Reserve(Route route, int id) { taken_[route.Index()] |= 1U << id; }
-  void Release(Route route, int id) { taken_[route.Index()] &= ~(1U << id); }
-  void ReleaseAll() { __builtin_memset(taken_, UINT8_MAX << ids_ & UINT8_MAX, kRouteCount); }
+  int LowestFreeId(Route route) const {
+    return __builtin_ctz(free_[route.Index()] | 1U << kMaxEventIds);
+  }
+  void Reserve(Route route, int id) { free_[route.Index()] &= ~(1U << id); }
+  void Release(Route route, int id) { free_[route.Index()] |= 1U << id; }
+  void ReleaseAll() { __builtin_memset(free_, (1 << ids_) - 1, kRouteCount); }
 
   void AddTo(StateHash& hash) const;
 
@@ -54,7 +56,7 @@ class EventFlags {
 
   Core& core_;
   int ids_;
-  uint8_t* taken_;
+  uint8_t* free_;
   uint64_t raised_ = 0;
   Flag flags_[kRouteCount][kMaxEventIds];
 };

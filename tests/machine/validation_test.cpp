@@ -154,7 +154,12 @@ TEST_P(BothModes, HostAndFreedMemoryAreNotGm) {
   };
   EXPECT_THAT(store_to(host.data()), ElementsAre("host-pointer"));
   EXPECT_THAT(host, Each(1));
-  float* freed = Array<float>(8).data();
+  float* freed = nullptr;
+  {
+    const Array<float> live(8);
+    freed = live.data();
+    EXPECT_THAT(store_to(freed), ::testing::Not(::testing::Contains("use-after-free")));
+  }
   EXPECT_THAT(store_to(freed), ElementsAre("use-after-free"));
 }
 

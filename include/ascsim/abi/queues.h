@@ -83,16 +83,16 @@ struct QueueTables {
   // Takes the lowest free id. A route from a pipe to itself needs no event.
   [[gnu::always_inline]] bool TryReserveEvent(BufferSlot& buffer, Route route) {
     if (route.from == route.to) return true;
-    uint8_t& taken = taken_event_ids[route.Index()];
-    const uint8_t before = taken;
-    const uint8_t more = before + 1;
-    if (__builtin_expect(more == 0, 0)) return false;
-    taken = before | more;
-    buffer.event = more & ~before;
+    uint8_t& unused = free_event_ids[route.Index()];
+    const uint8_t before = unused;
+    const uint8_t lowest = before & -before;
+    if (__builtin_expect(lowest == 0, 0)) return false;
+    unused = before ^ lowest;
+    buffer.event = lowest;
     return true;
   }
   [[gnu::always_inline]] void ReleaseEvent(BufferSlot& buffer, int route) {
-    taken_event_ids[route] &= ~buffer.event;
+    free_event_ids[route] |= buffer.event;
     buffer.event = 0;
   }
   // `back` is the queue's route, reversed.
@@ -156,8 +156,8 @@ struct QueueTables {
 
   BufferSlot buffers[kQueueTableSlots];
   QueueSlot queues[kQueueTableSlots];
-  // For each route, a bit for each id that is reserved, or that the chip does not have.
-  uint8_t taken_event_ids[kRouteCount] = {};
+  // For each route, a bit for each id that is not reserved.
+  uint8_t free_event_ids[kRouteCount] = {};
 };
 
 // Code with hooks shares one copy of each of these, which has none.

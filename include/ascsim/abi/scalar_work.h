@@ -32,12 +32,12 @@ extern ASCSIM_EXPORT ASCSIM_THREAD_LOCAL ScalarWork scalar_work;
 // Nothing records a core whose accesses are direct. Its GetValue makes the same test, which the
 // compiler can then share.
 [[gnu::always_inline, gnu::artificial]] constexpr void CountWork(uint32_t operations) {
-  if (!__builtin_is_constant_evaluated() && !core_state.direct)
+  if (!__builtin_is_constant_evaluated() && __builtin_expect(!core_state.direct, 0))
     scalar_work.operations += operations;
 }
 [[gnu::always_inline, gnu::artificial]] constexpr void CountTurn(
     uint32_t operations, const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
-  if (__builtin_is_constant_evaluated() || core_state.direct) return;
+  if (__builtin_is_constant_evaluated() || __builtin_expect(core_state.direct, 1)) return;
   scalar_work.operations += operations;
   scalar_work.loop_file = file;
   scalar_work.loop_line = line;

@@ -69,6 +69,55 @@ ASCSIM_EXPORT void IssueLoad(RunForm form, const View& dst, const View& src, uin
 ASCSIM_EXPORT void IssueStore(RunForm form, const View& dst, const View& src, uint64_t bytes,
                               Site site);
 
+// For at least one byte, and fewer than 2^63. An address that passes as a signed number is below
+// that too, so the sum cannot wrap.
+[[gnu::always_inline]] inline bool IsSound(const View& view, uint64_t bytes, uint32_t alignment) {
+  return __builtin_expect(
+      (view.address & (alignment - 1)) == 0 &&
+          static_cast<int64_t>(view.address) >= static_cast<int64_t>(view.begin) &&
+          view.address + bytes <= view.end,
+      1);
+}
+[[gnu::always_inline]] inline bool FitsUb(const View& view, uint64_t bytes) {
+  return __builtin_expect(view.memory == Memory::kUb, 1) && IsSound(view, bytes, kBlockBytes);
+}
+
+// A store of up to this many bytes may be a flag for another core.
+inline constexpr uint64_t kMostFlagBytes = 64;
+// Fast mode puts off a copy of this size. For a smaller one, that would cost more than it gains.
+inline constexpr uint64_t kFewestOwedBytes = 1024;
+
+// Whether the copy is one of data between GM and UB, with nothing amiss and at most `most` bytes.
+template <bool kStores>
+[[gnu::always_inline]] inline bool IsPlainRun(RunForm form, const View& dst, const View& src,
+                                              uint64_t bytes, uint64_t most = UINT32_MAX) {
+  const View& gm = kStores ? dst : src;
+  return __builtin_expect(bytes > (kStores ? kMostFlagBytes : 0) && bytes <= most &&
+                              (bytes & form.dropped_bits) == 0 && gm.memory == Memory::kGm,
+                          1) &&
+         FitsUb(kStores ? src : dst, bytes) && IsSound(gm, bytes, form.gm_alignment);
+}
+
+// A small copy runs in the kernel's own code if it may. Code with hooks shares one without.
+template <bool kStores, Op op, DType type, uint8_t kGmAlignment>
+__attribute__((no_sanitize("thread"))) inline void IssueRun(const View& dst, const View& src,
+                                                            uint64_t bytes, uint32_t dropped_bits,
+                                                            Site site) {
+  const RunForm form{op, type, kGmAlignment, dropped_bits};
+  CoreState& core = core_state;
+  if (__builtin_expect(core.at_once && core.read_budget > 0, 1) &&
+      IsPlainRun<kStores>(form, dst, src, bytes, kFewestOwedBytes - 1)) {
+    --core.read_budget;
+    __builtin_memmove(reinterpret_cast<void*>(dst.address), reinterpret_cast<void*>(src.address),
+                      bytes);
+  } else if (kStores) {
+    // A copy of the view lets a temporary such as `gm[offset]` stay in registers until here.
+    IssueStore(form, dst.At(dst.address), src, bytes, {site.file, site.line});
+  } else {
+    IssueLoad(form, dst, src.At(src.address), bytes, {site.file, site.line});
+  }
+}
+
 struct alignas(8) ReductionForm {
   Op op;
   DType type;

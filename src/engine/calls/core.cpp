@@ -33,6 +33,7 @@ Site SiteOfIndirectCall(const void* return_address, Site own) {
 
 void EnterAtomicMode(AtomicMode mode, DType type, Site site) {
   OnCore([&](Engine& engine) {
+    core_state.at_once = false;
     engine.registers.atomic_mode = mode;
     engine.registers.atomic_type = type;
     engine.mode_uses.atomic_call = site;
@@ -44,7 +45,8 @@ View RegisterView(uint32_t offset, uint32_t bytes) {
 }
 
 View GlobalView(Address address) {
-  return OnCore([&](Engine& engine) { return engine.launch().memory.ViewAt(address); });
+  return OnCore(
+      [&](Engine& engine) { return engine.global_views.At(engine.launch().memory, address); });
 }
 
 View LocalView(uint64_t offset, uint64_t bytes, Site site, Memory memory) {

@@ -45,7 +45,8 @@ class Forwarder {
   [[gnu::always_inline]] void Load(Address to, const View& src, uint64_t bytes) {
     if (bytes >= kFewestOwedBytes || !IsIdle()) return PlayLoad(to, src, bytes);
     // A poll looks at what it has loaded. That ends this again, and then its loads are counted.
-    if (std::exchange(offers_at_once_, false) && core_.runner.loops.IsQuiet()) {
+    if (std::exchange(offers_at_once_, false) && core_.runner.loops.IsQuiet() &&
+        core_.registers.atomic_mode == AtomicMode::kNone) {
       core_state.direct = false;
       core_state.at_once = true;
     }

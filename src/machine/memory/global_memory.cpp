@@ -80,6 +80,7 @@ const Allocation* GlobalMemory::Adopt(Address begin, uint64_t bytes, Site site) 
 }
 
 void GlobalMemory::Free(const Allocation& allocation, Site site) {
+  ++frees_;
   if (allocation.adopted()) {
     LineOrigins::Remove(allocation.end());
     by_outer_begin_.erase(Address{allocation.begin});

@@ -47,6 +47,7 @@ class GlobalMemory {
   const Allocation* Find(Address address) const;
   // Bounded by the live device allocation around the address; with none, nothing is in bounds.
   View ViewAt(Address address) const;
+  uint64_t frees() const { return frees_; }  // A live allocation's views hold until this changes.
   uint64_t device_bytes_in_use() const { return device_bytes_in_use_; }
   // The live ones of the device, oldest first.
   std::vector<const Allocation*> DeviceAllocations() const;
@@ -61,6 +62,7 @@ class GlobalMemory {
   std::map<Address, Allocation> by_outer_begin_;
   std::deque<Address> quarantine_;
   uint32_t last_id_ = 0;
+  uint64_t frees_ = 0;
   uint64_t device_bytes_in_use_ = 0;
 };
 

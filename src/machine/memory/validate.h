@@ -1,6 +1,7 @@
 // The checks that are always on, so that a faulty kernel can never corrupt the host.
 #pragma once
 
+#include "ascsim/abi/short_calls.h"
 #include "machine/core.h"
 #include "machine/lanes.h"
 #include "support/short_ways.h"
@@ -28,17 +29,6 @@ Finding ExplainWildPointer(const Core& core, Address address, Site site);
 
 inline bool IsAligned(const Operand& operand) {
   return (operand.view.address & (operand.alignment - 1U)) == 0;
-}
-
-// For at least one byte, and fewer than 2^63. An address that passes as a signed number is below
-// that too, so the sum cannot wrap.
-[[gnu::always_inline]] inline bool IsSound(const View& view, uint64_t bytes, uint32_t alignment) {
-  return ASCSIM_LIKELY((view.address & (alignment - 1)) == 0 &&
-                       static_cast<int64_t>(view.address) >= static_cast<int64_t>(view.begin) &&
-                       view.address + bytes <= view.end);
-}
-[[gnu::always_inline]] inline bool FitsUb(const View& view, uint64_t bytes) {
-  return ASCSIM_LIKELY(view.memory == Memory::kUb) && IsSound(view, bytes, kBlockBytes);
 }
 
 // Listed operands are left to ValidateListed.

@@ -70,14 +70,19 @@ ArenaId Buffers::OpenPipe(void* pipe, Site site) {
 }
 
 void Buffers::ClosePipe(ArenaId arena, bool drain, Site site) {
-  for (ArenaId each = 1; each <= arenas_.size(); ++each) TakeBack(each, site);
+  // Only observers care how the buffers of a pipe that ends come back.
+  if (core_.observed() || arena != pipe_arena_) {
+    for (ArenaId each = 1; each <= arenas_.size(); ++each) TakeBack(each, site);
+  }
   ForEachOwnFlag(core_, [&](int id) {
     if (arena != pipe_arena_) return;
     core_.flags.Wait(kOwnRoute, id, true, site);
     core_.flags.Release(kOwnRoute, id);
   });
   if (drain) core_.Drain(Pipe::kAll, site);
-  if (arena == pipe_arena_) ForgetPipe();
+  if (arena != pipe_arena_) return;
+  ForgetPipe();
+  core_.flags.ReleaseAll();
 }
 
 void Buffers::ResetArena(ArenaId arena, Site site) {

@@ -61,6 +61,13 @@ void Scheduler::Retire(Worker& worker, std::unique_ptr<Core> core) {
   worker.spare.push_back(std::move(core));
 }
 
+uint32_t Scheduler::TakeCoreIndex() {
+  if (helpers_awake_) return next_core_++;
+  const uint32_t index = next_core_.load(std::memory_order_relaxed);
+  next_core_.store(index + 1, std::memory_order_relaxed);
+  return index;
+}
+
 void Scheduler::StartCores(uint32_t number) {
   Worker& worker = workers_[number];
   const uint32_t cores = launch_->placement.Cores();
@@ -69,7 +76,7 @@ void Scheduler::StartCores(uint32_t number) {
   const auto started = std::chrono::steady_clock::now();
   // A paused core stays with its thread, so none may take more than its share of those.
   while (!helpers_awake_ || worker.paused.size() * (pool_->size() + 1) < cores) {
-    const uint32_t index = next_core_++;
+    const uint32_t index = TakeCoreIndex();
     if (index >= cores) return;
     if (worker.spare.empty()) worker.spare.push_back(make_core_());
     std::unique_ptr<Core> core = std::move(worker.spare.back());

@@ -57,6 +57,7 @@ class Scheduler {
   bool LooksLarge() const;
   void WakeHelpers();
   void Work(uint32_t number);
+  uint32_t TakeCoreIndex();
   void StartCores(uint32_t number);
   static void Retire(Worker& worker, std::unique_ptr<Core> core);
   void RunRound();

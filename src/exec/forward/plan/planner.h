@@ -42,8 +42,7 @@ struct CallPlan {
   SlotPairs joins_if_equal;  // If there are any, and they are, a CallKey::Kind::kJoin follows.
 };
 
-// Below these, doing the work costs less than keeping track of it.
-inline constexpr uint64_t kFewestOwedBytes = 1024;
+// As kFewestOwedBytes, for an element-wise operation.
 inline constexpr uint64_t kFewestOwedLanes = 256;
 
 // Brings the ledger up to date as well.
