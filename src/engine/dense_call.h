@@ -6,6 +6,15 @@
 
 namespace ascsim {
 
+// `second` may be null.
+[[gnu::always_inline]] inline bool OperandsFit(const DenseLanes& lanes, const View& dst,
+                                               const View& first, const View* second) {
+  return ASCSIM_LIKELY(lanes.count <= UINT32_MAX && lanes.result_bytes != 0) &&
+         FitsUb(dst, lanes.result_bytes) && ASCSIM_LIKELY(lanes.source_bytes != 0) &&
+         FitsUb(first, lanes.source_bytes) &&
+         (second == nullptr || FitsUb(*second, lanes.source_bytes));
+}
+
 struct DenseCall {
   [[gnu::always_inline]] DenseCall(LaneForm lane_form, const View& to, const View& from,
                                    const View* other, CountAndLine numbers, const char* file)
@@ -31,10 +40,7 @@ struct DenseCall {
     return {form, count, scalar, dst.address, first.address, second.address};
   }
   [[gnu::always_inline]] bool IsSound() const {
-    const DenseLanes lanes = Lanes();
-    return ASCSIM_LIKELY(lanes.result_bytes != 0) && FitsUb(dst, lanes.result_bytes) &&
-           ASCSIM_LIKELY(lanes.source_bytes != 0) && FitsUb(first, lanes.source_bytes) &&
-           (!has_second || FitsUb(second, lanes.source_bytes));
+    return OperandsFit(Lanes(), dst, first, has_second ? &second : nullptr);
   }
 
   LaneForm form;

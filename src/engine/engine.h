@@ -37,8 +37,7 @@ class Engine final : public Core {
   bool TryLoad(Address to, const View& src, uint64_t bytes, Site site);
   bool TryStore(const View& dst, Address from, uint64_t bytes, Site site);
   void RunDense(const DenseLanes& lanes, Site site);
-  // While CoreState::at_once holds.
-  void RunAtOnce(const DenseCall& call);
+  void RunAtOnce(const DenseCall& call);  // Only while CoreState::at_once holds.
   // These two take any operands, and do nothing unless the forwarder expects the call.
   bool TryExpected(const DenseCall& call);
   bool TryExpected(LaneForm form, const View& dst, const View& first, const View& second,
@@ -123,7 +122,7 @@ class Engine final : public Core {
 
   const HandlerTable& handlers_ = Handlers();
   const LaneKernelTable& lane_kernels_ = LaneKernels();
-  LaneArguments at_once_{};  // They are here so that their call can end with a jump.
+  LaneArguments at_once_{};  // Not on the stack, so that RunAtOnce can end with a jump.
   Forwarder forwarder_{*this};
   KnownCalls known_calls_;
   Outlines outlines_{};

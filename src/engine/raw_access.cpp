@@ -75,7 +75,7 @@ namespace {
 
 [[gnu::noinline, gnu::hot]] void AnnounceInFull(Address address, size_t bytes, bool store,
                                                 Address return_address) {
-  auto& core = *static_cast<Engine*>(Core::Current());
+  Engine& core = *CurrentEngine();
   if (!core.observed() || bytes == 0 || core.WasAnnounced(address, bytes)) return;
   View view;
   if (!core.FindRawView(address, view) || !core.parts().Has(view.memory)) return;

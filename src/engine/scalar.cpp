@@ -121,7 +121,7 @@ namespace {
 
 template <Use kUse, uint32_t kBytes>
 [[gnu::noinline, gnu::flatten]] Address AnnounceWordOfGm(const ScalarAccess& access) {
-  auto* engine = static_cast<Engine*>(Core::Current());
+  Engine* const engine = CurrentEngine();
   if (engine != nullptr && AddressOf(__builtin_dwarf_cfa()) >= engine->runner.watched_below()) {
     if (const Address address = engine->TryWordOfGm<kUse, kBytes>(access)) return address;
   }

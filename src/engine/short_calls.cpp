@@ -56,10 +56,7 @@ void Issue(Instruction& instruction) {
   const DenseLanes lanes = DenseLanesOf(instruction);
   const Operand* operands = instruction.operands;
   const int last = instruction.operand_count - 1;
-  if (lanes.count > UINT32_MAX ||
-      !DenseCall(lanes.form, operands[0].view, operands[std::min(1, last)].view,
-                 &operands[last].view, {static_cast<uint32_t>(lanes.count), 0}, "")
-           .IsSound())
+  if (!OperandsFit(lanes, operands[0].view, operands[std::min(1, last)].view, &operands[last].view))
     return IssueOnAnyCore(instruction);
   if (Engine* plain = PlainCore()) return plain->RunDense(lanes, instruction.site);
   OnCore([&instruction, &lanes](Engine& engine) { engine.IssueDense(instruction, lanes); });

@@ -100,9 +100,9 @@ template <bool kStores>
 
 // A small copy runs in the kernel's own code if it may. Code with hooks shares one without.
 template <bool kStores, Op op, DType type, uint8_t kGmAlignment>
-__attribute__((no_sanitize("thread"))) inline void IssueRun(const View& dst, const View& src,
-                                                            uint64_t bytes, uint32_t dropped_bits,
-                                                            Site site) {
+__attribute__((no_sanitize("thread"))) inline void CopyInline(const View& dst, const View& src,
+                                                              uint64_t bytes, uint32_t dropped_bits,
+                                                              Site site) {
   const RunForm form{op, type, kGmAlignment, dropped_bits};
   CoreState& core = core_state;
   if (__builtin_expect(core.at_once && core.read_budget > 0, 1) &&

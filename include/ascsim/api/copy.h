@@ -110,8 +110,8 @@ template <typename T, bool to_gm = false>
                                              Site site, const char* caller = nullptr) {
   RequireSupport<Op::kDataCopy, T>();
   if (bursts.count == 1) {
-    return IssueRun<to_gm, Op::kDataCopy, kDTypeOf<T>, kSizeOf<T>>(dst, src, bursts.bytes,
-                                                                   bursts.dropped_bits, site);
+    return CopyInline<to_gm, Op::kDataCopy, kDTypeOf<T>, kSizeOf<T>>(dst, src, bursts.bytes,
+                                                                     bursts.dropped_bits, site);
   }
   Instruction copy = BeginCopy(Op::kDataCopy, dst, src, site);
   if (caller != nullptr) copy.caller = caller;

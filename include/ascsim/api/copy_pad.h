@@ -115,7 +115,7 @@ template <typename T, typename Params, typename Value>
                            pad.rightPadding == 0 && !pad.ascsim_given.IsSuspect() &&
                            (sizeof(T) != sizeof(uint64_t) || !pad.isPad),
                        true))
-    return IssueRun<false, Op::kDataCopyPad, kDTypeOf<T>, 1>(dst, src, params.blockLen, 0, site);
+    return CopyInline<false, Op::kDataCopyPad, kDTypeOf<T>, 1>(dst, src, params.blockLen, 0, site);
   IssueAnyPaddedLoad<T>(dst, src, params, pad, site);
 }
 
@@ -138,7 +138,7 @@ template <typename T, typename Params>
                                                    const Params& params, Site site) {
   if (!Admit<Op::kDataCopyPad, T>(site)) return;
   if (__builtin_expect(IsOneRun(params, sizeof(T)), true))
-    return IssueRun<true, Op::kDataCopyPad, kDTypeOf<T>, 1>(dst, src, params.blockLen, 0, site);
+    return CopyInline<true, Op::kDataCopyPad, kDTypeOf<T>, 1>(dst, src, params.blockLen, 0, site);
   IssueAnyExactStore<T>(dst, src, params, site);
 }
 
