@@ -97,8 +97,10 @@ class QueuePrinter:
         slots = read(queue + in_queue["buffers"], f"{count}s")
         buffers = [core + layout["buffers"] + slot * in_buffer["bytes"] for slot in slots]
         sizes = {read(at + in_buffer["size"], "I") for at in buffers}
-        free = sum(read(at + in_buffer["ticket"], "I") & in_buffer["free_bit"] != 0 for at in buffers)
-        enqueued = (read(queue + in_queue["enqueued"], "B") - read(queue + in_queue["dequeued"], "B")) % 256
+        tickets = (read(at + in_buffer["ticket"], "I") for at in buffers)
+        free = sum(ticket & in_buffer["free_bit"] != 0 for ticket in tickets)
+        added, taken = (read(queue + in_queue[count], "B") for count in ("enqueued", "dequeued"))
+        enqueued = (added - taken) % 256
         return (
             f"{self._name} of {count} x {' or '.join(map(str, sorted(sizes)))} bytes: "
             f"{enqueued} enqueued, {count - free - enqueued} held, {free} free"
