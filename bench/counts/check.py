@@ -22,13 +22,16 @@ Key = Tuple[str, str]
 
 
 def measure(scratch: Path) -> Iterator[Tuple[Key, int]]:
-    program, native = scratch / "kernels", scratch / "native.o"
+    native = scratch / "native.o"
     call("g++", "-march=skylake", "-c", HERE.parent / "kernels/native.cpp", "-o", native)
-    call(ASCSIM, "cc", HERE / "kernels.asc", native, "-o", program)
+    call(ASCSIM, "cc", HERE / "kernels.asc", native, "-o", scratch / "kernels")
+    call(ASCSIM, "cc", HERE / "raw_pointers.asc", "-o", scratch / "raw_pointers")
     for name in ("fast", "checked"):
-        options = ["-q", "--tool=callgrind", f"--callgrind-out-file={scratch / name}"]
-        call("valgrind", *options, program, env=mode(name == "fast", 1))
-        for dump in sorted(scratch.glob(f"{name}.*")):
+        for program in ("kernels", "raw_pointers"):
+            dumps = f"--callgrind-out-file={scratch / name}-{program}"
+            options = ["-q", "--tool=callgrind", dumps]
+            call("valgrind", *options, scratch / program, env=mode(name == "fast", 1))
+        for dump in sorted(scratch.glob(f"{name}-*.*")):
             fields = dict(re.findall(r"^(?:desc: )?(Trigger|totals): (.*)", dump.read_text(), re.M))
             yield (fields["Trigger"].removeprefix("Client Request: "), name), int(fields["totals"])
 
