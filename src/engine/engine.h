@@ -37,14 +37,14 @@ class Engine final : public Core {
   bool TryLoad(Address to, const View& src, uint64_t bytes, Site site);
   bool TryStore(const View& dst, Address from, uint64_t bytes, Site site);
   void RunDense(const DenseLanes& lanes, Site site);
-  void RunAtOnce(const DenseCall& call);  // Only while CoreState::at_once holds.
+  void RunAtOnce(const DenseCall& call);  // See CoreState::at_once_above.
   // These two take any operands, and do nothing unless the forwarder expects the call.
   bool TryExpected(const DenseCall& call);
   bool TryExpected(LaneForm form, const View& dst, const View& first, const View& second,
                    const Lanes& lanes, const LaneStrides& strides, uint64_t scalar, Site site);
   ASCSIM_SHORT_WAY void PrepareScalar(const ScalarAccess& access) {
     runner.Step(access.site);
-    core_state.at_once = false;
+    core_state.EndAtOnce();
     core_state.direct = forwarder_.PrepareScalar(access);
   }
   void RunReduction(const DenseReduction& reduction, Site site);

@@ -35,7 +35,7 @@ inline Address Engine::AnnounceScalar(const ScalarAccess& access) {
     return access.view.address;
   }
   if (!observed()) {
-    core_state.at_once = false;
+    core_state.EndAtOnce();
     core_state.direct = forwarder_.PrepareScalar(access) && parts().Has(Memory::kUb);
     return access.view.address;
   }

@@ -76,7 +76,7 @@ ASCSIM_SHORT_WAY bool Engine::TryExpected(const DenseCall& call) {
 }
 
 ASCSIM_SHORT_WAY void Engine::RunAtOnce(const DenseCall& call) {
-  --core_state.read_budget;
+  runner.StepWithoutPause(call.site);
   BeginCountForm();
   at_once_.dst = Pointer(call.dst.address);
   at_once_.src[0] = Pointer(call.first.address);
@@ -146,7 +146,8 @@ template <typename... Arguments>
 template <typename... Arguments>
 [[gnu::always_inline]] inline void ChooseWay(LaneForm form, const View& dst, const View& first,
                                              Arguments... arguments) {
-  if (core_state.at_once) return IssueAtOnce(form, dst, first, arguments...);
+  if (AddressOf(__builtin_dwarf_cfa()) >= core_state.at_once_above)
+    return IssueAtOnce(form, dst, first, arguments...);
   if (core_state.queues == nullptr) return IssueObserved(form, dst, first, arguments...);
   IssuePlain(form, dst, first, arguments...);
 }

@@ -69,6 +69,7 @@ def test_gdb(tmp_path):
     shown = gdb(source, *steps, flags=["--check", "all=warning"])
     assert re.findall(r"^(\d+)\t", shown, re.M) == [str(line) for line in range(9, 16)], shown
     assert "exited normally" in shown
+    assert "exited normally" in gdb(source, "run", flags=["--fast"])
     assert "no program called" in call(ASCSIM, "gdb", tmp_path / "absent").stderr
 
     gdb(source, f"set environment ASCSIM_DUMP_DIR {tmp_path}/dumps", "delete", "run")

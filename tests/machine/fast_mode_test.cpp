@@ -306,6 +306,50 @@ TEST(FastMode, SmallCallsHeedModesAndLargerCalls) {
   }
 }
 
+// Each makes one small call on its own line, with `kStackBytes` of variables.
+template <size_t kStackBytes>
+[[gnu::noinline]] void MakeSmallCall(int kind, const GlobalTensor<float>& gm,
+                                     const LocalTensor<float>& ub) {
+  volatile char variables[kStackBytes];
+  variables[0] = 0;
+  const Site site("small", kind + 1);
+  if (kind == 0) DataCopy(ub, gm, kSmall, site);
+  if (kind == 1) Adds(ub, ub, 1.0F, kSmall, site);
+  if (kind == 2) DataCopy(gm, ub, kSmall, site);
+  variables[0] = variables[0];
+}
+
+TEST(FastMode, FindingsKnowOfSmallCalls) {
+  for (int kind = 0; kind < 3; ++kind) {
+    Simulator simulator({true});
+    const Array<float> x(Ramp<float>(2 * kSmall));
+    const auto run = [&](uint32_t blocks, const auto& rest) {
+      simulator.Run(blocks, [&] {
+        const auto gm = x.Tensor()[GetBlockIdx() * kSmall];
+        const auto ub = Ub<float>(0, kSmall);
+        DataCopy(ub, gm, kSmall);
+        rest(gm, ub);
+      });
+      return simulator.TakeFindings();
+    };
+    const auto deep = run(1, [&](auto gm, auto ub) { MakeSmallCall<(64 << 10)>(kind, gm, ub); });
+    EXPECT_THAT(deep.at(0).message, testing::HasSubstr("of stack"));
+
+    const auto thrown = run(1, [&](auto gm, auto ub) {
+      MakeSmallCall<1>(kind, gm, ub);
+      throw std::range_error("after the call");
+    });
+    EXPECT_EQ(thrown.at(0).places.at(0).line, kind + 1);
+
+    // The block that fails after fewer calls comes first.
+    const auto ordered = run(2, [&](auto gm, auto ub) {
+      if (GetBlockIdx() == 0) MakeSmallCall<1>(kind, gm, ub);
+      Abs(ub[1], ub, 8, Site("small", 10 + static_cast<int>(GetBlockIdx())));
+    });
+    EXPECT_EQ(ordered.at(0).places.at(0).line, 11);
+  }
+}
+
 TEST(FastMode, APollOfSmallCopiesSoonGivesWay) {
   Simulator simulator({true});
   const Array<int32_t> flag(std::vector<int32_t>(8, 0));

@@ -98,24 +98,43 @@ template <bool kStores>
          FitsUb(kStores ? src : dst, bytes) && IsSound(gm, bytes, form.gm_alignment);
 }
 
-// A small copy runs in the kernel's own code if it may. Code with hooks shares one without.
-template <bool kStores, Op op, DType type, uint8_t kGmAlignment>
-__attribute__((no_sanitize("thread"))) inline void CopyInline(const View& dst, const View& src,
-                                                              uint64_t bytes, uint32_t dropped_bits,
-                                                              Site site) {
-  const RunForm form{op, type, kGmAlignment, dropped_bits};
+// Below the calling function's own variables.
+[[gnu::always_inline]] inline Address EndOfFrame() {
+#ifdef __x86_64__
+  Address end;
+  __asm__ volatile("mov %%rsp, %0" : "=r"(end));
+  return end;
+#else
+  return reinterpret_cast<Address>(__builtin_frame_address(0));
+#endif
+}
+
+// Runs a small copy in the kernel's own code, if it may. Code with hooks shares one without.
+template <bool kStores, uint8_t kGmAlignment>
+__attribute__((no_sanitize("thread"))) inline bool TryCopyAtOnce(const View& dst, const View& src,
+                                                                 uint64_t bytes,
+                                                                 uint32_t dropped_bits, Site site) {
   CoreState& core = core_state;
-  if (__builtin_expect(core.at_once && core.read_budget > 0, 1) &&
-      IsPlainRun<kStores>(form, dst, src, bytes, kFewestOwedBytes - 1)) {
-    --core.read_budget;
-    __builtin_memmove(reinterpret_cast<void*>(dst.address), reinterpret_cast<void*>(src.address),
-                      bytes);
-  } else if (kStores) {
-    // A copy of the view lets a temporary such as `gm[offset]` stay in registers until here.
-    IssueStore(form, dst.At(dst.address), src, bytes, {site.file, site.line});
-  } else {
-    IssueLoad(form, dst, src.At(src.address), bytes, {site.file, site.line});
-  }
+  if (__builtin_expect(EndOfFrame() < core.at_once_above || core.read_budget <= 0, 0) ||
+      !IsPlainRun<kStores>({{}, {}, kGmAlignment, dropped_bits}, dst, src, bytes,
+                           kFewestOwedBytes - 1))
+    return false;
+  --core.read_budget;
+  ++*core.steps;
+  NoteLastCall(*core.last_call, site);
+  __builtin_memmove(reinterpret_cast<void*>(dst.address), reinterpret_cast<void*>(src.address),
+                    bytes);
+  return true;
+}
+
+template <bool kStores, Op op, DType type, uint8_t kGmAlignment>
+[[gnu::always_inline]] inline void CopyInline(const View& dst, const View& src, uint64_t bytes,
+                                              uint32_t dropped_bits, Site site) {
+  if (TryCopyAtOnce<kStores, kGmAlignment>(dst, src, bytes, dropped_bits, site)) return;
+  const RunForm form{op, type, kGmAlignment, dropped_bits};
+  // A copy of the view lets a temporary such as `gm[offset]` stay in registers until here.
+  kStores ? IssueStore(form, dst.At(dst.address), src, bytes, {site.file, site.line})
+          : IssueLoad(form, dst, src.At(src.address), bytes, {site.file, site.line});
 }
 
 struct alignas(8) ReductionForm {

@@ -126,21 +126,22 @@ template <typename T, bool to_gm = false>
 
 namespace AscendC {
 
-#define ASCSIM_DATA_COPY(Dst, Src, kToGm)                                                       \
-  template <typename T>                                                                         \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, ascsim::Site site = {}) { \
-    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(), ascsim::BurstsOf<T>(count), site);      \
-  }                                                                                             \
-  template <typename T>                                                                         \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
-                ascsim::Site site = {}) {                                                       \
-    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(),                                         \
-                                ascsim::BurstsOf(params, site, dst.view().memory), site);       \
-  }                                                                                             \
-  template <typename T>                                                                         \
-  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,             \
-                const DataCopyEnhancedParams& /*enhancedParams*/, ascsim::Site site = {}) {     \
-    DataCopy(dst, src, params, site);                                                           \
+#define ASCSIM_DATA_COPY(Dst, Src, kToGm)                                                   \
+  template <typename T>                                                                     \
+  [[gnu::always_inline]] inline void DataCopy(const Dst<T>& dst, const Src<T>& src,         \
+                                              uint32_t count, ascsim::Site site = {}) {     \
+    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(), ascsim::BurstsOf<T>(count), site);  \
+  }                                                                                         \
+  template <typename T>                                                                     \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,         \
+                ascsim::Site site = {}) {                                                   \
+    ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(),                                     \
+                                ascsim::BurstsOf(params, site, dst.view().memory), site);   \
+  }                                                                                         \
+  template <typename T>                                                                     \
+  void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params,         \
+                const DataCopyEnhancedParams& /*enhancedParams*/, ascsim::Site site = {}) { \
+    DataCopy(dst, src, params, site);                                                       \
   }
 
 ASCSIM_DATA_COPY(LocalTensor, GlobalTensor, false)

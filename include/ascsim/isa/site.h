@@ -15,4 +15,10 @@ struct Site {
 
 inline constexpr Site kNoSite{"", 0};
 
+// For a site that another thread may read meanwhile.
+[[gnu::always_inline]] inline void NoteLastCall(Site& last, Site site) {
+  __atomic_store_n(&last.file, site.file, __ATOMIC_RELAXED);
+  __atomic_store_n(&last.line, site.line, __ATOMIC_RELAXED);
+}
+
 }  // namespace ascsim

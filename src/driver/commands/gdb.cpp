@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "driver/commands/commands.h"
+#include "driver/commands/mode_flags.h"
 #include "driver/commands/program_options.h"
 #include "driver/compile_options.h"
 #include "driver/toolkit.h"
@@ -15,7 +16,8 @@ struct GdbOptions : ProgramOptions {
   bool batch = false;
 };
 
-[[noreturn]] void StartGdb(GdbOptions& options, const Command& program_arguments) {
+[[noreturn]] void StartGdb(GdbOptions& options, const ModeFlags& modes,
+                           const Command& program_arguments) {
   const std::filesystem::path gdb = FindProgram("gdb");
   if (gdb.empty()) throw std::runtime_error("there is no gdb on PATH; install it");
   std::string program = options.sources.front();
@@ -26,6 +28,7 @@ struct GdbOptions : ProgramOptions {
     throw std::runtime_error("there is no program called " + program);
   }
   options.Export();
+  modes.Export();
   Command command = {gdb, "-q", "-ix", ToolkitRoot() / "share/gdb/ascsim_gdb.py"};
   if (options.batch) command.emplace_back("-batch");
   for (const std::string& each : options.commands) Append(command, {"-ex", each});
@@ -39,6 +42,7 @@ void AddGdbCommand(CLI::App& app, const Command& program_arguments) {
       "gdb", "Start gdb so that it stops at an error finding, and prints tensors and queues");
   const auto options = std::make_shared<GdbOptions>();
   options->AddTo(*command);
+  const ModeFlags modes(*command);
   command->add_option("--ex", options->commands, "A command for gdb to begin with")
       ->type_name("COMMAND")
       ->allow_extra_args(false);
@@ -46,7 +50,7 @@ void AddGdbCommand(CLI::App& app, const Command& program_arguments) {
   command->footer(
       "Sources are compiled without optimisation. A built program can stand in their place.\n\n"
       "Examples:\n  ascsim gdb add.asc -- input.bin\n  ascsim gdb python3 -- -m pytest");
-  command->callback([=] { StartGdb(*options, program_arguments); });
+  command->callback([=] { StartGdb(*options, modes, program_arguments); });
 }
 
 const Subcommand kGdb(25, AddGdbCommand);

@@ -33,7 +33,7 @@ Site SiteOfIndirectCall(const void* return_address, Site own) {
 
 void EnterAtomicMode(AtomicMode mode, DType type, Site site) {
   OnCore([&](Engine& engine) {
-    core_state.at_once = false;
+    core_state.EndAtOnce();
     engine.registers.atomic_mode = mode;
     engine.registers.atomic_type = type;
     engine.mode_uses.atomic_call = site;

@@ -58,7 +58,8 @@ void Forwarder::Publish() {
   awaits_copy_ = !disabled_ && (awaits_copy_ || is_rare);
   forwards_ = !disabled_ && !awaits_copy_;
   offers_at_once_ = !disabled_ && is_rare;
-  has_waited_ = core_state.at_once = false;
+  has_waited_ = false;
+  core_state.EndAtOnce();
 }
 
 void Forwarder::NoteWait() {

@@ -48,7 +48,7 @@ class Forwarder {
     if (std::exchange(offers_at_once_, false) && core_.runner.loops.IsQuiet() &&
         core_.registers.atomic_mode == AtomicMode::kNone) {
       core_state.direct = false;
-      core_state.at_once = true;
+      core_state.at_once_above = core_.runner.plain_above();
     }
     std::memmove(Pointer(to), Pointer(src.address), bytes);
   }
@@ -166,7 +166,8 @@ class Forwarder {
 
 [[gnu::always_inline]] inline void Forwarder::Follow(Move& move, uint64_t value) {
   last_ = &move;
-  core_state.direct = core_state.at_once = false;
+  core_state.direct = false;
+  core_state.EndAtOnce();
   slots_[move.plan.slot] = value;
   move.works ? Work(move) : background_.Advance(1);
 }

@@ -30,7 +30,7 @@ class RecentViews {
   }
 
  private:
-  std::array<View, 4> views_{};
+  std::array<View, 8> views_{};
   uint64_t frees_ = 0;
   uint32_t added_ = 0;
 };

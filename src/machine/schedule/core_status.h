@@ -14,16 +14,13 @@ struct alignas(64) CoreStatus {
   enum class State : uint8_t { kNotStarted, kRunning, kPaused, kEnded };
 
   // Never one from SiteAt: the watchdog may read the two halves of different sites.
-  void SetSite(Site site) {
-    file.store(site.file, std::memory_order_relaxed);
-    line.store(site.line, std::memory_order_relaxed);
-  }
+  void SetSite(Site site) { NoteLastCall(last_call, site); }
   Site site() const {
-    return {file.load(std::memory_order_relaxed), line.load(std::memory_order_relaxed)};
+    return {__atomic_load_n(&last_call.file, __ATOMIC_RELAXED),
+            __atomic_load_n(&last_call.line, __ATOMIC_RELAXED)};
   }
 
-  std::atomic<const char*> file{""};
-  std::atomic<int> line{0};
+  Site last_call = kNoSite;
   std::atomic<State> state{State::kNotStarted};
   std::atomic<int32_t> task_key{0};
   pthread_t thread{};  // Set before the core first runs.

@@ -13,7 +13,7 @@
 
 namespace ascsim {
 
-ASCSIM_THREAD_LOCAL CoreState core_state;
+ASCSIM_THREAD_LOCAL CoreState core_state{};
 ASCSIM_EXPORT ASCSIM_THREAD_LOCAL int64_t builtin_block_idx __asm__("ascsim_block_idx");
 ASCSIM_EXPORT ASCSIM_THREAD_LOCAL int64_t builtin_block_num __asm__("ascsim_block_num");
 
@@ -50,6 +50,8 @@ void Runner::Start(void (*run_tasks)(void* core)) {
   state_.block_count = launch.blocks;
   state_.sub_block_count = 1;
   state_.queues = launch.observers.empty() ? &core_.buffers.tables : nullptr;
+  state_.steps = &moment_.step;
+  state_.last_call = &status_->last_call;
   state_.checking = launch.checking;
   state_.on_core = true;
   fiber_.Prepare(run_tasks, &core_);
@@ -64,7 +66,8 @@ void Runner::BeginTask(Task task) {
   core_state.block_index = state_.block_index = task.block;
   core_state.sub_block_count = state_.sub_block_count = per_block;
   core_state.sub_block_index = state_.sub_block_index = task.block & (per_block - 1);
-  core_state.direct = core_state.at_once = false;
+  core_state.direct = false;
+  core_state.EndAtOnce();
   SetBuiltins();
   loops.BeginTask();
   NoteProgress();

@@ -43,7 +43,7 @@ class Runner {
 
   const Moment& moment() const { return moment_; }
   Ending ending() const { return ending_; }
-  // The line of the core's last call that was a step, or the one on which it was stopped.
+  // The line of the core's last call, or the one on which it was stopped.
   Site site() const { return status_->site(); }
 
   // These are for the core, on its fiber.

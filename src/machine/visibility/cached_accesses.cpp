@@ -185,7 +185,7 @@ void Visibility::KeepLastStore() {
   if (!JoinStreak(line, event)) Notify([&](TaskObserver& observer) { observer.OnScalar(event); });
   last_lines_[access.view.lease % last_lines_.size()] = &line;
   const auto open_quick_reads = [&] {
-    line.streak.quick_reads =
+    (line.streak.raw ? line.streak.quick_raw_reads : line.streak.quick_reads) =
         !line.stale && line.board_serial == shared_.board.serial() && MayBeQuick(line, access);
   };
   if (access.use == Use::kRead && origin == Origin::kCall) {

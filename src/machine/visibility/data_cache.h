@@ -29,6 +29,7 @@ struct Streak {
   // Calls may go through TryInStreak: all of the line is in bounds, none of it needs a flag from
   // the compiler, and no byte is stale.
   bool quick_reads = false;
+  bool quick_raw_reads = false;
   bool quick_stores = false;
   uint64_t read = 0;    // While the bytes were not dirty.
   uint64_t stored = 0;  // Or handed out as a reference.

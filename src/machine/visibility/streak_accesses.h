@@ -35,7 +35,8 @@ template <Use kUse, uint32_t kBytes, Origin kOrigin>
   const Site site{access.site.file, access.site.line};
   Address used = address;
   if constexpr (kUse == Use::kRead) {
-    if (!streak.quick_reads || streak.raw != kRaw || !streak.Admits(mask, site)) return 0;
+    if (!(kRaw ? streak.quick_raw_reads : streak.quick_reads) || !streak.Admits(mask, site))
+      return 0;
     if (!runner.alone()) {
       if (!kRaw) {
         std::memcpy(loaded_, Pointer(address), kBytes);
