@@ -87,7 +87,8 @@ void Scheduler::StartCores(uint32_t number) {
     } else {
       Retire(worker, std::move(core));
     }
-    if (may_wake && !helpers_awake_ && index + 2 < cores &&
+    // The clock is slow to read, so that is done after 1, 2, 4, 8 and so on of the cores.
+    if (may_wake && !helpers_awake_ && index + 2 < cores && (index & (index + 1)) == 0 &&
         std::chrono::steady_clock::now() - started > kLongLaunch) {
       WakeHelpers();
     }
