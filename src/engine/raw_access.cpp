@@ -63,9 +63,7 @@ void Engine::AccessRaw(const View& view, uint64_t bytes, Use use, Site site) {
 
 template <Use kUse, uint32_t kBytes>
 [[gnu::always_inline]] inline bool Engine::TryRawWord(Address address, Site site) {
-  if (!observed()) return true;
-  if (address - announced_.address < announced_.bytes || address == reference_.view.address)
-    return false;
+  if (address == reference_.view.address) return false;
   const View* const view = global_views.Find(address);
   return view != nullptr && visibility().TryInStreak<kUse, kBytes, Origin::kPointer>(
                                 runner, {view->At(address), kBytes, kUse, true, site}) != 0;
@@ -76,7 +74,6 @@ namespace {
 [[gnu::noinline, gnu::hot]] void AnnounceInFull(Address address, size_t bytes, bool store,
                                                 Address return_address) {
   Engine& core = *CurrentEngine();
-  if (!core.observed() || bytes == 0 || core.WasAnnounced(address, bytes)) return;
   View view;
   if (!core.FindRawView(address, view) || !core.parts().Has(view.memory)) return;
   OnCore([&](Engine& engine) {
@@ -105,6 +102,8 @@ template <Use kUse>
 }  // namespace
 
 void AnnounceRaw(Address address, size_t bytes, bool store, Address return_address) {
+  Engine& core = *CurrentEngine();
+  if (!core.observed() || bytes == 0 || core.WasAnnounced(address, bytes)) return;
   store ? AnnounceBySize<Use::kWrite>(address, bytes, return_address)
         : AnnounceBySize<Use::kRead>(address, bytes, return_address);
 }
