@@ -316,7 +316,7 @@ template <size_t kStackBytes>
   if (kind == 0) DataCopy(ub, gm, kSmall, site);
   if (kind == 1) Adds(ub, ub, 1.0F, kSmall, site);
   if (kind == 2) DataCopy(gm, ub, kSmall, site);
-  variables[0] = variables[0];
+  EXPECT_EQ(variables[0], 0);  // So that they outlast the call.
 }
 
 TEST(FastMode, FindingsKnowOfSmallCalls) {
