@@ -126,10 +126,17 @@ template <typename T, bool to_gm = false>
 
 namespace AscendC {
 
+// Without optimisation, inlining would swell the caller's frame, which counts against the stack.
+#ifdef __OPTIMIZE__
+#define ASCSIM_IN_CALLER [[gnu::always_inline]] inline
+#else
+#define ASCSIM_IN_CALLER
+#endif
+
 #define ASCSIM_DATA_COPY(Dst, Src, kToGm)                                                   \
   template <typename T>                                                                     \
-  [[gnu::always_inline]] inline void DataCopy(const Dst<T>& dst, const Src<T>& src,         \
-                                              uint32_t count, ascsim::Site site = {}) {     \
+  ASCSIM_IN_CALLER void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count,      \
+                                 ascsim::Site site = {}) {                                  \
     ascsim::IssueCopy<T, kToGm>(dst.view(), src.view(), ascsim::BurstsOf<T>(count), site);  \
   }                                                                                         \
   template <typename T>                                                                     \
@@ -148,5 +155,6 @@ ASCSIM_DATA_COPY(LocalTensor, GlobalTensor, false)
 ASCSIM_DATA_COPY(GlobalTensor, LocalTensor, true)
 ASCSIM_DATA_COPY(LocalTensor, LocalTensor, false)
 #undef ASCSIM_DATA_COPY
+#undef ASCSIM_IN_CALLER
 
 }  // namespace AscendC
